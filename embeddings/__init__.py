@@ -1,0 +1,1 @@
+"""What is known about words: vectors, paraphrases, WordNet and contextual encoders."""

@@ -1,0 +1,3 @@
+from latalign.cli.main import main
+
+main()

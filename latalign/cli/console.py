@@ -1,0 +1,62 @@
+"""Messages and progress, which go to stderr so that stdout holds only results."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from latalign.progress import Progress
+from latalign.reports.safety import printable
+
+_SECONDS_BETWEEN_LOG_LINES = 5.0
+
+
+def note(message: str) -> None:
+    print(printable(message, keep="\n"), file=sys.stderr, flush=True)
+
+
+def announce_compiling() -> None:
+    """Explain the wait, once, if any kernel has to be compiled."""
+    from latalign.compiled import compile_listeners
+
+    def announce() -> None:
+        compile_listeners.clear()
+        note("compiling for this machine; later runs start at once")
+
+    compile_listeners[:] = [announce]
+
+
+@contextmanager
+def show_progress() -> Iterator[Progress]:
+    """A bar on a terminal, and a line every few seconds in a log."""
+    if not sys.stderr.isatty():
+        yield _log_progress()
+        return
+
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeElapsedColumn(),
+    )
+    console = Console(stderr=True)
+    with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None, visible=False)
+        yield lambda description, done, total: bar.update(
+            task, description=printable(description), completed=done, total=total, visible=True
+        )
+
+
+def _log_progress() -> Progress:
+    last = time.monotonic()
+
+    def log(description: str, done: int, total: int | None) -> None:
+        nonlocal last
+        if time.monotonic() - last >= _SECONDS_BETWEEN_LOG_LINES:
+            last = time.monotonic()
+            note(f"{description}: {done:,}" + (f" of {total:,}" if total else ""))
+
+    return log

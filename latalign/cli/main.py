@@ -1,0 +1,66 @@
+"""The entry point: gathers the commands and turns failures into messages and exit codes."""
+
+import importlib
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from latalign import __version__
+from latalign.cli.console import note
+from latalign.errors import InputError, LatalignError, LatalignWarning
+
+COMMANDS = ("train", "eval", "score", "align", "weights", "match", "bench", "data", "embed")
+
+
+class _Commands(click.Group):
+    """Each command is `command` in the module of its name, imported when it is asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        found: click.Command = importlib.import_module(f"latalign.cli.{cmd_name}").command
+        return found
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="latalign")
+def latalign() -> None:
+    """Score pairs of texts by aligning their words, and see exactly why."""
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run one command line and return its exit code."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", LatalignWarning)
+            warnings.showwarning = _show_warning
+            latalign.main(arguments, prog_name="latalign", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        note("interrupted")
+        return 130
+    except (LatalignError, OSError, MemoryError) as error:
+        note(f"error: {str(error) or 'out of memory'}")
+        return 2 if isinstance(error, InputError) else 1
+    return 0
+
+
+def main() -> None:
+    # Unwinding on a kill, as on Ctrl-C, removes half-written files.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    sys.exit(run())
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    note(f"warning: {message}")

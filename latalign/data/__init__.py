@@ -1,0 +1,1 @@
+"""Labelled pairs: the public tasks, and splitting them."""

@@ -1,0 +1,27 @@
+"""The errors and warnings that users are meant to see."""
+
+import warnings
+
+
+class LatalignError(Exception):
+    """A failure whose message says all that the user needs; the command exits with 1."""
+
+
+class InputError(LatalignError, ValueError):
+    """Bad usage or input. The message names the place and cause; the command exits with 2."""
+
+
+class LatalignWarning(UserWarning):
+    """Something worth knowing that does not stop the work."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, LatalignWarning, stacklevel=2)
+
+
+def missing_extra(need: str, extra: str) -> InputError:
+    """The error for a feature whose optional dependencies are not installed."""
+    return InputError(
+        f"{need} needs the '{extra}' extra. "
+        f'In a clone of latalign, run: pip install ".[{extra}]"  (installs latalign[{extra}])'
+    )

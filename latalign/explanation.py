@@ -1,0 +1,89 @@
+"""Why a pair got its score: the links, the whole-pair terms and what each contributed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from latalign.data.dataset import Label
+
+
+class Token(NamedTuple):
+    """A word as it was written, and its character offsets in the text."""
+
+    text: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Link:
+    """Token indices of each text. One side is empty for an unaligned word."""
+
+    a: tuple[int, ...]
+    b: tuple[int, ...]
+    words_a: tuple[str, ...]
+    words_b: tuple[str, ...]
+    offsets_a: tuple[tuple[int, int], ...]
+    offsets_b: tuple[tuple[int, int], ...]
+    contribution: float
+    features: Mapping[str, float]
+    """The contribution split by feature."""
+
+
+@dataclass(frozen=True)
+class Term:
+    """A feature of the whole pair."""
+
+    name: str
+    contribution: float
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """A scored pair. `bias` plus the contributions of `links` and `terms` equals `raw`."""
+
+    text_a: str
+    text_b: str
+    tokens_a: tuple[Token, ...]
+    tokens_b: tuple[Token, ...]
+    prediction: Label
+    """On the scale, or in the class names, that the model was trained with."""
+    raw: float
+    """The score before it is put on that scale; for classes, that of the predicted class."""
+    bias: float
+    links: tuple[Link, ...]
+    terms: tuple[Term, ...]
+    scale: tuple[float, float] | None = None
+    probabilities: Mapping[Label, float] | None = None
+    runner_up: "Alignment | None" = None
+    """For classes: the same links and terms, in the same order, scored for the next best class."""
+
+    def index_pairs(self) -> list[tuple[int, int]]:
+        """Every (i, j) that a link covers."""
+        return sorted((i, j) for link in self.links for i in link.a for j in link.b)
+
+    def to_pharaoh(self) -> str:
+        return " ".join(f"{i}-{j}" for i, j in self.index_pairs())
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `latalign align --format json` prints."""
+        fields: dict[str, Any] = {
+            "text_a": self.text_a,
+            "text_b": self.text_b,
+            "prediction": self.prediction,
+            "raw": self.raw,
+            "bias": self.bias,
+            "links": [_plain(vars(link)) for link in self.links],
+            "terms": [dict(vars(term)) for term in self.terms],
+        }
+        if self.probabilities is not None:
+            fields["probabilities"] = {str(name): p for name, p in self.probabilities.items()}
+        if self.runner_up is not None:
+            fields["runner_up"] = {"class": self.runner_up.prediction, "raw": self.runner_up.raw}
+        return fields
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    return [_plain(item) for item in value] if isinstance(value, tuple) else value

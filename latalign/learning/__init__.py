@@ -1,0 +1,1 @@
+"""Online learning of link scores, with the alignment as a latent variable."""

@@ -1,0 +1,1 @@
+"""Trainable models behind one protocol, and their file format."""

@@ -1,0 +1,103 @@
+"""The model file: safetensors arrays, with one JSON document in the header."""
+
+import hashlib
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from latalign import __version__
+from latalign.arrays import Array
+from latalign.data.dataset import Target
+from latalign.errors import InputError
+from latalign.models.protocol import Model, State
+from latalign.models.registry import model_class
+from latalign.models.settings import RUNTIME_SETTINGS
+from latalign.storage import PathLike, atomic_path
+
+FORMAT_VERSION = 1
+BUILTIN_MODEL = Path(__file__).with_name("builtin.latalign")
+
+_HEADER_KEY = "latalign"
+
+
+def save_model(model: Model, path: PathLike) -> None:
+    document, arrays = _contents(model)
+    document |= {"checksum": _checksum(document, arrays), "written_by": __version__}
+    data = safetensors.numpy.save(arrays, metadata={_HEADER_KEY: json.dumps(document)})
+    with atomic_path(path) as scratch:
+        scratch.write_bytes(data)
+
+
+def load_model(path: PathLike | None = None, **options: Any) -> Model:
+    """Open a model file, by default the built-in one. `options` are run-time settings."""
+    for name in options.keys() - set(RUNTIME_SETTINGS):
+        raise InputError(f"'{name}' cannot be set on loading; only {', '.join(RUNTIME_SETTINGS)}")
+    file = BUILTIN_MODEL if path is None else Path(path)
+    document, arrays = _read(file)
+    saved = document["target"].items()
+    target = Target(**{key: tuple(v) if isinstance(v, list) else v for key, v in saved})
+    given = {name: value for name, value in options.items() if value is not None}
+    method = document["method"]
+    state = State(document["config"], arrays)
+    return model_class(method, target.kind).restore(method, target, state, given)
+
+
+def fingerprint(model: Model) -> str:
+    """Identifies a model by its content, corrections included."""
+    return _checksum(*_contents(model))[:16]
+
+
+def _contents(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
+    config, arrays = model.state()
+    document = {
+        "format": FORMAT_VERSION,
+        "method": model.method,
+        "target": asdict(model.target),
+        "config": config,
+    }
+    contiguous = {name: np.require(array, requirements="C") for name, array in arrays.items()}
+    return json.loads(json.dumps(document)), contiguous
+
+
+def _checksum(document: dict[str, Any], arrays: dict[str, Array]) -> str:
+    digest = hashlib.sha256(json.dumps(document, sort_keys=True).encode())
+    for name, array in sorted(arrays.items()):
+        digest.update(f"{name} {array.dtype.name} {array.shape}".encode())
+        digest.update(array.tobytes())
+    return digest.hexdigest()
+
+
+def _read(file: Path) -> tuple[dict[str, Any], dict[str, Array]]:
+    if not file.is_file():
+        cause = "it is a folder" if file.is_dir() else "there is no such file"
+        raise InputError(f"cannot open the model {file}: {cause}")
+    try:
+        with safetensors.safe_open(file, framework="numpy") as opened:
+            document = json.loads((opened.metadata() or {})[_HEADER_KEY])
+            version = int(document["format"])
+            arrays = {name: opened.get_tensor(name) for name in opened.offset_keys()}
+    except OSError as error:
+        raise InputError(f"cannot open the model {file}: {error}") from None
+    except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
+        if _starts_like_a_model(file):
+            raise InputError(f"the model {file} is truncated or damaged") from None
+        raise InputError(f"{file} is not a latalign model file") from None
+    written_by = document.pop("written_by", "an unknown version")
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"the model {file} has format {version}, from a newer latalign ({written_by}); "
+            f"this one reads up to format {FORMAT_VERSION}, so upgrade it"
+        )
+    if document.pop("checksum", None) != _checksum(document, arrays):
+        raise InputError(f"the model {file} is damaged: its checksum does not match")
+    return document, arrays
+
+
+def _starts_like_a_model(file: Path) -> bool:
+    with file.open("rb") as opened:
+        return f'"__metadata__":{{"{_HEADER_KEY}"'.encode() in opened.read(64)

@@ -1,0 +1,92 @@
+"""All that the evaluator and the command line know about a model."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, Self, runtime_checkable
+
+from latalign.arrays import Array
+from latalign.data.dataset import Dataset, Pairs, Target
+from latalign.errors import InputError
+from latalign.explanation import Alignment
+from latalign.progress import Progress, silent
+
+
+class State(NamedTuple):
+    """What a model saves: values that JSON can hold, and named arrays."""
+
+    config: dict[str, Any]
+    arrays: dict[str, Array]
+
+
+class Model(Protocol):
+    method: str
+    target: Target
+    """Set by `fit`, with the similarity scale filled in."""
+    settings: Any
+    """A frozen dataclass that extends `latalign.models.settings.Settings`."""
+
+    def __init__(self, method: str, settings: Mapping[str, Any]) -> None:
+        """Make an untrained model; `settings` override the method's defaults."""
+
+    def fit(
+        self,
+        train: Dataset,
+        dev: Dataset | None = None,
+        *,
+        init: "Model | None" = None,
+        progress: Progress = silent,
+    ) -> None:
+        """Learn from `train`, starting from `init`. Without `dev`, split one off if needed."""
+
+    def score(self, pairs: Pairs) -> Array:
+        """One float64 a pair, or for classes one row of probabilities a pair."""
+
+    def state(self) -> State: ...
+
+    @classmethod
+    def restore(cls, method: str, target: Target, state: State, options: Mapping[str, Any]) -> Self:
+        """Rebuild a saved model; `options` override its run-time settings."""
+
+
+class Weight(NamedTuple):
+    name: str
+    group: str
+    words: tuple[str, ...]
+    """The words that a conjunction is about; empty for other features."""
+    values: tuple[float, ...]
+    """One weight an output: one in all, or one a class."""
+
+
+@runtime_checkable
+class Explains(Protocol):
+    """A model whose score is a sum over links."""
+
+    def explain(self, pairs: Pairs) -> Iterator[Alignment]: ...
+
+    def align(
+        self,
+        a: str,
+        b: str,
+        *,
+        link: Iterable[tuple[int | str, int | str]] = (),
+        unlink: Iterable[tuple[int | str, int | str]] = (),
+        pretokenized: bool = False,
+    ) -> Alignment:
+        """Explain one pair, forcing or forbidding links between token indices or words."""
+
+    def weights(self) -> Sequence[Weight]: ...
+
+    def set_weight(self, name: str, value: float, output: int | None = None) -> None:
+        """Change a named weight; `output` is the class index where there is a weight a class."""
+
+    def add_glossary(
+        self, synonyms: Iterable[tuple[str, str]] = (), opposites: Iterable[tuple[str, str]] = ()
+    ) -> None:
+        """Teach the model word pairs without retraining. They are saved with it."""
+
+
+def explainer(model: Model) -> Explains:
+    if not isinstance(model, Explains):
+        raise InputError(
+            f"a '{model.method}' model has no alignment; train one with --method linear or deep"
+        )
+    return model

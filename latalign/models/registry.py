@@ -1,0 +1,52 @@
+"""Every method by name. A method's module is imported only when it is used."""
+
+import importlib
+import importlib.util
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from latalign.errors import InputError, missing_extra
+
+if TYPE_CHECKING:
+    from latalign.data.dataset import Kind
+    from latalign.models.protocol import Model
+
+
+class Method(NamedTuple):
+    module: str
+    class_name: str
+    random: bool = True
+    """Whether the seed can change the result."""
+    needs_torch: bool = False
+
+
+_ALIGNER = Method("latalign.models.aligner", "Aligner")
+_LINK_MODEL = Method("latalign.models.link_model", "LinkModel")
+_BASELINE = Method("latalign.models.baselines", "Baseline", random=False)
+_SIAMESE = Method("latalign.neural.model", "Siamese", needs_torch=True)
+
+DEFAULT_METHOD = "linear"
+METHODS = {
+    **dict.fromkeys(("linear", "deep", "paper"), _ALIGNER),
+    **dict.fromkeys(("tfidf", "bm25", "cosine"), _BASELINE),
+    **dict.fromkeys(("avg", "dan", "rnn", "cnn", "rnn-cnn", "attn1511"), _SIAMESE),
+}
+
+
+def model_class(name: str, kind: "Kind") -> "type[Model]":
+    if name not in METHODS:
+        raise InputError(f"there is no method '{name}'; choose from {', '.join(METHODS)}")
+    method = METHODS[name]
+    if kind == "alignment":
+        if name not in ("linear", "deep"):
+            raise InputError(f"'{name}' cannot learn from gold links; use linear or deep")
+        method = _LINK_MODEL
+    if method.needs_torch and importlib.util.find_spec("torch") is None:
+        raise missing_extra(f"the method '{name}'", "neural")
+    found: type[Model] = getattr(importlib.import_module(method.module), method.class_name)
+    return found
+
+
+def create(name: str, kind: "Kind", settings: Mapping[str, Any] | None = None) -> "Model":
+    """An untrained model for one kind of task."""
+    return model_class(name, kind)(name, settings or {})

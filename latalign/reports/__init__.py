@@ -1,0 +1,1 @@
+"""Showing alignments and results in a terminal, a picture or a page."""

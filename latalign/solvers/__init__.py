@@ -1,0 +1,1 @@
+"""Exact solvers for the one-to-one alignment of two texts."""

@@ -1,0 +1,1 @@
+"""From strings to tokens with character offsets."""

@@ -1,0 +1,1 @@
+"""PyTorch Siamese baselines, behind the same model protocol as the aligner."""
