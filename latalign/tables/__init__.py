@@ -1,0 +1,1 @@
+"""Tables as people save them: reading, recognising their columns, and writing."""
