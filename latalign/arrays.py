@@ -5,3 +5,6 @@ from typing import Any, TypeAlias
 import numpy.typing as npt
 
 Array: TypeAlias = npt.NDArray[Any]
+
+Record: TypeAlias = Any
+"""One element of a structured array. Compiled code reads and writes its fields in place."""
