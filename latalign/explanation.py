@@ -38,7 +38,7 @@ class Term:
     contribution: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Alignment:
     """A scored pair. `bias` plus the contributions of `links` and `terms` equals `raw`."""
 
@@ -81,6 +81,29 @@ class Alignment:
         if self.runner_up is not None:
             fields["runner_up"] = {"class": self.runner_up.prediction, "raw": self.runner_up.raw}
         return fields
+
+    def to_svg(self) -> str:
+        """A picture that stands alone, on light and dark backgrounds."""
+        from latalign.reports.picture import standalone_svg
+
+        return standalone_svg([self])
+
+    def to_html(self) -> str:
+        """A self-contained page: the picture, and every contribution split by feature."""
+        from latalign.reports.alignment_page import page
+
+        return page(self)
+
+    def _repr_html_(self) -> str:
+        from latalign.reports.alignment_page import fragment
+
+        return fragment(self)
+
+    def __repr__(self) -> str:
+        """The table that `latalign align` prints, so that a Python prompt shows it too."""
+        from latalign.reports.terminal import format_alignment
+
+        return format_alignment(self)
 
 
 def _plain(value: Any) -> Any:

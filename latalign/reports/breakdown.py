@@ -1,0 +1,162 @@
+"""What every view of an alignment says, before it is laid out as text or as a picture."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:
+    from latalign.explanation import Alignment, Link
+
+Section: TypeAlias = Literal["links", "unaligned words", "whole pair"]
+SECTIONS: tuple[Section, ...] = ("links", "unaligned words", "whole pair")
+
+_WORDS_IN_A_SUMMARY = 3
+_LONGEST_NAME_IN_A_SUMMARY = 60
+
+
+class Reason(NamedTuple):
+    """A link, an unaligned word or a whole-pair term."""
+
+    section: Section
+    name: str
+    a: tuple[int, ...]
+    b: tuple[int, ...]
+    words_a: str
+    words_b: str
+    contribution: float
+    """What it adds to `raw`."""
+    effect: float
+    """The contribution, less what it adds to the runner-up class if there is one."""
+    features: Mapping[str, float]
+    """The effect split by feature."""
+
+    @property
+    def main_feature(self) -> str:
+        """The feature that pushes hardest in the direction of the whole effect."""
+        furthest = max if self.effect >= 0 else min
+        return furthest(self.features, key=self.features.__getitem__, default="")
+
+    def strongest_features(self) -> list[tuple[str, float]]:
+        return sorted(self.features.items(), key=lambda feature: -abs(feature[1]))
+
+
+class Subtotal(NamedTuple):
+    name: str
+    contribution: float
+    effect: float
+
+
+def reasons(alignment: Alignment) -> list[Reason]:
+    """Links in the order of the first text, then unaligned words, then terms by strength."""
+    rival = alignment.runner_up
+    words = [
+        _link_reason(alignment, link, rival and rival.links[index])
+        for index, link in enumerate(alignment.links)
+    ]
+    words.sort(key=lambda reason: (not reason.a, not reason.b, reason.a, reason.b))
+    terms = []
+    for index, term in enumerate(alignment.terms):
+        effect = term.contribution - (rival.terms[index].contribution if rival else 0.0)
+        terms.append(Reason("whole pair", term.name, (), (), "", "", term.contribution, effect, {}))
+    return words + strongest(terms)
+
+
+def strongest(found: list[Reason]) -> list[Reason]:
+    return sorted(found, key=lambda reason: -abs(reason.effect))
+
+
+def subtotals(alignment: Alignment, found: list[Reason]) -> list[Subtotal]:
+    """The bias and each section's sum, which add up to `total`."""
+    rival_bias = alignment.runner_up.bias if alignment.runner_up else 0.0
+    sums = [Subtotal("bias", alignment.bias, alignment.bias - rival_bias)]
+    for section in SECTIONS:
+        members = [reason for reason in found if reason.section == section]
+        contribution = sum(reason.contribution for reason in members)
+        sums.append(Subtotal(section, contribution, sum(reason.effect for reason in members)))
+    return sums
+
+
+def total(alignment: Alignment) -> Subtotal:
+    rival_raw = alignment.runner_up.raw if alignment.runner_up else 0.0
+    return Subtotal("raw score", alignment.raw, alignment.raw - rival_raw)
+
+
+def verdict(alignment: Alignment) -> str:
+    """The prediction alone: "3.62" or "entailment"."""
+    if alignment.probabilities is None and isinstance(alignment.prediction, float):
+        low, high = alignment.scale or (0.0, 1.0)
+        return f"{alignment.prediction:.{decimals_for(high - low, 3)}f}"
+    return str(alignment.prediction)
+
+
+def context(alignment: Alignment) -> str:
+    """What gives the prediction its meaning: the scale, or the likeliest classes."""
+    if alignment.probabilities is not None:
+        ranked = sorted(alignment.probabilities.items(), key=lambda item: -item[1])
+        return ", ".join(f"{name} {probability:.1%}" for name, probability in ranked[:4])
+    if alignment.scale is not None:
+        return f"on a scale of {alignment.scale[0]:g} to {alignment.scale[1]:g}"
+    return ""
+
+
+def summary(alignment: Alignment) -> str:
+    """The few words that matter most, on one line, with the strongest objection among them."""
+    ranked = strongest([reason for reason in reasons(alignment) if reason.a or reason.b])
+    chosen = ranked[:_WORDS_IN_A_SUMMARY]
+    if all(reason.effect >= 0 for reason in chosen):
+        chosen += [reason for reason in ranked if reason.effect < 0][:1]
+    decimals = decimals_for(peak(chosen), 2)
+    line = "; ".join(
+        f"{shorten(reason.name, _LONGEST_NAME_IN_A_SUMMARY)} {signed(reason.effect, decimals)}"
+        for reason in chosen
+    )
+    return f"why {alignment.prediction}: {line}" if alignment.runner_up and line else line
+
+
+def peak(found: list[Reason]) -> float:
+    return max((abs(reason.effect) for reason in found), default=0.0)
+
+
+def decimals_for(size: float, digits: int) -> int:
+    """The decimals that show `digits` significant digits of a number of this size."""
+    if not 0 < size < math.inf:
+        return digits
+    return min(6, max(0, digits - 1 - math.floor(math.log10(size))))
+
+
+def signed(value: float, decimals: int) -> str:
+    return f"{value or 0.0:+.{decimals}f}"
+
+
+def shorten(text: str, characters: int) -> str:
+    return text if len(text) <= characters else f"{text[: characters - 1]}…"
+
+
+def _link_reason(alignment: Alignment, link: Link, rival: Link | None) -> Reason:
+    words_a = _as_written(alignment.text_a, link.words_a, link.offsets_a)
+    words_b = _as_written(alignment.text_b, link.words_b, link.offsets_b)
+    section: Section = "links" if link.a and link.b else "unaligned words"
+    if section == "unaligned words":
+        name = f"{words_a} (only in A)" if link.a else f"{words_b} (only in B)"
+    else:
+        name = f"{words_a} ~ {words_b}"
+    effect, features = link.contribution, link.features
+    if rival is not None:
+        effect -= rival.contribution
+        features = {
+            feature: features.get(feature, 0.0) - rival.features.get(feature, 0.0)
+            for feature in {**features, **rival.features}
+        }
+    return Reason(
+        section, name, link.a, link.b, words_a, words_b, link.contribution, effect, features
+    )
+
+
+def _as_written(text: str, words: tuple[str, ...], offsets: tuple[tuple[int, int], ...]) -> str:
+    """A phrase with spaces only where the text has them, so "is" and "n't" read "isn't"."""
+    if len(words) < 2:
+        return "".join(words)
+    written = text[offsets[0][0] : offsets[-1][1]].split()
+    return " ".join(written if "".join(written) == "".join(words) else words)
