@@ -1,0 +1,135 @@
+"""A user's own table of synonyms and opposites."""
+
+import csv
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from latalign.embeddings.files import text_lines
+from latalign.errors import InputError
+from latalign.storage import PathLike
+
+WordPair = tuple[str, str]
+
+_SYNONYM = re.compile(r"|=+|~|\+|syn|synonyms?|synonymous|same|similar|equal|equivalent|paraphrase")
+_OPPOSITE = re.compile(r"!=?|≠|<>|-|ant|opp|antonyms?|antonymous|opposites?|contrary|different")
+_COLUMN_NAME = re.compile(
+    r"(word|term|text|phrase|col|column)?[ _-]?[ab12]|words?|terms?|phrase|first|second"
+    r"|source|target|from|to|other|synonyms?|paraphrases?|alias|variant|abbreviation|meaning"
+    r"|equivalent|antonyms?|opposites?"
+)
+_RELATION_NAMES = frozenset({"relation", "relationship", "type", "kind", "label"})
+_DELIMITERS = "\t;,|"
+_SAMPLE_LINES = 200
+
+
+class Row(NamedTuple):
+    place: str
+    cells: list[str]
+
+
+def read_glossary(path: PathLike) -> tuple[list[WordPair], list[WordPair]]:
+    """The synonyms and the opposites in rows of `word, word[, synonym|opposite]`, as written."""
+    synonyms: list[WordPair] = []
+    opposites: list[WordPair] = []
+    for place, (first, second, relation) in glossary_rows(Path(path).expanduser()):
+        if not is_relation(relation):
+            raise InputError(
+                f"{path}, {place}: the third column says {relation[:40]!r}; "
+                "write 'synonym' or 'opposite', and give each pair a row of its own"
+            )
+        (opposites if is_opposite(relation) else synonyms).append((first, second))
+    if not synonyms and not opposites:
+        raise InputError(f"{path} holds no pairs of words")
+    return synonyms, opposites
+
+
+def is_opposite(relation: str) -> bool:
+    return bool(_OPPOSITE.fullmatch(relation.casefold()))
+
+
+def is_relation(text: str) -> bool:
+    return is_opposite(text) or bool(_SYNONYM.fullmatch(text.casefold()))
+
+
+def glossary_rows(path: Path) -> Iterator[Row]:
+    """Each row as two words and a relation, which may be blank. Any header is left out."""
+    header, rows = split_header(table_rows(path))
+    default = header[1] if header and is_relation(header[1]) else ""
+    has_notes = bool(header[2:]) and header[2] not in _RELATION_NAMES
+    for place, cells in rows:
+        first, second, relation = [*cells, "", ""][:3]
+        if not first or not second:
+            raise InputError(f"{path}, {place}: expected two words, each in a column of its own")
+        if has_notes and not is_relation(relation):
+            relation = ""
+        yield Row(place, [first, second, relation or default])
+
+
+def split_header(rows: Iterator[Row]) -> tuple[list[str], Iterator[Row]]:
+    """The case-folded column names, if any, and the rows below them. A title is passed over."""
+    top = list(islice(rows, 5))
+    for number, (_, cells) in enumerate(top):
+        names = [cell.casefold() for cell in cells]
+        if sum(map(bool, names)) > 1:
+            if _is_header(names):
+                return names, chain(top[number + 1 :], rows)
+            break
+    return [], chain(top, rows)
+
+
+def _is_header(names: list[str]) -> bool:
+    """Words can be column names too: "source, target, opposite" is a pair."""
+    if names[2:] and names[2] in _RELATION_NAMES:
+        return True
+    states_relation = any(name and is_relation(name) for name in names[2:3])
+    return all(map(_COLUMN_NAME.fullmatch, names[:2])) and not states_relation
+
+
+def table_rows(path: Path) -> Iterator[Row]:
+    """The rows that are not blank or comments, with their cells stripped."""
+    for place, cells in _text_rows(path):
+        stripped = [cell.strip() for cell in cells]
+        if any(stripped) and not stripped[0].startswith("# "):
+            yield Row(place, stripped)
+
+
+def is_structured(path: Path) -> bool:
+    return not {".xlsx", ".xlsm", ".parquet", ".json", ".jsonl"}.isdisjoint(
+        suffix.lower() for suffix in path.suffixes[-2:]
+    )
+
+
+def find_delimiter(path: Path) -> str | None:
+    """The delimiter on most of the first lines, or None for words between spaces."""
+    with closing(text_lines(path)) as lines:
+        top = [line for line in islice(lines, _SAMPLE_LINES) if line.strip() and line[:2] != "# "]
+    best = max(_DELIMITERS, key=lambda mark: sum(mark in line for line in top))
+    return best if 2 * sum(best in line for line in top) >= max(len(top), 1) else None
+
+
+def _text_rows(path: Path) -> Iterator[Row]:
+    delimiter = find_delimiter(path)
+    # Excel may note the delimiter in a line such as "sep=;".
+    lines = ("\n" if line[:4] == "sep=" and len(line) == 6 else line for line in text_lines(path))
+    if delimiter in (None, "\t"):
+        # A bare quotation mark is a word here, so only a matched pair is removed.
+        for number, line in enumerate(lines, 1):
+            yield Row(f"line {number}", [_unquoted(cell) for cell in line.split(delimiter)])
+        return
+    reader = csv.reader(lines, delimiter=delimiter or ",", skipinitialspace=True, strict=True)
+    start = 1
+    try:
+        for cells in reader:
+            yield Row(f"line {start}", cells)
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{path}, line {start}: unmatched quotation mark ({error})") from None
+
+
+def _unquoted(cell: str) -> str:
+    cell = cell.strip()
+    return cell[1:-1].replace('""', '"') if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell
