@@ -42,6 +42,9 @@ OPPOSITE_SIDES = (
 """Words that name the first and the second text of a directed pair, the surest first."""
 
 _SIDES = (("1", "2"), ("a", "b"), ("left", "right"), ("first", "second"), ("one", "two"))
+_ALL_WORDS = (TEXT | SCORE | CLASS | LINKS | IDENTIFIER | PREDICTED).union(
+    *_SIDES, *(left | right for left, right in OPPOSITE_SIDES), _set("source target pair is")
+)
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _GLUED = re.compile(r"(text|sentence|student|reference|gold|pair|query)(a|b|answer|label|id)")
@@ -82,3 +85,16 @@ def are_directed(first: str, second: str) -> bool:
         for left, right in OPPOSITE_SIDES
         for a, b in ((first, second), (second, first))
     )
+
+
+def could_be_name(text: str) -> bool:
+    return len(text) <= 40 and len(text.split()) <= 4 and not text.endswith((".", "!", "。"))
+
+
+def is_familiar(text: str) -> bool:
+    """Whether the text is a usual column name, such as "Sentence 1" or "grade (0-5)"."""
+    if not could_be_name(text):
+        return False
+    found = [word for word in words(text.partition("(")[0]) if not word.isdigit()]
+    is_phrase = len(found) > 1 and found[0] in ("a", "no", "one")
+    return bool(found) and not is_phrase and set(found) <= _ALL_WORDS

@@ -1,0 +1,105 @@
+"""Which of the first rows, if any, names the columns."""
+
+import statistics
+from collections.abc import Collection, Sequence
+from itertools import combinations
+
+from latalign.tables import names
+from latalign.tables.cells import Cell, Row, is_empty, number_of, text_of
+
+MAX_TITLE_ROWS = 30
+_NO_VALUE = frozenset(("-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "inf"))
+
+
+def find_header(
+    rows: Sequence[Row], expected: Collection[str] = (), certain: bool = False
+) -> int | None:
+    """The header's index among rows that are not blank.
+
+    `expected` holds column names that the user gave; `certain` says that there is a header.
+    """
+    filled = [sum(not is_empty(cell) for cell in row) for row in rows]
+    usual = statistics.mode(filled[::-1])
+    starts = range(min(len(rows), MAX_TITLE_ROWS + 1))
+    below_titles = [k for k in starts if k < 4 or max(filled[:k]) < filled[k]]
+    familiar = {k: familiar_names(rows[k], expected) for k in below_titles}
+    best = max(familiar, key=lambda k: familiar[k])
+    enough = 2 if best or usual > 1 else 1
+    if familiar[best] >= enough and not _holds_data(rows[best], rows[best + 1 :]):
+        return best
+    full_rows = [
+        next((k for k in starts if filled[k] >= least), 0) for least in (usual // 2 + 1, usual)
+    ]
+    for k in full_rows:
+        if _stands_out(rows[k], rows[k + 1 :], expected):
+            return k
+    return full_rows[0] if certain else None
+
+
+def familiar_names(row: Row, expected: Collection[str] = ()) -> int:
+    """How many different cells are usual column names."""
+    given = {name.strip().casefold() for name in expected if not name.strip().isdigit()}
+    cells = {cell.strip() for cell in row if isinstance(cell, str)}
+    return sum(cell.casefold() in given or names.is_familiar(cell) for cell in cells)
+
+
+def _holds_data(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a cell is of a kind with those under it: one of their numbers, or of their labels."""
+    others = [other for other in below if other != row]
+    for index, cell in enumerate(row):
+        column = _column(others, index)
+        if is_empty(cell) or not column:
+            continue
+        if number_of(cell) is not None and _are_numbers(column):
+            return familiar_names(row) < 3
+        if column.count(text_of(cell).strip()) > len(column) / 10:
+            return familiar_names(row) < 3
+    return False
+
+
+def _stands_out(row: Row, below: Sequence[Row], expected: Collection[str]) -> bool:
+    """Whether a row of unfamiliar names is unlike the rows under it."""
+    cells = [text_of(cell).strip() for cell in row]
+    written = [cell for cell in cells if cell]
+    if len(written) > 1 and written == [str(n) for n in range(len(written))]:
+        return True  # The default names of a data frame.
+    if _holds_data(row, below) or any(number_of(cell) is not None for cell in written):
+        return False
+    columns = [(cell, _column(below, index)) for index, cell in enumerate(cells) if cell]
+    sentences = sum(cell.endswith((".", "!", "。")) and " " in cell for cell in written)
+    if sentences < 2 and any(
+        _are_numbers(column) and cell.casefold() not in _NO_VALUE and _names_numbers(cell, written)
+        for cell, column in columns
+    ):
+        return True
+    if not all(map(names.could_be_name, written)) or len(set(written)) < len(written):
+        return False
+    if familiar_names(row, expected) or any(
+        names.twin_stem(a, b) is not None and " " not in a for a, b in combinations(written, 2)
+    ):
+        return True
+    return any(_are_labels(column) for _, column in columns) or all(
+        _marks_a_name(cell) and not any(map(_marks_a_name, column)) for cell, column in columns
+    )
+
+
+def _names_numbers(cell: str, row: Sequence[str]) -> bool:
+    """A word over numbers is a name, or else a first row's mistyped label beside its texts."""
+    return names.is_familiar(cell) or sum(map(names.could_be_name, row)) > len(row) / 2
+
+
+def _marks_a_name(text: str) -> bool:
+    return "_" in text and " " not in text
+
+
+def _column(rows: Sequence[Row], index: int) -> list[str]:
+    cells: list[Cell] = [row[index] for row in rows if index < len(row)]
+    return [text_of(cell).strip() for cell in cells if not is_empty(cell)]
+
+
+def _are_numbers(column: Sequence[str]) -> bool:
+    return sum(number_of(cell) is not None for cell in column) > 0.8 * len(column)
+
+
+def _are_labels(column: Sequence[str]) -> bool:
+    return 1 < len(set(column)) <= len(column) / 4 and all(map(names.could_be_name, column))
