@@ -23,6 +23,8 @@ _COLUMN_NAME = re.compile(
 )
 _RELATION_NAMES = frozenset({"relation", "relationship", "type", "kind", "label"})
 _DELIMITERS = "\t;,|"
+# Not every kind of white space: one published list pairs control characters as if they were words.
+_SPACES = " \t\n\xa0\u2009\u202f\u3000"
 _SAMPLE_LINES = 200
 
 
@@ -92,7 +94,7 @@ def _is_header(names: list[str]) -> bool:
 def table_rows(path: Path) -> Iterator[Row]:
     """The rows that are not blank or comments, with their cells stripped."""
     for place, cells in _text_rows(path):
-        stripped = [cell.strip() for cell in cells]
+        stripped = [cell.strip(_SPACES) for cell in cells]
         if any(stripped) and not stripped[0].startswith("# "):
             yield Row(place, stripped)
 
@@ -131,5 +133,5 @@ def _text_rows(path: Path) -> Iterator[Row]:
 
 
 def _unquoted(cell: str) -> str:
-    cell = cell.strip()
+    cell = cell.strip(_SPACES)
     return cell[1:-1].replace('""', '"') if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell

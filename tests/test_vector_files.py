@@ -16,11 +16,12 @@ from latalign.errors import InputError, LatalignWarning
 pytestmark = pytest.mark.filterwarnings("error::latalign.errors.LatalignWarning")
 
 WORDS = ["tea", "café", "42"]
+KEYS = [word.encode() for word in WORDS]
 MATRIX = np.array([[0.5, -1, 2], [0, 0.25, 1e-3], [1, 2, 3]], np.float32)
 TEXT = "tea 0.5 -1 2\ncafé 0 0.25 1e-3\n42 1 2 3\n"
 
 
-def binary(count=3, keys=(b"tea", "café".encode(), b"42"), matrix=MATRIX, end=b"\n"):
+def binary(count=3, keys=KEYS, matrix=MATRIX, end=b"\n"):
     rows = (key + b" " + row.tobytes() + end for key, row in zip(keys, matrix, strict=True))
     return b"%d 3\n" % count + b"".join(rows)
 
@@ -128,7 +129,7 @@ def test_keys_may_hold_spaces(write):
         ("9 3\n" + TEXT, "holds 3 vectors where its header says 9"),
         (binary(count=9), "holds 3 vectors where its header says 9"),
         (TEXT.encode() + b"na\xefve 1 1 1\n", r"line 4: the key b'na\\xefve' is not UTF-8.*iconv"),
-        (binary(4, (b"tea", "café".encode(), b"42", b"\xc3"), MATRIX[[0, 1, 2, 0]]), "vector 4"),
+        (binary(4, [*KEYS, b"\xc3"], MATRIX[[0, 1, 2, 0]]), "vector 4"),
         (TEXT + "route 66 1 1 1\n", "line 4: the key 'route 66' ends in a number"),
     ],
 )
