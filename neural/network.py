@@ -1,0 +1,110 @@
+"""The whole network: embeddings, an encoder for each text, and the scorer."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from latalign.arrays import Array
+from latalign.neural.batches import Batch
+from latalign.neural.corpus import FLAGS
+from latalign.neural.design import Architecture, Recipe
+from latalign.neural.encoders import Encoder
+from latalign.neural.layers import dense
+from latalign.neural.texts import Texts, rows
+
+
+class Scorer(nn.Module):
+    """Turns two texts' vectors, and perhaps BM25, into one score an output."""
+
+    def __init__(self, size: int, shape: Architecture, outputs: int, bm25: bool) -> None:
+        super().__init__()
+        self.hidden = dense(2 * size, shape.hidden) if shape.scorer == "mlp" else None
+        self.head = dense(1 if self.hidden is None else shape.hidden, outputs)
+        # A lone number starts out favouring the last output: relevant, or the most similar.
+        slopes = torch.linspace(1, -1, outputs).flip(0)
+        self.bm25 = nn.Parameter(slopes) if bm25 else None
+        if self.hidden is None:
+            self.head.weight.detach().copy_(slopes[:, None])
+
+    def forward(self, first: Tensor, second: Tensor, bm25: Array | None) -> Tensor:
+        product = first * second
+        if self.hidden is None:
+            features = product.sum(dim=1, keepdim=True) / math.sqrt(product.shape[1])
+        else:
+            features = self.hidden(torch.cat([product, first + second], dim=1)).tanh()
+        scores: Tensor = self.head(features)
+        if self.bm25 is not None:
+            scores = scores + torch.as_tensor(bm25).to(self.bm25)[:, None] * self.bm25
+        return scores
+
+
+class Tower(nn.Module):
+    """An encoder and the projection that follows it."""
+
+    def __init__(
+        self, encoder: type[Encoder], inputs: int, shape: Architecture, dropout: float
+    ) -> None:
+        super().__init__()
+        self.encoder = encoder(inputs, shape, dropout)
+        self.size = shape.projection or self.encoder.size
+        self.projection = nn.Sequential(nn.Dropout(dropout))
+        if shape.projection:
+            self.projection.extend([dense(self.encoder.size, self.size), encoder.activation()])
+
+
+class Network(nn.Module):
+    def __init__(
+        self,
+        encoder: type[Encoder],
+        table: Array,
+        shape: Architecture,
+        recipe: Recipe,
+        outputs: int,
+    ) -> None:
+        super().__init__()
+        self._shape, self._recipe = shape, recipe
+        self.embeddings = nn.Parameter(torch.tensor(table))
+        inputs = table.shape[1] + len(FLAGS) * shape.flags
+        self.first = self.second = Tower(encoder, inputs, shape, recipe.dropout)
+        layers = dict(self.first.encoder.named_children())
+        if not shape.shared:
+            self.second = Tower(encoder, inputs, shape, recipe.dropout)
+        elif not shape.shared_cnn and "cnn" in layers and not encoder.attends:
+            self.second = Tower(encoder, inputs, shape, recipe.dropout)
+            self.second.projection = self.first.projection
+            for name in layers.keys() - {"cnn"}:
+                setattr(self.second.encoder, name, layers[name])
+        self.scorer = Scorer(self.first.size, shape, outputs, recipe.bm25)
+
+    @property
+    def directional(self) -> bool:
+        """Whether exchanging the texts can change the scores, BM25 aside."""
+        return self.first is not self.second or self.first.encoder.attends
+
+    def forward(self, batch: Batch) -> Tensor:
+        first, second = self._encode(self._embed(batch), *batch.pairs.T)
+        scores: Tensor = self.scorer(first.float(), second.float(), batch.bm25)
+        return scores.float()
+
+    def _embed(self, batch: Batch) -> Texts:
+        frozen = torch.as_tensor(batch.frozen).to(self.embeddings)
+        tokens = rows(torch.cat([rows(self.embeddings, batch.table_rows), frozen]), batch.tokens)
+        if self._shape.flags:
+            tokens = torch.cat([tokens, torch.as_tensor(batch.flags).to(tokens)], dim=1)
+        if self.training and self._recipe.word_dropout:
+            ones = tokens.new_ones(len(tokens), 1)
+            tokens = tokens * functional.dropout(ones, self._recipe.word_dropout)
+        tokens = functional.dropout(tokens, self._recipe.input_dropout, self.training)
+        return Texts(tokens, batch.lengths)
+
+    def _encode(self, texts: Texts, a: Array, b: Array) -> tuple[Tensor, Tensor]:
+        if not self.directional:
+            vectors = self.first.projection(self.first.encoder(texts))
+            return rows(vectors, a), rows(vectors, b)
+        distinct, numbers = np.unique(a, return_inverse=True)
+        first = rows(self.first.encoder(texts.take(distinct)), numbers)
+        second = self.second.encoder.second(texts.take(b), first)
+        return self.first.projection(first), self.second.projection(second)

@@ -1,0 +1,68 @@
+"""BM25 ahead of the network: as one more input, and to prune a query's candidates."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.data.dataset import Pairs
+from latalign.models.overlap import Bm25
+from latalign.models.protocol import State
+from latalign.neural.batches import by_query
+
+_PAIRS_TO_STANDARDISE_BY = 10_000
+
+
+@dataclass(frozen=True)
+class Prescorer:
+    """BM25, standardised over the training pairs."""
+
+    bm25: Bm25
+    symmetric: bool
+    centre: float = 0.0
+    spread: float = 1.0
+
+    @classmethod
+    def fit(cls, pairs: Pairs, symmetric: bool) -> Self:
+        raw = cls(Bm25.fit(pairs), symmetric)
+        stride = 1 + len(pairs) // _PAIRS_TO_STANDARDISE_BY
+        scores = raw.score(pairs.take(np.arange(0, len(pairs), stride)))
+        spread = float(scores.std()) if np.ptp(scores) else 1.0
+        return replace(raw, centre=float(scores.mean()), spread=spread)
+
+    def score(self, pairs: Pairs) -> Array:
+        scores = self.bm25.score(pairs)
+        if self.symmetric:
+            scores = (scores + self.bm25.score(replace(pairs, a=pairs.b, b=pairs.a))) / 2
+        return (scores - self.centre) / self.spread
+
+    def state(self) -> State:
+        config, arrays = self.bm25.state()
+        return State({"bm25": config, "centre": self.centre, "spread": self.spread}, arrays)
+
+    @classmethod
+    def restore(cls, state: State, symmetric: bool) -> Self:
+        config, arrays = state
+        bm25 = Bm25.restore(State(config["bm25"], arrays))
+        return cls(bm25, symmetric, config["centre"], config["spread"])
+
+
+class Shortlist:
+    """Each query's `top` candidates by BM25. Ties are kept, so the rows' order cannot matter."""
+
+    def __init__(self, bm25: Array, queries: Array, top: int) -> None:
+        self._queries = queries
+        self._shortfall = np.zeros(len(bm25))
+        for members in by_query(queries):
+            if len(members) > top:
+                self._shortfall[members] = np.sort(bm25[members])[-top] - bm25[members]
+        self.kept = np.flatnonzero(self._shortfall <= 0)
+
+    def complete(self, scores: Array) -> Array:
+        """Given the kept candidates' scores, put the others below them in BM25's order."""
+        lowest = np.full(self._queries.max() + 1, np.inf)
+        np.minimum.at(lowest, self._queries[self.kept], scores)
+        everything: Array = lowest[self._queries] - 1 - self._shortfall
+        everything[self.kept] = scores
+        return everything

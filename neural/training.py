@@ -1,0 +1,148 @@
+"""The training loop: batches, updates, and early stopping on dev."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import nn
+
+from latalign.arrays import Array
+from latalign.data.dataset import Dataset
+from latalign.errors import InputError
+from latalign.neural.batches import Batcher, query_batches, shuffled_batches
+from latalign.neural.design import Recipe
+from latalign.neural.network import Network
+from latalign.neural.objectives import objective_for
+from latalign.neural.runtime import arithmetic
+from latalign.progress import Progress
+
+_PATIENCE = 3
+_LEAST_UPDATES_WAITED = 50
+"""A small data set has short epochs, of which more must pass before giving up."""
+
+
+class _Examples(NamedTuple):
+    labels: Array
+    weights: Array
+    queries: Array | None
+
+    def take(self, indices: Array) -> "_Examples":
+        queries = None if self.queries is None else self.queries[indices]
+        return _Examples(self.labels[indices], self.weights[indices], queries)
+
+
+class Trainer:
+    def __init__(
+        self,
+        network: Network,
+        data: Dataset,
+        batcher: Batcher,
+        recipe: Recipe,
+        random: np.random.Generator,
+    ) -> None:
+        self._network = network
+        self._batcher = batcher
+        self._recipe = recipe
+        self._random = random
+        self._objective = objective_for(data.target)
+        self._examples = _Examples(data.labels, _weights(data, recipe), _compared(data, recipe))
+        self._swaps = data.target.symmetric and network.directional
+        self._optimizer = _optimizer(network, recipe)
+
+    def run(self, dev_score: Callable[[], float] | None, progress: Progress) -> list[float]:
+        """Train, leave the network at its best epoch, and return each epoch's dev score."""
+        recipe, history = self._recipe, []
+        steps = math.ceil(len(self._one_pass()) * recipe.epoch_share)
+        patience = recipe.patience or max(_PATIENCE, math.ceil(_LEAST_UPDATES_WAITED / steps))
+        batches = self._endless_batches()
+        best_score, best_epoch, best_weights = -math.inf, 0, None
+        for epoch in range(recipe.epochs):
+            description = f"epoch {epoch + 1} of at most {recipe.epochs}"
+            if best_weights is not None:
+                description += f", best on dev {best_score:.3f}"
+            for step in range(steps):
+                self._update(next(batches))
+                progress(description, step + 1, steps)
+            self._check_finite(epoch)
+            if dev_score is None:
+                continue
+            history.append(dev_score())
+            if history[-1] > best_score:
+                best_score, best_epoch = history[-1], epoch
+                best_weights = [weights.detach().clone() for weights in self._network.parameters()]
+            elif best_weights is not None and epoch - best_epoch >= patience:
+                break
+        if best_weights is not None:
+            for weights, best in zip(self._network.parameters(), best_weights, strict=True):
+                weights.detach().copy_(best)
+        self._network.zero_grad()
+        return history
+
+    def _one_pass(self) -> list[Array]:
+        sizes, (labels, _, queries) = self._batcher.sizes, self._examples
+        if queries is None:
+            return shuffled_batches(sizes, self._recipe.batch_size, self._random)
+        return query_batches(sizes, queries, labels > 0, self._recipe.batch_size, self._random)
+
+    def _endless_batches(self) -> Iterator[Array]:
+        while True:
+            yield from self._one_pass()
+
+    def _update(self, indices: Array) -> None:
+        swap = self._random.random(len(indices)) < 0.5 if self._swaps else False
+        self._network.train()
+        self._network.zero_grad()
+        with arithmetic(self._recipe.precision, self._network.embeddings.device):
+            scores = self._network(self._batcher.batch(indices, swap))
+        loss = self._objective.loss(scores, self._examples.take(indices))
+        torch.autograd.backward(loss)
+        self._optimizer.step()
+
+    def _check_finite(self, epoch: int) -> None:
+        if not all(weights.isfinite().all() for weights in self._network.parameters()):
+            raise InputError(
+                f"training diverged in epoch {epoch + 1}; set a rate below {self._recipe.rate:g}"
+            )
+
+
+def _weights(data: Dataset, recipe: Recipe) -> Array:
+    if not recipe.balanced or data.target.kind == "similarity":
+        return np.ones(len(data))
+    labels = data.labels > 0 if data.target.kind == "ranking" else data.labels
+    _, numbers, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    return np.asarray(len(data) / len(counts) / counts[numbers])
+
+
+def _compared(data: Dataset, recipe: Recipe) -> Array | None:
+    """The queries within which RankNet compares candidates, if it is to."""
+    if data.target.kind != "ranking" or data.queries is None or recipe.pairwise is False:
+        return None
+    relevant = data.labels > 0
+    mixed = np.intersect1d(data.queries[relevant], data.queries[~relevant])
+    if recipe.pairwise and not len(mixed):
+        raise InputError("pairwise needs a query with both a relevant and an irrelevant candidate")
+    return data.queries if recipe.pairwise or np.isin(data.queries, mixed).mean() > 0.5 else None
+
+
+def _optimizer(network: Network, recipe: Recipe) -> torch.optim.Optimizer:
+    named = dict(network.named_parameters())
+    for part in recipe.freeze:
+        names = [name for name in named if part in name.split(".")]
+        if not names:
+            raise InputError(f"cannot freeze '{part}': this model has no such part")
+        for name in names:
+            named[name].requires_grad_(False)
+    trained = [weights for weights in named.values() if weights.requires_grad]
+    if not trained:
+        raise InputError("the setting freeze leaves nothing to train")
+    # As published, L2 is on dense and convolution weights, not on embeddings, biases or the GRU.
+    dense = {layer.weight for layer in network.modules() if isinstance(layer, nn.Linear)}
+    groups = [
+        {"params": [w for w in trained if w in dense], "weight_decay": 2 * recipe.l2},
+        {"params": [w for w in trained if w not in dense]},
+    ]
+    if recipe.optimizer == "rmsprop":
+        return torch.optim.RMSprop(groups, recipe.rate, alpha=0.9, eps=1e-6)
+    return torch.optim.Adam(groups, recipe.rate, fused=network.embeddings.device.type != "mps")
