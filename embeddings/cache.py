@@ -27,7 +27,7 @@ _LAYOUT = 1
 
 _FINGERPRINT_DIGITS = 32
 _DTYPES = {"F32": np.float32, "I32": np.int32, "U32": np.uint32, "U8": np.uint8}
-_SLOW_FILE_BYTES = 50_000_000
+_SLOW_FILE_BYTES = 10_000_000
 
 
 class Content(NamedTuple):
@@ -67,7 +67,7 @@ class ResourceCache:
     def load(self, path: Path, fingerprint: str | None = None) -> Content:
         """The content of `path`. If it has gone, a copy with the wanted fingerprint will do."""
         try:
-            stamp = _stamp(path)
+            stamp = stamp_of(path)
             with self._lock:
                 content = self._by_stamp.get(stamp) or self._load_anew(path, stamp)
         except FileNotFoundError:
@@ -95,7 +95,7 @@ class ResourceCache:
     def _load_anew(self, path: Path, stamp: str) -> Content:
         content = self._recall(stamp)
         if content is None:
-            if path.stat().st_size > _SLOW_FILE_BYTES:
+            if sum(file.stat().st_size for file in _files_at(path)) > _SLOW_FILE_BYTES:
                 print(f"reading {path}; later runs use a cached copy", file=sys.stderr, flush=True)
             content = self._parse(path)
             self._store(stamp, content)
@@ -130,22 +130,24 @@ class ResourceCache:
         return cache_dir() / "words" / f"{self._option}-{_LAYOUT}-{TOKENIZER_VERSION}"
 
 
-def _stamp(path: Path) -> str:
+def stamp_of(path: Path) -> str:
     """A name that changes whenever the file, or a file in the folder, does."""
-    if path.is_dir():
-        files = sorted(file for file in path.iterdir() if file.is_file())
-    elif path.is_file() or not path.exists():
-        files = [path]
-    else:
-        raise InputError(f"cannot read {path}: it is a pipe or a device. Save it as a file first")
     parts = [bytes(path.resolve())]
-    for file in files:
+    for file in _files_at(path):
         status = file.stat()
         parts.append(f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}".encode())
         # A small file can be written twice within one tick of the file system's clock.
         if status.st_size < 1 << 16:
             parts.append(file.read_bytes())
     return fingerprint_of(parts)
+
+
+def _files_at(path: Path) -> list[Path]:
+    if path.is_dir():
+        return sorted(file for file in path.iterdir() if file.is_file())
+    if path.exists() and not path.is_file():
+        raise InputError(f"cannot read {path}: it is a pipe or a device. Save it as a file first")
+    return [path]
 
 
 def _map_arrays(path: Path) -> dict[str, Array]:

@@ -1,0 +1,140 @@
+"""Frozen contextual word vectors from a Hugging Face encoder."""
+
+import importlib.util
+import re
+import threading
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.embeddings.cache import check_fingerprint, stamp_of
+from latalign.errors import InputError, missing_extra
+from latalign.progress import Progress, silent
+from latalign.storage import PathLike
+
+if TYPE_CHECKING:
+    from latalign.embeddings.transformer import Pieces, Transformer
+
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
+_CACHE_BYTES = 500_000_000
+_BYTES_OF_BOOKKEEPING = 500
+_TEXTS_AT_ONCE = 10_000
+_PIECES_IN_A_BATCH = 2048
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
+_LOADING = threading.Lock()
+
+
+class Encoded(NamedTuple):
+    """Read-only arrays, shared with the encoder's cache."""
+
+    words: Array
+    """float16 (n, dim): the mean of the pieces that overlap each word, or zero if none does."""
+    sentence: Array
+    """float32 (dim,): the mean of all pieces."""
+
+
+class _Request(NamedTuple):
+    text: str
+    spans: bytes
+
+
+class Encoder:
+    """Encodes each distinct text once, as long as the results fit in its cache."""
+
+    def __init__(self, name: str, transformer: "Transformer") -> None:
+        self.name = name
+        self.fingerprint = transformer.fingerprint
+        self.dim = transformer.dim
+        self._transformer = transformer
+        self._cache: OrderedDict[_Request, Encoded] = OrderedDict()
+        self._cached_bytes = 0
+        self._lock = threading.Lock()
+
+    def encode(
+        self, texts: Sequence[str], spans: Sequence[Array], progress: Progress = silent
+    ) -> list[Encoded]:
+        """`spans[i]` holds the (n, 2) character offsets of the words of `texts[i]`."""
+        requests = [
+            _Request(text, np.asarray(offsets, np.int32).tobytes())
+            for text, offsets in zip(texts, spans, strict=True)
+        ]
+        with self._lock:
+            found = {
+                request: self._cache[request] for request in requests if request in self._cache
+            }
+            for request in found:
+                self._cache.move_to_end(request)
+            missing = [request for request in dict.fromkeys(requests) if request not in found]
+            for done, (request, encoded) in enumerate(self._encode_anew(missing), 1):
+                found[request] = encoded
+                self._remember(request, encoded)
+                progress("encoding texts", done, len(missing))
+        return [found[request] for request in requests]
+
+    def _encode_anew(self, requests: list[_Request]) -> Iterator[tuple[_Request, Encoded]]:
+        for start in range(0, len(requests), _TEXTS_AT_ONCE):
+            chunk = requests[start : start + _TEXTS_AT_ONCE]
+            pieces = self._transformer.split([request.text for request in chunk])
+            for batch in _batches(pieces):
+                states = self._transformer.states([pieces[number] for number in batch])
+                for number, state in zip(batch, states, strict=True):
+                    yield chunk[number], _pool(state, pieces[number].offsets, chunk[number].spans)
+
+    def _remember(self, request: _Request, encoded: Encoded) -> None:
+        self._cache[request] = encoded
+        self._cached_bytes += _size(request, encoded)
+        while self._cached_bytes > _CACHE_BYTES:
+            self._cached_bytes -= _size(*self._cache.popitem(last=False))
+
+
+def load_encoder(name: PathLike | None = None, fingerprint: str | None = None) -> Encoder:
+    """The encoder in a local folder, or of that name on the Hugging Face hub."""
+    if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
+        raise missing_extra("--sim context", "context")
+    source = DEFAULT_ENCODER if name is None else str(name)
+    folder = Path(source).expanduser()
+    if not folder.is_dir() and (folder.exists() or not _HUB_NAME.fullmatch(source)):
+        raise InputError(f"there is no folder {source}. Say where the encoder is with --encoder")
+    with _LOADING:
+        encoder = _load(source, stamp_of(folder) if folder.is_dir() else None)
+    check_fingerprint(f"the encoder {source}", encoder.fingerprint, fingerprint, "encoder")
+    return encoder
+
+
+@lru_cache(maxsize=2)
+def _load(source: str, folder_stamp: str | None) -> Encoder:
+    from latalign.embeddings.transformer import Transformer
+
+    return Encoder(source, Transformer(source if folder_stamp is None else Path(source)))
+
+
+def _batches(pieces: Sequence["Pieces"]) -> Iterator[list[int]]:
+    """Texts with equally many pieces, so that no padding can change a result."""
+    by_length = defaultdict(list)
+    for number, text in enumerate(pieces):
+        by_length[len(text.ids)].append(number)
+    for length, numbers in by_length.items():
+        size = max(_PIECES_IN_A_BATCH // max(length, 1), 1)
+        yield from (numbers[start : start + size] for start in range(0, len(numbers), size))
+
+
+def _pool(states: Array, offsets: Array, spans: bytes) -> Encoded:
+    starts, ends = np.frombuffer(spans, np.int32).reshape(-1, 2).T
+    overlap = np.minimum(ends[:, None], offsets[:, 1]) > np.maximum(starts[:, None], offsets[:, 0])
+    means = overlap.astype(np.float32) @ states / np.maximum(overlap.sum(1, keepdims=True), 1)
+    largest = np.finfo(np.float16).max
+    words = means.clip(-largest, largest).astype(np.float16)
+    sentence = states.sum(0) / np.float32(max(len(states), 1))
+    words.flags.writeable = sentence.flags.writeable = False
+    return Encoded(words, sentence)
+
+
+def _size(request: _Request, encoded: Encoded) -> int:
+    arrays = encoded.words.nbytes + encoded.sentence.nbytes
+    return len(request.text) + len(request.spans) + arrays + _BYTES_OF_BOOKKEEPING
