@@ -61,12 +61,6 @@ def labelled(
     return Dataset(pairs, _relevance(pairs, labels), target, np.array(queries, dtype=np.int64))
 
 
-def is_links(label: Label) -> bool:
-    """Whether the label is in Pharaoh format: `0-0 1-2`, with `3?4` or `3p4` for possible links."""
-    parts = str(label).split()
-    return bool(parts) and all(map(_LINK.fullmatch, parts))
-
-
 def _numbers(pairs: Pairs, labels: Sequence[Label]) -> Array:
     numbers = np.empty(len(labels))
     for index, label in enumerate(labels):

@@ -123,7 +123,9 @@ def _blocks(lines: Iterable[str]) -> Iterator[str]:
 
 def _save(path: Path, lines: Iterable[str], compress: bool) -> None:
     with path.open("wb") as file:
-        with gzip.GzipFile("", "wb", 6, file, mtime=0) if compress else file as stream:
+        # Without a name or a time in it, the same rows give the same compressed bytes.
+        stream = gzip.GzipFile("", "wb", 6, file, mtime=0) if compress else file
+        with stream:
             for block in _blocks(lines):
                 stream.write(block.encode(errors="backslashreplace"))
 

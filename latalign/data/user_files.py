@@ -1,0 +1,223 @@
+"""Labelled pairs from the files that users bring."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from latalign.data.dataset import Dataset, Kind, Label, Pairs, Target
+from latalign.data.labels import infer_target, labelled
+from latalign.data.labels_classes import list_classes
+from latalign.data.user_files_labels import as_scores, infer_kind, label_column, read_labels
+from latalign.errors import InputError, warn
+from latalign.storage import PathLike
+from latalign.tables import names
+from latalign.tables.cells import Cell, text_of
+from latalign.tables.layout import Layout, named_column
+from latalign.tables.pairs import PairTable, read_pairs
+from latalign.tables.profile import Column, profile
+from latalign.tables.source import Source
+from latalign.tables.table import Tally
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """What the user says that the labels mean. The rest is inferred."""
+
+    kind: Kind | None = None
+    symmetric: bool | None = None
+    classes: tuple[str, ...] | None = None
+    positive: str | None = None
+
+
+class LabelledFile(NamedTuple):
+    data: Dataset
+    label: str | None
+    """The name of the label column, if it has one."""
+    description: str
+    """Which columns were used."""
+
+
+def read_labelled(
+    path: PathLike,
+    layout: Layout,
+    meaning: Meaning | Target,
+    *,
+    links: PathLike | None = None,
+    usual_label: str | None = None,
+) -> LabelledFile:
+    """Read a file to learn from, or given a `Target`, one to measure against.
+
+    `links` is a Pharaoh file with a line for each row, in place of a label column.
+    `usual_label` is the label column if the file has it and the layout names none.
+    """
+    file = read_pairs(path, layout)
+    table = file.table
+    if not table.size:
+        raise InputError(f"{table.name} has a header but no rows")
+    if links is not None:
+        return _with_links_file(file, links, meaning)
+    target = meaning if isinstance(meaning, Target) else None
+    kind = meaning.kind or ("classification" if meaning.classes or meaning.positive else None)
+    others = [column for column in profile(table) if column.index not in file.a + file.b]
+    query = _query_column(file, layout, others)
+    others = [column for column in others if column.index != query]
+    label = layout.label or (usual_label if usual_label in table.columns else None)
+    if label is None:
+        column = label_column(table, others, kind, target)
+    else:
+        column = profile(table)[named_column(table, label)]
+    name = table.columns[column.index]
+    description = f"{file.describe()}, the labels {name!r}"
+
+    if kind == "alignment" or (kind is None and column.is_links):
+        pairs, (sure, possible) = _gather(file, [column.index, _possible_links(others, column)])
+        data = labelled(pairs, list(map(_links, sure, possible)), target or _links_target(meaning))
+        return LabelledFile(data, name, description)
+
+    pairs, (cells, ids) = _gather(file, [column.index, query])
+    found = read_labels(pairs, cells, table, meaning.classes or ())
+    kept = _labelled_rows(pairs, found, f"{table.name} has no labels in the column {name!r}")
+    labels = [label for label in found if label is not None]
+    pairs = pairs if len(kept) == len(pairs) else pairs.take(kept)
+    queries: Sequence[Hashable] = pairs.a
+    if query is not None:
+        queries = [text_of(ids[row]).strip() or (a,) for row, a in zip(kept, pairs.a, strict=True)]
+    kind = kind or infer_kind(labels, column, file.names, queries, layout.query_id is not None)
+    if kind != "classification":
+        labels = as_scores(labels)
+    if isinstance(meaning, Target):
+        return LabelledFile(labelled(pairs, labels, meaning, queries), name, description)
+    data = labelled(pairs, labels, _target(file, pairs, labels, kind, meaning), queries)
+    return LabelledFile(_checked(data, table.name), name, description)
+
+
+def describe_target(target: Target) -> str:
+    """The kind of task and what goes with it, in a few words."""
+    parts: list[str] = [target.kind]
+    if target.scale is not None:
+        parts[0] += " from {:g} to {:g}".format(*target.scale)
+    if target.classes:
+        parts[0] += f" into {list_classes(target.classes)}"
+    if target.positive is not None:
+        parts.append(f"the positive class is {target.classes[target.positive]!r}")
+    if target.kind in ("similarity", "classification"):
+        parts.append("symmetric" if target.symmetric else "not symmetric")
+    return "; ".join(parts)
+
+
+def _gather(file: PairTable, columns: Sequence[int | None]) -> tuple[Pairs, list[list[Cell]]]:
+    """All the pairs, and the cells of some more columns."""
+    a: list[str] = []
+    b: list[str] = []
+    lines = []
+    cells: list[list[Cell]] = [[] for _ in columns]
+    for pairs, rows in file.chunks():
+        a += pairs.a
+        b += pairs.b
+        lines.append(np.asarray(pairs.lines))
+        for gathered, index in zip(cells, columns, strict=True):
+            gathered += [None if index is None else row[index] for row in rows]
+    return Pairs(a, b, source=file.table.source, lines=np.concatenate(lines)), cells
+
+
+def _query_column(file: PairTable, layout: Layout, columns: Sequence[Column]) -> int | None:
+    if layout.query_id is not None:
+        return named_column(file.table, layout.query_id)
+    for column in columns:
+        words = names.words(column.name)
+        if words == ["qid"] or (words[1:] == ["id"] and words[0] in names.QUERY):
+            return column.index
+    return None
+
+
+def _labelled_rows(pairs: Pairs, labels: Sequence[Label | None], complaint: str) -> list[int]:
+    kept = [row for row, label in enumerate(labels) if label is not None]
+    if not kept:
+        raise InputError(complaint)
+    if len(kept) < len(labels):
+        Tally(len(labels) - len(kept), pairs.place(labels.index(None))).warn(
+            "with no label left out as unlabelled"
+        )
+    return kept
+
+
+def _target(
+    file: PairTable, pairs: Pairs, labels: Sequence[Label], kind: Kind, meaning: Meaning
+) -> Target:
+    if kind != "classification" and (meaning.classes or meaning.positive):
+        raise InputError(f"--classes and --positive are for classification, not {kind}")
+    try:
+        return infer_target(
+            pairs,
+            labels,
+            kind,
+            directed=names.are_directed(*file.names),
+            symmetric=meaning.symmetric,
+            classes=meaning.classes,
+            positive=meaning.positive,
+        )
+    except InputError as error:
+        raise InputError(f"{file.table.name}: {error}") from None
+
+
+def _checked(data: Dataset, name: str) -> Dataset:
+    """Refuse labels that teach nothing, point out likely typos, and fix the scale."""
+    target = data.target
+    if target.kind == "classification":
+        counts = Counter(data.labels.tolist())
+        lone = [index for index, count in counts.items() if count == 1]
+        for index in lone[:3] if len(data) >= 20 else ():
+            place = data.pairs.place(int(np.argmax(data.labels == index)))
+            warn(f"{place}: this is the only row of the class {target.classes[index]!r}")
+        return data
+    low, high = float(data.labels.min()), float(data.labels.max())
+    if low == high:
+        raise InputError(f"{name}: every label is {low:g}, so there is nothing to learn")
+    if target.kind == "similarity":
+        return replace(data, target=replace(target, scale=(low, high)))
+    return data
+
+
+def _possible_links(columns: Sequence[Column], sure: Column) -> int | None:
+    """A second column of links: one named possible, or without a header, the next one."""
+    for column in columns:
+        follows = not column.name and column.index == sure.index + 1 and column.is_links
+        if column.index != sure.index and (follows or "possible" in column.words):
+            return column.index
+    return None
+
+
+def _links(sure: Cell, possible: Cell) -> str:
+    return f"{_pharaoh(sure)} {_pharaoh(possible).replace('-', '?')}"
+
+
+def _pharaoh(cell: Cell) -> str:
+    """JSON and Parquet may hold links as a list of [i, j]."""
+    if not isinstance(cell, list):
+        return text_of(cell)
+    return " ".join("-".join(map(str, x)) if isinstance(x, list) else str(x) for x in cell)
+
+
+def _links_target(meaning: Meaning | Target) -> Target:
+    if meaning.kind not in (None, "alignment"):
+        raise InputError(f"--links holds word alignments, but the task is {meaning.kind}")
+    return meaning if isinstance(meaning, Target) else Target("alignment", bool(meaning.symmetric))
+
+
+def _with_links_file(file: PairTable, path: PathLike, meaning: Meaning | Target) -> LabelledFile:
+    source = Source(path)
+    with source.text() as stream:
+        lines = list(stream)
+    pairs, _ = _gather(file, [])
+    if len(lines) < len(pairs) or any(line.strip() for line in lines[len(pairs) :]):
+        raise InputError(
+            f"{source.name} has {len(lines):,} lines of links, "
+            f"but {file.table.name} has {len(pairs):,} pairs"
+        )
+    in_links = replace(pairs, source=f"{source.name}, line", lines=np.arange(1, len(pairs) + 1))
+    data = labelled(in_links, lines[: len(pairs)], _links_target(meaning))
+    data = replace(data, pairs=replace(pairs, pretokenized=True))
+    return LabelledFile(data, None, f"{file.describe()}, the links are in {source.name}")

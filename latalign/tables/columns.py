@@ -1,0 +1,146 @@
+"""Which columns hold the texts: as the user says, by their names, or by their content."""
+
+from collections.abc import Sequence
+from itertools import permutations
+
+from latalign.errors import InputError
+from latalign.tables import names
+from latalign.tables.layout import Layout, describe_columns, named_column, named_columns
+from latalign.tables.profile import Column, profile
+from latalign.tables.table import Table
+
+Sides = tuple[list[int], list[int]]
+
+_PLAINEST = frozenset(("text", "sentence", "sent", "string", "s", "t"))
+_ANSWER = frozenset(("answer", "response", "solution", "text"))
+# Alone, these as often name who or what produced a text as the text itself.
+_VAGUE = frozenset(("model", "key", "correct", "gold", "context", "search", "result")).union(
+    names.STUDENT
+)
+_NEVER_TEXT = names.SCORE | names.PREDICTED | {"label", "name", "comment", "feedback", "notes"}
+
+
+def text_columns(table: Table, layout: Layout) -> Sides:
+    """The columns of the first text and those of the second."""
+    a, b = (
+        named_columns(table, given) if given else [] for given in (layout.text_a, layout.text_b)
+    )
+    if a and b:
+        return a, b
+    others = [named_column(table, given) for given in (layout.label, layout.query_id) if given]
+    free = [column for column in profile(table) if column.index not in others]
+    found = _twins(free, _PLAINEST | {"question", "q"}) or _roles(free) or _twins(free, None)
+    if a or b:
+        rest = _other_side(free, a or b, found)
+        found = (a or rest, b or rest) if rest else None
+    elif found is None and (two := _by_content(free, 2)):
+        found = two[:1], two[1:]
+    if found is None:
+        raise _unrecognised(table)
+    return found
+
+
+def single_text_columns(
+    table: Table, given: str | None = None, option: str = "--text"
+) -> list[int]:
+    """The column of a collection's texts; both, where there is a subject and a body."""
+    if given:
+        return named_columns(table, given)
+    columns = profile(table)
+    by_name = {" ".join(names.words(column.name)): column.index for column in columns}
+    for name in ("text", "sentence", "question", "query"):
+        if name in by_name:
+            return [by_name[name]]
+    heads = [by_name[name] for name in ("subject", "title", "summary", "name") if name in by_name]
+    bodies = [by_name[n] for n in ("body", "description", "content", "message") if n in by_name]
+    named = [column for column in columns if column.mentions(names.TEXT) and column.is_text]
+    found = heads[:1] + bodies[:1] if bodies else _by_content(named, 1) or _by_content(columns, 1)
+    if not found:
+        raise InputError(
+            f"{table.name}: cannot tell which column holds the texts; "
+            f"{describe_columns(table)}. Name it with {option} COLUMN"
+        )
+    return found
+
+
+def _twins(columns: Sequence[Column], stems: frozenset[str] | None) -> Sides | None:
+    """Columns named like text_a and text_b. Title 1 and body 1 are together the first text."""
+    found = []
+    for first, second in permutations(columns[:200], 2):
+        stem = names.twin_stem(first.name, second.name)
+        if stem is None:
+            continue
+        if stems is None:
+            if all(c.is_text and (c.is_wordy or c.mentions(names.TEXT)) for c in (first, second)):
+                found.append((first.index, second.index))
+        elif set(stem) <= stems and (stem or (first.is_text and second.is_text)):
+            return [first.index], [second.index]
+    return ([a for a, _ in found], [b for _, b in found]) if found else None
+
+
+def _roles(columns: Sequence[Column]) -> Sides | None:
+    """Columns named for what the texts are, like premise and hypothesis."""
+    texts = [column for column in columns if _may_have_role(column)]
+    for left, right in names.OPPOSITE_SIDES:
+        first = _best([column for column in texts if column.mentions(left)], left)
+        second = _best([c for c in texts if c is not first and c.mentions(right)], right)
+        if first and second and (first.is_wordy or not first.words <= _VAGUE):
+            return [first.index], [second.index]
+    return None
+
+
+def _may_have_role(column: Column) -> bool:
+    if column.mentions(names.IDENTIFIER | _NEVER_TEXT):
+        return False
+    return column.is_text or (names.is_familiar(column.name) and column.mentions(_ANSWER))
+
+
+def _best(columns: Sequence[Column], role: frozenset[str]) -> Column | None:
+    def fitness(column: Column) -> tuple[bool, bool, bool, float]:
+        plainly = not column.words <= _VAGUE
+        in_role = role is names.REFERENCE or not column.mentions(names.REFERENCE - _VAGUE)
+        return in_role, plainly, not (column.words & role) <= _VAGUE, column.mean_length
+
+    return max(columns, key=fitness, default=None)
+
+
+def _other_side(columns: Sequence[Column], given: list[int], found: Sides | None) -> list[int]:
+    """With one side named, the side that usually goes with it, or the one text left."""
+    for side, other in (found, found[::-1]) if found else ():
+        if set(side) & set(given) and not set(other) & set(given):
+            return other
+    return _by_content([column for column in columns if column.index not in given], 1)
+
+
+def _by_content(columns: Sequence[Column], wanted: int) -> list[int]:
+    """The `wanted` columns that are clearly more like running text than the others, if any are."""
+    if len(columns) == wanted and not any(
+        c.mentions(names.IDENTIFIER | names.SCORE) for c in columns
+    ):
+        labels = any(c.is_numeric for c in columns) and wanted > 1
+        return [] if labels else [column.index for column in columns]
+    texts = [c for c in columns if c.is_text and not c.mentions(_NEVER_TEXT - {"name"})]
+    for narrowed in (
+        texts,
+        [column for column in texts if column.is_wordy],
+        [column for column in texts if not column.is_categorical],
+        [column for column in texts if column.is_wordy and not column.is_categorical],
+    ):
+        if len(narrowed) == wanted:
+            return [column.index for column in narrowed]
+    texts.sort(key=lambda column: -column.mean_length)
+    if len(texts) > wanted and texts[wanted - 1].mean_length > 2.5 * texts[wanted].mean_length:
+        return sorted(column.index for column in texts[:wanted])
+    return []
+
+
+def _unrecognised(table: Table) -> InputError:
+    if len(table.columns) == 1:
+        return InputError(
+            f"{table.name} has one column, and pairs need two; separate the texts with "
+            "a comma or a tab, or name the separator with --delimiter"
+        )
+    return InputError(
+        f"{table.name}: cannot tell which two columns hold the texts; {describe_columns(table)}. "
+        "Name them with --text-a COLUMN --text-b COLUMN"
+    )

@@ -1,0 +1,65 @@
+"""What the user says about a file: how it is written, and which columns hold what."""
+
+from dataclasses import dataclass
+
+from latalign.errors import InputError
+from latalign.storage import PathLike
+from latalign.tables.reading import read_table
+from latalign.tables.table import Table, TableOptions
+
+
+@dataclass(frozen=True)
+class Layout(TableOptions):
+    """A column is given by name or by number from 1; a text may be a comma list of columns."""
+
+    text_a: str | None = None
+    text_b: str | None = None
+    label: str | None = None
+    query_id: str | None = None
+
+    def read(self, path: PathLike, *also_named: str | None, pairs: bool = False) -> Table:
+        """`also_named` are the values of any other options that name columns."""
+        given = filter(None, (self.text_a, self.text_b, self.label, self.query_id, *also_named))
+        return read_table(
+            path,
+            sheet=self.sheet,
+            header=self.header,
+            encoding=self.encoding,
+            delimiter=self.delimiter,
+            expected=[name for names in given for name in (names, *names.split(","))],
+            pairs=pairs,
+        )
+
+
+def named_column(table: Table, name: str) -> int:
+    index = _find(table, name)
+    if index is None:
+        advice = "" if table.has_header else "; if the first row names them, pass --header"
+        raise InputError(f"{table.name} has no column {name!r}: {describe_columns(table)}{advice}")
+    return index
+
+
+def named_columns(table: Table, names: str) -> list[int]:
+    """The columns of a comma list, unless one column has that whole name."""
+    whole = _find(table, names)
+    return [named_column(table, n) for n in names.split(",")] if whole is None else [whole]
+
+
+def describe_columns(table: Table) -> str:
+    shown = ", ".join(repr(name[:40]) for name in table.columns[:20])
+    return f"its columns are {shown}" + (", …" if len(table.columns) > 20 else "")
+
+
+def _find(table: Table, name: str) -> int | None:
+    if name in table.columns:
+        return table.columns.index(name)
+    folded = [_folded(column) for column in table.columns]
+    if _folded(name) in folded:
+        return folded.index(_folded(name))
+    if name.strip().isdecimal() and 1 <= int(name) <= len(folded):
+        return int(name) - 1
+    return None
+
+
+def _folded(name: str) -> str:
+    return " ".join(name.casefold().replace("_", " ").split())

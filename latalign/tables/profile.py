@@ -1,0 +1,87 @@
+"""What a column looks like, judged from its name and its first rows."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from latalign.tables import names
+from latalign.tables.cells import number_of, text_of
+from latalign.tables.table import Table
+
+_LINKS = re.compile(r"\d+[-?p]\d+(\s+\d+[-?p]\d+)*")
+_CODE = re.compile(r"[!-~]*\d[!-~]*|\S+@\S+|https?://\S+|[\d\s:./T+-]+")
+# Scripts from Thai to Chinese are written without spaces.
+_WORDY = re.compile(r"\S\s+\S|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]{5}")
+_CHARACTERS_EXAMINED = 1000
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    name: str
+    """Empty in a table without a header."""
+    values: list[str]
+    """The cells that are not empty."""
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(names.words(self.name))
+
+    @cached_property
+    def distinct(self) -> int:
+        return len(set(self.values))
+
+    @cached_property
+    def mean_length(self) -> float:
+        return sum(map(len, self.values)) / max(len(self.values), 1)
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return self._most(sum(number_of(value) is not None for value in self.values))
+
+    @cached_property
+    def is_wordy(self) -> bool:
+        return self._most(sum(bool(_WORDY.search(value)) for value in self.values))
+
+    @cached_property
+    def is_links(self) -> bool:
+        links = [value for value in self.values if _LINKS.fullmatch(value)]
+        several = any(" " in value for value in links) or self.mentions(names.LINKS)
+        return self._most(len(links)) and several
+
+    @cached_property
+    def is_identifier(self) -> bool:
+        if self.mentions(names.IDENTIFIER):
+            return True
+        if not all(value.isdecimal() and len(value) < 30 for value in self.values):
+            return False
+        numbers = [int(value) for value in self.values]
+        padded = any(len(value) > 2 and value[0] == "0" for value in self.values)
+        counting = len(numbers) > 6 and all(a < b for a, b in pairwise(numbers))
+        return padded or counting or max(numbers, default=0) > 1000
+
+    @cached_property
+    def is_categorical(self) -> bool:
+        return 1 < self.distinct <= max(len(self.values) / 3, 3) and self.mean_length < 30
+
+    @cached_property
+    def is_text(self) -> bool:
+        """Whether the cells could be texts to compare, rather than numbers, codes or links."""
+        codes = sum(bool(_CODE.fullmatch(value)) for value in self.values)
+        other = self.is_numeric or self.is_links or self._most(codes)
+        return bool(self.values) and not (other or self.mentions(names.IDENTIFIER))
+
+    def mentions(self, vocabulary: frozenset[str]) -> bool:
+        return not self.words.isdisjoint(vocabulary)
+
+    def _most(self, count: int) -> bool:
+        return count > len(self.values) / 2
+
+
+def profile(table: Table) -> list[Column]:
+    columns = []
+    for index, name in enumerate(table.columns):
+        cells = (text_of(row[index])[:_CHARACTERS_EXAMINED].strip() for row in table.sample)
+        columns.append(Column(index, name if table.has_header else "", list(filter(None, cells))))
+    return columns
