@@ -1,0 +1,126 @@
+"""`latalign bench`: methods compared over many seeds."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from latalign.cli.console import note, show_progress
+from latalign.cli.model_options import with_settings
+from latalign.errors import InputError, LatalignError
+
+if TYPE_CHECKING:
+    from latalign.evaluation.plan import Candidate
+
+
+@click.command("bench")
+@click.option("--task", "tasks", metavar="T,…", multiple=True, help="See `latalign data`.")
+@click.option("--method", "methods", metavar="M,…", multiple=True, help="[default: linear]")
+@click.option(
+    "--predictions",
+    metavar="[NAME=]FILE",
+    multiple=True,
+    help="Another system's predictions for the test pairs; repeat a NAME for each of its runs.",
+)
+@click.option("--seeds", type=click.IntRange(min=1), default=16, show_default=True)
+@click.option("--limit", metavar="N,…", help="Training sizes of a learning curve: 100,500,all.")
+@click.option("--against", metavar="M", help="The method that others are tested against [first].")
+@click.option("--metric", metavar="NAME", help="The figure to test and plot [the task's usual].")
+@click.option(
+    "-o",
+    "--out",
+    "outputs",
+    metavar="FILE",
+    multiple=True,
+    help="Also save as .md, .csv, .json, .png, .svg, …; may be repeated.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the tables.")
+@click.option("--store", "folder", metavar="DIR", help="Where finished runs are kept [the cache].")
+@click.option("--fresh", is_flag=True, help="Redo runs that are already stored.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@with_settings
+def command(
+    tasks: tuple[str, ...],
+    methods: tuple[str, ...],
+    predictions: tuple[str, ...],
+    limit: str | None,
+    outputs: tuple[str, ...],
+    as_json: bool,
+    folder: str | None,
+    fresh: bool,
+    settings: dict[str, Any],
+    **options: Any,
+) -> None:
+    """Compare methods over many seeds, with intervals and paired tests.
+
+    A method can carry settings of its own, with + for a comma, and a name for the table:
+
+    \b
+        --method bm25,linear --method linear:sim=vectors+ppdb:name=with-ppdb
+
+    Options such as --sim apply to every method that has the setting. An interrupted bench
+    resumes where it stopped.
+    """
+    from latalign.evaluation.bench import compare
+    from latalign.evaluation.comparison import check_destination
+    from latalign.evaluation.problem import Problem
+    from latalign.evaluation.run_store import RunStore
+    from latalign.tables.writing import strict_json
+
+    for path in outputs:
+        check_destination(path)
+    candidates = _candidates(methods, predictions)
+    limits = _limits(limit)
+    problems = [Problem.of_task(name) for name in dict.fromkeys(_split(tasks))]
+    store = RunStore(folder, fresh)
+    with show_progress() as progress:
+        comparison = compare(
+            problems,
+            candidates,
+            {name: value for name, value in settings.items() if name != "n_jobs"},
+            limits=limits,
+            n_jobs=settings.get("n_jobs"),
+            store=store,
+            progress=progress,
+            **options,
+        )
+    if store.reused:
+        note(f"reused {store.reused:,} stored run(s) from {store.folder}; --fresh redoes them")
+    for path in outputs:
+        comparison.save(path)
+        note(f"wrote {path}")
+    print(strict_json(comparison.to_dict()) if as_json else comparison)
+    if comparison.failures:
+        raise LatalignError(
+            f"{len(comparison.failures):,} run(s) failed and are left out of the figures; "
+            "the same command tries only those again"
+        )
+
+
+def _split(values: tuple[str, ...]) -> list[str]:
+    return [part.strip() for value in values for part in value.split(",") if part.strip()]
+
+
+def _candidates(methods: tuple[str, ...], predictions: tuple[str, ...]) -> dict[str, "Candidate"]:
+    from latalign.evaluation.bench import candidates_from
+    from latalign.evaluation.predictions import Predictions
+    from latalign.models.registry import DEFAULT_METHOD
+
+    files: dict[str, list[Path]] = {}
+    for text in predictions:
+        name, equals, path = text.partition("=")
+        if not equals or Path(text).exists():
+            name, path = text, text
+        files.setdefault(name, []).append(Path(path))
+    candidates = candidates_from(_split(methods) if methods else [DEFAULT_METHOD])
+    for name in files.keys() & candidates.keys():
+        raise InputError(f"'{name}' is the name of both a method and predictions")
+    return candidates | {name: Predictions(paths) for name, paths in files.items()}
+
+
+def _limits(text: str | None) -> list[int | None]:
+    parts = _split((text or "",))
+    for part in parts:
+        if part != "all" and not (part.isascii() and part.isdecimal() and int(part) > 0):
+            raise InputError(f"--limit takes numbers of pairs, such as 100,500,all; not '{part}'")
+    return [None if part == "all" else int(part) for part in parts]

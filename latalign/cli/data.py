@@ -1,0 +1,116 @@
+"""`latalign data`: the public tasks and word resources."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from latalign.cli.console import note
+from latalign.errors import InputError, LatalignError
+
+if TYPE_CHECKING:
+    from latalign.data.dataset import Dataset
+    from latalign.data.tasks_inventory import Item
+
+_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+@click.group("data", invoke_without_command=True)
+@_json_option
+@click.pass_context
+def command(context: click.Context, as_json: bool) -> None:
+    """List, fetch and export the public tasks and word resources."""
+    if context.invoked_subcommand is None:
+        context.invoke(list_items, names=(), as_json=as_json)
+
+
+@command.command("list")
+@click.argument("names", metavar="[NAME]…", nargs=-1)
+@_json_option
+def list_items(names: tuple[str, ...], as_json: bool) -> None:
+    """Show each one's size, licence and citation, and whether it is here."""
+    import json
+
+    from latalign.data.tasks_inventory import find_items
+    from latalign.reports import columns
+    from latalign.storage import data_dir
+
+    items = find_items(_split(names))
+    if as_json:
+        print(json.dumps([item.describe() for item in items], indent=2))
+        return
+    rows = [["name", "kind", "train / dev / test", "here", "licence", "citation"]]
+    for item in items:
+        here = "yes" if item.present() else "no"
+        rows.append([item.name, item.kind, item.size, here, item.licence, item.citation])
+    print(columns.table(rows, "<" * len(rows[0]), width=1000))
+    if names:
+        print("", *(f"{item.name}: {item.description}" for item in items), sep="\n")
+    note(f"the data folder is {data_dir()}; LATALIGN_DATA sets another")
+
+
+@command.command("fetch")
+@click.argument("names", metavar="NAME…", nargs=-1, required=True)
+def fetch(names: tuple[str, ...]) -> None:
+    """Download tasks or word resources (ppdb, wordnet) that are not here yet."""
+    from latalign.data.tasks_inventory import find_items
+
+    errors = [error for item in find_items(_split(names)) if (error := _fetch(item))]
+    for error in errors[:-1]:
+        note(f"error: {error}")
+    if errors:
+        raise errors[-1]
+
+
+@command.command("export")
+@click.argument("task")
+@click.option(
+    "--split", type=click.Choice(["train", "dev", "test"]), default="test", show_default=True
+)
+@click.option("-o", "--out", metavar="FILE", help="Format by extension [CSV on stdout].")
+@click.option("--verbatim", is_flag=True, help="Do not guard CSV against spreadsheet formulas.")
+def export(task: str, split: str, out: str | None, verbatim: bool) -> None:
+    """Write a task's pairs as a table, for another system to train on or predict."""
+    from latalign.data.tasks import load_task
+    from latalign.tables.writing import check_output, write_table
+
+    check_output(out)
+    data = getattr(load_task(task), split)
+    if data is None:
+        raise InputError(f"the task {task} has no {split} pairs")
+    table = _columns(data)
+    write_table(out, list(table), zip(*table.values(), strict=True), verbatim=verbatim)
+
+
+def _split(names: tuple[str, ...]) -> list[str]:
+    return [name.strip() for listed in names for name in listed.split(",") if name.strip()]
+
+
+def _fetch(item: "Item") -> LatalignError | None:
+    """One that fails does not keep the others from being tried."""
+    from latalign.reports.safety import printable
+
+    try:
+        paths = item.fetch()
+    except LatalignError as error:
+        return error
+    print(*(printable(f"{item.name}: {path}") for path in dict.fromkeys(paths)), sep="\n")
+    return None
+
+
+def _columns(data: "Dataset") -> dict[str, Any]:
+    table: dict[str, Any] = {"text_a": data.pairs.a, "text_b": data.pairs.b}
+    if data.target.kind == "similarity":
+        table["score"] = data.labels.tolist()
+    elif data.target.kind == "classification":
+        table["label"] = [data.target.classes[index] for index in data.labels]
+    elif data.target.kind == "alignment":
+        table["links"] = [
+            " ".join([f"{i}-{j}" for i, j in sorted(sure)] + [f"{i}?{j}" for i, j in sorted(maybe)])
+            for sure, maybe in data.labels
+        ]
+    else:
+        table["label"] = [int(relevance) for relevance in data.labels]
+    for name, values in (("query_id", data.queries), ("genre", data.genres)):
+        if values is not None:
+            table[name] = values.tolist()
+    return table
