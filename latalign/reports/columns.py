@@ -6,6 +6,7 @@ from rich.cells import cell_len, chop_cells
 
 from latalign.reports.safety import printable
 
+WIDTH = 80
 GAP = "  "
 
 _NARROWEST = 8
@@ -52,7 +53,7 @@ def row(cells: Sequence[str], widths: Sequence[int], justify: str) -> list[str]:
     return lines
 
 
-def table(rows: Sequence[Sequence[str]], justify: str, width: int) -> str:
+def table(rows: Sequence[Sequence[str]], justify: str, width: int = WIDTH) -> str:
     """A header row, a rule and the other rows."""
     natural = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
     widths = squeeze(natural, width - len(GAP) * (len(natural) - 1))

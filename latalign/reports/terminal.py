@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING
 
 from latalign.reports import breakdown, columns
 from latalign.reports.breakdown import Reason, Subtotal
-from latalign.reports.columns import GAP
+from latalign.reports.columns import GAP, WIDTH
 
 if TYPE_CHECKING:
     from latalign.explanation import Alignment
-
-WIDTH = 80
 
 _BAR = 6
 _INDENT = "  "

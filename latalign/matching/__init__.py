@@ -1,0 +1,1 @@
+"""Matching whole collections: a cheap retriever proposes partners and a model scores them."""

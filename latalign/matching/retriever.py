@@ -1,0 +1,128 @@
+"""Proposes partners by the sum of two cosines: of TF-IDF over stems, and of pooled word vectors.
+
+The search is exact. Pooled vectors and the commonest stems go through one BLAS product; only the
+rarer stems, whose product stays sparse, go through SciPy's.
+"""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+import Stemmer
+from scipy import sparse
+from threadpoolctl import threadpool_limits
+
+from latalign.arrays import Array
+from latalign.embeddings.subwords import SubwordVectors
+from latalign.matching.texts import TEXTS_IN_A_CHUNK
+from latalign.text.forms import token_form
+from latalign.text.tokenizer import MAX_TOKENS, scan
+
+_LEXICAL_SHARE = 0.4
+_COMMON_STEMS = 128
+_SCORES_IN_A_BLOCK = 2**24
+_COLUMNS_IN_A_BUNDLE = 32
+_WORDS_IN_A_CHUNK = 100_000
+
+
+class _Points(NamedTuple):
+    dense: Array
+    rare: sparse.csr_array
+
+
+class Retriever:
+    """Without `candidates`, the queries are searched among themselves."""
+
+    def __init__(self, queries: Sequence[str], candidates: Sequence[str] | None = None) -> None:
+        self._queries = _embed([*queries, *(candidates or ())])
+        first = 0 if candidates is None else len(queries)
+        self._dense = self._queries.dense[first:].T
+        self._rare = self._queries.rare[first:].T.tocsr()
+
+    def nearest(self, queries: range, count: int, threads: int) -> Array:
+        """For each of these queries, the indices of the `count` nearest candidates, best first."""
+        step = max(16, min(512, _SCORES_IN_A_BLOCK // self._dense.shape[1]))
+        blocks = [slice(start, min(start + step, queries.stop)) for start in queries[::step]]
+        # Blocks of a fixed size on one BLAS thread each give the same sums at any thread count.
+        with threadpool_limits(1, user_api="blas"), ThreadPoolExecutor(threads) as pool:
+            found = pool.map(lambda block: largest(self._scores(block), count), blocks)
+            return np.concatenate(list(found))
+
+    def _scores(self, block: slice) -> Array:
+        scores: Array = self._queries.dense[block] @ self._dense
+        shared = (self._queries.rare[block] @ self._rare).tocoo()
+        scores[shared.row, shared.col] += shared.data
+        return scores
+
+
+def largest(scores: Array, count: int) -> Array:
+    """The columns of each row's `count` largest scores, largest first."""
+    height, width = scores.shape
+    bundles = width // _COLUMNS_IN_A_BUNDLE
+    columns = np.broadcast_to(np.arange(width), scores.shape)
+    if bundles > 2 * count:
+        # The best columns lie in the bundles with the best maxima, which are far quicker to find.
+        bundled = bundles * _COLUMNS_IN_A_BUNDLE
+        maxima = scores[:, :bundled].reshape(height, -1, bundles).max(axis=1)
+        best = np.argpartition(maxima, -count, axis=1)[:, -count:]
+        members = best[:, None, :] + np.arange(0, bundled, bundles)[:, None]
+        columns = np.hstack([members.reshape(height, -1), columns[:, bundled:]])
+        scores = np.take_along_axis(scores, columns, axis=1)
+    count = min(count, width)
+    chosen = np.argpartition(scores, -count, axis=1)[:, -count:]
+    columns, scores = (np.take_along_axis(each, chosen, axis=1) for each in (columns, scores))
+    return np.take_along_axis(columns, np.lexsort((columns, -scores)), axis=1)
+
+
+def _embed(texts: Sequence[str]) -> _Points:
+    counts, words = _count_words(texts)
+    lexical = _tfidf(counts, words) * np.float32(np.sqrt(_LEXICAL_SHARE))
+    by_frequency = np.argsort(-np.bincount(lexical.indices), kind="stable")
+    common, rare = lexical[:, by_frequency[:_COMMON_STEMS]], by_frequency[_COMMON_STEMS:]
+    pooled = _pooled_vectors(counts, words)
+    pooled *= np.sqrt(1 - _LEXICAL_SHARE)
+    return _Points(np.hstack([pooled, common.toarray()]), lexical[:, rare])
+
+
+def _count_words(texts: Sequence[str]) -> tuple[sparse.csr_array, list[str]]:
+    """A row of word counts for each text, and the word of each column."""
+    column_of: dict[str, int] = {}
+    columns, lengths = [], []
+    for start in range(0, len(texts), TEXTS_IN_A_CHUNK):
+        chunk = texts[start : start + TEXTS_IN_A_CHUNK]
+        found = scan(chunk, limit=MAX_TOKENS)
+        _, examples, spellings = np.unique(found.keys, return_index=True, return_inverse=True)
+        owners = np.searchsorted(found.first, examples, side="right") - 1
+        spans = zip(owners.tolist(), found.spans[examples].tolist(), strict=True)
+        forms = (token_form(chunk[owner][begin:end]) for owner, (begin, _, end) in spans)
+        numbers = [column_of.setdefault(form, len(column_of)) for form in forms]
+        columns.append(np.array(numbers, np.int32)[spellings])
+        lengths.append(np.diff(found.first))
+    flat, bounds = np.concatenate(columns), np.r_[0, np.cumsum(np.concatenate(lengths))]
+    counts = sparse.csr_array((np.ones(len(flat), np.float32), flat, bounds))
+    counts.sum_duplicates()
+    return counts, list(column_of)
+
+
+def _tfidf(counts: sparse.csr_array, words: list[str]) -> sparse.csr_array:
+    column_of: dict[str, int] = {}
+    stems = Stemmer.Stemmer("english").stemWords(words)
+    columns = [column_of.setdefault(stem, len(column_of)) for stem in stems]
+    merge = sparse.csr_array((np.ones(len(words), np.float32), columns, np.arange(len(words) + 1)))
+    weights = counts @ merge
+    rarity = 1 + np.log(counts.shape[0] / np.bincount(weights.indices)).astype(np.float32)
+    weights.data = (1 + np.log(weights.data)) * rarity[weights.indices]
+    norms = np.sqrt(weights.power(2).sum(axis=1))
+    weights.data /= np.repeat(norms, np.diff(weights.indptr))
+    return weights
+
+
+def _pooled_vectors(counts: sparse.csr_array, words: list[str]) -> Array:
+    vectors = SubwordVectors()
+    pooled = np.zeros((counts.shape[0], vectors.dim), np.float32)
+    for start in range(0, len(words), _WORDS_IN_A_CHUNK):
+        chunk = slice(start, start + _WORDS_IN_A_CHUNK)
+        pooled += counts[:, chunk] @ vectors.lookup(words[chunk])
+    pooled /= np.maximum(np.linalg.norm(pooled, axis=1, keepdims=True), 1e-9)
+    return pooled

@@ -1,0 +1,75 @@
+"""A collection of rows to match, and the distinct texts in it that can be matched."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.errors import InputError, warn
+from latalign.tables.cells import text_of
+from latalign.text.tokenizer import MAX_TOKENS, count_tokens
+
+TEXTS_IN_A_CHUNK = 5000
+
+
+class Collection:
+    """A table whose `text_columns` together hold one text a row."""
+
+    def __init__(
+        self,
+        source: str,
+        columns: Sequence[str],
+        rows: Sequence[Sequence[Any]],
+        labels: Sequence[Any],
+        text_columns: Sequence[int],
+    ) -> None:
+        self.source, self.columns, self.rows = source, columns, rows
+        self.labels = labels
+        """What each row is called in results and messages."""
+        self.texts = [
+            " ".join(filter(None, (text_of(row[k]) for k in text_columns))) for row in rows
+        ]
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def place(self, row: int) -> str:
+        return f"{self.source}, row {self.labels[row]}"
+
+
+class Distinct(NamedTuple):
+    """Each text once, in order of appearance, so that copies cost nothing and crowd nothing out."""
+
+    texts: list[str]
+    rows: list[list[int]]
+    lengths: Array
+    """In tokens."""
+
+
+def distinct_texts(collection: Collection, *, truncate: bool, skip_long: bool) -> Distinct:
+    """Leaves out empty texts, and over-long ones if asked to, with a warning."""
+    rows_of: dict[str, list[int]] = {}
+    for row, text in enumerate(collection.texts):
+        rows_of.setdefault(text, []).append(row)
+    texts, rows = list(rows_of), list(rows_of.values())
+    lengths = np.zeros(len(texts), np.int64)
+    for start in range(0, len(texts), TEXTS_IN_A_CHUNK):
+        chunk = slice(start, start + TEXTS_IN_A_CHUNK)
+        lengths[chunk] = count_tokens(texts[chunk])
+    if truncate:
+        lengths = np.minimum(lengths, MAX_TOKENS)
+    empty, too_long = np.flatnonzero(lengths == 0), np.flatnonzero(lengths > MAX_TOKENS)
+    if len(too_long) and not skip_long:
+        raise InputError(
+            f"{collection.place(rows[too_long[0]][0])}: the text has {lengths[too_long[0]]:,} "
+            f"tokens and the limit is {MAX_TOKENS}; cut it with --truncate (truncate=True) or "
+            "pass over it with --skip-long (skip_long=True)"
+        )
+    for left_out, cause in ((empty, "no text"), (too_long, f"more than {MAX_TOKENS} tokens")):
+        if count := sum(len(rows[index]) for index in left_out):
+            first = collection.place(rows[left_out[0]][0])
+            others = f" (and {count - 1:,} more like it)" if count > 1 else ""
+            warn(f"{first} has {cause} and matches nothing{others}")
+    kept = np.flatnonzero((lengths > 0) & (lengths <= MAX_TOKENS))
+    return Distinct([texts[k] for k in kept], [rows[k] for k in kept], lengths[kept])

@@ -1,0 +1,224 @@
+"""The page of `eval --report`: the figures, where the errors lie, and the worst pairs."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.data.dataset import Dataset, Kind
+from latalign.data.splits import query_numbers
+from latalign.evaluation import class_metrics, similarity_metrics
+from latalign.evaluation.metrics import summarize
+from latalign.models.protocol import Model
+from latalign.reports import breakdown, charts, page
+from latalign.reports.markup import escape
+from latalign.reports.pair_table import MOST_ROWS, Column, PairTable, pair_table
+from latalign.storage import PathLike
+
+_TITLES = {
+    "pearson": "Pearson r",
+    "spearman": "Spearman ρ",
+    "mse": "mean squared error",
+    "ece": "calibration error",
+    "f1": "F1",
+    "map": "MAP",
+    "mrr": "MRR",
+    "aer": "AER",
+    "queries": "queries with both labels",
+}
+
+
+class _Analysis(NamedTuple):
+    """What differs between the kinds of task. Each sequence has one item a pair."""
+
+    cards: list[str]
+    columns: list[Column]
+    badness: Array
+    order: str
+    tags: list[str] | None = None
+
+
+def write_evaluation_page(path: PathLike, model: Model, data: Dataset, outputs: Array) -> None:
+    figures = {_title(name): _figure(value) for name, value in summarize(data, outputs).items()}
+    analysis = _ANALYSES[data.target.kind](data, outputs)
+    worst = np.argsort(-analysis.badness, kind="stable")[:MOST_ROWS].tolist()
+    pairs = data.pairs.take(worst)
+    source, _, unit = (data.pairs.source or "").rpartition(", ")
+    table = PairTable(
+        "Worst pairs",
+        analysis.order,
+        pairs,
+        before=[Column(unit or "index", np.asarray(pairs.lines).tolist(), 0)],
+        after=[c._replace(cells=[c.cells[row] for row in worst]) for c in analysis.columns],
+        total=len(data),
+        tags=analysis.tags and [analysis.tags[row] for row in worst],
+    )
+    parts = [
+        page.tiles(figures | {"pairs": f"{len(data):,}"}),
+        page.grid(analysis.cards),
+        page.grid(page.weight_cards(model)),
+        *pair_table(table, model),
+    ]
+    subject = f"{source} · {data.target.kind}" if source else data.target.kind
+    page.write_page(path, "Evaluation", model, subject, parts)
+
+
+def _title(name: str) -> str:
+    return _TITLES.get(name) or " ".join(_TITLES.get(word, word) for word in name.split("_"))
+
+
+def _figure(value: float) -> str:
+    if isinstance(value, int):
+        return f"{value:,}"
+    return "undefined" if math.isnan(value) else f"{value:,.{3 if abs(value) < 100 else 0}f}"
+
+
+def _similarity(data: Dataset, scores: Array) -> _Analysis:
+    errors = scores - data.labels
+    decimals = breakdown.decimals_for(float(np.ptp(np.r_[data.labels, scores])), 3)
+    ranges = list(similarity_metrics.gold_ranges(data))
+    squared = [float(np.mean(errors[rows] ** 2)) for _, rows in ranges]
+    tags = np.empty(len(data), object)
+    lines = []
+    for (name, rows), mse in zip(ranges, squared, strict=True):
+        tags[rows] = tag = f"gold in {name}"
+        lean = breakdown.signed(float(errors[rows].mean()), decimals)
+        size = page.bar(mse, max(squared), _figure(mse), "down")
+        lines.append([page.filter_button(name, tag), f"{len(rows):,}", lean, size])
+    by_range = page.table(["gold", "pairs", "mean error", "mean squared error"], lines)
+    cards = [
+        page.card("Predicted against gold", charts.scatter(data.labels, scores)),
+        page.card(
+            "Error by gold range",
+            by_range,
+            "A positive error is a prediction that is too high. Click a range to list its pairs.",
+        ),
+    ]
+    if genres := similarity_metrics.genres(data):
+        lines = []
+        for name, rows in genres:
+            found = similarity_metrics.overall(data.labels[rows], scores[rows])
+            lines.append([escape(name), f"{len(rows):,}", *map(_figure, found.values())])
+        cards.append(
+            page.card("By genre", page.table(["genre", "pairs", *map(_title, found)], lines))
+        )
+    columns = [
+        Column(title, values.tolist(), decimals)
+        for title, values in (("gold", data.labels), ("predicted", scores), ("error", errors))
+    ]
+    return _Analysis(cards, columns, np.abs(errors), "The largest errors first.", tags.tolist())
+
+
+def _classification(data: Dataset, probabilities: Array) -> _Analysis:
+    names = [str(name) for name in data.target.classes]
+    counts = class_metrics.confusion(data, probabilities)
+    gold, predicted = data.labels.astype(np.int64), data.target.decide(probabilities)
+
+    def tag(true: int, found: int) -> str:
+        return f"{names[true]} predicted as {names[found]}"
+
+    def cell(true: int, found: int) -> str:
+        share = counts[true, found] / max(1, counts[true].sum())
+        colour = "--up" if true == found else "--down"
+        tint = f"color-mix(in srgb, var({colour}) {55 * math.sqrt(share):.0f}%, transparent)"
+        return page.filter_button(
+            f"{counts[true, found]:,}", tag(true, found), f"background:{tint}"
+        )
+
+    classes = range(len(names))
+    matrix = [[escape(names[true]), *(cell(true, found) for found in classes)] for true in classes]
+    figures = class_metrics.per_class(counts)
+    by_class = [
+        [escape(names[k]), f"{counts[k].sum():,}"]
+        + [page.bar(values[k], 1, _figure(values[k])) for values in figures]
+        for k in classes
+    ]
+    cards = [
+        page.card(
+            "Confusion matrix",
+            page.table(["gold ↓ predicted →", *names], matrix, "matrix"),
+            "Click a cell to list its pairs.",
+        ),
+        page.card(
+            "By gold class",
+            page.table(["class", "pairs", *map(_title, figures._fields)], by_class),
+        ),
+    ]
+    belief = probabilities[np.arange(len(data)), gold]
+    columns = [
+        Column("gold", [names[k] for k in gold]),
+        Column("predicted", [names[k] for k in predicted]),
+        Column("P(gold)", belief.tolist(), 3),
+    ]
+    tags = list(map(tag, gold, predicted))
+    order = "The most confident mistakes first."
+    return _Analysis(cards, columns, 2.0 * (gold != predicted) - belief, order, tags)
+
+
+def _ranking(data: Dataset, scores: Array) -> _Analysis:
+    relevant, queries = data.labels > 0, query_numbers(data)
+    ranks, misordered = np.zeros(len(data), np.int64), np.zeros(len(data))
+    first_hits = []
+    for rows in np.split(np.argsort(queries), np.cumsum(np.bincount(queries))[:-1]):
+        own, good, bad = scores[rows], scores[rows[relevant[rows]]], scores[rows[~relevant[rows]]]
+        # A tie counts against the model.
+        ranks[rows] = _at_least(own, own)
+        passed_by = _at_least(bad, own) / max(1, len(bad))
+        passes = _at_least(-good, -own) / max(1, len(good))
+        misordered[rows] = np.where(relevant[rows], passed_by, passes)
+        if len(good) and len(bad):
+            first_hits.append(1 + int((bad >= good.max()).sum()))
+    places = {"1": 1, "2": 2, "3": 3, "4 to 5": 5, "6 to 10": 10, "11 or worse": math.inf}
+    counts = np.bincount(np.searchsorted(list(places.values()), first_hits), minlength=len(places))
+    lines = [[n, page.bar(c, counts.max(), f"{c:,}")] for n, c in zip(places, counts, strict=True)]
+    series = [("relevant", scores[relevant]), ("not relevant", scores[~relevant])]
+    cards = [
+        page.card("Scores by gold label", charts.histogram("score", series)),
+        page.card(
+            "Rank of the first relevant candidate",
+            page.table(["rank", "queries"], lines),
+            "Of the queries with both labels. Here a tie counts against the model.",
+        ),
+    ]
+    columns = [
+        Column("gold", [f"{label:g}" for label in data.labels]),
+        Column("score", scores.tolist(), 3),
+        Column("rank", ranks.tolist(), 0),
+        Column("misordered", misordered.tolist(), 2),
+    ]
+    order = "First by the share of the query's candidates with the other label that are misordered."
+    return _Analysis(cards, columns, misordered + 1e-6 / ranks, order)
+
+
+def _at_least(values: Array, levels: Array) -> Array:
+    """For each level, how many values reach it."""
+    return np.asarray(len(values) - np.searchsorted(np.sort(values), levels))
+
+
+def _alignment(data: Dataset, links: Array) -> _Analysis:
+    missed, extra, errors = [], [], []
+    for gold, found in zip(data.labels, links, strict=True):
+        missed.append(sorted(gold.sure - found))
+        extra.append(sorted(found - gold.sure))
+        errors.append((len(missed[-1]) + len(extra[-1])) / max(1, len(found) + len(gold.sure)))
+    spread = charts.histogram("alignment error rate", [("pairs", np.array(errors))])
+    columns = [
+        Column(title, [" ".join(f"{i}-{j}" for i, j in pairs) for pairs in lists])
+        for title, lists in (("missed", missed), ("extra", extra))
+    ]
+    return _Analysis(
+        [page.card("Error by pair", spread, "On the sure links.")],
+        [Column("AER", errors, 2), *columns],
+        np.array(errors),
+        "The highest alignment error rate first.",
+    )
+
+
+_ANALYSES: dict[Kind, Callable[[Dataset, Array], _Analysis]] = {
+    "similarity": _similarity,
+    "classification": _classification,
+    "ranking": _ranking,
+    "alignment": _alignment,
+}

@@ -1,0 +1,77 @@
+"""Many alignments in one of `align`'s formats, a piece at a time."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from latalign.explanation import Alignment
+from latalign.reports.safety import printable
+
+
+class Skipped(NamedTuple):
+    """Holds the place of a pair that was passed over, so that rows and results stay in step."""
+
+    cause: str
+
+
+Results = Iterable[Alignment | Skipped]
+
+
+def json_line(fields: dict[str, Any]) -> str:
+    """Readable in any script, with every character that could act on a terminal escaped."""
+    line = json.dumps(fields, ensure_ascii=False)
+    if not line.isprintable():
+        line = "".join(c if printable(c) == c else f"\\u{ord(c):04x}" for c in line)
+    return line + "\n"
+
+
+def _text(results: Results) -> Iterator[str]:
+    for number, result in enumerate(results):
+        if number:
+            yield f"\n{'=' * 80}\n\n"
+        yield (
+            f"Skipped: {printable(result.cause)}\n"
+            if isinstance(result, Skipped)
+            else f"{result}\n"
+        )
+
+
+def _json(results: Results) -> Iterator[str]:
+    for result in results:
+        if isinstance(result, Skipped):
+            yield json_line({"prediction": None, "skipped": result.cause})
+        else:
+            yield json_line(result.to_dict())
+
+
+def _pharaoh(results: Results) -> Iterator[str]:
+    for result in results:
+        yield "\n" if isinstance(result, Skipped) else f"{result.to_pharaoh()}\n"
+
+
+def _html(results: Results) -> Iterator[str]:
+    from latalign.reports.alignment_page import TITLE, figure
+    from latalign.reports.markup import PAGE_END, escape, page_start
+
+    yield page_start(TITLE)
+    for result in results:
+        if isinstance(result, Skipped):
+            yield f'<p class="latalign-pair">Skipped: {escape(result.cause)}</p>\n'
+        else:
+            yield figure(result)
+    yield PAGE_END
+
+
+def _svg(results: Results) -> Iterator[str]:
+    from latalign.reports.picture import standalone_svg
+
+    yield standalone_svg(result for result in results if isinstance(result, Alignment))
+
+
+FORMATS: dict[str, Callable[[Results], Iterator[str]]] = {
+    "text": _text,
+    "json": _json,
+    "pharaoh": _pharaoh,
+    "html": _html,
+    "svg": _svg,
+}

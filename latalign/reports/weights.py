@@ -1,0 +1,35 @@
+"""Ordering a model's weights, and naming their classes."""
+
+from collections.abc import Iterable
+
+from latalign.data.dataset import Label, Target
+from latalign.errors import InputError
+from latalign.models.protocol import Weight
+
+
+def by_strength(weights: Iterable[Weight]) -> list[Weight]:
+    """Strongest first. What is the same for every class tells no class from another."""
+
+    def strength(weight: Weight) -> float:
+        values = weight.values
+        return abs(values[0]) if len(values) == 1 else max(values) - min(values)
+
+    return sorted(weights, key=strength, reverse=True)
+
+
+def value_titles(target: Target, weights: list[Weight]) -> list[str]:
+    """What to call each weight's values: "weight", or the classes."""
+    if weights and len(weights[0].values) > 1:
+        return [str(name) for name in target.classes]
+    return ["weight"]
+
+
+def class_index(target: Target, label: Label) -> int:
+    """The class that a user named, in any case."""
+    names = [str(name) for name in target.classes]
+    if not names:
+        raise InputError(f"this is a {target.kind} model, so it has no class '{label}'")
+    folded = [name.casefold() for name in names]
+    if (wanted := str(label).strip().casefold()) not in folded:
+        raise InputError(f"the model has no class '{label}'; it has {', '.join(names)}")
+    return folded.index(wanted)
