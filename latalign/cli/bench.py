@@ -1,11 +1,14 @@
 """`latalign bench`: methods compared over many seeds."""
 
+import shutil
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from latalign.cli.console import note, show_progress
+from latalign.cli.data_options import DataChoice, with_training_data
 from latalign.cli.model_options import with_settings
 from latalign.errors import InputError, LatalignError
 
@@ -14,7 +17,6 @@ if TYPE_CHECKING:
 
 
 @click.command("bench")
-@click.option("--task", "tasks", metavar="T,…", multiple=True, help="See `latalign data`.")
 @click.option("--method", "methods", metavar="M,…", multiple=True, help="[default: linear]")
 @click.option(
     "--predictions",
@@ -38,9 +40,10 @@ if TYPE_CHECKING:
 @click.option("--store", "folder", metavar="DIR", help="Where finished runs are kept [the cache].")
 @click.option("--fresh", is_flag=True, help="Redo runs that are already stored.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@with_training_data
 @with_settings
 def command(
-    tasks: tuple[str, ...],
+    data: DataChoice,
     methods: tuple[str, ...],
     predictions: tuple[str, ...],
     limit: str | None,
@@ -71,7 +74,12 @@ def command(
         check_destination(path)
     candidates = _candidates(methods, predictions)
     limits = _limits(limit)
-    problems = [Problem.of_task(name) for name in dict.fromkeys(_split(tasks))]
+    if data.task is None:
+        name = "stdin" if data.train == "-" else Path(str(data.train)).name
+        problems = [Problem.of_own(name, data.load())]
+    else:
+        tasks = dict.fromkeys(_split((data.task,)))
+        problems = [Problem.of_task(name, data.load(name)) for name in tasks]
     store = RunStore(folder, fresh)
     with show_progress() as progress:
         comparison = compare(
@@ -89,12 +97,25 @@ def command(
     for path in outputs:
         comparison.save(path)
         note(f"wrote {path}")
-    print(strict_json(comparison.to_dict()) if as_json else comparison)
+    print(strict_json(comparison.to_dict()) if as_json else comparison.to_text(_width()))
     if comparison.failures:
         raise LatalignError(
             f"{len(comparison.failures):,} run(s) failed and are left out of the figures; "
             "the same command tries only those again"
         )
+
+
+# Here, unlike in `train`, the option names any number of tasks.
+command.params[:] = [
+    click.Option(
+        ["--task"],
+        metavar="T,…",
+        multiple=True,
+        callback=lambda _context, _option, names: ",".join(names) or None,
+        help="Public tasks; see 'latalign data'.",
+    ),
+    *(option for option in command.params if option.name != "task"),
+]
 
 
 def _split(values: tuple[str, ...]) -> list[str]:
@@ -116,6 +137,10 @@ def _candidates(methods: tuple[str, ...], predictions: tuple[str, ...]) -> dict[
     for name in files.keys() & candidates.keys():
         raise InputError(f"'{name}' is the name of both a method and predictions")
     return candidates | {name: Predictions(paths) for name, paths in files.items()}
+
+
+def _width() -> int | None:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
 def _limits(text: str | None) -> list[int | None]:

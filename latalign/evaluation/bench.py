@@ -8,10 +8,12 @@ from itertools import groupby
 from typing import Any
 
 from latalign.data.dataset import Kind
+from latalign.data.tasks import load_task
 from latalign.errors import InputError, LatalignError, warn
 from latalign.evaluation.comparison import Comparison, FailedRun
 from latalign.evaluation.contenders import Variant
 from latalign.evaluation.outsiders import Outsider
+from latalign.evaluation.own_problem import own_problem
 from latalign.evaluation.plan import Candidate, Plan, Planned, choose_metrics, make_plan
 from latalign.evaluation.predictions import Predictions
 from latalign.evaluation.problem import Problem
@@ -60,13 +62,11 @@ def bench(
     argument is a setting for the methods that have it.
     """
     candidates = candidates_from(methods)
-    problems = [Problem.of_task(name) for name in dict.fromkeys(_listed(tasks))]
+    problems = [Problem.of_task(name, load_task(name)) for name in dict.fromkeys(_listed(tasks))]
     if train is not None:
-        problems.append(Problem.of_pairs(train, dev, test, kind))
+        problems.append(own_problem(train, dev, test, kind))
     elif dev is not None or test is not None or kind is not None:
         raise InputError("dev, test and kind describe your own pairs, so they need train")
-    if not problems:
-        raise InputError("name a task, or pass train")
     return compare(
         problems,
         candidates,
@@ -97,6 +97,8 @@ def compare(
     progress: Progress,
 ) -> Comparison:
     """`bench`, once the data and the methods have been read."""
+    if not problems:
+        raise InputError("there is nothing to compare on; name a task, or give training pairs")
     if not candidates:
         raise InputError("there is no method to compare")
     if against is not None and against not in candidates:

@@ -41,7 +41,11 @@ class Comparison:
         return [result for section in self.sections for result in section.results]
 
     def __repr__(self) -> str:
-        return "\n\n".join(map(comparison_text.plain, self.sections))
+        return self.to_text()
+
+    def to_text(self, width: int | None = None) -> str:
+        """Columns that do not fit in `width` go on in a table below."""
+        return "\n\n".join(comparison_text.plain(section, width) for section in self.sections)
 
     def to_markdown(self) -> str:
         return "\n\n".join(map(comparison_text.markdown, self.sections)) + "\n"

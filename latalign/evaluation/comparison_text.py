@@ -15,11 +15,14 @@ _NOTE_WIDTH = 100
 _MARKUP = re.compile(r"[\\`*\[\]<>|&$~]|(?<![^\W_])_|_(?![^\W_])")
 
 
-def plain(section: Section) -> str:
-    rows = _table(section)
-    table = columns.table(rows, "<" + ">" * (len(rows[0]) - 1), width=sys.maxsize)
-    notes = (textwrap.fill(columns.one_line(note), _NOTE_WIDTH) for note in _notes(section))
-    return "\n".join([columns.one_line(_title(section)), table, *notes])
+def plain(section: Section, width: int | None) -> str:
+    tables = (
+        columns.table(rows, "<" + ">" * (len(rows[0]) - 1), width=sys.maxsize)
+        for rows in _folded(_table(section), width or sys.maxsize)
+    )
+    note_width = min(_NOTE_WIDTH, width or _NOTE_WIDTH)
+    notes = (textwrap.fill(columns.one_line(note), note_width) for note in _notes(section))
+    return "\n".join([columns.one_line(_title(section)), "\n\n".join(tables), *notes])
 
 
 def markdown(section: Section) -> str:
@@ -27,6 +30,18 @@ def markdown(section: Section) -> str:
     rule = ["---", *["--:"] * (len(header) - 1)]
     table = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
     return "\n\n".join([f"### {_escape(_title(section))}", table, *map(_escape, _notes(section))])
+
+
+def _folded(rows: list[list[str]], width: int) -> list[list[list[str]]]:
+    """Tables that fit the width, each starting with the columns that name the row."""
+    widths = [max(map(columns.width_of, column)) for column in zip(*rows, strict=True)]
+    names = list(range(rows[0].index("runs")))
+    parts = [[*names, len(names)]]
+    for column in range(len(names) + 1, len(widths)):
+        if sum(widths[c] + len(columns.GAP) for c in parts[-1]) + widths[column] > width:
+            parts.append([*names])
+        parts[-1].append(column)
+    return [[[row[column] for column in part] for row in rows] for part in parts]
 
 
 def _escape(text: str) -> str:

@@ -5,14 +5,16 @@ import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Kind, Splits
-from latalign.data.splits import folds
+from latalign.data.splits import folds, overlap
 from latalign.data.task import Published
-from latalign.data.tasks import find_task, load_task
+from latalign.data.tasks import find_task
+from latalign.errors import warn
 
 FOLDS = 5
 
@@ -28,9 +30,18 @@ class Problem:
     caveat: str | None = None
 
     @classmethod
-    def of_task(cls, name: str) -> "Problem":
+    def of_task(cls, name: str, splits: Splits) -> Self:
         task = find_task(name)
-        return cls(name, load_task(name), task.metric, task.published, task.caveat)
+        return cls(name, splits, task.metric, task.published, task.caveat)
+
+    @classmethod
+    def of_own(cls, name: str, splits: Splits) -> Self:
+        if splits.test is not None and (count := overlap(splits.train, splits.test)):
+            warn(
+                f"{count:,} of the {len(splits.test):,} test pairs are also training pairs, "
+                "which flatters the trained methods"
+            )
+        return cls(name, splits)
 
     @property
     def kind(self) -> Kind:

@@ -1,0 +1,52 @@
+"""The pairs that a Python program hands to `bench`: files, or texts and labels."""
+
+import numbers
+import os
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+
+from latalign.data.dataset import Dataset, Kind, Splits, Target
+from latalign.data.labels import is_links
+from latalign.data.python_input import as_dataset
+from latalign.data.user_files import Meaning, read_labelled
+from latalign.errors import InputError
+from latalign.evaluation.problem import Problem
+from latalign.tables.layout import Layout
+
+
+def own_problem(train: Any, dev: Any, test: Any, kind: Kind | None) -> Problem:
+    if kind is not None and kind not in get_args(Kind):
+        raise InputError(f"kind must be one of {', '.join(get_args(Kind))}, not {kind!r}")
+    training = _dataset("train", train, kind, None)
+    target = training.target
+    splits = Splits(
+        training,
+        None if dev is None else _dataset("dev", dev, target.kind, target),
+        None if test is None else _dataset("test", test, target.kind, target),
+    )
+    name = Path(train).name if isinstance(train, str | os.PathLike) else "your pairs"
+    return Problem.of_own(name, splits)
+
+
+def _dataset(role: str, given: Any, kind: Kind | None, target: Target | None) -> Dataset:
+    if isinstance(given, str | os.PathLike):
+        return read_labelled(given, Layout(), target or Meaning(kind)).data
+    if not isinstance(given, tuple | list) or len(given) not in (2, 3):
+        raise InputError(f"{role} must be a file, (pairs, labels) or (pairs, labels, query ids)")
+    pairs, labels, groups = (*given, None)[:3]
+    labels = list(labels) if hasattr(labels, "__next__") else labels
+    try:
+        kind = kind or ("ranking" if groups is not None else _kind_of(labels))
+        return as_dataset(pairs, labels, kind, groups=groups, target=target)
+    except InputError as error:
+        raise InputError(f"{role}: {error}") from None
+
+
+def _kind_of(labels: Any) -> Kind:
+    values = np.asarray(labels, dtype=object).ravel().tolist()
+    if all(isinstance(value, numbers.Number) for value in values):
+        return "similarity" if len(set(values)) > 2 else "classification"
+    linked = all(isinstance(value, str) and (is_links(value) or not value) for value in values)
+    return "alignment" if linked else "classification"
