@@ -64,7 +64,7 @@ def read_ubuntu(lines: Iterable[str]) -> Iterator[Row]:
     header = next(records, (1, []))[1]
     if "Label" in header:
         columns = [_column(header, name) for name in ("Context", "Utterance", "Label")]
-        yield from _ubuntu_training((line, *_pick(line, row, columns)) for line, row in records)
+        yield from _ubuntu_training((line, _pick(line, row, columns)) for line, row in records)
         return
     names = ("Context", "Ground Truth Utterance", *(f"Distractor_{i}" for i in range(9)))
     columns = [_column(header, name) for name in names]
@@ -74,7 +74,7 @@ def read_ubuntu(lines: Iterable[str]) -> Iterator[Row]:
         yield from (Row(line, context, other, "0", query=line) for other in distractors)
 
 
-def _ubuntu_training(records: Iterable[tuple[int, *tuple[str, ...]]]) -> Iterator[Row]:
+def _ubuntu_training(records: Iterable[tuple[int, list[str]]]) -> Iterator[Row]:
     """Gives each true reply a rival to be ranked against.
 
     The file has one reply a context: the true one, or one drawn at random from the corpus. A random
@@ -82,7 +82,7 @@ def _ubuntu_training(records: Iterable[tuple[int, *tuple[str, ...]]]) -> Iterato
     """
     answered: list[tuple[int, str]] = []
     false_replies: list[tuple[int, str]] = []
-    for line, context, reply, label in records:
+    for line, (context, reply, label) in records:
         if label in ("1", "1.0"):
             answered.append((line, context))
             yield Row(line, context, reply, "1", query=line)
@@ -131,8 +131,9 @@ def _linked_row(line: int, a: str, b: str, sure: str, possible: str) -> Row:
 
 def _records(lines: Iterable[str], delimiter: str, quoted: bool) -> Iterator[tuple[int, list[str]]]:
     """The fields of each record that is not blank, and the line on which it starts."""
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(lines, delimiter=delimiter, quoting=quoting)
+    reader = csv.reader(
+        lines, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    )
     line = 1
     try:
         for fields in reader:

@@ -7,7 +7,7 @@ from latalign.data.dataset import Splits
 from latalign.data.task import Task
 from latalign.errors import InputError, warn
 
-TASKS = {
+TASKS: dict[str, Task] = {
     task.name: task
     for kind in (tasks_similarity, tasks_classes, tasks_ranking, tasks_alignment)
     for task in kind.TASKS
@@ -17,8 +17,8 @@ TASKS = {
 def find_task(name: str) -> Task:
     if name not in TASKS:
         close = difflib.get_close_matches(name, TASKS, n=1)
-        guess = f"did you mean '{close[0]}'? " if close else ""
-        raise InputError(f"there is no task '{name}'; {guess}The tasks are {', '.join(TASKS)}")
+        guess = f" (did you mean '{close[0]}'?)" if close else ""
+        raise InputError(f"there is no task '{name}'{guess}; the tasks are {', '.join(TASKS)}")
     return TASKS[name]
 
 

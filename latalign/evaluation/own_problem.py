@@ -2,13 +2,13 @@
 
 import numbers
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
 
 from latalign.data.dataset import Dataset, Kind, Splits, Target
-from latalign.data.labels import is_links
 from latalign.data.python_input import as_dataset
 from latalign.data.user_files import Meaning, read_labelled
 from latalign.errors import InputError
@@ -35,8 +35,9 @@ def _dataset(role: str, given: Any, kind: Kind | None, target: Target | None) ->
         return read_labelled(given, Layout(), target or Meaning(kind)).data
     if not isinstance(given, tuple | list) or len(given) not in (2, 3):
         raise InputError(f"{role} must be a file, (pairs, labels) or (pairs, labels, query ids)")
-    pairs, labels, groups = (*given, None)[:3]
-    labels = list(labels) if hasattr(labels, "__next__") else labels
+    pairs, labels = given[:2]
+    groups = given[2] if len(given) == 3 else None
+    labels = list(labels) if isinstance(labels, Iterator) else labels
     try:
         kind = kind or ("ranking" if groups is not None else _kind_of(labels))
         return as_dataset(pairs, labels, kind, groups=groups, target=target)
@@ -46,7 +47,5 @@ def _dataset(role: str, given: Any, kind: Kind | None, target: Target | None) ->
 
 def _kind_of(labels: Any) -> Kind:
     values = np.asarray(labels, dtype=object).ravel().tolist()
-    if all(isinstance(value, numbers.Number) for value in values):
-        return "similarity" if len(set(values)) > 2 else "classification"
-    linked = all(isinstance(value, str) and (is_links(value) or not value) for value in values)
-    return "alignment" if linked else "classification"
+    graded = all(isinstance(value, numbers.Number) for value in values) and len(set(values)) > 2
+    return "similarity" if graded else "classification"

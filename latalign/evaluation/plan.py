@@ -104,7 +104,9 @@ def _matches(
     """Each task with each method that suits its kind. A method that suits none is an error."""
     refusals: dict[tuple[str, str], InputError] = {}
     for name, candidate in candidates.items():
-        for problem in problems if isinstance(candidate, Variant) else ():
+        if not isinstance(candidate, Variant):
+            continue
+        for problem in problems:
             try:
                 model_class(candidate.method, problem.kind)
             except InputError as error:
@@ -114,7 +116,7 @@ def _matches(
     for problem in problems:
         for name, candidate in candidates.items():
             if (problem.name, name) in refusals:
-                warn(f"{problem.name}: {refusals[problem.name, name]}, so it is left out")
+                warn(f"{name} is left out on {problem.name}: {refusals[problem.name, name]}")
             else:
                 yield problem, name, candidate
 

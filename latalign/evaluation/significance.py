@@ -81,7 +81,7 @@ def _pseudo_values(data: Dataset, metric: str, runs: Sequence[Array], whole: flo
         rows = np.flatnonzero(blocks != block)
         rest = data.take(rows)
         left_out.append(np.mean([_figure(rest, metric, outputs[rows]) for outputs in runs]))
-    return count * whole - (count - 1) * np.array(left_out)
+    return np.asarray(count * whole - (count - 1) * np.array(left_out))
 
 
 def _figure(data: Dataset, metric: str, outputs: Array) -> float:

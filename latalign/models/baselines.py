@@ -130,8 +130,8 @@ class Baseline:
     def state(self) -> State:
         scorer, arrays = self._scorer.state()
         settings = asdict(self.settings) | {"n_jobs": None}
-        if settings.get("vectors") is not None:
-            settings["vectors"] = str(Path(settings["vectors"]).expanduser().absolute())
+        if (path := settings.get("vectors")) is not None:
+            settings["vectors"] = str(Path(path).expanduser().absolute())
         config = {"settings": settings, "scorer": scorer, "tokenizer": TOKENIZER_VERSION}
         return State(config, arrays | {"line": self._line})
 
@@ -155,7 +155,8 @@ class Baseline:
     def _raw(self, pairs: Pairs) -> Array:
         scores = self._scorer.score(pairs)
         if self.target.symmetric and self.method == "bm25":
-            return np.asarray(scores + self._scorer.score(replace(pairs, a=pairs.b, b=pairs.a))) / 2
+            swapped = self._scorer.score(replace(pairs, a=pairs.b, b=pairs.a))
+            return np.asarray((scores + swapped) / 2)
         return scores
 
 

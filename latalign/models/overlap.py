@@ -43,7 +43,7 @@ class Corpus:
 
     def state(self) -> State:
         words = "\n".join(self.texts_with).encode(errors="surrogatepass")
-        arrays = {
+        arrays: dict[str, Array] = {
             "overlap.words": np.frombuffer(words, dtype=np.uint8),
             "overlap.counts": np.fromiter(self.texts_with.values(), dtype=np.int64),
         }
