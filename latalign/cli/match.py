@@ -1,16 +1,19 @@
 """`latalign match`: best partners in another file, or near-duplicates in one."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from latalign.cli.console import note, show_progress
+from latalign.cli.data_options import with_table_options
 from latalign.cli.model_options import with_model
 from latalign.errors import InputError
 
 if TYPE_CHECKING:
     from latalign.matching.texts import Collection
     from latalign.models.protocol import Model
+    from latalign.tables.layout import Layout
 
 _COUNT = click.IntRange(min=1)
 
@@ -26,28 +29,23 @@ _COUNT = click.IntRange(min=1)
 @click.option("--report", metavar="FILE.html", help="Also write a page with every alignment.")
 @click.option("--text", metavar="COLUMN,…", help="The columns that hold the text.")
 @click.option("--candidate-text", metavar="COLUMN,…", help="The same, if CANDIDATES differs.")
-@click.option("--sheet", metavar="NAME", help="The sheet, if QUERIES is a workbook.")
 @click.option("--candidate-sheet", metavar="NAME", help="The sheet, if CANDIDATES is a workbook.")
-@click.option("--header/--no-header", default=None, help="Whether the first row names the columns.")
-@click.option(
-    "--delimiter", metavar="CHAR", help="What separates columns, or 'none' for plain lines."
-)
-@click.option("--encoding", metavar="NAME", help="The files' encoding, if it is guessed wrong.")
 @click.option("--positive", metavar="CLASS", help="The class of a classifier that means a match.")
 @click.option("--shortlist", type=_COUNT, metavar="N", help="Candidates to score for each text.")
 @click.option("--reasons/--no-reasons", default=True, help="Add the reasons column [on].")
 @click.option("--skip-long", is_flag=True, help="Pass over over-long texts instead of stopping.")
 @click.option("--verbatim", is_flag=True, help="Do not guard CSV cells that look like formulas.")
+@with_table_options
 @with_model
 def command(
     model: "Model",
+    layout: "Layout",
     queries: str,
     candidates: str | None,
     out: str | None,
     report: str | None,
     text: str | None,
     candidate_text: str | None,
-    sheet: str | None,
     candidate_sheet: str | None,
     verbatim: bool,
     **arguments: Any,
@@ -57,7 +55,6 @@ def command(
     from latalign.storage import check_writable
     from latalign.tables.writing import check_output, write_table
 
-    layout = {name: arguments.pop(name) for name in ("header", "delimiter", "encoding")}
     options = Options(**arguments)
     if queries == candidates == "-":
         raise InputError("only one of the two files can be standard input")
@@ -66,11 +63,11 @@ def command(
     check_output(out)
     if report is not None:
         check_writable(report)
-    first = _read(queries, "--text", text, None, sheet=sheet, **layout)
+    first = _read(queries, "--text", text, None, layout)
     second = None
     if candidates is not None:
-        layout["sheet"] = candidate_sheet
-        second = _read(candidates, "--candidate-text", candidate_text, text, **layout)
+        layout = replace(layout, sheet=candidate_sheet)
+        second = _read(candidates, "--candidate-text", candidate_text, text, layout)
     with show_progress() as progress:
         job = Job(model, first, second, options, progress)
         columns, rows = job.table()
@@ -86,20 +83,14 @@ def command(
 
 
 def _read(
-    path: str, option: str, named: str | None, also_try: str | None, **layout: Any
+    path: str, option: str, named: str | None, also_try: str | None, layout: "Layout"
 ) -> "Collection":
     from latalign.matching.text_columns import find_text_columns
     from latalign.matching.texts import Collection
-    from latalign.tables.reading import read_table
 
-    def names(listed: str | None, whole: list[str]) -> list[str]:
-        return [] if not listed else [listed] if listed in whole else listed.split(",")
-
-    table = read_table(path, expected=names(named or also_try, []), **layout)
-    rows, columns = list(table.rows()), table.columns
-    wanted = names(named, columns), names(also_try, columns)
-    chosen = find_text_columns(table.name, columns, rows, *wanted, option)
-    if len(columns) > 1 and not named:
-        listed = " and ".join(f"'{columns[index]}'" for index in chosen)
-        note(f"{table.name}: the text is in {listed}; {option} chooses other columns")
-    return Collection(table.name, columns, rows, range(1, len(rows) + 1), chosen)
+    table = layout.read(path, named or also_try)
+    chosen = find_text_columns(table, named, also_try, option)
+    if len(table.columns) > 1 and not named:
+        listed = " + ".join(repr(table.columns[index]) for index in chosen)
+        note(f"{table.name}: the text is {listed}; choose other columns with {option}")
+    return Collection(table, chosen, range(1, table.size + 1))

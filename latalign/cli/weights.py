@@ -86,12 +86,10 @@ def _split(assignment: str) -> tuple[str, float]:
 
 def _print(weights: list["Weight"], titles: list[str]) -> None:
     from latalign.reports import breakdown, columns
-    from latalign.reports.output import text_output
+    from latalign.reports.output import write_text
 
     peak = max(abs(value) for weight in weights for value in weight.values)
     decimals = max(3, breakdown.decimals_for(peak, 3))
     rows = [[w.name, w.group, *(breakdown.signed(v, decimals) for v in w.values)] for w in weights]
-    with text_output(None) as write:
-        write(
-            columns.table([["feature", "group", *titles], *rows], "<<" + ">" * len(titles)) + "\n"
-        )
+    table = columns.table([["feature", "group", *titles], *rows], "<<" + ">" * len(titles))
+    write_text(None, [table, "\n"])

@@ -15,6 +15,7 @@ from latalign.models.file import load_model
 from latalign.models.protocol import Model
 from latalign.reports.match_page import write_match_page
 from latalign.storage import PathLike, check_writable
+from latalign.tables.table import Table, distinct_names
 
 Columns = Hashable | list[Hashable]
 
@@ -48,10 +49,10 @@ def match(
     options = Options(top, threshold, groups, sample, positive, shortlist, reasons, skip_long)
     if report is not None:
         check_writable(report)
-    first = _collection(queries, text, "the queries")
+    first = _collection(queries, text, "queries")
     second = None
     if candidates is not None:
-        second = _collection(candidates, candidate_text, "the candidates", also_try=text)
+        second = _collection(candidates, candidate_text, "candidates", also_try=text)
     job = Job(_model(model), first, second, options)
     if report is not None:
         write_match_page(report, job)
@@ -69,25 +70,27 @@ def _model(model: Any) -> Model:
     return found
 
 
-def _collection(given: Any, text: Columns, name: str, also_try: Columns = None) -> Collection:
+def _collection(given: Any, text: Columns, role: str, also_try: Columns = None) -> Collection:
     if isinstance(given, str | bytes | Mapping | Set) or not isinstance(given, Iterable):
         raise InputError(
-            f"{name} must be a list of texts, a Series or a DataFrame, not {type(given).__name__}"
+            f"the {role} must be a list of texts, a Series or a DataFrame, "
+            f"not {type(given).__name__}"
         )
     if isinstance(given, pd.Series):
         given = given.to_frame("text" if given.name is None else given.name)
     elif not isinstance(given, pd.DataFrame):
         given = pd.Series(list(given), dtype=object).to_frame("text")
-    columns = [str(column) for column in given.columns]
     rows = given.astype(object).where(given.notna(), None).to_numpy().tolist()
-    option = "text=" if name == "the queries" else "candidate_text="
-    chosen = find_text_columns(name, columns, rows, _names(text), _names(also_try), option)
+    columns = distinct_names(map(str, given.columns))
+    table = Table(f"the {role}", "row", columns, len(rows), lambda: enumerate(rows))
+    option = "text=" if role == "queries" else "candidate_text="
+    chosen = find_text_columns(table, _names(text), _names(also_try), option)
     labels = given.index.tolist()
     for label, row in zip(labels, rows, strict=True):
         for cell in (row[column] for column in chosen):
             if not (cell is None or isinstance(cell, str | numbers.Real)):
-                raise InputError(f"{name}, row {label}: a {type(cell).__name__} is not a text")
-    return Collection(name, columns, rows, labels, chosen)
+                raise InputError(f"{table.source} {label}: a {type(cell).__name__} is not a text")
+    return Collection(table, chosen, labels)
 
 
 def _names(columns: Columns) -> list[str]:

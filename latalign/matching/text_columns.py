@@ -1,61 +1,61 @@
 """Which columns of a table hold the text to match."""
 
 from collections.abc import Sequence
-from typing import Any
+from contextlib import suppress
+from typing import TypeAlias
 
 from latalign.errors import InputError
-from latalign.tables.cells import text_of
-from latalign.tables.names import IDENTIFIER, mentions, words
+from latalign.tables.layout import describe_columns, named_column, named_columns
+from latalign.tables.names import IDENTIFIER, words
+from latalign.tables.profile import profile
+from latalign.tables.table import Table
+
+Names: TypeAlias = str | Sequence[str] | None
 
 _USUAL = (
     *((heading, body) for heading in ("subject", "title") for body in ("body", "text", "message")),
     *((heading, "description") for heading in ("subject", "title", "summary", "name")),
     ("title", "content"),
-    *((name,) for name in ("text", "question", "query", "sentence", "message", "body", "content")),
+    *((name,) for name in ("question", "query", "text", "sentence", "message", "body", "content")),
 )
-"""The last words of the usual names, the surest first. A heading and its body make one text."""
-_ROWS_EXAMINED = 1000
+"""The usual names, the surest first. A heading and its body make one text."""
 
 
-def find_text_columns(
-    source: str,
-    columns: Sequence[str],
-    rows: Sequence[Sequence[Any]],
-    named: Sequence[str],
-    also_try: Sequence[str],
-    option: str,
-) -> list[int]:
+def find_text_columns(table: Table, named: Names, also_try: Names, option: str) -> list[int]:
     """The `named` columns; or `also_try`, if all are there; or the usual names; or the wordiest."""
-    for names in (named, also_try):
-        found = [_index(name, columns) for name in names]
-        if names and None not in found:
-            return [index for index in found if index is not None]
-        if named:
-            missing = named[found.index(None)]
-            raise InputError(f"{source} has no column '{missing}'; it has {', '.join(columns)}")
-    if len(columns) == 1:
+    if named:
+        return _named(table, named)
+    if also_try:
+        with suppress(InputError):
+            return _named(table, also_try)
+    if len(table.columns) == 1:
         return [0]
-    sample = rows[:: 1 + len(rows) // _ROWS_EXAMINED]
-    letters = {
-        index: sum(sum(map(str.isalpha, text_of(row[index]))) for row in sample)
-        for index, name in enumerate(columns)
-        if not mentions(name, IDENTIFIER)
-    }
-    textual = sorted((k for k in letters if letters[k] or not rows), key=letters.__getitem__)
+    textual = [
+        column
+        for column in profile(table)
+        if not (column.mentions(IDENTIFIER) or column.is_numeric)
+        and (column.values or not table.size)
+    ]
     if not textual:
-        raise InputError(f"{source} has no column of text; name one with {option}")
-    by_last_word = {word: index for index in textual for word in words(columns[index])[-1:]}
+        raise InputError(
+            f"{table.name}: cannot tell which column holds the text; "
+            f"{describe_columns(table)}. Name it with {option}"
+        )
+    textual.sort(key=lambda column: (column.is_wordy, column.mean_length))
+    # "product_name" counts as a name, and "question_text" as both a question and a text.
+    by_word = {
+        word: column.index
+        for column in textual
+        for word in words(column.name)
+        if words(column.name)[-1] in (word, "text")
+    }
     for usual in _USUAL:
-        if all(word in by_last_word for word in usual):
-            return [by_last_word[word] for word in usual]
-    return textual[-1:]
+        if all(word in by_word for word in usual):
+            return list(dict.fromkeys(by_word[word] for word in usual))
+    return [textual[-1].index]
 
 
-def _index(name: str, columns: Sequence[str]) -> int | None:
-    """A column by its name in any case, or by its number from 1."""
-    if name in columns:
-        return columns.index(name)
-    folded = [column.strip().casefold() for column in columns]
-    if name.strip().casefold() in folded:
-        return folded.index(name.strip().casefold())
-    return int(name) - 1 if name.isdecimal() and 1 <= int(name) <= len(columns) else None
+def _named(table: Table, names: str | Sequence[str]) -> list[int]:
+    if isinstance(names, str):
+        return named_columns(table, names)
+    return [named_column(table, name) for name in names]

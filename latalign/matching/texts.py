@@ -7,7 +7,8 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.errors import InputError, warn
-from latalign.tables.cells import text_of
+from latalign.tables.pairs import joined_text
+from latalign.tables.table import Table
 from latalign.text.tokenizer import MAX_TOKENS, count_tokens
 
 TEXTS_IN_A_CHUNK = 5000
@@ -16,20 +17,11 @@ TEXTS_IN_A_CHUNK = 5000
 class Collection:
     """A table whose `text_columns` together hold one text a row."""
 
-    def __init__(
-        self,
-        source: str,
-        columns: Sequence[str],
-        rows: Sequence[Sequence[Any]],
-        labels: Sequence[Any],
-        text_columns: Sequence[int],
-    ) -> None:
-        self.source, self.columns, self.rows = source, columns, rows
+    def __init__(self, table: Table, text_columns: Sequence[int], labels: Sequence[Any]) -> None:
+        self.source, self.columns, self.rows = table.name, table.columns, list(table.rows())
+        self.texts = [joined_text(row, text_columns) for row in self.rows]
         self.labels = labels
         """What each row is called in results and messages."""
-        self.texts = [
-            " ".join(filter(None, (text_of(row[k]) for k in text_columns))) for row in rows
-        ]
 
     def __len__(self) -> int:
         return len(self.texts)

@@ -2,10 +2,14 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from latalign.errors import InputError
 from latalign.explanation import Alignment
 from latalign.reports.safety import printable
+
+_PAIRS_IN_A_PICTURE = 100
 
 
 class Skipped(NamedTuple):
@@ -53,8 +57,11 @@ def _html(results: Results) -> Iterator[str]:
     from latalign.reports.alignment_page import TITLE, figure
     from latalign.reports.markup import PAGE_END, escape, page_start
 
+    # Taking the first result comes first, so that a file that cannot be read starts no page.
+    remaining = iter(results)
+    first = list(islice(remaining, 1))
     yield page_start(TITLE)
-    for result in results:
+    for result in chain(first, remaining):
         if isinstance(result, Skipped):
             yield f'<p class="latalign-pair">Skipped: {escape(result.cause)}</p>\n'
         else:
@@ -65,7 +72,11 @@ def _html(results: Results) -> Iterator[str]:
 def _svg(results: Results) -> Iterator[str]:
     from latalign.reports.picture import standalone_svg
 
-    yield standalone_svg(result for result in results if isinstance(result, Alignment))
+    drawable = (result for result in results if isinstance(result, Alignment))
+    alignments = list(islice(drawable, _PAIRS_IN_A_PICTURE + 1))
+    if len(alignments) > _PAIRS_IN_A_PICTURE:
+        raise InputError(f"one SVG holds at most {_PAIRS_IN_A_PICTURE} pairs; use --format html")
+    yield standalone_svg(alignments)
 
 
 FORMATS: dict[str, Callable[[Results], Iterator[str]]] = {

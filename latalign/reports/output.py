@@ -2,21 +2,19 @@
 
 import io
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 from latalign.storage import atomic_path
 
 
-@contextmanager
-def text_output(path: str | None) -> Iterator[Callable[[str], object]]:
+def write_text(path: str | None, pieces: Iterable[str]) -> None:
     """Files and pipes get UTF-8; a terminal gets escapes for what its encoding lacks."""
     if path is not None and path != "-":
         with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-            yield file.write
+            file.writelines(pieces)
         return
     if isinstance(sys.stdout, io.TextIOWrapper):
         encoding = None if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
-    yield sys.stdout.write
+    sys.stdout.writelines(pieces)
     sys.stdout.flush()

@@ -1,0 +1,124 @@
+"""`latalign align`: why a pair of texts gets its score."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from latalign.cli.console import note, show_progress
+from latalign.cli.data_options import pair_chunks, with_pair_options
+from latalign.cli.model_options import with_model
+from latalign.errors import InputError
+
+if TYPE_CHECKING:
+    from latalign.data.dataset import Pairs
+    from latalign.explanation import Alignment
+    from latalign.models.protocol import Model
+    from latalign.reports.formats import Skipped
+    from latalign.tables.layout import Layout
+
+_FORMATS = ("text", "json", "pharaoh", "html", "svg")
+_EXTENSIONS = {f".{name}": name for name in _FORMATS} | {".jsonl": "json", ".htm": "html"}
+_INDICES = re.compile(r"(\d+)-(\d+)")
+_WORDS = (re.compile(r"(.+?)=(.+)"), re.compile(r"([^-]+)-([^-]+)"))
+
+
+@click.command("align")
+@click.argument("texts", nargs=-1, metavar="[TEXT_A TEXT_B]")
+@click.option("--input", "file", metavar="FILE", help="Align every pair in a file; - is stdin.")
+@click.option("-o", "--out", metavar="OUT", help="The file to write [stdout].")
+@click.option(
+    "--format", "style", type=click.Choice(_FORMATS), help="[by OUT's extension, or text]"
+)
+@click.option("--pretokenized", is_flag=True, help="Split the texts only at white space.")
+@click.option("--link", metavar="I-J|WORD=WORD", multiple=True, help="Force a link.")
+@click.option("--unlink", metavar="I-J|WORD=WORD", multiple=True, help="Forbid a link.")
+@click.option("--skip-long", is_flag=True, help="Flag over-long rows instead of stopping.")
+@with_pair_options
+@with_model
+def command(
+    model: "Model",
+    layout: "Layout",
+    texts: tuple[str, ...],
+    file: str | None,
+    out: str | None,
+    style: str | None,
+    pretokenized: bool,
+    link: tuple[str, ...],
+    unlink: tuple[str, ...],
+    skip_long: bool,
+) -> None:
+    """Show the links between two texts, and how they add up to the score."""
+    from latalign.models.protocol import explainer
+    from latalign.reports.formats import FORMATS
+    from latalign.reports.output import write_text
+
+    explaining = explainer(model)
+    style = style or _EXTENSIONS.get(Path(out or "").suffix.lower(), "text")
+    if len(texts) != (0 if file else 2):
+        raise click.UsageError("give either two texts, each in quotes, or --input FILE")
+    if file:
+        if link or unlink:
+            raise click.UsageError("--link and --unlink correct one pair, not --input")
+        with show_progress() as progress:
+            chunks = pair_chunks(file, layout, progress, pretokenized)
+            write_text(out, FORMATS[style](_explain_all(model, chunks, skip_long)))
+        return
+    forced, forbidden = list(map(_ends, link)), list(map(_ends, unlink))
+    before = explaining.align(*texts, pretokenized=pretokenized)
+    if forced or forbidden:
+        after = explaining.align(*texts, link=forced, unlink=forbidden, pretokenized=pretokenized)
+        write_text(out, _corrected(before, after, style))
+    else:
+        write_text(out, FORMATS[style]([before]))
+
+
+def _ends(given: str) -> tuple[int, int] | tuple[str, str]:
+    """Digits round a hyphen are token indices, so a number in the text is named as in "2=two"."""
+    if found := _INDICES.fullmatch(given.strip()):
+        return int(found[1]), int(found[2])
+    for pattern in _WORDS:
+        if found := pattern.fullmatch(given.strip()):
+            return found[1].strip(), found[2].strip()
+    raise InputError(f"name a link by token indices, as 2-4, or as WORD=WORD; not '{given}'")
+
+
+def _corrected(before: "Alignment", after: "Alignment", style: str) -> list[str]:
+    from latalign.reports.formats import FORMATS, json_line
+    from latalign.reports.terminal import format_change
+
+    if style == "text":
+        return [f"{after}\n\n{format_change(before, after)}\n"]
+    note(format_change(before, after))
+    if style == "json":
+        earlier = {"prediction": before.prediction, "raw": before.raw}
+        return [json_line(after.to_dict() | {"before": earlier})]
+    return list(FORMATS[style]([after]))
+
+
+def _explain_all(
+    model: "Model", chunks: Iterable["Pairs"], skip_long: bool
+) -> Iterator["Alignment | Skipped"]:
+    from latalign.models.protocol import explainer
+    from latalign.reports.formats import Skipped
+    from latalign.tables.table import Tally
+    from latalign.text.tokenizer import MAX_TOKENS, count_tokens
+
+    skipped = Tally()
+    for pairs in chunks:
+        too_long = set()
+        if skip_long and not model.settings.truncate:
+            for side in (pairs.a, pairs.b):
+                too_long.update((count_tokens(side, pairs.pretokenized) > MAX_TOKENS).nonzero()[0])
+        kept = [row for row in range(len(pairs)) if row not in too_long]
+        alignments = explainer(model).explain(pairs.take(kept))
+        for row in range(len(pairs)):
+            if row in too_long:
+                skipped.count += 1
+                skipped.first = skipped.first or pairs.place(row)
+                yield Skipped(f"{pairs.place(row)}: a text has more than {MAX_TOKENS} tokens")
+            else:
+                yield next(alignments)
+    skipped.warn(f"skipped for a text of more than {MAX_TOKENS} tokens")
