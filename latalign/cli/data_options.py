@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -178,6 +179,15 @@ def refuse_with_task(layout: "Layout", **others: object) -> None:
     for name, value in (vars(layout) | others).items():
         if value is not None:
             raise InputError(f"--{name.replace('_', '-')} is for your own files, not for --task")
+
+
+def is_same_file(first: str, second: str) -> bool:
+    return Path(first).is_file() and Path(second).is_file() and Path(first).samefile(second)
+
+
+def check_not_input(output: str, *inputs: str | None) -> None:
+    if any(is_same_file(output, path) for path in inputs if path is not None):
+        raise InputError(f"cannot write {output}: it is one of the inputs")
 
 
 def _check_sources(task: str | None, links: tuple[str, ...], **files: str | None) -> None:

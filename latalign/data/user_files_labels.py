@@ -37,7 +37,7 @@ def label_column(
     elif named:
         found = sorted(named, key=lambda column: _fitness(column, kind, target), reverse=True)
         rivals = [c for c in found[1:] if _suits(c, kind, target) and not c.words <= _VAGUE]
-        if rivals and not (names.words(found[0].name) == ["gold", "label"]):
+        if rivals and names.words(found[0].name) != ["gold", "label"]:
             warn(
                 f"{table.name}: the labels are taken from {found[0].name!r}, not "
                 f"{rivals[0].name!r}; choose with --label"

@@ -52,7 +52,7 @@ def table_from_grid(
             continue
         if is_left_out(row):
             if delimiter is not None and len(row) > 1:
-                left_out.add(source, number)
+                left_out.add(f"{source} {number}")
             continue
         size += 1
         if len(row) > min(width, usual):
@@ -61,7 +61,7 @@ def table_from_grid(
             if filled > usual and delimiter is not None:
                 if heading or delimiter != "\t":
                     raise _too_many_cells(f"{source} {number}", filled, usual, delimiter)
-                longer.add(source, number)
+                longer.add(f"{source} {number}")
     left_out.warn("left out as blank or as a repeat of the header")
     longer.warn(f"with more than the usual {usual} cells")
     padding = [None if delimiter is None else ABSENT] * width

@@ -41,9 +41,12 @@ OPPOSITE_SIDES = (
 )
 """Words that name the first and the second text of a directed pair, the surest first."""
 
-_SIDES = (("1", "2"), ("a", "b"), ("left", "right"), ("first", "second"), ("one", "two"))
+_SIDES = (
+    *(("1", "2"), ("a", "b"), ("left", "right"), ("first", "second"), ("one", "two")),
+    *(("source", "target"), ("src", "tgt"), ("original", "paraphrase")),
+)
 _ALL_WORDS = (TEXT | SCORE | CLASS | LINKS | IDENTIFIER | PREDICTED).union(
-    *_SIDES, *(left | right for left, right in OPPOSITE_SIDES), _set("source target pair is")
+    *_SIDES, *(left | right for left, right in OPPOSITE_SIDES), _set("pair is")
 )
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")

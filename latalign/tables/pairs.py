@@ -51,7 +51,7 @@ class PairTable(NamedTuple):
                 a, b = joined_text(row, self.a), joined_text(row, self.b)
                 if not (a and b):
                     self._check_present(number, row)
-                    empty.add(source, number)
+                    empty.add(f"{source} {number}")
                 numbers.append(number)
                 rows.append(row)
                 first.append(a)

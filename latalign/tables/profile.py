@@ -54,12 +54,11 @@ class Column:
     def is_identifier(self) -> bool:
         if self.mentions(names.IDENTIFIER):
             return True
-        if not all(value.isdecimal() and len(value) < 30 for value in self.values):
-            return False
-        numbers = [int(value) for value in self.values]
-        padded = any(len(value) > 2 and value[0] == "0" for value in self.values)
+        whole = [value for value in self.values if value.isdecimal() and len(value) < 30]
+        numbers = list(map(int, whole))
+        padded = any(len(value) > 2 and value[0] == "0" for value in whole)
         counting = len(numbers) > 6 and all(a < b for a, b in pairwise(numbers))
-        return padded or counting or max(numbers, default=0) > 1000
+        return self._most(len(whole)) and (padded or counting or max(numbers) > 1000)
 
     @cached_property
     def is_categorical(self) -> bool:

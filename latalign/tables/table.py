@@ -62,9 +62,9 @@ class Tally:
     count: int = 0
     first: str = ""
 
-    def add(self, source: str, number: int, count: int = 1) -> None:
-        self.first = self.first or f"{source} {number}"
-        self.count += count
+    def add(self, place: str) -> None:
+        self.first = self.first or place
+        self.count += 1
 
     def warn(self, problem: str) -> None:
         if self.count == 1:

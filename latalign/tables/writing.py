@@ -28,6 +28,7 @@ _FORMATS = {
 }
 _FORMULA = re.compile(r"[\t\r]|\s*[=@＝＠]|\s*[-+＋－](?!([\d.,]+([eE][-+]?\d+)?%?)?\Z)")
 _ESCAPE_CODE = re.compile(r"[\x1b\x90\x9b\x9d]")
+_LEFT_RAW = re.compile(r"[\x80-\x9f\u2028\u2029\ud800-\udfff]")
 _LINES_WRITTEN_AT_ONCE = 1000
 
 
@@ -70,11 +71,12 @@ def write_table(
 
 
 def strict_json(value: Any) -> str:
-    """JSON that every parser reads: null stands for NaN and infinity."""
+    """One line that every parser reads and no terminal acts on; null stands for NaN."""
     try:
-        return json.dumps(value, ensure_ascii=False, allow_nan=False, default=_json_value)
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False, default=_json_value)
     except ValueError:
-        return json.dumps(_finite(value), ensure_ascii=False, default=_json_value)
+        text = json.dumps(_finite(value), ensure_ascii=False, default=_json_value)
+    return text if text.isascii() else _LEFT_RAW.sub(lambda c: f"\\u{ord(c[0]):04x}", text)
 
 
 def _format_of(path: Path) -> str:

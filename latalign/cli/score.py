@@ -1,0 +1,72 @@
+"""`latalign score`: a prediction for every row of some files."""
+
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+import click
+
+from latalign.cli.console import note, show_progress
+from latalign.cli.data_options import is_same_file, with_pair_options
+from latalign.cli.model_options import with_model
+from latalign.errors import InputError
+
+if TYPE_CHECKING:
+    from latalign.models.protocol import Model
+    from latalign.tables.layout import Layout
+
+
+@click.command("score")
+@click.argument("paths", metavar="FILE…", nargs=-1, required=True)
+@click.option(
+    "-o", "--out", metavar="OUT", help=".csv, .tsv, .jsonl, .json, .parquet, .xlsx [CSV on stdout]."
+)
+@click.option("--skip-long", is_flag=True, help="Flag over-long rows and go on.")
+@click.option("--verbatim", is_flag=True, help="Do not guard CSV and TSV cells against formulas.")
+@click.option("--scheduler", metavar="ADDRESS", help="Score on this Dask cluster.")
+@with_pair_options
+@with_model
+def command(
+    model: "Model",
+    paths: tuple[str, ...],
+    out: str | None,
+    skip_long: bool,
+    verbatim: bool,
+    scheduler: str | None,
+    layout: "Layout",
+) -> None:
+    """Add a prediction to every row of files of pairs.
+
+    FILE is a table, a folder of Parquet files, or - for stdin. Several give one output.
+
+    \b
+        latalign score --model model.latalign pairs.csv -o scored.xlsx
+    """
+    from latalign.scoring.chunks import score_here
+    from latalign.scoring.rows import ScoredTable
+    from latalign.tables.pairs import read_pairs
+    from latalign.tables.writing import check_output, write_table
+
+    check_output(out)
+    if paths.count("-") > 1:
+        raise click.UsageError("only one file can come from standard input")
+    files = [read_pairs(path, layout) for path in paths]
+    for path, file in zip(paths, files, strict=True):
+        if out is not None and file.table.other_sheets and is_same_file(out, path):
+            raise InputError(f"writing over {path} would lose its other sheets; name a new file")
+    for file in {file.names: file for file in reversed(files)}.values():
+        note(file.describe())
+
+    table = ScoredTable(files, model.target, skip_long)
+    with ExitStack() as stack:
+        if scheduler is None:
+            scored = score_here(model, table.chunks(), skip_long)
+        else:
+            from latalign.cluster import connect
+            from latalign.scoring.remote import score_on_cluster
+
+            client = stack.enter_context(connect(scheduler))
+            scored = score_on_cluster(client, model, table.chunks(), skip_long)
+        rows = table.rows(scored, stack.enter_context(show_progress()))
+        write_table(out, table.columns, rows, verbatim=verbatim, types=table.types)
+    if out not in (None, "-"):
+        note(f"wrote {table.size:,} rows to {out}")

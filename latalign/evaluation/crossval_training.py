@@ -1,0 +1,122 @@
+"""Training a model together with the figures that can honestly be claimed for it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from latalign.arrays import Array
+from latalign.data.dataset import Dataset, Splits
+from latalign.data.splits import folds, hold_out, overlap, query_numbers
+from latalign.errors import InputError, warn
+from latalign.evaluation.crossval import CrossValidation, cross_validate
+from latalign.evaluation.metrics import outputs_of
+from latalign.evaluation.thresholds import threshold_for
+from latalign.models.protocol import Model
+from latalign.models.registry import METHODS, create
+from latalign.progress import Progress, silent
+from latalign.text.tokenizer import check_lengths
+
+USUAL_FOLDS = 5
+
+_FEWEST_PAIRS_TO_FOLD = 10
+_MOST_PAIRS_TO_REFIT = 2000
+# Sizes rather than timings decide, so that a command does the same on every machine.
+_CHARACTERS_FOLDED_IN_SECONDS = 500_000
+_SLOWDOWN = {"deep": 8}
+
+
+class Scored(NamedTuple):
+    data: Dataset
+    outputs: Array
+
+
+class Trained(NamedTuple):
+    model: Model
+    dev: Scored | None
+    dev_is_of_trial: bool
+    """Whether the dev outputs are a trial model's, `model` having then learnt those pairs too."""
+    cv: CrossValidation | None
+
+    @property
+    def unseen(self) -> Scored | None:
+        """The best evidence for choosing a threshold that leaves the test pairs out of it."""
+        return self.dev if self.cv is None else Scored(self.cv.data, self.cv.outputs)
+
+
+@dataclass(frozen=True)
+class Trainer:
+    method: str
+    settings: Mapping[str, Any]
+    splits: Splits
+    init: Model | None = None
+
+    def quick_folds(self) -> int:
+        """How many folds take only seconds; 0 if there is no such number."""
+        train, settings = self.splits.train, vars(self._untrained().settings)
+        slow = settings.get("solver") == "ilp" or "context" in (settings.get("sim") or ())
+        characters = sum(map(len, train.pairs.a)) + sum(map(len, train.pairs.b))
+        large = characters * _SLOWDOWN.get(self.method, 1) > _CHARACTERS_FOLDED_IN_SECONDS
+        if slow or large or self._is_neural or len(train) < _FEWEST_PAIRS_TO_FOLD:
+            return 0
+        if train.target.kind != "ranking":
+            return USUAL_FOLDS
+        queries = int(query_numbers(train).max()) + 1
+        return min(queries, USUAL_FOLDS) if queries > 2 else 0
+
+    def run(self, k: int, precision: float | None = None, progress: Progress = silent) -> Trained:
+        """Train, cross-validate in `k` folds unless that is 0, and set the threshold."""
+        train, dev, _ = self.splits
+        seed = self._untrained().settings.seed
+        held_out = folds(train, k, seed) if k else None
+        rest, dev = hold_out(train, seed) if dev is None else (train, dev)
+        self._check(precision, has_evidence=bool(k) or dev is not None)
+
+        model = self._fit(rest, dev, progress)
+        scored = None if dev is None else Scored(dev, outputs_of(model, dev))
+        # A small set has no pairs to spare, and these methods can choose their settings without.
+        refit = len(rest) < len(train) <= _MOST_PAIRS_TO_REFIT and not self._is_neural
+        if refit:
+            model = self._fit(train, None, progress)
+        cv = None
+        if held_out is not None:
+            cv = cross_validate(self._fit_fold, train, held_out, progress)
+        trained = Trained(model, scored, refit, cv)
+        if precision is None or trained.unseen is None:
+            return trained
+        model.target = replace(model.target, threshold=threshold_for(*trained.unseen, precision))
+        if scored is not None:
+            scored = Scored(replace(scored.data, target=model.target), scored.outputs)
+        return trained._replace(dev=scored)
+
+    @property
+    def _is_neural(self) -> bool:
+        return METHODS[self.method].needs_torch
+
+    def _untrained(self) -> Model:
+        return create(self.method, self.splits.train.target.kind, self.settings)
+
+    def _fit(self, train: Dataset, dev: Dataset | None, progress: Progress) -> Model:
+        model = self._untrained()
+        model.fit(train, dev, init=self.init, progress=progress)
+        return model
+
+    def _fit_fold(self, train: Dataset, progress: Progress) -> Model:
+        return self._fit(train, self.splits.dev, progress)
+
+    def _check(self, precision: float | None, has_evidence: bool) -> None:
+        """Say what is wrong before the work rather than after it."""
+        train, dev, test = self.splits
+        if precision is not None and train.target.positive is None:
+            raise InputError("--precision needs a classification task with two classes")
+        if precision is not None and not has_evidence:
+            raise InputError("--precision needs pairs to choose on: add --cv 5, or a --dev file")
+        # A neural method may have a limit of its own, at which it cuts texts.
+        if not (self._is_neural or self._untrained().settings.truncate):
+            for data in filter(None, self.splits):
+                check_lengths(data.pairs)
+        for name, data in (("dev", dev), ("test", test)):
+            if data is not None and (shared := overlap(train, data)):
+                warn(
+                    f"the training and {name} pairs overlap: {shared:,} of the {len(data):,} "
+                    f"{name} pairs are in both, which can flatter the {name} figures"
+                )

@@ -1,0 +1,77 @@
+"""The output of `score`: every input row with its columns, and the prediction after them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from latalign.data.dataset import Target
+from latalign.errors import warn
+from latalign.progress import Progress
+from latalign.scoring.chunks import Scores
+from latalign.tables.cells import ABSENT, Row
+from latalign.tables.pairs import Chunk, PairTable
+from latalign.tables.table import Tally, distinct_names
+from latalign.text.tokenizer import MAX_TOKENS
+
+
+class ScoredTable:
+    """Several files make one table, with every column that any of them has."""
+
+    def __init__(self, files: Sequence[PairTable], target: Target, flag_long: bool) -> None:
+        self._files, self._target, self._flag_long = files, target, flag_long
+        self._inputs = list(dict.fromkeys(name for file in files for name in file.table.columns))
+        added = ["prediction", *(f"probability_{name}" for name in target.classes)]
+        self._blank: Row = [None] * len(added)
+        added += ["skipped"] if flag_long else []
+        self.columns = _making_way(self._inputs, added) + added
+        self.size = sum(file.table.size for file in files)
+
+    @property
+    def types(self) -> dict[str, Any]:
+        """The Arrow type of each column on which the input files agree."""
+        types = {}
+        for name, output_name in zip(self._inputs, self.columns, strict=False):
+            found = {f.table.types.get(name) for f in self._files if name in f.table.columns}
+            if len(found) == 1 and None not in found:
+                types[output_name] = found.pop()
+        return types
+
+    def chunks(self) -> Iterator[Chunk]:
+        for file in self._files:
+            own = file.table.columns
+            places = [own.index(name) if name in own else None for name in self._inputs]
+            for pairs, rows in file.chunks():
+                if own != self._inputs:
+                    rows = [[ABSENT if i is None else row[i] for i in places] for row in rows]
+                yield Chunk(pairs, rows)
+
+    def rows(self, scored: Iterable[tuple[Chunk, Scores]], progress: Progress) -> Iterator[Row]:
+        done, skipped = 0, Tally()
+        progress("scoring", done, self.size)
+        for (pairs, rows), scores in scored:
+            added = self._predictions(scores)
+            if self._flag_long:
+                added = [[*cells, None] for cells in added]
+            for row, tokens in scores.skipped.items():
+                added.insert(row, [*self._blank, f"{tokens} tokens; the limit is {MAX_TOKENS}"])
+                skipped.add(pairs.place(row))
+            yield from map(list.__add__, rows, added)
+            done += len(rows)
+            progress("scoring", done, self.size)
+        skipped.warn(f"skipped for a text of more than {MAX_TOKENS} tokens")
+
+    def _predictions(self, scores: Scores) -> list[Row]:
+        outputs, classes = scores.outputs, self._target.classes
+        if outputs.ndim == 1:
+            return [[value] for value in outputs.tolist()]
+        decided = self._target.decide(outputs).tolist()
+        return [[classes[i], *row] for i, row in zip(decided, outputs.tolist(), strict=True)]
+
+
+def _making_way(inputs: Sequence[str], added: Sequence[str]) -> list[str]:
+    """The input's names, changed where an added column needs the name."""
+    clashing = [name for name in inputs if name in added]
+    fresh = distinct_names((f"previous_{name}" for name in clashing), [*inputs, *added])
+    renamed = dict(zip(clashing, fresh, strict=True))
+    for old, new in renamed.items():
+        warn(f"the input's column {old!r} is kept as {new!r}")
+    return [renamed.get(name, name) for name in inputs]
