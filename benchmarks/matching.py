@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,10 +18,12 @@ import numpy as np
 
 from latalign.data.dataset import Pairs
 from latalign.data.tasks import load_task
+from latalign.errors import LatalignError
 from latalign.models.file import load_model
 from latalign.tables.writing import write_table
 
-TASKS = ("sick-sts", "stsb", "msrp", "semeval-sts", "wang", "mtref", "stsb-de", "stsb-zh")
+TASKS = ("stsb", "msrp", "semeval-sts", "wang", "mtref", "edinburgh", "sick-sts")
+TASKS += ("snli-partial", "yodaqa-partial", "wqmprop-partial")
 QUERIES, CANDIDATES, DOCUMENTS = 10_000, 100_000, 50_000
 WORDS_IN_A_DOCUMENT = 100
 SHARE_OF_DUPLICATES = 0.3
@@ -38,7 +41,14 @@ class Cost(NamedTuple):
 
 
 def public_texts(tasks: tuple[str, ...]) -> list[str]:
-    parts = [part for task in tasks for part in load_task(task) if part is not None]
+    """The distinct texts of those tasks that are at hand."""
+    parts = []
+    for task in tasks:
+        try:
+            with warnings.catch_warnings(action="ignore"):  # Of labels, which are not used.
+                parts += [part for part in load_task(task) if part is not None]
+        except LatalignError as error:
+            print(f"without {task}: {error}", file=sys.stderr)
     found = (text for part in parts for side in (part.pairs.a, part.pairs.b) for text in side)
     return sorted({text for text in found if text.strip()})
 
@@ -73,7 +83,8 @@ def run_match(
 
 
 def partners(folder: Path, scale: float, random: np.random.Generator) -> None:
-    texts = public_texts(TASKS)
+    # The English texts alone are a little too few.
+    texts = public_texts((*TASKS, "stsb-de"))
     texts = [texts[index] for index in random.permutation(len(texts))]
     count = round(QUERIES * scale)
     queries, candidates = texts[:count], texts[count : count + round(CANDIDATES * scale)]
@@ -93,7 +104,7 @@ def partners(folder: Path, scale: float, random: np.random.Generator) -> None:
 
 def documents(count: int, random: np.random.Generator) -> tuple[list[str], list[int]]:
     """Random sentences strung together, some lightly edited copies, and each one's original."""
-    sentences = public_texts(("stsb", "msrp", "semeval-sts", "wang", "mtref"))
+    sentences = public_texts(TASKS)
     texts: list[str] = []
     originals = []
     first_copy = round(count * (1 - SHARE_OF_DUPLICATES))

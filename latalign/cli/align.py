@@ -108,7 +108,7 @@ def _explain_all(
 
     skipped = Tally()
     for pairs in chunks:
-        too_long = set()
+        too_long: set[int] = set()
         if skip_long and not model.settings.truncate:
             for side in (pairs.a, pairs.b):
                 too_long.update((count_tokens(side, pairs.pretokenized) > MAX_TOKENS).nonzero()[0])

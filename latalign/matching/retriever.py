@@ -20,7 +20,9 @@ from latalign.text.forms import token_form
 from latalign.text.tokenizer import MAX_TOKENS, scan
 
 _LEXICAL_SHARE = 0.4
-_COMMON_STEMS = 128
+_COMMON_SHARE = 0.03
+"""A stem in more of the texts than this is cheaper as a dense column."""
+_MOST_COMMON_STEMS = 512
 _SCORES_IN_A_BLOCK = 2**24
 _COLUMNS_IN_A_BUNDLE = 32
 _WORDS_IN_A_CHUNK = 100_000
@@ -50,10 +52,8 @@ class Retriever:
             return np.concatenate(list(found))
 
     def _scores(self, block: slice) -> Array:
-        scores: Array = self._queries.dense[block] @ self._dense
-        shared = (self._queries.rare[block] @ self._rare).tocoo()
-        scores[shared.row, shared.col] += shared.data
-        return scores
+        dense, rare = self._queries.dense[block], self._queries.rare[block]
+        return np.asarray(rare @ self._rare + dense @ self._dense)
 
 
 def largest(scores: Array, count: int) -> Array:
@@ -78,11 +78,12 @@ def largest(scores: Array, count: int) -> Array:
 def _embed(texts: Sequence[str]) -> _Points:
     counts, words = _count_words(texts)
     lexical = _tfidf(counts, words) * np.float32(np.sqrt(_LEXICAL_SHARE))
-    by_frequency = np.argsort(-np.bincount(lexical.indices), kind="stable")
-    common, rare = lexical[:, by_frequency[:_COMMON_STEMS]], by_frequency[_COMMON_STEMS:]
+    frequency = np.bincount(lexical.indices)
+    cut = min(_MOST_COMMON_STEMS, int((frequency > _COMMON_SHARE * len(texts)).sum()))
+    common, rare = np.split(np.argsort(-frequency, kind="stable"), [cut])
     pooled = _pooled_vectors(counts, words)
     pooled *= np.sqrt(1 - _LEXICAL_SHARE)
-    return _Points(np.hstack([pooled, common.toarray()]), lexical[:, rare])
+    return _Points(np.hstack([pooled, lexical[:, common].toarray()]), lexical[:, rare])
 
 
 def _count_words(texts: Sequence[str]) -> tuple[sparse.csr_array, list[str]]:

@@ -52,7 +52,7 @@ def reasons(alignment: Alignment) -> list[Reason]:
     """Links in the order of the first text, then unaligned words, then terms by strength."""
     rival = alignment.runner_up
     words = [
-        _link_reason(alignment, link, rival and rival.links[index])
+        _link_reason(alignment, link, rival.links[index] if rival else None)
         for index, link in enumerate(alignment.links)
     ]
     words.sort(key=lambda reason: (not reason.a, not reason.b, reason.a, reason.b))

@@ -26,7 +26,6 @@ _TITLES = {
     "map": "MAP",
     "mrr": "MRR",
     "aer": "AER",
-    "queries": "queries with both labels",
 }
 
 
@@ -66,7 +65,9 @@ def write_evaluation_page(path: PathLike, model: Model, data: Dataset, outputs: 
 
 
 def _title(name: str) -> str:
-    return _TITLES.get(name) or " ".join(_TITLES.get(word, word) for word in name.split("_"))
+    if name == "queries":
+        return "queries with both labels"
+    return " ".join(_TITLES.get(word, word) for word in name.split("_"))
 
 
 def _figure(value: float) -> str:
@@ -138,12 +139,12 @@ def _classification(data: Dataset, probabilities: Array) -> _Analysis:
     cards = [
         page.card(
             "Confusion matrix",
-            page.table(["gold ↓ predicted →", *names], matrix, "matrix"),
+            page.table(["gold ↓ predicted →", *names], matrix, "matrix even"),
             "Click a cell to list its pairs.",
         ),
         page.card(
             "By gold class",
-            page.table(["class", "pairs", *map(_title, figures._fields)], by_class),
+            page.table(["class", "pairs", *map(_title, figures._fields)], by_class, "even"),
         ),
     ]
     belief = probabilities[np.arange(len(data)), gold]
@@ -178,7 +179,7 @@ def _ranking(data: Dataset, scores: Array) -> _Analysis:
         page.card("Scores by gold label", charts.histogram("score", series)),
         page.card(
             "Rank of the first relevant candidate",
-            page.table(["rank", "queries"], lines),
+            page.table(["rank", "queries"], lines, "even"),
             "Of the queries with both labels. Here a tie counts against the model.",
         ),
     ]
@@ -188,7 +189,10 @@ def _ranking(data: Dataset, scores: Array) -> _Analysis:
         Column("rank", ranks.tolist(), 0),
         Column("misordered", misordered.tolist(), 2),
     ]
-    order = "First by the share of the query's candidates with the other label that are misordered."
+    order = (
+        "The most misordered first: an irrelevant candidate above all of its query's relevant "
+        "ones, or a relevant one below all of the others."
+    )
     return _Analysis(cards, columns, misordered + 1e-6 / ranks, order)
 
 

@@ -42,7 +42,7 @@ def _by_threshold(job: Job) -> str:
     for threshold in np.unique(np.ceil(steps * 10**decimals) / 10**decimals):
         kept = int((scores >= threshold).sum())
         rows.append([escape(f"{threshold:.{decimals}f}"), page.bar(kept, len(scores), f"{kept:,}")])
-    return page.table(["threshold", "matches"], rows)
+    return page.table(["threshold", "matches"], rows, "even")
 
 
 def _matches(job: Job) -> PairTable:

@@ -36,22 +36,23 @@ def card(title: str, html: str, note: str = "") -> str:
 
 
 def grid(html: Iterable[str]) -> str:
-    return f'<div class="cards">{"".join(html)}</div>\n'
+    cards = "".join(html)
+    return cards and f'<div class="cards">{cards}</div>\n'
 
 
 def table(titles: Sequence[object], html: Iterable[Sequence[str]], style: str = "") -> str:
     head = "".join(f"<th>{escape(title)}</th>" for title in titles)
     body = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in html)
     return (
-        f'<div class="scroll"><table class="figures {style}"><thead><tr>{head}</tr></thead>'
-        f"<tbody>{body}</tbody></table></div>"
+        f'<div class="scroll"><table class="{style}" style="--columns:{len(titles)}">'
+        f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
     )
 
 
 def bar(value: float, peak: float, label: str, style: str = "") -> str:
     share = 100 * abs(value) / peak if peak else 0
     return (
-        f'<span class="measure">{escape(label)}<span>'
+        f'<span class="measure"><b>{escape(label)}</b><span>'
         f'<i class="{style or tone(value)}" style="width:{share:.0f}%"></i></span></span>'
     )
 
@@ -86,4 +87,4 @@ def _weight_table(titles: list[str], weights: list[Weight]) -> str:
         [escape(weight.name), *(bar(v, peak, breakdown.signed(v, decimals)) for v in weight.values)]
         for weight in weights
     ]
-    return table(["feature", *titles], rows)
+    return table(["feature", *titles], rows, "even")
