@@ -93,7 +93,7 @@ def _is_header(names: list[str]) -> bool:
 
 def table_rows(path: Path) -> Iterator[Row]:
     """The rows that are not blank or comments, with their cells stripped."""
-    for place, cells in _text_rows(path):
+    for place, cells in _structured_rows(path) if is_structured(path) else _text_rows(path):
         stripped = [cell.strip(_SPACES) for cell in cells]
         if any(stripped) and not stripped[0].startswith("# "):
             yield Row(place, stripped)
@@ -113,7 +113,20 @@ def find_delimiter(path: Path) -> str | None:
     return best if 2 * sum(best in line for line in top) >= max(len(top), 1) else None
 
 
+def _structured_rows(path: Path) -> Iterator[Row]:
+    from latalign.tables.cells import text_of
+    from latalign.tables.reading import read_table
+
+    table = read_table(path, header=False)
+    # JSON objects and Parquet files name their columns whatever is asked.
+    if table.has_header and _is_header([name.casefold() for name in table.columns]):
+        yield Row("header", table.columns)
+    for number, row in table.records():
+        yield Row(f"{table.unit} {number}", [text_of(cell) for cell in row])
+
+
 def _text_rows(path: Path) -> Iterator[Row]:
+    """Rows here may differ in length, which the general table reader takes for a fault."""
     delimiter = find_delimiter(path)
     # Excel may note the delimiter in a line such as "sep=;".
     lines = ("\n" if line[:4] == "sep=" and len(line) == 6 else line for line in text_lines(path))

@@ -1,4 +1,4 @@
-"""Reads GloVe, word2vec and fastText files, and writes word2vec text."""
+"""Reads GloVe, word2vec and fastText files, and writes word2vec's two formats."""
 
 import gzip
 import re
@@ -54,13 +54,18 @@ def read_vector_file(path: Path) -> VectorFile:
 
 
 def write_vector_file(path: PathLike, words: Sequence[str], matrix: Array) -> None:
-    """Write word2vec text, compressed if the name ends in `.gz`."""
-    opener = gzip.open if str(path).lower().endswith(".gz") else open
+    """Write word2vec text, or binary for a `.bin` name; compressed if the name ends in `.gz`."""
+    name = str(path).lower()
+    opener = gzip.open if name.endswith(".gz") else open
+    binary = name.removesuffix(".gz").endswith(".bin")
     values = " %.6g" * matrix.shape[1]
     with atomic_path(path) as scratch, opener(scratch, "wb") as file:
         file.write(f"{len(words)} {matrix.shape[1]}\n".encode())
-        for word, vector in zip(words, matrix, strict=True):
-            file.write(f"{word}{values % tuple(vector.tolist())}\n".encode(errors="replace"))
+        for word, vector in zip(words, matrix.astype("<f4", copy=False), strict=True):
+            # Other programs end a key at its first space.
+            key = "_".join(word.split()).encode(errors="replace") or b"_"
+            row = b" " + vector.tobytes() if binary else (values % tuple(vector.tolist())).encode()
+            file.write(key + row + b"\n")
 
 
 class _Rows:

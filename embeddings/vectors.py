@@ -13,6 +13,9 @@ from latalign.embeddings.packed import WordIndex, pack_words
 from latalign.storage import PathLike
 from latalign.text.forms import normalize
 
+BUILT_IN_KEY = "<built-in>"
+"""A file with this key adjusts the built-in vectors, which serve for every word that it lacks."""
+
 
 class WordVectors(Protocol):
     @property
@@ -38,11 +41,15 @@ class FileVectors:
         self._rows = content.arrays["rows"]
         self._matrix = content.arrays["matrix"]
         self.dim: int = self._matrix.shape[1]
+        self._fallback = _built_in() if self._forms.find(BUILT_IN_KEY) >= 0 else None
+        if self._fallback and self._fallback.dim != self.dim:
+            self._fallback = None
 
     def lookup(self, words: Sequence[str]) -> Array:
         numbers = np.fromiter(map(self._forms.find, words), np.int64, len(words))
         vectors: Array = self._matrix[self._rows[numbers]]
-        vectors[numbers < 0] = 0
+        absent = np.flatnonzero(numbers < 0)
+        vectors[absent] = self._fallback.lookup([words[k] for k in absent]) if self._fallback else 0
         return vectors
 
     def words(self) -> Sequence[str]:

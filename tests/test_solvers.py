@@ -132,16 +132,22 @@ def test_an_unproved_answer_is_an_error(monkeypatch):
 
 
 def test_ctrl_c_stops_the_search(monkeypatch):
-    search = ilp._solve_interruptibly
+    from ortools.linear_solver.pywraplp import Solver
+
+    solve, main, outcomes = Solver.Solve, threading.get_ident(), []
 
     def interrupted(solver):
-        threading.Timer(0.2, signal.pthread_kill, (threading.get_ident(), signal.SIGINT)).start()
-        return search(solver)
+        if threading.get_ident() == main:
+            return Solver.NOT_SOLVED  # The relaxation is passed over.
+        threading.Timer(0.1, signal.pthread_kill, (main, signal.SIGINT)).start()
+        outcomes.append(solve(solver))
 
-    monkeypatch.setattr(ilp, "_solve_interruptibly", interrupted)
+    monkeypatch.setattr(Solver, "Solve", interrupted)
+    monkeypatch.setattr(ilp, "_WORK_LIMIT", 1e6)
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
-            solve_ilp(np.random.default_rng(0).random((25, 25)), contiguity=1)
+            solve_ilp(np.random.default_rng(0).random((80, 80)), contiguity=0.3)
     finally:
         signal.signal(signal.SIGINT, previous)
+    assert outcomes in ([Solver.FEASIBLE], [Solver.NOT_SOLVED])

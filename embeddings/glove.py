@@ -1,0 +1,94 @@
+"""GloVe (Pennington et al. 2014): vectors whose products fit the log counts of co-occurrence."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from latalign.arrays import Array
+from latalign.compiled import inlined, kernel
+from latalign.embeddings.corpus import Corpus
+from latalign.progress import Progress, silent
+
+_RATE = 0.05
+_FULL_WEIGHT_COUNT = 10.0
+"""The paper's 100 is for billions of words; its authors' program defaults to this for millions."""
+_WEIGHT_POWER = 0.75
+_TOKENS_AT_ONCE = 1_000_000
+_CELLS_AT_ONCE = 500_000
+
+
+class _Cells(NamedTuple):
+    words: Array
+    contexts: Array
+    counts: Array
+
+
+class _Parameters(NamedTuple):
+    """A row is a vector and then its bias. `squares` sums the squared gradients, for AdaGrad."""
+
+    values: Array
+    squares: Array
+
+
+def train_glove(
+    corpus: Corpus, *, dim: int, window: int, epochs: int, seed: int, progress: Progress = silent
+) -> Array:
+    """For each of the corpus's words, the sum of its word and context vectors."""
+    table = count_cooccurrences(corpus, window, progress)
+    cells = _Cells(table.row.astype(np.int32), table.col.astype(np.int32), table.data)
+    random = np.random.default_rng(seed)
+    start = (random.random((2, len(corpus.words), dim + 1), np.float32) - 0.5) / dim
+    words, contexts = (_Parameters(values, np.ones_like(values)) for values in start)
+    for epoch in range(epochs):
+        order = random.permutation(table.nnz)
+        # Python gets its turn between chunks, to report progress and to notice Ctrl-C.
+        for first in range(0, table.nnz, _CELLS_AT_ONCE):
+            _descend(cells, order[first : first + _CELLS_AT_ONCE], words, contexts)
+            progress("epoch", epoch + 1, epochs)
+    vectors: Array = words.values[:, :dim] + contexts.values[:, :dim]
+    return vectors
+
+
+def count_cooccurrences(
+    corpus: Corpus, window: int, progress: Progress = silent
+) -> sparse.coo_array:
+    """Two words of one text that are d apart count 1/d, in both directions."""
+    shape = (len(corpus.words), len(corpus.words))
+    counts = sparse.csr_array(shape, dtype=np.float64)
+    for first in range(0, len(corpus.ids), _TOKENS_AT_ONCE):
+        places = np.arange(first, min(first + _TOKENS_AT_ONCE, len(corpus.ids)))
+        room = corpus.starts[np.searchsorted(corpus.starts, places, "right")] - places
+        chunk = sparse.csr_array(shape, dtype=np.float64)
+        for distance in range(1, min(window + 1, room.max())):
+            left = places[room > distance]
+            pairs = (corpus.ids[left], corpus.ids[left + distance])
+            chunk += sparse.csr_array((np.full(len(left), 1 / distance), pairs), shape)
+        counts += chunk
+        progress("counting neighbours", int(places[-1]) + 1, len(corpus.ids))
+    return (counts + counts.T).astype(np.float32).tocoo()
+
+
+@kernel
+def _descend(cells: _Cells, order: Array, words: _Parameters, contexts: _Parameters) -> None:
+    bias = words.values.shape[1] - 1
+    for cell in order:
+        i, j, count = cells.words[cell], cells.contexts[cell], cells.counts[cell]
+        word, context = words.values[i], contexts.values[j]
+        word_squares, context_squares = words.squares[i], contexts.squares[j]
+        error = word[bias] + context[bias] - np.log(count)
+        for k in range(bias):
+            error += word[k] * context[k]
+        slope = np.float32(min(count / _FULL_WEIGHT_COUNT, 1.0) ** _WEIGHT_POWER * error)
+        for k in range(bias):
+            word_gradient, context_gradient = slope * context[k], slope * word[k]
+            _step(word, word_squares, k, word_gradient)
+            _step(context, context_squares, k, context_gradient)
+        _step(word, word_squares, bias, slope)
+        _step(context, context_squares, bias, slope)
+
+
+@inlined
+def _step(values: Array, squares: Array, k: int, gradient: np.float32) -> None:
+    squares[k] += gradient * gradient
+    values[k] -= np.float32(_RATE) * gradient / np.sqrt(squares[k])
