@@ -1,3 +1,52 @@
-"""Score pairs of texts by latent word alignment, and see exactly why."""
+"""Score pairs of texts by latent word alignment, and see exactly why.
+
+The names here are the public API. Each is imported on first use, so that the command line does not
+wait for scikit-learn.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from latalign.errors import InputError, LatalignError
+    from latalign.evaluation.bench import bench
+    from latalign.explanation import Alignment
+    from latalign.matching.collections import match
+    from latalign.models.estimators import (
+        AlignmentClassifier,
+        AlignmentRanker,
+        AlignmentRegressor,
+        load,
+    )
 
 __version__ = "1.0.0"
+__all__ = [
+    "Alignment",
+    "AlignmentClassifier",
+    "AlignmentRanker",
+    "AlignmentRegressor",
+    "InputError",
+    "LatalignError",
+    "bench",
+    "load",
+    "match",
+]
+
+_MODULES = {
+    "Alignment": "explanation",
+    "InputError": "errors",
+    "LatalignError": "errors",
+    "bench": "evaluation.bench",
+    "match": "matching.collections",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'latalign' has no attribute '{name}'")
+    module = importlib.import_module(f"latalign.{_MODULES.get(name, 'models.estimators')}")
+    return getattr(module, name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -42,13 +42,27 @@ def kernel(function: Function) -> Function:
 
 def subroutine(function: Function) -> Function:
     """Compile a function that only other compiled code may call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _internal(function, forceinline=False)
 
 
 def inlined(function: Function) -> Function:
     """A subroutine of the inner loops, whose body is copied into its callers."""
-    compiler = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
-    return cast(Function, compiler(function))
+    return _internal(function, forceinline=True)
+
+
+def _internal(function: Function, forceinline: bool) -> Function:
+    dispatcher = numba.njit(no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS)(function)
+    # Numba would compile the function again for each constant, and each width, of an argument.
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda types, named: template(tuple(map(_widen, types)), named)
+    return cast(Function, dispatcher)
+
+
+def _widen(argument: Any) -> Any:
+    plain = numba.types.unliteral(argument)
+    if isinstance(plain, numba.types.Integer):
+        return numba.types.int64
+    return numba.types.float64 if isinstance(plain, numba.types.Float) else plain
 
 
 @cache

@@ -20,8 +20,8 @@ class Method(NamedTuple):
     needs_torch: bool = False
 
 
-_ALIGNER = Method("latalign.models.aligner", "Aligner")
-_LINK_MODEL = Method("latalign.models.link_model", "LinkModel")
+_ALIGNER = Method("latalign.aligner.model", "Aligner")
+_LINK_MODEL = Method("latalign.links.model", "LinkModel")
 _BASELINE = Method("latalign.models.baselines", "Baseline", random=False)
 _SIAMESE = Method("latalign.neural.model", "Siamese", needs_torch=True)
 

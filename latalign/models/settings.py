@@ -16,7 +16,8 @@ from latalign.errors import InputError
 
 SettingsType = TypeVar("SettingsType", bound="Settings")
 
-RUNTIME_SETTINGS = ("n_jobs", "truncate", "device", "vectors", "ppdb", "wordnet", "encoder")
+RESOURCE_SETTINGS = ("vectors", "ppdb", "wordnet", "encoder", "sources")
+RUNTIME_SETTINGS = ("n_jobs", "truncate", "device", *RESOURCE_SETTINGS)
 """What may be given anew when a model is loaded: how to run, and where its resources now are."""
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}

@@ -1,0 +1,24 @@
+"""Every feature by number, name and group."""
+
+from latalign.features import records as r
+from latalign.features.links import LINK
+from latalign.features.rows import FAMILY_SIZE, Feature
+from latalign.features.unaligned import SIDES, UNALIGNED
+from latalign.features.whole_pair import WHOLE_PAIR
+
+FEATURE_COUNT = WHOLE_PAIR.first + FAMILY_SIZE
+
+FEATURES: dict[int, Feature] = {
+    **dict(enumerate(LINK.features, LINK.first)),
+    **{
+        UNALIGNED.first + side * FAMILY_SIZE + k: feature._replace(name=f"{prefix}: {feature.name}")
+        for side, prefix in enumerate(SIDES)
+        for k, feature in enumerate(UNALIGNED.features)
+    },
+    **dict(enumerate(WHOLE_PAIR.features, WHOLE_PAIR.first)),
+}
+
+GROUPS = tuple(sorted({feature.group for feature in FEATURES.values()} | {"conjunctions"}))
+
+RELATIONS_OF_GROUP = {"identity": r.IDENTICAL, "stems": r.STEM, "compounds": r.COMPOUND}
+"""What stops guiding the alignment, too, when a group is left out."""

@@ -1,0 +1,154 @@
+"""Compares every word of one text with every word of the other, before any link is chosen."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Array, Record
+from latalign.compiled import inlined, subroutine
+from latalign.features import records as r
+from latalign.features.cosines import dot
+from latalign.features.records import Pair
+from latalign.features.rows import has, larger
+
+_NEGATION_REACH = 3
+_MEAN_SCALE = 1 << 16
+_NUMBER_SIMILARITY = 0.4
+_TINY = 1e-9
+
+
+class Corpus(NamedTuple):
+    """Tokenised pairs, with all that is known about their words."""
+
+    sides: Array
+    """For each pair, the two texts that serve as a and b."""
+    first: Array
+    """The tokens of text k are those from first[k] up to first[k + 1]."""
+    ids: Array
+    """Each token's row of `words` and `units`."""
+    words: Array
+    units: Array
+    concepts: Array
+    context: Array
+    """A unit vector for each token, of width 0 without an encoder."""
+    sentences: Array
+    """Likewise for each text."""
+    opposites: Array
+    """Empty, or for each token a number that it shares only with its opposites in a glossary."""
+    custom: Array
+    custom_first: Array
+
+
+@subroutine
+def gather_text(
+    first: Array, ids: Array, words: Array, index: int, text: Record, tokens: Array
+) -> None:
+    """Copy a text's words into `tokens`, and sum them up in `text`."""
+    text.index = index
+    text.importance = text.rarity = _TINY
+    text.negations = text.flags = text.question = 0
+    text.focus = -1
+    reach = 0
+    for k in range(len(tokens)):
+        tokens[k] = words[ids[first[index] + k]]
+        x = tokens[k]
+        x.position = first[index] + k
+        text.importance += x.importance
+        text.rarity += x.rarity
+        text.flags |= x.flags
+        x.negated = reach > 0 and not has(x.flags, r.FUNCTION)
+        reach = 0 if has(x.flags, r.PUNCTUATION) else reach - x.negated
+        if has(x.flags, r.NEGATION):
+            text.negations += 1
+            reach = _NEGATION_REACH
+        if text.question == 0 and has(x.flags, r.QUESTION):
+            text.question = x.key
+        elif text.question != 0 and text.focus < 0 and not has(x.flags, r.FUNCTION):
+            text.focus = k
+
+
+@subroutine
+def mean_vector(units: Array, tokens: Array, text: Record, sums: Array, mean: Array) -> None:
+    """The words' unit vectors averaged by importance, in integers."""
+    for d in range(len(sums)):
+        sums[d] = 0
+    for k in range(len(tokens)):
+        weight = np.int32(tokens[k].importance / text.importance * _MEAN_SCALE)
+        unit = units[tokens[k].word]
+        for d in range(len(sums)):
+            sums[d] += weight * unit[d]
+    for d in range(len(sums)):
+        mean[d] = (sums[d] + _MEAN_SCALE // 2) >> 16
+    text.mean_length = math.sqrt(dot(mean, mean)) + _TINY
+
+
+@subroutine
+def compare_words(pair: Pair, units: Array, context: Array) -> None:
+    for i in range(pair.n):
+        x = pair.tokens[i]
+        for j in range(pair.m):
+            y, cell = pair.tokens[pair.n + j], pair.cells[i * pair.m + j]
+            cell.cosine = dot(units[x.word], units[y.word])
+            cell.context = dot(context[x.position], context[y.position]) if context.size else 0.0
+            same = (x.key == y.key) | (x.value == y.value)
+            cell.relations = r.IDENTICAL * same | r.STEM * (x.stem == y.stem)
+
+
+@subroutine
+def mark_opposites(pair: Pair, opposites: Array) -> None:
+    """A glossary's opposites share no meaning, and one negates the other."""
+    found = False
+    for i in range(pair.n):
+        mark = opposites[pair.tokens[i].position]
+        for j in range(pair.m):
+            if mark != 0 and opposites[pair.tokens[pair.n + j].position] == mark:
+                cell = pair.cells[i * pair.m + j]
+                cell.cosine = cell.context = 0.0
+                cell.relations = r.OPPOSITE | r.ANTONYM
+                found = True
+    if found:
+        # "not open" against "closed" is no negation at all.
+        pair.a.negations = (pair.a.negations > 0) == (pair.b.negations > 0)
+        pair.b.negations = 0
+
+
+@inlined
+def _relation_strength(relations: int) -> float:
+    if has(relations, r.IDENTICAL):
+        return 1.0
+    if has(relations, r.STEM | r.LEMMA | r.COMPOUND):
+        return 0.9
+    if has(relations, r.PARAPHRASE | r.SYNONYM | r.DERIVED):
+        return 0.5
+    return 0.4 if has(relations, r.HYPERNYM | r.HYPONYM | r.ANTONYM | r.SIMILAR) else 0.0
+
+
+@subroutine
+def sum_up_evidence(pair: Pair) -> None:
+    """Give each cell one similarity, and each word its standing towards the other text."""
+    for i in range(pair.n):
+        x = pair.tokens[i]
+        for j in range(pair.m):
+            y, cell = pair.tokens[pair.n + j], pair.cells[i * pair.m + j]
+            cell.relations &= pair.options.relations
+            similarity = larger(cell.cosine, 0.0)
+            if cell.context != 0:
+                similarity = (similarity + cell.context) / 2
+                x.best_context = larger(x.best_context, cell.context)
+                y.best_context = larger(y.best_context, cell.context)
+            if has(x.flags & y.flags, r.NUMBER):
+                similarity = _NUMBER_SIMILARITY
+            if cell.relations != 0:
+                similarity = larger(similarity, _relation_strength(cell.relations))
+                x.related |= cell.relations
+                y.related |= cell.relations
+            for source in range(pair.custom.shape[1]):
+                similarity = larger(similarity, pair.custom[i * pair.m + j, source])
+            cell.similarity = similarity
+            x.best, y.best = larger(x.best, cell.similarity), larger(y.best, cell.similarity)
+            x.toward += y.importance * cell.cosine
+            y.toward += x.importance * cell.cosine
+    for k in range(pair.n + pair.m):
+        other = pair.b if k < pair.n else pair.a
+        pair.tokens[k].toward /= other.importance * other.mean_length

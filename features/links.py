@@ -1,0 +1,204 @@
+"""Features of a link between two words. To add one, name it here and emit it below."""
+
+from latalign.arrays import Record
+from latalign.compiled import inlined, subroutine
+from latalign.features import records as r
+from latalign.features.records import Pair
+from latalign.features.rows import WORD_PAIR, Family, begin, conjoin, emit, emit_bins, has, larger
+from latalign.features.scales import set_scales
+from latalign.features.spelling import spelling_overlap
+
+LINK = Family(0)
+
+ANY = LINK.add("link", "links")
+IDENTICAL = LINK.add("identical", "identity", start=1.0)
+STEM = LINK.add("same stem", "stems", start=0.3)
+COSINE = LINK.add("cosine", "vectors", start=0.8)
+COSINE_BINS = LINK.add_bins("cosine", "vectors")
+CONTEXT = LINK.add("context cosine", "context")
+CONTEXT_BINS = LINK.add_bins("context cosine", "context")
+PARAPHRASE = LINK.add("ppdb", "ppdb", start=0.3)
+LEMMA = LINK.add("same lemma", "wordnet")
+SYNONYM = LINK.add("synonym", "wordnet", start=0.2)
+KIND_OF = LINK.add("one is a kind of the other", "wordnet")
+HYPERNYM = LINK.add("b is more general", "wordnet")
+HYPONYM = LINK.add("b is more specific", "wordnet")
+ANTONYM = LINK.add("antonym", "wordnet", start=-0.5)
+SIBLING = LINK.add("kinds of the same thing", "wordnet")
+DERIVED = LINK.add("derived or similar", "wordnet")
+NOUNS = LINK.add("two nouns", "wordnet")
+VERBS = LINK.add("two verbs", "wordnet")
+SPELLING = LINK.add("similar spelling", "spelling")
+COMPOUND = LINK.add("part of a compound", "compounds", start=0.3)
+NEIGHBOURS = LINK.add("similar neighbours", "neighbours")
+REPLACED = LINK.add("replaced between similar neighbours", "neighbours")
+GAP = LINK.add("position gap", "position")
+SAME_NUMBER = LINK.add("same number", "numbers")
+OTHER_NUMBER = LINK.add("different numbers", "numbers", start=-0.5)
+NUMBER_RATIO = LINK.add("close numbers", "numbers")
+SAME_NAME = LINK.add("same name", "names")
+OTHER_NAME = LINK.add("different names", "names")
+FUNCTION_WORDS = LINK.add("function words", "word-classes")
+PUNCTUATION = LINK.add("punctuation", "word-classes")
+OTHER_FUNCTION_WORDS = LINK.add("different function words", "word-classes")
+UNEQUAL = LINK.add("unequal importance", "word-classes")
+IMPORTANCE = LINK.add("importance", "importance")
+RARITY = LINK.add("rarity", "importance")
+HALF_NEGATION = LINK.add("negation linked to another word", "negation", start=-0.5)
+IN_NEGATED_PAIR = LINK.add("similar, with one text negated", "negation")
+UNLIKE_IN_NEGATED_PAIR = LINK.add("dissimilar, with one text negated", "negation")
+SCOPE = LINK.add("negated on one side", "negation")
+CROSSING = LINK.add("crosses other links", "order")
+CROSSING_PASSIVE = LINK.add("crosses, with one text passive", "order")
+CONTINUES = LINK.add("continues a run of links", "order")
+JUMP = LINK.add("distance from the last link", "order")
+
+MOST_SOURCES = 4
+CUSTOM = [LINK.add(f"source {k}", "sources", start=0.5) for k in range(MOST_SOURCES)][0]  # noqa: RUF015
+
+PUBLISHED_COSINE = LINK.add("similarity: vectors", "vectors")
+PUBLISHED_PPDB = LINK.add("similarity: ppdb", "ppdb")
+PUBLISHED_WORDNET = LINK.add("similarity: wordnet", "wordnet")
+PUBLISHED_CONTEXT = LINK.add("similarity: context", "context")
+
+
+@subroutine
+def link_features(row: Record, pair: Pair, i: int, j: int) -> None:
+    """Fill `row` for the link of a's word i and b's word j."""
+    x, y, cell = pair.tokens[i], pair.tokens[pair.n + j], pair.cells[i * pair.m + j]
+    begin(row, i, pair.n + j)
+    rarity = x.rarity / pair.a.rarity + y.rarity / pair.b.rarity
+    set_scales(row, pair, x.importance + y.importance, rarity, 2)
+    if pair.options.conjunctions:
+        swap = pair.options.symmetric and x.key > y.key
+        conjoin(row, WORD_PAIR, y.key if swap else x.key, x.key if swap else y.key)
+    if pair.options.published:
+        row.scales[0] = row.conjunction_scale
+        _published(row, cell)
+    else:
+        emit(row, ANY, 1.0)
+        if has(cell.relations, r.IDENTICAL):
+            _same_word(row, x)
+        else:
+            _different_words(row, x, y, cell)
+            _lexical_relations(row, cell.relations, pair.options.symmetric)
+        _word_classes(row, x, y)
+        _surroundings(row, pair, i, j)
+        _negation(row, pair, x, y, cell)
+    for source in range(pair.custom.shape[1]):
+        emit(row, CUSTOM + source, pair.custom[i * pair.m + j, source])
+
+
+@inlined
+def _published(row: Record, cell: Record) -> None:
+    emit(row, PUBLISHED_COSINE, cell.cosine)
+    emit(row, PUBLISHED_PPDB, has(cell.relations, r.IDENTICAL | r.PARAPHRASE))
+    emit(row, PUBLISHED_WORDNET, has(cell.relations, r.IDENTICAL | r.LEMMA | r.SYNONYM))
+    emit(row, PUBLISHED_CONTEXT, cell.context)
+
+
+@inlined
+def _same_word(row: Record, x: Record) -> None:
+    emit(row, IDENTICAL, 1.0)
+    emit(row, SAME_NUMBER, has(x.flags, r.NUMBER))
+    emit(row, SAME_NAME, has(x.flags, r.NAME))
+
+
+@inlined
+def _different_words(row: Record, x: Record, y: Record, cell: Record) -> None:
+    both = x.flags & y.flags
+    emit(row, COSINE, cell.cosine)
+    emit_bins(row, COSINE_BINS, cell.cosine)
+    emit(row, OTHER_FUNCTION_WORDS, has(both, r.STOP))
+    emit(row, UNEQUAL, abs(x.importance - y.importance) / (x.importance + y.importance))
+    emit(row, OTHER_NAME, has(both, r.NAME) and not has(cell.relations, r.STEM))
+    if has(both, r.NUMBER):
+        emit(row, OTHER_NUMBER, 1.0)
+        if x.value > 0 and y.value > 0:
+            emit(row, NUMBER_RATIO, x.value * y.value / larger(x.value, y.value) ** 2)
+    elif not has(cell.relations, r.OPPOSITE):
+        emit(row, SPELLING, spelling_overlap(x, y))
+
+
+@inlined
+def _lexical_relations(row: Record, relations: int, symmetric: bool) -> None:
+    if has(relations, r.STEM | r.LEMMA):
+        emit(row, STEM if has(relations, r.STEM) else LEMMA, 1.0)
+    elif relations != 0:
+        emit(row, COMPOUND, has(relations, r.COMPOUND))
+        emit(row, PARAPHRASE, has(relations, r.PARAPHRASE))
+        emit(row, SYNONYM, has(relations, r.SYNONYM))
+        emit(row, KIND_OF, has(relations, r.HYPERNYM | r.HYPONYM))
+        emit(row, HYPERNYM, has(relations, r.HYPERNYM) and not symmetric)
+        emit(row, HYPONYM, has(relations, r.HYPONYM) and not symmetric)
+        emit(row, ANTONYM, has(relations, r.ANTONYM))
+        emit(row, SIBLING, relations & (r.SIBLING | r.SYNONYM) == r.SIBLING)
+        emit(row, DERIVED, has(relations, r.DERIVED | r.SIMILAR))
+
+
+@inlined
+def _word_classes(row: Record, x: Record, y: Record) -> None:
+    both = x.flags & y.flags
+    emit(row, IMPORTANCE, (x.importance + y.importance) / 2)
+    emit(row, RARITY, (x.rarity + y.rarity) / 2)
+    emit(row, FUNCTION_WORDS, has(both, r.STOP))
+    emit(row, PUNCTUATION, has(both, r.PUNCTUATION))
+    emit(row, NOUNS, has(both, r.NOUN))
+    emit(row, VERBS, has(both, r.VERB))
+
+
+@inlined
+def neighbour_similarity(pair: Pair, i: int, j: int, step: int) -> float:
+    """Of the two words `step` away. The two texts' ends match each other and nothing else."""
+    inside_a, inside_b = 0 <= i + step < pair.n, 0 <= j + step < pair.m
+    if inside_a and inside_b:
+        return float(pair.cells[(i + step) * pair.m + j + step].similarity)
+    return 1.0 if inside_a == inside_b else 0.0
+
+
+@inlined
+def position_gap(pair: Pair, i: int, j: int) -> float:
+    return abs((i + 0.5) / pair.n - (j + 0.5) / pair.m)
+
+
+@inlined
+def _surroundings(row: Record, pair: Pair, i: int, j: int) -> None:
+    cell = pair.cells[i * pair.m + j]
+    left, right = neighbour_similarity(pair, i, j, -1), neighbour_similarity(pair, i, j, 1)
+    emit(row, NEIGHBOURS, (left + right) / 2)
+    emit(row, REPLACED, left * right * (1 - cell.similarity))
+    emit(row, GAP, position_gap(pair, i, j))
+    if cell.context != 0:
+        emit(row, CONTEXT, cell.context)
+        emit_bins(row, CONTEXT_BINS, cell.context)
+
+
+@inlined
+def one_text_negated(pair: Pair) -> bool:
+    return bool((pair.a.negations > 0) != (pair.b.negations > 0))
+
+
+@inlined
+def _negation(row: Record, pair: Pair, x: Record, y: Record, cell: Record) -> None:
+    emit(row, HALF_NEGATION, has(x.flags ^ y.flags, r.NEGATION))
+    emit(row, SCOPE, x.negated != y.negated)
+    if one_text_negated(pair):
+        emit(row, IN_NEGATED_PAIR, cell.similarity)
+        emit(row, UNLIKE_IN_NEGATED_PAIR, 1 - cell.similarity)
+
+
+@subroutine
+def order_features(row: Record, pair: Pair) -> None:
+    """Add to a chosen link's row what depends on the other chosen links."""
+    crossed, last = 0.0, -1
+    for i in range(pair.n):
+        other = pair.tokens[i]
+        if other.partner >= 0:
+            crossed += other.importance * ((i < row.a) != (other.partner < row.b))
+            last = i if i < row.a else last
+    share = 2 * crossed / (pair.a.importance + pair.b.importance)
+    emit(row, CROSSING_PASSIVE if has(pair.a.flags ^ pair.b.flags, r.PASSIVE) else CROSSING, share)
+    step_b = row.b - (pair.tokens[last].partner if last >= 0 else pair.n - 1)
+    jump = abs(step_b - (row.a - last))
+    emit(row, CONTINUES, jump == 0 and step_b == 1)
+    emit(row, JUMP, jump / (jump + 4))

@@ -1,0 +1,37 @@
+"""How likely people are to link two words, before anything is learned about a task."""
+
+from typing import NamedTuple
+
+from latalign.compiled import inlined
+from latalign.features.links import neighbour_similarity, position_gap
+from latalign.features.records import FUNCTION, Pair
+from latalign.features.rows import has
+
+
+class Prior(NamedTuple):
+    """The weights of a link's gain over leaving both of its words unaligned."""
+
+    link: float = -0.12
+    similarity: float = 1.0
+    neighbours: float = 0.12
+    position_gap: float = -0.1
+    function_words: float = 0.0
+    mixed_classes: float = 0.0
+
+
+NO_PRIOR = Prior(*[0.0] * len(Prior._fields))
+
+
+@inlined
+def prior_gain(prior: Prior, pair: Pair, i: int, j: int) -> float:
+    function_a = has(pair.tokens[i].flags, FUNCTION)
+    function_b = has(pair.tokens[pair.n + j].flags, FUNCTION)
+    neighbours = neighbour_similarity(pair, i, j, -1) + neighbour_similarity(pair, i, j, 1)
+    return float(
+        prior.link
+        + prior.similarity * pair.cells[i * pair.m + j].similarity
+        + prior.neighbours * neighbours
+        + prior.position_gap * position_gap(pair, i, j)
+        + prior.function_words * (function_a & function_b)
+        + prior.mixed_classes * (function_a ^ function_b)
+    )

@@ -1,0 +1,118 @@
+"""A row holds the features of one link, one unaligned word, or the whole pair.
+
+A row's score is the sum of weight times value times scale, with a weight for each feature and
+each of the four scales, plus its conjunctions' weights times the conjunction scale.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Record
+from latalign.compiled import inlined
+
+SCALES = ("by importance", "by rarity", "per word", "per root word")
+SCALE_COUNT = len(SCALES)
+
+FAMILY_SIZE = 64
+MOST_FEATURES = 40
+MOST_CONJUNCTIONS = 4
+
+ROW = np.dtype(
+    [
+        ("scales", np.float64, (SCALE_COUNT,)),
+        ("conjunction_scale", np.float64),
+        ("a", np.int32),  # token indices in the pair, or -1
+        ("b", np.int32),
+        ("count", np.int32),
+        ("conjunction_count", np.int32),
+        ("ids", np.uint16, (MOST_FEATURES,)),
+        ("values", np.float32, (MOST_FEATURES,)),
+        ("conjunctions", np.int64, (MOST_CONJUNCTIONS, 3)),  # template, first key, second key
+    ],
+    align=True,
+)
+
+TEMPLATES = (
+    "pair: {} ~ {}",
+    "unaligned word: {}",
+    "unaligned word in a: {}",
+    "unaligned word in b: {}",
+    "answer: {} → {}",
+)
+"""How each kind of conjunction is named."""
+WORD_PAIR, LONE_WORD, LONE_WORD_A, LONE_WORD_B, ANSWER = range(len(TEMPLATES))
+
+
+class Feature(NamedTuple):
+    name: str
+    group: str
+    start: float
+    """Its weight before training."""
+
+
+class Family:
+    """Numbers the features of one kind of row. Models save names, so the numbers may change."""
+
+    def __init__(self, block: int) -> None:
+        self.first = block * FAMILY_SIZE
+        self.features: list[Feature] = []
+
+    def add(self, name: str, group: str, start: float = 0.0) -> int:
+        if len(self.features) == FAMILY_SIZE:
+            raise OverflowError("raise FAMILY_SIZE")
+        self.features.append(Feature(name, group, start))
+        return self.first + len(self.features) - 1
+
+    def add_bins(self, name: str, group: str) -> int:
+        """Features that `emit_bins` shares a value between."""
+        return [self.add(f"{name} near {k / (_BINS - 1):.1f}", group) for k in range(_BINS)][0]  # noqa: RUF015
+
+
+_BINS = 6
+
+
+@inlined
+def begin(row: Record, a: int, b: int) -> None:
+    row.a, row.b = a, b
+    row.count = row.conjunction_count = 0
+
+
+@inlined
+def emit(row: Record, feature: int, value: float) -> None:
+    row.ids[row.count] = feature
+    row.values[row.count] = value
+    row.count += (value != 0) & (row.count < MOST_FEATURES - 1)
+
+
+@inlined
+def emit_bins(row: Record, first: int, value: float) -> None:
+    """Share a value from 0 to 1 between the two nearest bins, for a piecewise linear response."""
+    position = clip(value, 0.0, 0.99999) * (_BINS - 1)
+    lower = int(position)
+    emit(row, first + lower, lower + 1 - position)
+    emit(row, first + lower + 1, position - lower)
+
+
+@inlined
+def conjoin(row: Record, template: int, first: int, second: int) -> None:
+    row.conjunctions[row.conjunction_count, 0] = template
+    row.conjunctions[row.conjunction_count, 1] = first
+    row.conjunctions[row.conjunction_count, 2] = second
+    row.conjunction_count += 1
+
+
+@inlined
+def clip(value: float, low: float, high: float) -> float:
+    return low if value < low else high if value > high else value
+
+
+@inlined
+def larger(first: float, second: float) -> float:
+    """As `max`, which is slow to compile."""
+    return first if first > second else second
+
+
+@inlined
+def has(bits: int, wanted: int) -> bool:
+    return bits & wanted != 0

@@ -1,0 +1,122 @@
+"""Features of a word that has no link. To add one, name it here and emit it below."""
+
+from latalign.arrays import Record
+from latalign.compiled import inlined, subroutine
+from latalign.features import records as r
+from latalign.features.links import one_text_negated
+from latalign.features.records import Pair
+from latalign.features.rows import (
+    ANSWER,
+    FAMILY_SIZE,
+    LONE_WORD,
+    Family,
+    begin,
+    conjoin,
+    emit,
+    has,
+)
+from latalign.features.scales import set_scales
+
+UNALIGNED = Family(1)
+SIDES = ("unaligned", "unaligned in a", "unaligned in b")
+"""The family is repeated for each. A symmetric model uses the first, any other the last two."""
+
+ANY = UNALIGNED.add("any word", "unaligned", start=-1.0)
+BEST = UNALIGNED.add("best similarity", "unaligned", start=0.3)
+IMPORTANCE = UNALIGNED.add("importance", "importance")
+RARITY = UNALIGNED.add("rarity", "importance")
+REPEATED = UNALIGNED.add("also in the other text", "unaligned")
+TOWARD = UNALIGNED.add("cosine to the other text", "vectors")
+BEST_CONTEXT = UNALIGNED.add("best context cosine", "context")
+NUMBER = UNALIGNED.add("number", "numbers")
+NAME = UNALIGNED.add("name", "names")
+CAPITALISED = UNALIGNED.add("capitalised", "answer-types")
+NEGATION = UNALIGNED.add("negation", "negation", start=-0.5)
+IN_NEGATED_PAIR = UNALIGNED.add("with one text negated", "negation")
+NEGATED = UNALIGNED.add("negated", "negation")
+FUNCTION_WORD = UNALIGNED.add("function word", "word-classes")
+PUNCTUATION = UNALIGNED.add("punctuation", "word-classes", start=0.5)
+NOUN = UNALIGNED.add("noun", "wordnet")
+VERB = UNALIGNED.add("verb", "wordnet")
+MODIFIER = UNALIGNED.add("adjective or adverb", "wordnet")
+ANTONYM = UNALIGNED.add("has an antonym", "wordnet")
+COMPOUND = UNALIGNED.add("part of a compound", "compounds", start=0.5)
+FOCUS = UNALIGNED.add("is a kind of what is asked", "answer-types")
+INSERTED = UNALIGNED.add("inserted between adjacent links", "order")
+NEAR_LINK = UNALIGNED.add("near a link", "order")
+
+
+@inlined
+def _side(pair: Pair, k: int) -> int:
+    return 0 if pair.options.symmetric else 1 if k < pair.n else 2
+
+
+@subroutine
+def unaligned_features(row: Record, pair: Pair, k: int) -> None:
+    """Fill `row` for the pair's token k."""
+    x, in_a = pair.tokens[k], k < pair.n
+    begin(row, k if in_a else -1, -1 if in_a else k)
+    set_scales(row, pair, x.importance, x.rarity / (pair.a.rarity if in_a else pair.b.rarity), 1)
+    if pair.options.conjunctions:
+        conjoin(row, LONE_WORD + _side(pair, k), x.key, 0)
+    if pair.options.published:
+        return
+    side = _side(pair, k) * FAMILY_SIZE
+    emit(row, side + ANY, 1.0)
+    emit(row, side + BEST, x.best)
+    emit(row, side + IMPORTANCE, x.importance)
+    emit(row, side + RARITY, x.rarity)
+    emit(row, side + TOWARD, x.toward)
+    emit(row, side + BEST_CONTEXT, x.best_context)
+    emit(row, side + REPEATED, has(x.related, r.IDENTICAL | r.STEM))
+    emit(row, side + ANTONYM, has(x.related, r.ANTONYM))
+    emit(row, side + COMPOUND, has(x.related, r.COMPOUND))
+    emit(row, side + IN_NEGATED_PAIR, one_text_negated(pair))
+    emit(row, side + NEGATED, x.negated)
+    _word_class(row, x.flags, side)
+    if pair.options.answer_types and not in_a and not has(x.flags, r.FUNCTION):
+        _answer_type(row, pair, k, side)
+
+
+@inlined
+def _word_class(row: Record, flags: int, side: int) -> None:
+    emit(row, side + NUMBER, has(flags, r.NUMBER))
+    emit(row, side + NAME, has(flags, r.NAME))
+    emit(row, side + NEGATION, has(flags, r.NEGATION))
+    emit(row, side + FUNCTION_WORD, has(flags, r.STOP))
+    emit(row, side + PUNCTUATION, has(flags, r.PUNCTUATION))
+    emit(row, side + NOUN, has(flags, r.NOUN))
+    emit(row, side + VERB, has(flags, r.VERB))
+    emit(row, side + MODIFIER, has(flags, r.MODIFIER))
+
+
+@inlined
+def _answer_type(row: Record, pair: Pair, k: int, side: int) -> None:
+    """Whether this new word of a candidate is the kind of thing that the question asks for."""
+    x = pair.tokens[k]
+    emit(row, side + CAPITALISED, has(x.flags, r.CAPITALISED) and k > pair.n)
+    if pair.a.question != 0:
+        conjoin(row, ANSWER, pair.a.question, x.shape)
+        conjoin(row, ANSWER, pair.a.question, x.key)
+    if pair.a.focus >= 0:
+        conjoin(row, ANSWER, pair.tokens[pair.a.focus].key, x.shape)
+        relations = pair.cells[pair.a.focus * pair.m + k - pair.n].relations
+        emit(row, side + FOCUS, has(relations, r.HYPONYM))
+
+
+@subroutine
+def placement_features(row: Record, pair: Pair, k: int) -> None:
+    """Add to an unaligned word's row what depends on the chosen links."""
+    first, end = (0, pair.n) if k < pair.n else (pair.n, pair.n + pair.m)
+    before, after = k - 1, k + 1
+    while before >= first and pair.tokens[before].partner < 0:
+        before -= 1
+    while after < end and pair.tokens[after].partner < 0:
+        after += 1
+    side = _side(pair, k) * FAMILY_SIZE
+    if before >= first and after < end:
+        adjacent = pair.tokens[before].partner + 1 == pair.tokens[after].partner
+        emit(row, side + INSERTED, adjacent)
+    closeness = 1 / (k - before) if before >= first else 0.0
+    closeness += 1 / (after - k) if after < end else 0.0
+    emit(row, side + NEAR_LINK, closeness / 2)

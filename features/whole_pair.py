@@ -1,0 +1,72 @@
+"""Features of the pair as a whole. To add one, name it here and emit it below."""
+
+import math
+
+from latalign.arrays import Record
+from latalign.compiled import inlined, subroutine
+from latalign.features import records as r
+from latalign.features.links import one_text_negated
+from latalign.features.records import Pair
+from latalign.features.rows import SCALE_COUNT, Family, begin, emit, has, larger
+
+WHOLE_PAIR = Family(4)
+
+BIAS = WHOLE_PAIR.add("bias", "bias")
+MEANS = WHOLE_PAIR.add("cosine of the texts' means", "means", start=0.5)
+SENTENCES = WHOLE_PAIR.add("cosine of the encoded texts", "context", start=1.0)
+SENTENCES_SQUARED = WHOLE_PAIR.add("cosine of the encoded texts, squared", "context")
+NEGATION = WHOLE_PAIR.add("negation on one side only", "negation")
+NEGATION_OF_SAME = WHOLE_PAIR.add("one text negates the other", "negation", start=-1.0)
+BOTH_NEGATED = WHOLE_PAIR.add("negation on both sides", "negation")
+CONTAINED = WHOLE_PAIR.add("one text is contained in the other", "coverage")
+B_CONTAINED = WHOLE_PAIR.add("b is contained in a", "coverage")
+WORST_MISS = WHOLE_PAIR.add("weightiest word without a match", "coverage")
+MUTUAL_MISS = WHOLE_PAIR.add("each text has a word without a match", "coverage")
+LENGTH = WHOLE_PAIR.add("length", "length")
+LENGTH_GAP = WHOLE_PAIR.add("unequal length", "length")
+NUMBERS = WHOLE_PAIR.add("each text has a number that the other lacks", "numbers")
+
+_TYPICAL_LENGTH = 24
+
+
+@subroutine
+def pair_features(row: Record, pair: Pair, means: float, sentences: float) -> None:
+    """Fill `row`, given the cosines of the mean word vectors and of the encoded sentences."""
+    begin(row, -1, -1)
+    for scale in range(SCALE_COUNT):
+        row.scales[scale] = scale == 0
+    if pair.options.published:
+        return
+    emit(row, BIAS, 1.0)
+    emit(row, MEANS, means)
+    emit(row, SENTENCES, sentences)
+    emit(row, SENTENCES_SQUARED, sentences * sentences)
+
+    covered_a, miss_a, number_a = _coverage(pair, 0, pair.n, pair.a.importance)
+    covered_b, miss_b, number_b = _coverage(pair, pair.n, pair.n + pair.m, pair.b.importance)
+    contained = larger(covered_a, covered_b) ** 4
+    emit(row, CONTAINED, contained)
+    emit(row, B_CONTAINED, 0.0 if pair.options.symmetric else covered_b**4)
+    emit(row, WORST_MISS, larger(miss_a, miss_b))
+    emit(row, MUTUAL_MISS, math.sqrt(miss_a * miss_b))
+    emit(row, NUMBERS, number_a and number_b)
+    if one_text_negated(pair):
+        emit(row, NEGATION, 1.0)
+        emit(row, NEGATION_OF_SAME, contained)
+    emit(row, BOTH_NEGATED, pair.a.negations > 0 and pair.b.negations > 0)
+
+    total = pair.n + pair.m
+    emit(row, LENGTH, (total - _TYPICAL_LENGTH) / (total + _TYPICAL_LENGTH))
+    emit(row, LENGTH_GAP, abs(pair.n - pair.m) / (total + 1))
+
+
+@inlined
+def _coverage(pair: Pair, first: int, end: int, importance: float) -> tuple[float, float, bool]:
+    """How much of a text the other has, its worst miss, and whether a number is missing."""
+    covered, worst, lacks_number = 0.0, 0.0, False
+    for k in range(first, end):
+        x = pair.tokens[k]
+        covered += x.importance * (1.0 if has(x.flags, r.NEGATION) else x.best)
+        worst = larger(worst, x.importance * (1 - x.best))
+        lacks_number |= has(x.flags, r.NUMBER) and not has(x.related, r.IDENTICAL)
+    return covered / importance, worst, lacks_number

@@ -1,0 +1,1 @@
+"""The latent aligner as a model: its settings, training, explanations and saved state."""

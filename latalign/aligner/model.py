@@ -1,0 +1,219 @@
+"""The methods `linear`, `deep` and `paper`, behind the model protocol."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from latalign.aligner import state as saved
+from latalign.aligner.batches import batches, map_batches
+from latalign.aligner.corrections import Ends, corrected
+from latalign.aligner.explain import Explainer, layout_of
+from latalign.aligner.names import Names
+from latalign.aligner.settings import aligner_settings
+from latalign.aligner.starting import plans_for
+from latalign.arrays import Array
+from latalign.data.dataset import Dataset, Pairs, Target
+from latalign.errors import InputError, warn
+from latalign.explanation import Alignment
+from latalign.features.prior import Prior
+from latalign.features.reader import Reader
+from latalign.features.resources import load_resources
+from latalign.features.vocabulary import Vocabulary
+from latalign.learning.heads import Head
+from latalign.learning.inference import Scorer
+from latalign.learning.outcome import Outcome
+from latalign.learning.scoring import impose, raw_scores, score_one
+from latalign.learning.workspace import new_workspace
+from latalign.models.protocol import Model, State, Weight
+from latalign.progress import Progress, silent
+from latalign.solvers.assignment import best_matching
+from latalign.text.tokenizer import check_lengths
+
+
+class Aligner:
+    target: Target
+
+    def __init__(self, method: str, settings: Mapping[str, Any]) -> None:
+        self.method = method
+        self.settings = aligner_settings(method, settings)
+
+    def fit(
+        self,
+        train: Dataset,
+        dev: Dataset | None = None,
+        *,
+        init: Model | None = None,
+        progress: Progress = silent,
+    ) -> None:
+        from latalign.aligner.training import Trainer
+
+        self._check_lengths(train.pairs, *([] if dev is None else [dev.pairs]))
+        reader, starts = self._prepare(train, init)
+        trainer = Trainer(self.method, self.settings, reader, progress)
+        self._adopt(reader, trainer.fit(train, dev, starts))
+
+    def partial_fit(self, data: Dataset, *, init: Model | None = None) -> None:
+        """One more pass of online learning, or the first."""
+        from latalign.aligner.training import Trainer
+
+        self._check_lengths(data.pairs)
+        if hasattr(self, "_outcome"):
+            reader, start = self._reader, self._outcome
+            reader.vocabulary.learn_names(Vocabulary().count(data.pairs).counts)
+            start = start._replace(head=_widened(replace(start.head, target=self.target), data))
+        else:
+            reader, (*_, start) = self._prepare(data, init)
+        trainer = Trainer(self.method, self.settings, reader, silent)
+        self._adopt(reader, trainer.learn_more(start, data))
+
+    def score(self, pairs: Pairs) -> Array:
+        self._check_lengths(pairs)
+        reader, scorer, outcome = self._reader, self._scorer, self._outcome
+
+        def score_batch(batch: Pairs) -> Array:
+            corpus = reader.read(batch, self.settings.token_limit).corpus
+            return raw_scores(scorer, corpus, outcome.plan.solver)
+
+        # The encoder and the ILP have threads, or a hold on the interpreter, of their own.
+        alone = outcome.plan.solver is not None or reader.resources.context is not None
+        parts = map_batches(score_batch, pairs, 1 if alone else self.settings.threads)
+        return outcome.head.decode(np.concatenate([np.empty((0, outcome.head.outputs)), *parts]))
+
+    def explain(self, pairs: Pairs) -> Iterator[Alignment]:
+        self._check_lengths(pairs)
+        return (alignment for batch in batches(pairs) for alignment in self._explain(batch))
+
+    def align(
+        self,
+        a: str,
+        b: str,
+        *,
+        link: Iterable[Ends] = (),
+        unlink: Iterable[Ends] = (),
+        pretokenized: bool = False,
+    ) -> Alignment:
+        pairs = Pairs([a], [b], pretokenized, source="pair", lines=np.ones(1, int))
+        self._check_lengths(pairs)
+        return next(self._explain(pairs, list(link), list(unlink)))
+
+    def weights(self) -> Sequence[Weight]:
+        return self._names.list_weights(self._outcome.weights)
+
+    def set_weight(self, name: str, value: float, output: int | None = None) -> None:
+        if not math.isfinite(value):
+            raise InputError(f"the weight {name!r} must be a finite number, not {value}")
+        if output is None and self._outcome.head.outputs > 1:
+            raise InputError(f"{name!r} has a weight for each class; say which class to change")
+        index = output if output is not None and self._outcome.head.outputs > 1 else 0
+        weights = self._names.with_weight(self._outcome.weights, name, value, index)
+        head = replace(self._outcome.head, target=self.target)
+        self._adopt(self._reader, self._outcome._replace(weights=weights, head=head))
+
+    def add_glossary(
+        self, synonyms: Iterable[tuple[str, str]] = (), opposites: Iterable[tuple[str, str]] = ()
+    ) -> None:
+        self._reader.glossary = self._reader.glossary.extended(synonyms, opposites)
+
+    def state(self) -> State:
+        head, plan = self._outcome.head, self._outcome.plan
+        reading = saved.reader_state(self.settings, self._reader)
+        weights = saved.weights_state(self._outcome.weights, self._reader.vocabulary)
+        chosen = {
+            "epochs": self._outcome.epochs,
+            "prior": plan.steering.prior._asdict(),
+            "share": plan.steering.share,
+            "steering_output": plan.steering.output,
+            "penalty": plan.rule.penalty,
+            "objective": head.objective,
+            "sharpness": head.sharpness,
+            "cutoffs": head.cutoffs,
+        }
+        return State(reading.config | weights.config | chosen, reading.arrays | weights.arrays)
+
+    @classmethod
+    def restore(cls, method: str, target: Target, state: State, options: Mapping[str, Any]) -> Self:
+        model, config = cls(method, saved.saved_settings(state, options)), state.config
+        reader = saved.restore_reader(state, model.settings, target.symmetric)
+        head = Head(target, config["objective"], config["sharpness"], tuple(config["cutoffs"]))
+        chosen = replace(model.settings, share=(config["share"],), penalty=(config["penalty"],))
+        (plan,) = plans_for(method, chosen, head, config["steering_output"])
+        plan = plan._replace(steering=plan.steering._replace(prior=Prior(**config["prior"])))
+        weights = saved.restore_weights(state, reader.vocabulary)
+        model._adopt(reader, Outcome(plan, config["epochs"], weights, head))
+        return model
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return saved.reduced(self, hasattr(self, "_outcome"))
+
+    def _prepare(self, train: Dataset, init: Model | None) -> tuple[Reader, list[Outcome]]:
+        """A reader for these pairs, and an untrained or warm-started model for each plan."""
+        from latalign.aligner.training import Trainer
+        from latalign.aligner.warm_start import warm_started
+
+        if not len(train):
+            raise InputError("there are no pairs to train on")
+        if init is not None and (
+            not isinstance(init, Aligner) or (init.method == "paper") != (self.method == "paper")
+        ):
+            raise InputError(f"a '{self.method}' model cannot start from a '{init.method}' model")
+        target = train.target
+        if target.kind == "similarity" and target.scale is None:
+            target = replace(target, scale=(float(train.labels.min()), float(train.labels.max())))
+        known = Vocabulary() if init is None else init._reader.vocabulary
+        reader = Reader(
+            load_resources(self.settings, {}), known.count(train.pairs), target.symmetric
+        )
+        starts = Trainer(self.method, self.settings, reader, silent).starts(train, target)
+        if init is not None:
+            reader.glossary = init._reader.glossary
+            starts = [warm_started(start, init._outcome) for start in starts]
+        return reader, starts
+
+    def _adopt(self, reader: Reader, outcome: Outcome) -> None:
+        self._reader, self._outcome, self.target = reader, outcome, outcome.head.target
+        self._scorer: Scorer = outcome.scorer()
+        for derived in ("_names", "_explainer"):
+            self.__dict__.pop(derived, None)
+
+    @cached_property
+    def _names(self) -> Names:
+        sources = list(self._reader.resources.sources)
+        return Names(self._reader.vocabulary, sources, self.method == "paper")
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self._outcome, self._names)
+
+    def _explain(
+        self, pairs: Pairs, link: Sequence[Ends] = (), unlink: Sequence[Ends] = ()
+    ) -> Iterator[Alignment]:
+        reading = self._reader.read(pairs, self.settings.token_limit)
+        scorer, work = self._scorer, new_workspace(reading.corpus, self._scorer.network)
+        for index, texts in enumerate(zip(pairs.a, pairs.b, strict=True)):
+            layout, solver = layout_of(pairs, reading, index), self._outcome.plan.solver
+            if link or unlink:
+                solver = corrected(solver or best_matching, layout, link, unlink)
+            if solver is not None:
+                impose(scorer, reading.corpus, index, work, solver)
+            score_one(scorer, reading.corpus, index, work)
+            yield self._explainer.explain(self.target, texts, layout, work)
+
+    def _check_lengths(self, *sets: Pairs) -> None:
+        whose = "the ILP solver's" if self.settings.solver == "ilp" else "the"
+        for pairs in () if self.settings.truncate else sets:
+            check_lengths(pairs, self.settings.token_limit, whose)
+
+
+def _widened(head: Head, data: Dataset) -> Head:
+    """The head, its scale stretched to hold these labels too."""
+    if head.target.scale is None or not len(data):
+        return head
+    low, high = head.target.scale
+    scale = min(low, float(data.labels.min())), max(high, float(data.labels.max()))
+    if scale != (low, high):
+        warn(f"the new labels widen the scale from {low:g}..{high:g} to {scale[0]:g}..{scale[1]:g}")
+    return replace(head, target=replace(head.target, scale=scale))

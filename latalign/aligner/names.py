@@ -1,0 +1,72 @@
+"""The readable names of an aligner's weights, and changing a weight by its name."""
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from latalign.errors import InputError
+from latalign.features import links
+from latalign.features.catalogue import FEATURES
+from latalign.features.rows import SCALES, TEMPLATES
+from latalign.features.vocabulary import Vocabulary
+from latalign.features.whole_pair import WHOLE_PAIR
+from latalign.features.word_facts import SHAPES
+from latalign.hashing import string_keys
+from latalign.learning.weights import Weights
+from latalign.models.protocol import Weight
+
+
+class Names:
+    def __init__(self, vocabulary: Vocabulary, sources: Sequence[str], published: bool) -> None:
+        words = [*vocabulary.counts, *SHAPES]
+        self._words = dict(zip(string_keys(words).tolist(), words, strict=True))
+        self._published = published
+        self.features = {index: feature.name for index, feature in FEATURES.items()}
+        self.features |= {links.CUSTOM + k: f"source: {name}" for k, name in enumerate(sources)}
+
+    def words(self, first: int, second: int) -> tuple[str, ...]:
+        return tuple(self._words[key] for key in (first, second) if key)
+
+    def conjunction(self, template: int, first: int, second: int) -> str:
+        words = self.words(first, second)
+        return TEMPLATES[template].format(*words)
+
+    def list_weights(self, weights: Weights) -> list[Weight]:
+        dense = [
+            Weight(name, FEATURES[index].group, (), tuple(weights.dense[index, :, scale].tolist()))
+            for name, (index, scale) in self._dense_places(weights).items()
+        ]
+        conjunctions = zip(weights.conjunctions.tolist(), weights.sparse.tolist(), strict=True)
+        return dense + [
+            Weight(self.conjunction(*parts), "conjunctions", self.words(*parts[1:]), tuple(values))
+            for parts, values in conjunctions
+        ]
+
+    def with_weight(self, weights: Weights, name: str, value: float, output: int) -> Weights:
+        """A feature's bare name stands for its first scale, and clears its other scales."""
+        dense, sparse = weights.dense.copy(), weights.sparse.copy()
+        places = self._dense_places(weights)
+        conjunctions = [self.conjunction(*parts) for parts in weights.conjunctions.tolist()]
+        if name in places:
+            dense[places[name][0], output, places[name][1]] = value
+        elif first := places.get(f"{name} ({SCALES[0]})"):
+            dense[first[0], output] = value * np.eye(len(SCALES))[0]
+        elif name in conjunctions:
+            sparse[conjunctions.index(name), output] = value
+        else:
+            close = difflib.get_close_matches(name, [*places, *conjunctions], n=3)
+            advice = f"; did you mean {' or '.join(map(repr, close))}?" if close else ""
+            raise InputError(f"the model has no weight named {name!r}{advice}")
+        return replace(weights, dense=dense, sparse=sparse)
+
+    def _dense_places(self, weights: Weights) -> dict[str, tuple[int, int]]:
+        places = {}
+        for index in np.flatnonzero(weights.trainable).tolist():
+            name = self.features[index]
+            if self._published or index >= WHOLE_PAIR.first:
+                places[name] = index, 0
+            else:
+                places |= {f"{name} ({scale})": (index, k) for k, scale in enumerate(SCALES)}
+        return places

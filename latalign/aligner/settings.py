@@ -1,0 +1,125 @@
+"""The aligner's settings, and how the three methods differ in their defaults."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal
+
+from latalign.errors import InputError
+from latalign.features.catalogue import GROUPS
+from latalign.features.links import MOST_SOURCES
+from latalign.features.resources import SETTING_OF_SIM
+from latalign.learning.scoring import Solver
+from latalign.models.settings import Settings, configure
+from latalign.text.tokenizer import MAX_TOKENS
+
+
+@dataclass(frozen=True)
+class WordSettings(Settings):
+    """What is known about words."""
+
+    sim: tuple[str, ...] = ("vectors",)
+    vectors: str | None = None
+    ppdb: str | None = None
+    wordnet: str | None = None
+    encoder: str | None = None
+    sources: Any = None
+    """The user's own word similarities: functions of two words, by name."""
+    without: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        known = set(self.sim) <= set(SETTING_OF_SIM) or self.sim == ("none",)
+        self.require("sim", known, f"none, or any of {', '.join(SETTING_OF_SIM)}")
+        self.require("without", set(self.without) <= set(GROUPS), f"any of {', '.join(GROUPS)}")
+        sources = self.sources or {}
+        usable = isinstance(sources, Mapping) and all(map(callable, sources.values()))
+        wanted = f"a dict of up to {MOST_SOURCES} named functions of two words"
+        self.require("sources", usable and len(sources) <= MOST_SOURCES, wanted)
+
+
+@dataclass(frozen=True)
+class AlignerSettings(WordSettings):
+    solver: Literal["assignment", "ilp"] = "assignment"
+    no_crossing: bool = False
+    contiguity: float = 0.0
+    share: tuple[float, ...] = (0.0, 0.1)
+    """How much the learned scores steer the alignment. Dev chooses among several."""
+    margin: float = 0.1
+    epochs: int = 20
+    patience: int = 4
+    learning_rate: float = 0.3
+    conjunction_rate: float = 0.12
+    penalty: tuple[float, ...] = (0.0,)
+    """The L2 penalty. Dev chooses among several."""
+    loss: Literal["squared", "log"] = "squared"
+    hidden: int = 0
+    vector_inputs: int = 0
+    context_inputs: int = 0
+    gain: float = 4.0
+    dropout: float = 0.0
+    batch_size: int = 32
+    network_rate: float = 0.002
+    weight_decay: float = 0.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("epochs", "patience", "learning_rate", "batch_size", "network_rate"):
+            self.require(name, getattr(self, name) > 0, "above 0")
+        sizes = ("contiguity", "conjunction_rate", "hidden", "vector_inputs", "context_inputs")
+        for name in (*sizes, "weight_decay"):
+            self.require(name, getattr(self, name) >= 0, "0 or more")
+        for name in ("share", "penalty"):
+            self.require(name, min(getattr(self, name), default=-1) >= 0, "numbers, none negative")
+        self.require("dropout", 0 <= self.dropout < 1, "at least 0 and below 1")
+        if self.solver != "ilp" and (self.no_crossing or self.contiguity):
+            raise InputError("no_crossing and contiguity need --solver ilp (solver='ilp')")
+
+    def outside_solver(self) -> Solver | None:
+        """None for the compiled assignment."""
+        if self.solver == "assignment":
+            return None
+        from latalign.solvers.ilp import solve_ilp
+
+        return partial(solve_ilp, no_crossing=self.no_crossing, contiguity=self.contiguity)
+
+    @property
+    def token_limit(self) -> int:
+        if self.solver == "assignment":
+            return MAX_TOKENS
+        from latalign.solvers.ilp import MAX_ILP_TOKENS
+
+        return MAX_ILP_TOKENS
+
+
+DEFAULTS = {
+    "linear": AlignerSettings(),
+    "deep": AlignerSettings(
+        share=(0.0,), loss="log", hidden=64, vector_inputs=128, context_inputs=128, dropout=0.3
+    ),
+    "paper": AlignerSettings(
+        share=(1.0,),
+        epochs=50,
+        patience=50,
+        learning_rate=0.05,
+        conjunction_rate=0.05,
+        penalty=(1e-4, 1e-5, 1e-6),
+    ),
+}
+
+
+def aligner_settings(method: str, given: Mapping[str, Any]) -> AlignerSettings:
+    settings = configure(DEFAULTS[method], with_implied_sim(given), method)
+    settings.require("hidden", method == "deep" or not settings.hidden, "0 unless method is deep")
+    return settings
+
+
+def with_implied_sim(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Naming a resource asks for its source, unless `sim` says exactly which are used."""
+    named = [sim for sim, setting in SETTING_OF_SIM.items() if given.get(setting) is not None]
+    if given.get("sim") is None:
+        return {**given, "sim": list(dict.fromkeys(["vectors", *named]))}
+    listed = configure(WordSettings(), {"sim": given["sim"]}, "").sim
+    for sim in set(named) - set(listed):
+        raise InputError(f"{SETTING_OF_SIM[sim]} is given but not used: add {sim} to sim")
+    return dict(given)

@@ -1,0 +1,128 @@
+"""Where training starts: the features in use, their first weights, and the plans to try."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from latalign.aligner.settings import AlignerSettings, WordSettings
+from latalign.arrays import Array
+from latalign.data.dataset import Target
+from latalign.errors import InputError
+from latalign.features import links
+from latalign.features.catalogue import FEATURE_COUNT, FEATURES, RELATIONS_OF_GROUP
+from latalign.features.prior import NO_PRIOR, Prior
+from latalign.features.records import Options
+from latalign.features.resources import SETTING_OF_SIM, Resources
+from latalign.features.rows import FAMILY_SIZE, SCALE_COUNT
+from latalign.features.unaligned import UNALIGNED
+from latalign.learning import objectives
+from latalign.learning.heads import Head
+from latalign.learning.inference import Steering
+from latalign.learning.network import Network, input_count
+from latalign.learning.outcome import Plan
+from latalign.learning.updates import Rule
+from latalign.learning.weights import Weights
+
+_PUBLISHED = [
+    links.PUBLISHED_COSINE,
+    links.PUBLISHED_PPDB,
+    links.PUBLISHED_WORDNET,
+    links.PUBLISHED_CONTEXT,
+]
+
+
+def head_for(method: str, settings: AlignerSettings, target: Target) -> Head:
+    if target.kind == "ranking":
+        return Head(target, objectives.PAIRWISE)
+    if method == "paper":
+        if len(target.classes) > 2 and not target.ordered:
+            raise InputError(
+                "the paper method needs the classes in order, from the least to the most alike: "
+                "give them with --classes (classes=[...])"
+            )
+        return Head(target, objectives.SQUARED)
+    if target.kind == "similarity":
+        return Head(target, objectives.SIGMOID_SQUARED)
+    if settings.loss == "log":
+        return Head(target, objectives.SOFTMAX)
+    return Head(target, objectives.ONE_AGAINST_REST, sharpness=4.0)
+
+
+def options_for(method: str, settings: WordSettings, target: Target) -> Options:
+    ignored = sum(bits for group, bits in RELATIONS_OF_GROUP.items() if group in settings.without)
+    return Options(
+        symmetric=target.symmetric,
+        published=method == "paper",
+        relations=~ignored,
+        conjunctions="conjunctions" not in settings.without,
+        answer_types=target.kind == "ranking" and "answer-types" not in settings.without,
+    )
+
+
+def plans_for(method: str, settings: AlignerSettings, head: Head, output: int) -> list[Plan]:
+    """One plan for each choice that is left to dev. `output` is the one that steers."""
+    published = method == "paper"
+    prior, margin = (NO_PRIOR, np.inf) if published else (Prior(), settings.margin)
+    rates = settings.learning_rate, settings.conjunction_rate
+    return [
+        Plan(
+            options_for(method, settings, head.target),
+            Steering(prior, share, output, margin),
+            Rule(head.objective, not published, *rates, penalty, settings.dropout),
+            settings.outside_solver(),
+            settings.batch_size,
+            settings.network_rate,
+            settings.weight_decay,
+        )
+        for share in settings.share
+        for penalty in settings.penalty
+    ]
+
+
+def features_in_use(method: str, settings: WordSettings, target: Target) -> Array:
+    unused = {*settings.without, *(set(SETTING_OF_SIM) - set(settings.sim))}
+    if "vectors" in unused:
+        unused.add("means")
+    if target.kind != "ranking":
+        unused.add("answer-types")
+    used = np.zeros(FEATURE_COUNT, bool)
+    used[[index for index, feature in FEATURES.items() if feature.group not in unused]] = True
+    sources = range(links.CUSTOM, links.CUSTOM + len(settings.sources or ()))
+    used[sources.stop : links.CUSTOM + links.MOST_SOURCES] = False
+    sides = used[UNALIGNED.first :][: 3 * FAMILY_SIZE].reshape(3, -1)
+    sides[[1, 2] if target.symmetric else [0]] = False
+    published = np.isin(np.arange(FEATURE_COUNT), _PUBLISHED)
+    if method == "paper":
+        published[sources] = True
+    return np.asarray(used & (published == (method == "paper")))
+
+
+def first_weights(
+    method: str, settings: AlignerSettings, head: Head, resources: Resources, output: int
+) -> Weights:
+    weights = Weights.zeros(head.outputs)
+    used = features_in_use(method, settings, head.target)
+    if method == "paper":
+        weights.dense[used, 0, 0] = 1.0
+    else:
+        # Least squares on 0 and 1 needs smaller outputs than a sigmoid does.
+        size = 0.25 if head.objective == objectives.ONE_AGAINST_REST else 1.0
+        for index, feature in FEATURES.items():
+            weights.dense[index, output, :2] = size * feature.start * used[index]
+    weights = replace(weights, trainable=used)
+    return replace(weights, network=_first_network(settings, head, resources, used))
+
+
+def _first_network(
+    settings: AlignerSettings, head: Head, resources: Resources, used: Array
+) -> Network:
+    words = min(settings.vector_inputs, resources.vectors.dim if resources.vectors else 0)
+    context = min(settings.context_inputs, resources.context.dim if resources.context else 0)
+    random = np.random.default_rng(settings.seed)
+    inputs = random.normal(0, 0.2, (input_count(words, context), settings.hidden))
+    inputs[:FEATURE_COUNT][~used] = 0
+    inputs[FEATURE_COUNT:] *= 0.1
+    outputs = random.normal(0, 0.05, (head.outputs, SCALE_COUNT, settings.hidden))
+    return Network(
+        inputs.astype(np.float32), outputs.astype(np.float32), words, context, settings.gain
+    )

@@ -1,0 +1,140 @@
+"""An aligner's saved form. Features and words are stored by name, so their numbers may change."""
+
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from latalign.aligner.settings import WordSettings
+from latalign.arrays import Array
+from latalign.errors import InputError
+from latalign.features.catalogue import FEATURE_COUNT, FEATURES
+from latalign.features.glossary import Entry, Glossary
+from latalign.features.reader import Reader
+from latalign.features.resources import SETTING_OF_SIM, load_resources
+from latalign.features.vocabulary import Vocabulary
+from latalign.features.word_facts import SHAPES
+from latalign.hashing import string_keys
+from latalign.learning.network import Network
+from latalign.learning.weights import Weights
+from latalign.models.protocol import Model, State
+from latalign.text.tokenizer import TOKENIZER_VERSION
+
+_NOT_SAVED = ("n_jobs", "truncate", "sources")
+
+
+def reader_state(settings: WordSettings, reader: Reader) -> State:
+    """The settings, and all that is needed to read texts exactly as in training."""
+    saved = {
+        f.name: getattr(settings, f.name) for f in fields(settings) if f.name not in _NOT_SAVED
+    }
+    for name in SETTING_OF_SIM.values():
+        if saved[name] is not None and (path := Path(saved[name]).expanduser()).exists():
+            saved[name] = str(path.resolve())
+    vocabulary = reader.vocabulary
+    config = {
+        "settings": saved,
+        "tokenizer": TOKENIZER_VERSION,
+        "resources": reader.resources.fingerprints(),
+        "sources": list(reader.resources.sources),
+        "glossary": reader.glossary.entries,
+        "texts": vocabulary.texts,
+    }
+    words = "".join(f"{word}\n" for word in vocabulary.counts).encode("utf-8", "surrogatepass")
+    arrays = {
+        "words": np.frombuffer(words, np.uint8),
+        "word_counts": np.array(list(vocabulary.counts.values()), np.int32),
+    }
+    return State(config, arrays)
+
+
+def saved_settings(state: State, options: Mapping[str, Any]) -> dict[str, Any]:
+    """The saved settings, with the run-time options that concern this model."""
+    settings: dict[str, Any] = dict(state.config["settings"])
+    for sim, name in SETTING_OF_SIM.items():
+        if name in options and sim not in settings["sim"]:
+            raise InputError(f"this model was trained without {sim}, so it cannot use --{name}")
+    return settings | {name: value for name, value in options.items() if name != "device"}
+
+
+def reduced(model: Model, fitted: bool) -> tuple[Any, ...]:
+    """For pickling: the saved form, as the reader's locks and caches cannot travel."""
+    if not fitted:
+        return type(model), (model.method, vars(model.settings))
+    options = {name: getattr(model.settings, name) for name in _NOT_SAVED}
+    return type(model).restore, (model.method, model.target, model.state(), options)
+
+
+def restore_reader(state: State, settings: WordSettings, symmetric: bool) -> Reader:
+    config = state.config
+    if config["tokenizer"] != TOKENIZER_VERSION:
+        raise InputError(f"the model needs tokeniser {config['tokenizer']}; upgrade latalign")
+    if sorted(settings.sources or ()) != config["sources"]:
+        raise InputError(
+            f"the model was trained with the word-similarity sources {config['sources']}; "
+            "give exactly those from Python, as in load(path, sources={name: function})"
+        )
+    words = state.arrays["words"].tobytes().decode("utf-8", "surrogatepass").split("\n")[:-1]
+    counts = dict(zip(words, state.arrays["word_counts"].tolist(), strict=True))
+    resources = load_resources(settings, config["resources"])
+    reader = Reader(resources, Vocabulary(counts, config["texts"]), symmetric)
+    reader.glossary = Glossary(Entry(*entry) for entry in config["glossary"])
+    return reader
+
+
+def weights_state(weights: Weights, vocabulary: Vocabulary) -> State:
+    used, network = np.flatnonzero(weights.trainable), weights.network
+    keys = _word_keys(vocabulary)
+    order = np.argsort(keys)
+    conjunctions = weights.conjunctions.copy()
+    conjunctions[:, 1:] = order[np.searchsorted(keys[order], conjunctions[:, 1:])]
+    config = {
+        "features": [FEATURES[index].name for index in used],
+        "network": network[2:],
+    }
+    arrays = {
+        "dense": weights.dense[used],
+        "dense_squares": weights.dense_squares[used],
+        "conjunctions": conjunctions.astype(np.uint16 if len(keys) < 2**16 else np.int32),
+        "sparse": weights.sparse,
+        "sparse_squares": weights.sparse_squares,
+    }
+    if network.inputs.size:
+        arrays["network_features"] = network.inputs[used]
+        arrays["network_vectors"] = network.inputs[FEATURE_COUNT:]
+        arrays["network_outputs"] = network.outputs
+    return State(config, arrays)
+
+
+def restore_weights(state: State, vocabulary: Vocabulary) -> Weights:
+    config, arrays = state
+    index_of = {feature.name: index for index, feature in FEATURES.items()}
+    for name in set(config["features"]) - set(index_of):
+        raise InputError(f"the model uses the feature {name!r} of a newer latalign; upgrade it")
+    used = [index_of[name] for name in config["features"]]
+    weights = Weights.zeros(arrays["dense"].shape[1])
+    weights.trainable[used] = True
+    weights.dense[used] = arrays["dense"]
+    weights.dense_squares[used] = arrays["dense_squares"]
+    conjunctions = arrays["conjunctions"].astype(np.int64)
+    conjunctions[:, 1:] = _word_keys(vocabulary)[conjunctions[:, 1:]]
+    network = weights.network
+    if "network_outputs" in arrays:
+        inputs = np.zeros((FEATURE_COUNT, arrays["network_outputs"].shape[2]), np.float32)
+        inputs[used] = arrays["network_features"]
+        inputs = np.concatenate([inputs, arrays["network_vectors"]])
+        network = Network(inputs, arrays["network_outputs"].copy(), *config["network"])
+    return replace(
+        weights,
+        conjunctions=conjunctions,
+        sparse=arrays["sparse"],
+        sparse_squares=arrays["sparse_squares"],
+        network=network,
+    )
+
+
+def _word_keys(vocabulary: Vocabulary) -> Array:
+    """What a saved conjunction's numbers index: no word, the shapes, then the vocabulary."""
+    return np.concatenate([[0], string_keys([*SHAPES, *vocabulary.counts])])

@@ -1,0 +1,88 @@
+"""Fitting an aligner: from labelled pairs to the chosen weights."""
+
+from collections import deque
+from dataclasses import replace
+
+import numpy as np
+
+from latalign.aligner.settings import AlignerSettings
+from latalign.aligner.starting import first_weights, head_for, plans_for
+from latalign.data.dataset import Dataset, Target
+from latalign.data.splits import hold_out
+from latalign.features.reader import Reader
+from latalign.learning.heads import Head
+from latalign.learning.outcome import Outcome
+from latalign.learning.selection import (
+    Labelled,
+    select,
+    train_epochs,
+    with_cutoffs,
+)
+from latalign.learning.weights import Weights
+from latalign.progress import Progress
+
+_LARGEST_DEV = 5000
+_LARGEST_REFIT = 20_000
+_PAIRS_TO_FIND_MATCHING_CLASS = 5000
+
+
+class Trainer:
+    def __init__(
+        self, method: str, settings: AlignerSettings, reader: Reader, progress: Progress
+    ) -> None:
+        self._method, self._settings, self._reader = method, settings, reader
+        self._progress = progress
+
+    def fit(self, data: Dataset, dev: Dataset | None, starts: list[Outcome]) -> Outcome:
+        """Without `dev`, choose on a part of `data` and then learn from all of it."""
+        settings, train = self._settings, data
+        if dev is None:
+            train, dev = hold_out(data, settings.seed, min(0.15, _LARGEST_DEV / len(data)))
+        if dev is None:
+            everything = self._read(data)
+            return self._go_on(starts[-1], everything, settings.epochs)
+        best = select(
+            starts,
+            self._read(train),
+            self._read(dev),
+            epochs=settings.epochs,
+            patience=settings.patience,
+            seed=settings.seed,
+            progress=self._progress,
+        )
+        if len(train) == len(data) or len(data) > _LARGEST_REFIT:
+            return best
+        start = next(start for start in starts if start.plan is best.plan)
+        return self._go_on(start._replace(head=best.head), self._read(data), best.epochs)
+
+    def learn_more(self, start: Outcome, data: Dataset) -> Outcome:
+        return self._go_on(start, self._read(data), epochs=1)
+
+    def starts(self, data: Dataset, target: Target) -> list[Outcome]:
+        """An untrained model for each plan."""
+        method, settings = self._method, self._settings
+        head = head_for(method, settings, target)
+        output = self._matching_class(data, head) if head.outputs > 1 else 0
+        weights = first_weights(method, settings, head, self._reader.resources, output)
+        return [
+            Outcome(plan, 0, weights, head) for plan in plans_for(method, settings, head, output)
+        ]
+
+    def _matching_class(self, data: Dataset, head: Head) -> int:
+        """The class whose pairs align best, by the untrained scores. Its output steers the links."""
+        sample = data.take(np.arange(0, len(data), len(data) // _PAIRS_TO_FIND_MATCHING_CLASS + 1))
+        settings = replace(self._settings, hidden=0, share=(0.0,))
+        weights: Weights = first_weights(self._method, settings, head, self._reader.resources, 0)
+        plan = plans_for(self._method, settings, head, 0)[0]._replace(solver=None)
+        fit = Outcome(plan, 0, weights, head).raw(self._read(sample).corpus)[:, 0]
+        return max(np.unique(sample.labels).tolist(), key=lambda k: fit[sample.labels == k].mean())  # type: ignore[no-any-return]
+
+    def _go_on(self, start: Outcome, train: Labelled, epochs: int) -> Outcome:
+        def report(epoch: int, done: float) -> None:
+            self._progress("training on all pairs, epochs", epoch - 1 + int(done), epochs)
+
+        outcomes = train_epochs(start, train, epochs, self._settings.seed, report)
+        return with_cutoffs(deque(outcomes, maxlen=1)[0], train)
+
+    def _read(self, data: Dataset) -> Labelled:
+        return Labelled(data, self._reader.read(data.pairs, self._settings.token_limit).corpus)

@@ -1,0 +1,53 @@
+"""The examples of one epoch, in the order in which they are learned."""
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.data.dataset import Dataset
+from latalign.data.splits import query_numbers
+from latalign.errors import InputError
+from latalign.learning.heads import Head
+from latalign.learning.updates import EXAMPLE
+
+# Each query counts about equally in the metrics, so a long candidate list must not dominate.
+_MOST_PER_QUERY = 24
+
+
+def draw_examples(data: Dataset, head: Head, random: np.random.Generator) -> Array:
+    if data.target.kind == "ranking":
+        return random.permutation(_contests(data, random))
+    examples = np.zeros(len(data), EXAMPLE)
+    examples["pair"] = random.permutation(len(data))
+    examples["label"] = head.encode(data.labels)[examples["pair"]]
+    return examples
+
+
+def _contests(data: Dataset, random: np.random.Generator) -> Array:
+    """Candidates, each against a less relevant one of its query."""
+    queries = query_numbers(data)
+    levels = np.unique(data.labels, return_inverse=True)[1]
+    if not _can_win(queries, levels).any():
+        # Sets with one candidate a query, such as Ubuntu's, can only be compared across queries.
+        queries = np.zeros_like(queries)
+    order = np.lexsort((levels, queries))
+    ranks = (queries * (levels.max() + 1) + levels)[order]
+    query_start = np.searchsorted(queries[order], queries[order])
+    beaten = np.searchsorted(ranks, ranks) - query_start
+    winners = np.flatnonzero(beaten)
+    if not len(winners):
+        raise InputError("ranking needs both relevant and irrelevant candidates")
+
+    query = queries[order[winners]]
+    winner_count = np.bincount(query)[query]
+    wanted = np.maximum(np.minimum(np.bincount(queries)[query], _MOST_PER_QUERY), winner_count)
+    winners = np.repeat(winners, (wanted / winner_count + random.random(len(winners))).astype(int))
+    examples = np.zeros(len(winners), EXAMPLE)
+    examples["pair"] = order[winners]
+    examples["rival"] = order[query_start[winners] + random.integers(beaten[winners])]
+    return examples
+
+
+def _can_win(queries: Array, levels: Array) -> Array:
+    lowest = np.full(queries.max() + 1, levels.max())
+    np.minimum.at(lowest, queries, levels)
+    return np.asarray(levels > lowest[queries])

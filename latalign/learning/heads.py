@@ -1,0 +1,105 @@
+"""Between labels and raw outputs: what is learned, and how a raw score becomes a prediction."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.data.dataset import Target
+from latalign.learning import objectives
+
+_TEMPERATURES = np.geomspace(0.25, 20, 128)
+
+
+@dataclass(frozen=True)
+class Head:
+    target: Target
+    objective: int
+    sharpness: float = 1.0
+    """Raw class scores are multiplied by this before the softmax."""
+    cutoffs: tuple[float, ...] = ()
+    """Where the `paper` method's one output passes from each class to the next."""
+
+    @property
+    def outputs(self) -> int:
+        per_class = self.objective in (objectives.ONE_AGAINST_REST, objectives.SOFTMAX)
+        return len(self.target.classes) if per_class else 1
+
+    def encode(self, labels: Array) -> Array:
+        if self.objective != objectives.SIGMOID_SQUARED:
+            return labels.astype(np.float64)
+        low, high = self._scale
+        return np.asarray((labels - low) / (high - low or 1.0))
+
+    def decode(self, raw: Array) -> Array:
+        """One prediction for each row of raw outputs, or one row of class probabilities."""
+        if self.target.kind == "classification":
+            return _softmax(self.sharpness * self._class_scores(raw))
+        scores = raw[:, 0]
+        if self.target.kind == "ranking":
+            return scores
+        low, high = self._scale
+        if self.objective == objectives.SIGMOID_SQUARED:
+            level = 0.5 + (0.5 + objectives.STRETCH) * np.tanh(scores / 2)
+            scores = low + (high - low) * level
+        return np.clip(scores, low, high)
+
+    @property
+    def needs_cutoffs(self) -> bool:
+        return self.target.kind == "classification" and self.outputs == 1
+
+    def with_cutoffs(self, raw: Array, labels: Array) -> "Head":
+        """With the cut-offs that classify the most of these examples rightly."""
+        return replace(self, cutoffs=_best_cutoffs(raw[:, 0], labels, len(self.target.classes)))
+
+    def calibrated(self, raw: Array, labels: Array) -> "Head":
+        """With the sharpness of least log loss. Labels are softened, as a small set may be lucky."""
+        if self.target.kind != "classification":
+            return self
+        scores = self._class_scores(raw)
+        doubt = 1 / (len(labels) + 2)
+        wanted = (1 - doubt) * scores[np.arange(len(labels)), labels] + doubt * scores.mean(axis=1)
+
+        def loss(sharpness: float) -> float:
+            return float(np.mean(np.logaddexp.reduce(sharpness * scores, 1) - sharpness * wanted))
+
+        low, high = 0, len(_TEMPERATURES) - 1
+        while low < high:
+            middle = (low + high) // 2
+            rising = loss(_TEMPERATURES[middle]) <= loss(_TEMPERATURES[middle + 1])
+            low, high = (low, middle) if rising else (middle + 1, high)
+        return replace(self, sharpness=float(_TEMPERATURES[low]))
+
+    @property
+    def _scale(self) -> tuple[float, float]:
+        assert self.target.scale is not None
+        return self.target.scale
+
+    def _class_scores(self, raw: Array) -> Array:
+        if not self.needs_cutoffs:
+            return raw
+        # Each class overtakes the one before it exactly at their cut-off.
+        return np.asarray(raw * np.arange(len(self.cutoffs) + 1) - np.cumsum([0, *self.cutoffs]))
+
+
+def _softmax(scores: Array) -> Array:
+    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=1, keepdims=True))
+
+
+def _best_cutoffs(scores: Array, labels: Array, classes: int) -> tuple[float, ...]:
+    """By dynamic programming over the gaps between distinct scores."""
+    values, level = np.unique(scores, return_inverse=True)
+    gaps = np.concatenate([[values[0] - 1], (values[1:] + values[:-1]) / 2, [values[-1] + 1]])
+    below = [
+        np.cumsum(np.bincount(level[labels == k] + 1, None, len(gaps))) for k in range(classes)
+    ]
+    # gains[k][g]: the most that classes up to k get right, less what class k + 1 loses, cut at g.
+    right, gains = below[0], []
+    for following in below[1:]:
+        gains.append(right - following)
+        right = np.maximum.accumulate(gains[-1]) + following
+    cuts = [len(gaps) - 1]
+    for gain in reversed(gains):
+        cuts.append(int(gain[: cuts[-1] + 1].argmax()))
+    return tuple(gaps[cuts[:0:-1]].tolist())

@@ -1,0 +1,201 @@
+"""Scoring a pair: compare its words, choose the links, and add up the rows."""
+
+from typing import NamedTuple
+
+from latalign.arrays import Array, Record
+from latalign.compiled import inlined, kernel, subroutine
+from latalign.features.catalogue import FEATURE_COUNT
+from latalign.features.comparison import (
+    Corpus,
+    compare_words,
+    gather_text,
+    mark_opposites,
+    mean_vector,
+    sum_up_evidence,
+)
+from latalign.features.cosines import dot
+from latalign.features.links import link_features, order_features
+from latalign.features.prior import Prior, prior_gain
+from latalign.features.records import OPPOSITE, Options, Pair
+from latalign.features.relations import relate_words
+from latalign.features.rows import has
+from latalign.features.spelling import relate_compounds
+from latalign.features.unaligned import placement_features, unaligned_features
+from latalign.features.whole_pair import pair_features
+from latalign.hashing import KeyTable, find, mix
+from latalign.learning import network as net
+from latalign.learning.workspace import Workspace
+from latalign.solvers.assignment import NULL, solve
+
+_CERTAIN = 1e3
+
+
+class Linear(NamedTuple):
+    dense: Array
+    """(feature, output, scale)"""
+    table: KeyTable
+    sparse: Array
+    """(conjunction, output), in the order of `table`"""
+
+
+class Steering(NamedTuple):
+    """A link's gain is the prior's plus `share` of what linking adds to one output."""
+
+    prior: Prior
+    share: float
+    output: int
+    margin: float
+    """A link that the prior puts further below zero than this is not considered."""
+
+
+class Scorer(NamedTuple):
+    options: Options
+    steering: Steering
+    linear: Linear
+    network: net.Network
+
+
+@inlined
+def conjunction_key(conjunctions: Array, k: int) -> int:
+    return mix(mix(mix(conjunctions[k, 0], 1), conjunctions[k, 1]), conjunctions[k, 2])
+
+
+@subroutine
+def linear_score(linear: Linear, row: Record, output: int) -> float:
+    s0 = s1 = s2 = s3 = 0.0
+    for k in range(row.count):
+        weights, value = linear.dense[row.ids[k], output], row.values[k]
+        s0, s1 = s0 + weights[0] * value, s1 + weights[1] * value
+        s2, s3 = s2 + weights[2] * value, s3 + weights[3] * value
+    score = s0 * row.scales[0] + s1 * row.scales[1] + s2 * row.scales[2] + s3 * row.scales[3]
+    for k in range(row.conjunction_count):
+        slot = find(linear.table, conjunction_key(row.conjunctions, k))
+        if slot >= 0:
+            score += linear.sparse[slot, output] * row.conjunction_scale
+    return float(score)
+
+
+@subroutine
+def _fill_gains(steering: Steering, linear: Linear, pair: Pair, gains: Array, row: Record) -> None:
+    # A row's score falls with the length of the pair, and the prior's does not.
+    share = steering.share * (pair.n + pair.m) / 2
+    for k in range(pair.n + pair.m if share > 0 else 0):
+        unaligned_features(row, pair, k)
+        pair.tokens[k].null_score = linear_score(linear, row, steering.output)
+    for i in range(pair.n):
+        for j in range(pair.m):
+            gain = prior_gain(steering.prior, pair, i, j)
+            if has(pair.cells[i * pair.m + j].relations, OPPOSITE):
+                gain = _CERTAIN
+            elif share > 0 and gain > -steering.margin:
+                link_features(row, pair, i, j)
+                unaligned = pair.tokens[i].null_score + pair.tokens[pair.n + j].null_score
+                gain += share * (linear_score(linear, row, steering.output) - unaligned)
+            gains[i * pair.m + j] = gain
+
+
+@subroutine
+def _fill_rows(pair: Pair, columns: Array, rows: Array) -> int:
+    """Write the rows of the links and unaligned words after the first row, and count them all."""
+    for k in range(pair.n + pair.m):
+        pair.tokens[k].partner = NULL
+    for i in range(pair.n):
+        if columns[i] != NULL:
+            pair.tokens[i].partner = pair.n + columns[i]
+            pair.tokens[pair.n + columns[i]].partner = i
+    count = 1
+    for k in range(pair.n + pair.m):
+        row = rows[count]
+        if pair.tokens[k].partner == NULL:
+            unaligned_features(row, pair, k)
+            if not pair.options.published:
+                placement_features(row, pair, k)
+        elif k < pair.n:
+            link_features(row, pair, k, pair.tokens[k].partner - pair.n)
+            if not pair.options.published:
+                order_features(row, pair)
+        else:
+            continue
+        count += 1
+    return count
+
+
+@subroutine
+def _run_network(
+    network: net.Network, pair: Pair, corpus: Corpus, work: Workspace, dropout: float
+) -> None:
+    activity, tied = work.activity, pair.options.symmetric
+    words, context = network.word_width, network.context_width
+    for r in range(work.row_count[0]):
+        row, inputs = work.rows[r], activity.inputs[r]
+        count = features = net.add_features(inputs, 0, work.rows[0])
+        if r == 0:
+            u, v = work.means[0], work.means[1]
+            u_in_text, v_in_text = corpus.sentences[pair.a.index], corpus.sentences[pair.b.index]
+        else:
+            count = features = net.add_features(inputs, count, row)
+            x = pair.tokens[row.a if row.a >= 0 else row.b]
+            y = pair.tokens[row.b if row.b >= 0 else row.a]
+            u, v = corpus.units[x.word], corpus.units[y.word]
+            u_in_text, v_in_text = corpus.context[x.position], corpus.context[y.position]
+        first = FEATURE_COUNT
+        count = net.add_vectors(inputs, count, row, u[:words], v[:words], first, network.gain, tied)
+        first += len(net.VECTOR_BLOCKS) * words
+        u, v = u_in_text[:context], v_in_text[:context]
+        count = net.add_vectors(inputs, count, row, u, v, first, network.gain, tied)
+        if dropout > 0:
+            count = net.drop_inputs(inputs, features, count, dropout, activity.random)
+        activity.counts[r] = count
+        net.activate(network.inputs, inputs, count, activity.hidden[r])
+        for output in range(len(work.raw)):
+            work.scores[r, output] += net.network_score(
+                network.outputs[output], row, activity.hidden[r]
+            )
+
+
+@subroutine
+def score_pair(scorer: Scorer, corpus: Corpus, index: int, work: Workspace, dropout: float) -> None:
+    """Leave the pair's score in `work.raw`, and its reasons in the rest of `work`."""
+    a, b = corpus.sides[index, 0], corpus.sides[index, 1]
+    n, m = corpus.first[a + 1] - corpus.first[a], corpus.first[b + 1] - corpus.first[b]
+    custom = corpus.custom[corpus.custom_first[index] : corpus.custom_first[index + 1]]
+    pair = Pair(n, m, work.tokens, work.cells, work.texts[0], work.texts[1], custom, scorer.options)
+    for side in range(2):
+        text, tokens = work.texts[side], work.tokens[side * n : n + side * m]
+        gather_text(corpus.first, corpus.ids, corpus.words, corpus.sides[index, side], text, tokens)
+        mean_vector(corpus.units, tokens, text, work.sums, work.means[side])
+
+    compare_words(pair, corpus.units, corpus.context)
+    relate_compounds(pair)
+    if len(corpus.concepts):
+        relate_words(pair, corpus.concepts, work.join)
+    if len(corpus.opposites):
+        mark_opposites(pair, corpus.opposites)
+    sum_up_evidence(pair)
+
+    if not work.imposed[0]:
+        _fill_gains(scorer.steering, scorer.linear, pair, work.gains, work.rows[0])
+        solve(work.gains, m, work.columns[:n], work.nodes)
+
+    means = dot(work.means[0], work.means[1]) / (pair.a.mean_length * pair.b.mean_length)
+    pair_features(work.rows[0], pair, means, dot(corpus.sentences[a], corpus.sentences[b]))
+    rows = work.row_count[0] = _fill_rows(pair, work.columns, work.rows)
+    for r in range(rows):
+        for output in range(len(work.raw)):
+            work.scores[r, output] = linear_score(scorer.linear, work.rows[r], output)
+    if scorer.network.inputs.size:
+        _run_network(scorer.network, pair, corpus, work, dropout)
+    for output in range(len(work.raw)):
+        work.raw[output] = 0.0
+        for r in range(rows):
+            work.raw[output] += work.scores[r, output]
+
+
+@kernel
+def score_pairs(
+    scorer: Scorer, corpus: Corpus, indices: Array, work: Workspace, raw: Array
+) -> None:
+    for k in range(len(indices)):
+        score_pair(scorer, corpus, indices[k], work, 0.0)
+        for output in range(len(work.raw)):
+            raw[k, output] = work.raw[output]

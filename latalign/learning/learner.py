@@ -1,0 +1,101 @@
+"""One run of online learning over one corpus."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.features.catalogue import FEATURE_COUNT
+from latalign.features.comparison import Corpus
+from latalign.features.rows import MOST_CONJUNCTIONS, SCALE_COUNT
+from latalign.learning.inference import Scorer
+from latalign.learning.network import Network
+from latalign.learning.objectives import PAIRWISE
+from latalign.learning.outcome import Plan
+from latalign.learning.scoring import impose, lengths_of, portions
+from latalign.learning.updates import Memory, adam_step, learn_examples
+from latalign.learning.weights import SPARSE_SQUARES, Weights, extended
+from latalign.learning.workspace import new_workspace
+
+
+class Learner:
+    def __init__(self, start: Weights, plan: Plan, corpus: Corpus, seed: int) -> None:
+        self._start, self._plan, self._corpus = start, plan, corpus
+        self._network = _each_layer(start.network, np.copy)
+        self._gradient = _each_layer(start.network, np.zeros_like)
+        self._moments = [np.zeros((2, layer.size), np.float32) for layer in self._network[:2]]
+        self._steps = 0
+        self._works = (new_workspace(corpus, start.network), new_workspace(corpus, start.network))
+        for side, work in enumerate(self._works):
+            work.activity.random[0] = 2 * seed % 2**62 + side + 1
+        self._load(start, room=0)
+
+    def learn(self, examples: Array) -> Iterator[int]:
+        """Take a step on each example, now and then yielding how many are done."""
+        plan, batch_size = self._plan, self._plan.batch_size if self._network.inputs.size else 0
+        sides = ("pair", "rival") if plan.rule.objective == PAIRWISE else ("pair",)
+        lengths = sum(lengths_of(self._corpus, examples[side]) for side in sides)
+        for start in range(0, len(examples), batch_size or len(examples)):
+            batch = slice(start, start + (batch_size or len(examples)))
+            for part in portions(lengths[batch], **({"cells": 1} if plan.solver else {})):
+                self._make_room(int(lengths[batch][part].sum()) * MOST_CONJUNCTIONS)
+                chosen = examples[batch][part]
+                for side, work in zip(sides, self._works, strict=False):
+                    if plan.solver is not None:
+                        impose(self._scorer, self._corpus, chosen[side][0], work, plan.solver)
+                learn_examples(
+                    self._scorer, self._corpus, chosen, self._works, plan.rule, self._memory
+                )
+                if self._memory.shrink[0] < 0.5:
+                    self._load(self.weights(), room=0)
+                yield start + part.stop
+            if batch_size:
+                self._step_network()
+
+    def weights(self) -> Weights:
+        """A copy of the weights as they now are."""
+        linear, memory = self._scorer.linear, self._memory
+        count, shrink = int(linear.table.count[0]), float(memory.shrink[0])
+        return replace(
+            self._start,
+            dense=linear.dense * shrink,
+            conjunctions=memory.conjunctions[:count].copy(),
+            sparse=linear.sparse[:count] * shrink,
+            network=_each_layer(self._network, np.copy),
+            dense_squares=memory.dense_squares.copy(),
+            sparse_squares=memory.sparse_squares[:count].copy(),
+        )
+
+    def _make_room(self, conjunctions: int) -> None:
+        used = int(self._scorer.linear.table.count[0])
+        if used + conjunctions > len(self._scorer.linear.sparse):
+            self._load(self.weights(), room=used + conjunctions)
+
+    def _load(self, weights: Weights, room: int) -> None:
+        plan = self._plan
+        self._scorer = Scorer(plan.options, plan.steering, weights.linear(room), self._network)
+        self._memory = Memory(
+            trainable=weights.trainable,
+            dense_squares=weights.dense_squares.copy(),
+            sparse_squares=extended(weights.sparse_squares, room, SPARSE_SQUARES),
+            conjunctions=extended(weights.conjunctions, room),
+            shrink=np.ones(1),
+            features=np.zeros((FEATURE_COUNT, SCALE_COUNT)),
+            slopes=np.zeros(weights.dense.shape[1]),
+            gradient=self._gradient,
+        )
+
+    def _step_network(self) -> None:
+        self._steps += 1
+        self._gradient.inputs[:FEATURE_COUNT][~self._start.trainable] = 0
+        rate, decay = self._plan.network_rate, self._plan.network_rate * self._plan.weight_decay
+        rate *= math.sqrt(1 - 0.999**self._steps) / (1 - 0.9**self._steps)
+        layers = zip(self._network[:2], self._gradient[:2], self._moments, strict=True)
+        for layer, gradient, moments in layers:
+            adam_step(layer.ravel(), gradient.ravel(), moments, rate, decay)
+
+
+def _each_layer(network: Network, change: Callable[[Array], Array]) -> Network:
+    return network._replace(inputs=change(network.inputs), outputs=change(network.outputs))

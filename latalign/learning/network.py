@@ -1,0 +1,156 @@
+"""The `deep` method's network: one hidden layer, applied to each row on its own.
+
+A row's inputs are a sparse list: its features, the whole pair's, and its words' vectors.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Array, Record
+from latalign.compiled import inlined, subroutine
+from latalign.features.catalogue import FEATURE_COUNT
+from latalign.features.records import UNIT
+from latalign.features.rows import MOST_FEATURES, SCALE_COUNT
+from latalign.hashing import mix
+
+VECTOR_BLOCKS = ("|u-v|", "u+v", "u-v", "unaligned", "unaligned in b", "|U-V|", "U+V", "U-V")
+"""u and v are the vectors of a link's words, U and V those of the two texts."""
+_LINK, _UNALIGNED, _TEXTS = 0, 3, 5
+
+INPUT = np.dtype([("id", np.int32), ("value", np.float32)])
+
+
+class Network(NamedTuple):
+    """With no hidden units, there is no network."""
+
+    inputs: Array
+    """(input, hidden unit): the features first, then `VECTOR_BLOCKS` for each kind of vector."""
+    outputs: Array
+    """(output, scale, hidden unit)"""
+    word_width: int
+    """How many leading dimensions of the static vectors are inputs."""
+    context_width: int
+    gain: float
+
+
+class Activity(NamedTuple):
+    """What the network did for each row of one pair."""
+
+    inputs: Array
+    counts: Array
+    hidden: Array
+    random: Array
+    """One number, the state of the generator for dropout."""
+
+
+def input_count(word_width: int, context_width: int) -> int:
+    return FEATURE_COUNT + len(VECTOR_BLOCKS) * (word_width + context_width)
+
+
+def new_activity(network: Network, rows: int) -> Activity:
+    units = network.inputs.shape[1]
+    most = 2 * MOST_FEATURES + 3 * (network.word_width + network.context_width) + 4 if units else 0
+    return Activity(
+        np.zeros((rows, most), INPUT),
+        np.zeros(rows, np.int64),
+        np.zeros((rows, units), np.float32),
+        np.zeros(1, np.int64),
+    )
+
+
+@inlined
+def _append(inputs: Array, count: int, index: int, value: float) -> int:
+    inputs[count].id, inputs[count].value = index, value
+    return count + (value != 0)
+
+
+@inlined
+def add_features(inputs: Array, count: int, row: Record) -> int:
+    for k in range(row.count):
+        count = _append(inputs, count, row.ids[k], row.values[k])
+    return count
+
+
+@subroutine
+def add_vectors(
+    inputs: Array, count: int, row: Record, u: Array, v: Array, first: int, gain: float, tied: bool
+) -> int:
+    """Append the row's blocks, which start at input `first`. An unaligned word's vector is `u`."""
+    width, scale = len(u), gain / UNIT
+    if (row.a < 0) != (row.b < 0):
+        first += (_UNALIGNED + (row.a < 0 and not tied)) * width
+        for d in range(width):
+            count = _append(inputs, count, first + d, u[d] * scale)
+        return count
+    first += (_TEXTS if row.a < 0 else _LINK) * width
+    for d in range(width):
+        difference = (u[d] - v[d]) * scale
+        count = _append(inputs, count, first + d, abs(difference))
+        count = _append(inputs, count, first + width + d, (u[d] + v[d]) * scale / 2)
+        if not tied:
+            count = _append(inputs, count, first + 2 * width + d, difference)
+    return count
+
+
+@subroutine
+def drop_inputs(inputs: Array, start: int, end: int, rate: float, random: Array) -> int:
+    count = start
+    for k in range(start, end):
+        random[0] = mix(random[0], k)
+        kept = (random[0] & 0xFFFF) >= rate * 0x10000
+        count = _append(inputs, count, inputs[k].id, kept * inputs[k].value / (1 - rate))
+    return count
+
+
+@subroutine
+def activate(weights: Array, inputs: Array, count: int, hidden: Array) -> None:
+    """hidden = relu(inputs · weights), four inputs at a time to save loads and stores."""
+    for k in range(count, count + 3):
+        inputs[k].value = 0.0
+    for h in range(len(hidden)):
+        hidden[h] = 0.0
+    for k in range(0, count, 4):
+        p, q, s, t = inputs[k], inputs[k + 1], inputs[k + 2], inputs[k + 3]
+        x_p, x_q, x_s, x_t = p.value, q.value, s.value, t.value
+        w_p, w_q, w_s, w_t = weights[p.id], weights[q.id], weights[s.id], weights[t.id]
+        for h in range(len(hidden)):
+            hidden[h] += (x_p * w_p[h] + x_q * w_q[h]) + (x_s * w_s[h] + x_t * w_t[h])
+    for h in range(len(hidden)):
+        hidden[h] = hidden[h] if hidden[h] > 0 else 0.0
+
+
+@inlined
+def _unit_weight(outputs: Array, row: Record, h: int) -> float:
+    weight = 0.0
+    for scale in range(SCALE_COUNT):
+        weight += outputs[scale, h] * row.scales[scale]
+    return weight
+
+
+@inlined
+def network_score(outputs: Array, row: Record, hidden: Array) -> float:
+    score = 0.0
+    for h in range(len(hidden)):
+        score += hidden[h] * _unit_weight(outputs, row, h)
+    return score
+
+
+@subroutine
+def backpropagate(
+    network: Network, row: Record, inputs: Array, hidden: Array, slopes: Array, gradient: Network
+) -> None:
+    """Add one row's gradient, given the loss's slope for each output. `hidden` is used up."""
+    for h in range(len(hidden)):
+        back = 0.0
+        if hidden[h] > 0:
+            for output in range(len(slopes)):
+                back += slopes[output] * _unit_weight(network.outputs[output], row, h)
+                for scale in range(SCALE_COUNT):
+                    change = slopes[output] * row.scales[scale] * hidden[h]
+                    gradient.outputs[output, scale, h] += change
+        hidden[h] = back
+    for k in range(len(inputs)):
+        changes, value = gradient.inputs[inputs[k].id], inputs[k].value
+        for h in range(len(hidden)):
+            changes[h] += value * hidden[h]

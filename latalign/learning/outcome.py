@@ -1,0 +1,41 @@
+"""A model in the making or made: its weights, and how it is trained and run."""
+
+import math
+from typing import NamedTuple
+
+from latalign.arrays import Array
+from latalign.features.comparison import Corpus
+from latalign.features.records import Options
+from latalign.learning.heads import Head
+from latalign.learning.inference import Scorer, Steering
+from latalign.learning.scoring import Solver, raw_scores
+from latalign.learning.updates import Rule
+from latalign.learning.weights import Weights
+
+
+class Plan(NamedTuple):
+    """How to learn."""
+
+    options: Options
+    steering: Steering
+    rule: Rule
+    solver: Solver | None
+    batch_size: int
+    """The examples between two steps of the network; the linear weights step on each."""
+    network_rate: float
+    weight_decay: float
+
+
+class Outcome(NamedTuple):
+    plan: Plan
+    epochs: int
+    weights: Weights
+    head: Head
+    dev_score: float = -math.inf
+
+    def scorer(self) -> Scorer:
+        weights = self.weights
+        return Scorer(self.plan.options, self.plan.steering, weights.linear(), weights.network)
+
+    def raw(self, corpus: Corpus) -> Array:
+        return raw_scores(self.scorer(), corpus, self.plan.solver)

@@ -1,0 +1,62 @@
+"""Runs the compiled scorer over a corpus, with the built-in solver or any other."""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import TypeAlias
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.features.comparison import Corpus
+from latalign.learning.inference import Scorer, score_pairs
+from latalign.learning.workspace import Workspace, new_workspace
+
+Solver: TypeAlias = Callable[[Array], Array]
+"""From an n by m matrix of gains to each row's column, or -1."""
+
+# A compiled call cannot be interrupted, so each gets a few hundredths of a second of work.
+_CELLS_PER_CALL = 1_000_000
+_CELLS_PER_TOKEN = 20
+
+
+def lengths_of(corpus: Corpus, indices: Array) -> Array:
+    """(pair, side): how many tokens the texts have."""
+    texts = corpus.sides[indices]
+    return np.asarray(corpus.first[texts + 1] - corpus.first[texts])
+
+
+def portions(lengths: Array, cells: int = _CELLS_PER_CALL) -> Iterator[slice]:
+    """Cut a run of pairs, given their (n, m), into runs of about equal work."""
+    n, m = lengths.T
+    done = np.cumsum(n * m + _CELLS_PER_TOKEN * (n + m + 1)) // cells
+    cuts = np.flatnonzero(np.diff(done)) + 1
+    return (slice(*ends) for ends in pairwise([0, *cuts.tolist(), len(done)]) if len(done))
+
+
+def impose(scorer: Scorer, corpus: Corpus, index: int, work: Workspace, solver: Solver) -> None:
+    """Fix the links in `work` to those that `solver` chooses for this pair."""
+    work.imposed[0] = False
+    score_one(scorer, corpus, index, work)
+    n, m = lengths_of(corpus, np.array(index))
+    work.columns[:n] = solver(work.gains[: n * m].reshape(n, m))
+    work.imposed[0] = True
+
+
+def score_one(scorer: Scorer, corpus: Corpus, index: int, work: Workspace) -> None:
+    score_pairs(scorer, corpus, np.array([index]), work, np.empty((1, len(work.raw))))
+
+
+def raw_scores(scorer: Scorer, corpus: Corpus, solver: Solver | None = None) -> Array:
+    """(pair, output)"""
+    indices = np.arange(len(corpus.sides))
+    work = new_workspace(corpus, scorer.network)
+    raw = np.empty((len(indices), len(work.raw)))
+    if solver is None:
+        for part in portions(lengths_of(corpus, indices)):
+            score_pairs(scorer, corpus, indices[part], work, raw[part])
+        return raw
+    for index in indices.tolist():
+        impose(scorer, corpus, index, work, solver)
+        score_one(scorer, corpus, index, work)
+        raw[index] = work.raw
+    return raw

@@ -1,0 +1,143 @@
+"""Online learning: align an example with the current weights, then take one step on it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.compiled import inlined, kernel, subroutine
+from latalign.features.comparison import Corpus
+from latalign.features.rows import SCALE_COUNT
+from latalign.hashing import intern
+from latalign.learning.inference import Linear, Scorer, conjunction_key, score_pair
+from latalign.learning.network import Network, backpropagate
+from latalign.learning.objectives import PAIRWISE, fill_slopes
+from latalign.learning.workspace import Workspace
+
+EXAMPLE = np.dtype([("pair", np.int64), ("rival", np.int64), ("label", np.float64)])
+"""For ranking, `pair` should score above `rival`."""
+
+
+class Rule(NamedTuple):
+    objective: int
+    adaptive: bool
+    """AdaGrad, with the penalty paid by the weights in use; or else plain SGD."""
+    rate: float
+    conjunction_rate: float
+    penalty: float
+    dropout: float
+
+
+class Memory(NamedTuple):
+    """What the learner keeps between steps."""
+
+    trainable: Array
+    """For each feature, whether it is in use."""
+    dense_squares: Array
+    sparse_squares: Array
+    conjunctions: Array
+    """(conjunction, 3): what each entry of the table is."""
+    shrink: Array
+    """Plain SGD decays all weights at once: each is this one number times what is stored."""
+    features: Array
+    """(feature, scale): the current example's feature vector."""
+    slopes: Array
+    gradient: Network
+
+
+@inlined
+def _step(rule: Rule, rate: float, weight: float, slope: float, squares: float) -> float:
+    if rule.adaptive:
+        return weight - rate * slope / math.sqrt(squares)
+    return weight - rate * slope
+
+
+@subroutine
+def _learn_rows(linear: Linear, rule: Rule, memory: Memory, rows: Array, sign: float) -> None:
+    """Step on the rows' conjunctions, and add their other features to the example's."""
+    for r in range(len(rows)):
+        row = rows[r]
+        for k in range(row.count):
+            for scale in range(SCALE_COUNT):
+                memory.features[row.ids[k], scale] += sign * row.values[k] * row.scales[scale]
+        for k in range(row.conjunction_count):
+            slot = intern(linear.table, conjunction_key(row.conjunctions, k))
+            for part in range(3):
+                memory.conjunctions[slot, part] = row.conjunctions[k, part]
+            for output in range(len(memory.slopes)):
+                weight = linear.sparse[slot, output]
+                slope = sign * memory.slopes[output] * row.conjunction_scale
+                slope += rule.adaptive * rule.penalty * weight
+                memory.sparse_squares[slot, output] += slope * slope
+                squares = memory.sparse_squares[slot, output]
+                linear.sparse[slot, output] = _step(
+                    rule, rule.conjunction_rate, weight, slope, squares
+                )
+
+
+@subroutine
+def _learn_features(dense: Array, rule: Rule, memory: Memory) -> None:
+    for feature in range(len(dense)):
+        if memory.features[feature, 0] == 0:
+            continue
+        for scale in range(SCALE_COUNT):
+            value = memory.features[feature, scale] * memory.trainable[feature]
+            memory.features[feature, scale] = 0.0
+            for output in range(len(memory.slopes)):
+                slope = memory.slopes[output] * value
+                memory.dense_squares[feature, output, scale] += slope * slope
+                squares = memory.dense_squares[feature, output, scale]
+                weight = dense[feature, output, scale]
+                dense[feature, output, scale] = _step(rule, rule.rate, weight, slope, squares)
+
+
+@kernel
+def learn_examples(
+    scorer: Scorer,
+    corpus: Corpus,
+    examples: Array,
+    works: tuple[Workspace, Workspace],
+    rule: Rule,
+    memory: Memory,
+) -> None:
+    """The network's gradient is only summed here; `adam_step` applies it."""
+    sides = 2 if rule.objective == PAIRWISE else 1
+    for e in range(len(examples)):
+        example = examples[e]
+        for side in range(sides):
+            index = example.rival if side else example.pair
+            score_pair(scorer, corpus, index, works[side], rule.dropout)
+        for output in range(len(memory.slopes)):
+            rival = works[1].raw[output] if sides == 2 else 0.0
+            memory.slopes[output] = memory.shrink[0] * (works[0].raw[output] - rival)
+        fill_slopes(rule.objective, example.label, memory.slopes)
+        if not rule.adaptive:
+            memory.shrink[0] *= 1 - rule.rate * rule.penalty
+            memory.slopes[0] /= memory.shrink[0]
+
+        for side in range(sides):
+            work = works[side]
+            _learn_rows(scorer.linear, rule, memory, work.rows[: work.row_count[0]], 1 - 2.0 * side)
+        _learn_features(scorer.linear.dense, rule, memory)
+        for side in range(sides if scorer.network.inputs.size else 0):
+            work, activity = works[side], works[side].activity
+            for r in range(work.row_count[0]):
+                inputs, hidden = activity.inputs[r, : activity.counts[r]], activity.hidden[r]
+                backpropagate(
+                    scorer.network, work.rows[r], inputs, hidden, memory.slopes, memory.gradient
+                )
+            memory.slopes[0] = -memory.slopes[0]
+
+
+@kernel
+def adam_step(weights: Array, gradient: Array, moments: Array, rate: float, decay: float) -> None:
+    """AdamW on flat arrays; `rate` includes the bias correction. The gradient is cleared."""
+    first, second = moments[0], moments[1]
+    step, keep = np.float32(rate), np.float32(1 - decay)
+    for k in range(len(weights)):
+        # The small constants keep idle moments clear of the slow subnormal numbers.
+        first[k] += np.float32(0.1) * (gradient[k] - first[k]) + np.float32(1e-25)
+        second[k] += np.float32(0.001) * (gradient[k] * gradient[k] - second[k]) + np.float32(1e-15)
+        weights[k] = keep * weights[k] - step * first[k] / np.sqrt(second[k])
+        gradient[k] = 0.0

@@ -1,0 +1,61 @@
+"""Every array that scoring one pair writes to. Each thread has its own."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.features.comparison import Corpus
+from latalign.features.records import CELL, TEXT, TOKEN
+from latalign.features.relations import Join, new_join
+from latalign.features.rows import ROW
+from latalign.learning.network import Activity, Network, new_activity
+from latalign.solvers.assignment import NODE
+
+
+class Workspace(NamedTuple):
+    """After a pair is scored, this holds all the reasons for its score."""
+
+    texts: Array
+    tokens: Array
+    cells: Array
+    join: Join
+    sums: Array
+    means: Array
+    gains: Array
+    nodes: Array
+    columns: Array
+    """For each word of a, the word of b that it is linked to, or -1."""
+    imposed: Array
+    """One flag: `columns` is given, and must not be solved for."""
+    rows: Array
+    """The whole pair first, then the links and the unaligned words."""
+    row_count: Array
+    scores: Array
+    """(row, output)"""
+    raw: Array
+    activity: Activity
+
+
+def new_workspace(corpus: Corpus, network: Network) -> Workspace:
+    """With room for the largest pair of the corpus."""
+    lengths = np.diff(corpus.first)[corpus.sides]
+    tokens, cells = int(lengths.sum(axis=1).max()), int(lengths.prod(axis=1).max())
+    width, outputs = corpus.units.shape[1], len(network.outputs)
+    return Workspace(
+        texts=np.zeros(2, TEXT),
+        tokens=np.empty(tokens, TOKEN),
+        cells=np.empty(cells, CELL),
+        join=new_join(tokens),
+        sums=np.empty(width, np.int32),
+        means=np.empty((2, width), np.int16),
+        gains=np.empty(cells),
+        nodes=np.empty(tokens, NODE),
+        columns=np.empty(tokens, np.int32),
+        imposed=np.zeros(1, np.bool_),
+        rows=np.zeros(tokens + 2, ROW),
+        row_count=np.zeros(1, np.int64),
+        scores=np.empty((tokens + 2, outputs)),
+        raw=np.empty(outputs),
+        activity=new_activity(network, tokens + 2),
+    )

@@ -1,0 +1,136 @@
+"""The aligner as scikit-learn estimators."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.data.dataset import Dataset, Label
+from latalign.data.python_input import as_pairs
+from latalign.errors import InputError
+from latalign.explanation import Alignment
+from latalign.models.estimator_base import PairClassifier, PairEstimator, PairRanker, PairRegressor
+from latalign.models.file import load_model
+from latalign.models.protocol import explainer
+from latalign.models.registry import DEFAULT_METHOD, METHODS, create
+from latalign.storage import PathLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Ends = tuple[int | str, int | str]
+
+
+class _Aligning(PairEstimator):
+    def __init__(self, method: str = DEFAULT_METHOD, **parameters: Any) -> None:
+        super().__init__(method, **parameters)
+
+    def align(
+        self,
+        a: str,
+        b: str,
+        *,
+        link: Iterable[Ends] = (),
+        unlink: Iterable[Ends] = (),
+        pretokenized: bool = False,
+    ) -> Alignment:
+        """Why the pair gets its score. `link` and `unlink` hold pairs of words or token indices."""
+        pair = as_pairs([(a, b)])
+        return explainer(self._fitted).align(
+            pair.a[0], pair.b[0], link=link, unlink=unlink, pretokenized=pretokenized
+        )
+
+    def weights(self) -> "pd.DataFrame":
+        """Each feature's name, group and weight, in the order of `coef_`; for classes, one each."""
+        import pandas as pd
+
+        weights = explainer(self._fitted).weights()
+        values = np.array([weight.values for weight in weights], ndmin=2)
+        table = pd.DataFrame([weight[:2] for weight in weights], columns=["feature", "group"])
+        if values.shape[1] <= 1:
+            return table.assign(weight=values.ravel())
+        classes = self._fitted.target.classes
+        return table.assign(**{f"weight_{classes[k]}": values[:, k] for k in np.argsort(classes)})
+
+    @property
+    def coef_(self) -> Array:
+        """The weight vector; for classes, a row for each of `classes_`."""
+        values = self.weights().iloc[:, 2:].to_numpy().T
+        return np.asarray(values[0] if len(values) == 1 else values)
+
+    def set_weight(self, name: str, value: float, label: Label | None = None) -> Self:
+        """Change a weight by its name in `weights()`; for classes, that of the class `label`."""
+        classes = self._fitted.target.classes
+        if label is not None and label not in classes:
+            raise InputError(f"the model has no class {label!r}")
+        output = None if label is None else classes.index(label)
+        explainer(self._fitted).set_weight(name, value, output)
+        return self
+
+    def add_glossary(
+        self, synonyms: Iterable[tuple[str, str]] = (), opposites: Iterable[tuple[str, str]] = ()
+    ) -> Self:
+        """Teach the model pairs of words or phrases without retraining. They are saved with it."""
+        explainer(self._fitted).add_glossary(synonyms, opposites)
+        return self
+
+    def _partial_fit(
+        self, X: Any, y: Any, groups: Any = None, first: Dataset | None = None
+    ) -> Self:
+        fitted = hasattr(self, "model_")
+        model = self.model_ if fitted else create(self.method, self.kind, self._method_settings())
+        if not hasattr(model, "partial_fit"):
+            raise InputError(f"the method '{self.method}' cannot learn incrementally")
+        if fitted:
+            model.partial_fit(self._dataset_for(model.target, X, y, groups))
+        else:
+            model.partial_fit(first or self._dataset(X, y, groups), init=self._starting_model())
+        self.model_ = model
+        return self
+
+
+class AlignmentRegressor(_Aligning, PairRegressor):
+    """Predicts a similarity or grade, on the scale of the training labels."""
+
+    def partial_fit(self, X: Any, y: Any) -> Self:
+        """One more pass of online learning over these pairs."""
+        return self._partial_fit(X, y)
+
+
+class AlignmentClassifier(_Aligning, PairClassifier):
+    """Predicts a class, such as entailment or duplicate, with calibrated probabilities."""
+
+    def partial_fit(self, X: Any, y: Any, classes: Iterable[Label] | None = None) -> Self:
+        """One more pass. If the first call's pairs lack a class, list all of them in `classes`."""
+        first = None
+        if classes is not None and not hasattr(self, "model_"):
+            names = list(classes)
+            first = self._dataset_for(self._dataset([("", "")] * len(names), names).target, X, y)
+        return self._partial_fit(X, y, first=first)
+
+
+class AlignmentRanker(_Aligning, PairRanker):
+    """Scores (query, candidate) pairs so that the relevant candidates of a query come first."""
+
+    def partial_fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """One more pass of online learning over these queries."""
+        return self._partial_fit(X, y, groups)
+
+
+def load(path: PathLike | None = None, **options: Any) -> Any:
+    """The fitted estimator saved at `path`, by default the built-in similarity model.
+
+    `options` say how to run it (`n_jobs`, `truncate`, `device`) and where its resources now are
+    (`vectors`, `ppdb`, `wordnet`, `encoder`, `sources`).
+    """
+    model = load_model(path, **options)
+    choices: tuple[type[PairEstimator], ...]
+    if METHODS[model.method].needs_torch:
+        from latalign.neural import estimators as neural
+
+        choices = neural.SiameseRegressor, neural.SiameseClassifier, neural.SiameseRanker
+    else:
+        choices = AlignmentRegressor, AlignmentClassifier, AlignmentRanker
+    fitting = (choice for choice in choices if choice.kind == model.target.kind)
+    return next(fitting, AlignmentRegressor).wrapping(model)
