@@ -11,12 +11,13 @@ from latalign.evaluation.metrics import HEADLINE_METRICS, measure, summarize
 from latalign.evaluation.thresholds import operating_point, threshold_table
 from latalign.reports import columns
 from latalign.reports.metrics import figure, print_metrics
+from latalign.reports.output import write_text
 from latalign.reports.safety import printable
 from latalign.tables.writing import strict_json
 
 
 def print_json(figures: Mapping[str, Any]) -> None:
-    print(strict_json(figures))
+    write_text(None, [strict_json(figures), "\n"])
 
 
 def print_summary(name: str, data: Dataset, outputs: Array) -> None:

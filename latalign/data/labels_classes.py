@@ -30,12 +30,14 @@ _RANKS = {
     for name in names.split()
 }
 _NEGATION = re.compile(r"(?:not|non|no)_?(.+)")
+_STRAY = re.compile(r"[\u200b\ufeff]|(?<=[^\W\d]{2})\.$")
 _PAIRS_COMPARED = 500
 
 
 def class_key(label: Label) -> str:
-    """What two spellings of one class share: " Yes" and "yes", or 1, "1.0" and True."""
+    """What two spellings of one class share: " Yes." and "yes", or 1, "1.0" and True."""
     text = " ".join(unicodedata.normalize("NFKC", str(label)).casefold().split())
+    text = _STRAY.sub("", text) or text
     try:
         number = float({"true": "1", "false": "0"}.get(text, text))
     except ValueError:

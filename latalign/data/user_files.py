@@ -1,5 +1,6 @@
 """Labelled pairs from the files that users bring."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -14,12 +15,14 @@ from latalign.data.user_files_labels import as_scores, infer_kind, label_column,
 from latalign.errors import InputError, warn
 from latalign.storage import PathLike
 from latalign.tables import names
-from latalign.tables.cells import Cell, text_of
+from latalign.tables.cells import Cell, Row, text_of
 from latalign.tables.layout import Layout, named_column
 from latalign.tables.pairs import PairTable, read_pairs
 from latalign.tables.profile import Column, profile
 from latalign.tables.source import Source
 from latalign.tables.table import Tally
+
+_TOTAL = re.compile(r"\s*((grand |sub)?totals?|sum|summe|average|avg|mean|median):?\s*", re.I)
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,9 @@ def read_labelled(
     if isinstance(meaning, Target):
         return LabelledFile(labelled(pairs, labels, meaning, queries), name, description)
     data = labelled(pairs, labels, _target(file, pairs, labels, kind, meaning), queries)
+    for texts, text_name in zip((pairs.a, pairs.b), file.names, strict=True):
+        if not any(texts):
+            raise InputError(f"{table.name}: the column {text_name!r} has no texts")
     return LabelledFile(_checked(data, table.name), name, description)
 
 
@@ -114,13 +120,27 @@ def _gather(file: PairTable, columns: Sequence[int | None]) -> tuple[Pairs, list
     b: list[str] = []
     lines = []
     cells: list[list[Cell]] = [[] for _ in columns]
+    totals = Tally()
     for pairs, rows in file.chunks():
+        if found := [i for i, row in enumerate(rows) if _is_total(pairs.a[i], pairs.b[i], row)]:
+            for index in found:
+                totals.add(pairs.place(index))
+            kept = np.setdiff1d(np.arange(len(rows)), found)
+            pairs, rows = pairs.take(kept), [rows[index] for index in kept]
         a += pairs.a
         b += pairs.b
         lines.append(np.asarray(pairs.lines))
         for gathered, index in zip(cells, columns, strict=True):
             gathered += [None if index is None else row[index] for row in rows]
+    totals.warn("left out as a total")
     return Pairs(a, b, source=file.table.source, lines=np.concatenate(lines)), cells
+
+
+def _is_total(a: str, b: str, row: Row) -> bool:
+    """Whether this is a spreadsheet's sum or average, whose number is no label."""
+    if (a and b) or ((a or b) and not _TOTAL.fullmatch(a or b)):
+        return False
+    return any(_TOTAL.fullmatch(text_of(cell)) for cell in row)
 
 
 def _query_column(file: PairTable, layout: Layout, columns: Sequence[Column]) -> int | None:
@@ -176,9 +196,14 @@ def _checked(data: Dataset, name: str) -> Dataset:
     low, high = float(data.labels.min()), float(data.labels.max())
     if low == high:
         raise InputError(f"{name}: every label is {low:g}, so there is nothing to learn")
-    if target.kind == "similarity":
-        return replace(data, target=replace(target, scale=(low, high)))
-    return data
+    if target.kind != "similarity":
+        return data
+    ordered = np.argsort(data.labels)
+    for row, rest in ((ordered[-1], ordered[:-1]), (ordered[0], ordered[1:])):
+        if len(rest) >= 8 and 0 < 2.5 * np.ptp(data.labels[rest]) < high - low:
+            place = data.pairs.place(row)
+            warn(f"{place}: the label {data.labels[row]:g} is far from all others; is it a typo?")
+    return replace(data, target=replace(target, scale=(low, high)))
 
 
 def _possible_links(columns: Sequence[Column], sure: Column) -> int | None:

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from typing import Any, TypeAlias
 
 Cell: TypeAlias = Any
@@ -38,5 +39,6 @@ def is_empty(cell: Cell) -> bool:
 
 def number_of(cell: Cell) -> float | None:
     """The value of 4, "4.5", "4,5" or "80%" (which is 80); None for anything else."""
-    found = _NUMBER.fullmatch(text_of(cell).strip().replace("−", "-"))
+    text = unicodedata.normalize("NFKC", text_of(cell)).strip().replace("−", "-")
+    found = _NUMBER.fullmatch(text)
     return float(found[1].replace(",", ".")) if found else None

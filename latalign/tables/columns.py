@@ -1,6 +1,6 @@
 """Which columns hold the texts: as the user says, by their names, or by their content."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import permutations
 
 from latalign.errors import InputError
@@ -11,7 +11,8 @@ from latalign.tables.table import Table
 
 Sides = tuple[list[int], list[int]]
 
-_PLAINEST = frozenset(("text", "sentence", "sent", "string", "s", "t"))
+_PLAINEST = frozenset(("text", "sentence", "sent", "string", "s", "t", "question", "q"))
+_MOST_COLUMNS_PAIRED = 200
 _ANSWER = frozenset(("answer", "response", "solution", "text"))
 # Alone, these as often name who or what produced a text as the text itself.
 _VAGUE = frozenset(("model", "key", "correct", "gold", "context", "search", "result")).union(
@@ -29,9 +30,9 @@ def text_columns(table: Table, layout: Layout) -> Sides:
         return a, b
     others = [named_column(table, given) for given in (layout.label, layout.query_id) if given]
     free = [column for column in profile(table) if column.index not in others]
-    found = _twins(free, _PLAINEST | {"question", "q"}) or _roles(free) or _twins(free, None)
+    found = _plain_twins(free) or _roles(free) or _other_twins(free)
     if a or b:
-        rest = _other_side(free, a or b, found)
+        rest = _other_side(free, a or b, found if a or not found else (found[1], found[0]))
         found = (a or rest, b or rest) if rest else None
     elif found is None and (two := _by_content(free, 2)):
         found = two[:1], two[1:]
@@ -40,42 +41,26 @@ def text_columns(table: Table, layout: Layout) -> Sides:
     return found
 
 
-def single_text_columns(
-    table: Table, given: str | None = None, option: str = "--text"
-) -> list[int]:
-    """The column of a collection's texts; both, where there is a subject and a body."""
-    if given:
-        return named_columns(table, given)
-    columns = profile(table)
-    by_name = {" ".join(names.words(column.name)): column.index for column in columns}
-    for name in ("text", "sentence", "question", "query"):
-        if name in by_name:
-            return [by_name[name]]
-    heads = [by_name[name] for name in ("subject", "title", "summary", "name") if name in by_name]
-    bodies = [by_name[n] for n in ("body", "description", "content", "message") if n in by_name]
-    named = [column for column in columns if column.mentions(names.TEXT) and column.is_text]
-    found = heads[:1] + bodies[:1] if bodies else _by_content(named, 1) or _by_content(columns, 1)
-    if not found:
-        raise InputError(
-            f"{table.name}: cannot tell which column holds the texts; "
-            f"{describe_columns(table)}. Name it with {option} COLUMN"
-        )
-    return found
+def _twins(columns: Sequence[Column]) -> Iterator[tuple[Column, Column, set[str]]]:
+    """Columns named like text_a and text_b, with the words that their names share."""
+    for first, second in permutations(columns[:_MOST_COLUMNS_PAIRED], 2):
+        if (stem := names.twin_stem(first.name, second.name)) is not None:
+            yield first, second, set(stem)
 
 
-def _twins(columns: Sequence[Column], stems: frozenset[str] | None) -> Sides | None:
-    """Columns named like text_a and text_b. Title 1 and body 1 are together the first text."""
-    found = []
-    for first, second in permutations(columns[:200], 2):
-        stem = names.twin_stem(first.name, second.name)
-        if stem is None:
-            continue
-        if stems is None:
-            if all(c.is_text and (c.is_wordy or c.mentions(names.TEXT)) for c in (first, second)):
-                found.append((first.index, second.index))
-        elif set(stem) <= stems and (stem or (first.is_text and second.is_text)):
+def _plain_twins(columns: Sequence[Column]) -> Sides | None:
+    for first, second, stem in _twins(columns):
+        if stem <= _PLAINEST and (stem or (first.is_text and second.is_text)):
             return [first.index], [second.index]
-    return ([a for a, _ in found], [b for _, b in found]) if found else None
+    return None
+
+
+def _other_twins(columns: Sequence[Column]) -> Sides | None:
+    """Subject 1 and body 1 are together the first text."""
+    twins = [(a, b, stem) for a, b, stem in _twins(columns) if a.is_text and b.is_text]
+    found = [(a, b) for a, b, stem in twins if stem & names.TEXT]
+    found = found or [(a, b) for a, b, _ in twins if a.is_wordy and b.is_wordy]
+    return ([a.index for a, _ in found], [b.index for _, b in found]) if found else None
 
 
 def _roles(columns: Sequence[Column]) -> Sides | None:
@@ -97,18 +82,19 @@ def _may_have_role(column: Column) -> bool:
 
 def _best(columns: Sequence[Column], role: frozenset[str]) -> Column | None:
     def fitness(column: Column) -> tuple[bool, bool, bool, float]:
-        plainly = not column.words <= _VAGUE
-        in_role = role is names.REFERENCE or not column.mentions(names.REFERENCE - _VAGUE)
-        return in_role, plainly, not (column.words & role) <= _VAGUE, column.mean_length
+        in_no_other_role = not column.mentions((names.REFERENCE | names.QUERY) - role - _VAGUE)
+        named_outright = bool((column.words & role) - _VAGUE - {"text"})
+        a_students = column.mentions(names.STUDENT) and named_outright
+        return in_no_other_role, named_outright, a_students, column.mean_length
 
     return max(columns, key=fitness, default=None)
 
 
 def _other_side(columns: Sequence[Column], given: list[int], found: Sides | None) -> list[int]:
     """With one side named, the side that usually goes with it, or the one text left."""
-    for side, other in (found, found[::-1]) if found else ():
-        if set(side) & set(given) and not set(other) & set(given):
-            return other
+    for side in reversed(found or ()):
+        if set(side).isdisjoint(given):
+            return side
     return _by_content([column for column in columns if column.index not in given], 1)
 
 
@@ -119,12 +105,18 @@ def _by_content(columns: Sequence[Column], wanted: int) -> list[int]:
     ):
         labels = any(c.is_numeric for c in columns) and wanted > 1
         return [] if labels else [column.index for column in columns]
-    texts = [c for c in columns if c.is_text and not c.mentions(_NEVER_TEXT - {"name"})]
+    fullest = max((len(column.values) for column in columns), default=0)
+    texts = [
+        column
+        for column in columns
+        if column.is_text
+        and len(column.values) >= fullest / 2
+        and not column.mentions(_NEVER_TEXT - {"name"})
+    ]
     for narrowed in (
         texts,
         [column for column in texts if column.is_wordy],
-        [column for column in texts if not column.is_categorical],
-        [column for column in texts if column.is_wordy and not column.is_categorical],
+        [column for column in texts if column.is_wordy or not column.is_categorical],
     ):
         if len(narrowed) == wanted:
             return [column.index for column in narrowed]

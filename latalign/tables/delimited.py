@@ -14,6 +14,7 @@ from latalign.errors import InputError
 from latalign.tables.cells import number_of
 from latalign.tables.grid import table_from_grid
 from latalign.tables.header import MAX_TITLE_ROWS, familiar_names
+from latalign.tables.names import TEXT, mentions
 from latalign.tables.source import Source
 from latalign.tables.table import Record, Table, TableOptions
 
@@ -43,6 +44,8 @@ def read_delimited(
         lines = list(islice(stream, _LINES_EXAMINED))
     declared = _DECLARATION.fullmatch(lines[0]) if lines else None
     delimiter = _given_delimiter(options.delimiter) or (declared and declared[1])
+    if not delimiter and not pairs and _is_list_of_texts(lines, expected):
+        delimiter = _NO_DELIMITER
     may_be_prose = not pairs and source.suffix != ".csv"
     delimiter = delimiter or _find_delimiter(lines, expected, may_be_prose)
     dialect = _dialect(source, lines, delimiter)
@@ -76,13 +79,18 @@ def _find_delimiter(lines: list[str], expected: Collection[str], may_be_prose: b
         evidence[delimiter] = max(_evidence(rows, delimiter, expected) for rows in readings)
     delimiter = max(evidence, key=lambda d: evidence[d])
     names, share = evidence[delimiter]
-    if names:
-        return delimiter
-    first = next((line for line in lines if line.strip()), "")
-    if share < 0.5 or (may_be_prose and _is_prose(lines, delimiter, share)):
-        return _NO_DELIMITER
-    lone_name = may_be_prose and delimiter not in first and familiar_names([first], expected)
-    return _NO_DELIMITER if lone_name else delimiter
+    if may_be_prose and _is_prose(lines, delimiter, 1.0 if names else share):
+        has_header = familiar_names(lines[0].split(delimiter), expected) > 1
+        return delimiter if has_header else _NO_DELIMITER
+    return delimiter if names or share >= 0.5 else _NO_DELIMITER
+
+
+def _is_list_of_texts(lines: list[str], expected: Collection[str]) -> bool:
+    """Whether the first line names a single column of texts, and no other header follows."""
+    split = [re.split(r"[\t,;|]", line.strip()) for line in lines[:5]]
+    if not split or len(split[0]) > 1 or any(familiar_names(r, expected) > 1 for r in split):
+        return False
+    return familiar_names(split[0], expected) > 0 and mentions(lines[0], TEXT)
 
 
 def _is_cleanly_quoted(lines: list[str], rows: list[list[str]]) -> bool:

@@ -21,7 +21,12 @@ def find_header(
     filled = [sum(not is_empty(cell) for cell in row) for row in rows]
     usual = statistics.mode(filled[::-1])
     starts = range(min(len(rows), MAX_TITLE_ROWS + 1))
-    below_titles = [k for k in starts if k < 4 or max(filled[:k]) < filled[k]]
+    below_titles = [
+        k
+        for k in starts
+        if max(filled[:k], default=0) < filled[k]
+        or (k < 4 and not _holds_data(rows[k - 1], rows[k + 1 :]))
+    ]
     familiar = {k: familiar_names(rows[k], expected) for k in below_titles}
     best = max(familiar, key=lambda k: familiar[k])
     enough = 2 if best or usual > 1 else 1

@@ -32,10 +32,8 @@ PREDICTED = _set("prediction predicted pred probability")
 
 OPPOSITE_SIDES = (
     (_set("premise"), _set("hypothesis")),
-    (REFERENCE, STUDENT),
-    (REFERENCE, CANDIDATE | _set("hypothesis output")),
-    (QUERY, STUDENT),
-    (QUERY, CANDIDATE),
+    (REFERENCE, STUDENT | CANDIDATE | _set("hypothesis output")),
+    (QUERY, STUDENT | CANDIDATE),
     (_set("evidence"), _set("claim")),
     (_set("text"), _set("hypothesis")),
 )
@@ -99,5 +97,7 @@ def is_familiar(text: str) -> bool:
     if not could_be_name(text):
         return False
     found = [word for word in words(text.partition("(")[0]) if not word.isdigit()]
-    is_phrase = len(found) > 1 and found[0] in ("a", "no", "one")
+    is_phrase = bool(found) and (
+        found[0] in ("one", "two") or (len(found) > 1 and found[0] in ("a", "no"))
+    )
     return bool(found) and not is_phrase and set(found) <= _ALL_WORDS

@@ -67,10 +67,13 @@ class PairTable(NamedTuple):
     def _check_present(self, number: int, row: Row) -> None:
         for side, name in zip((self.a, self.b), self.names, strict=True):
             if all(row[index] is ABSENT for index in side):
-                cause = "; a cell with a line break needs double quotes round it"
+                cause = (
+                    f", as the row has only {row.index(ABSENT)} of {len(row)} cells; remove a "
+                    "line that is not a pair, and put double quotes round a cell with a line break"
+                )
                 raise InputError(
                     f"{self.table.source} {number}: the text {name!r} is missing"
-                    + (f", as the row has too few cells{cause}" if self.table.delimiter else "")
+                    + (cause if self.table.delimiter else "")
                 )
 
 

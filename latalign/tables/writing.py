@@ -1,7 +1,6 @@
 """Writing a table row by row, in the format of the file's extension, or not at all."""
 
 import gzip
-import io
 import json
 import math
 import re
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from latalign.errors import InputError
+from latalign.reports.output import write_text
 from latalign.reports.safety import printable
 from latalign.storage import PathLike, atomic_path, check_writable
 from latalign.tables.cells import ABSENT, Cell, text_of
@@ -134,17 +134,12 @@ def _save(path: Path, lines: Iterable[str], compress: bool) -> None:
 
 def _print(lines: Iterable[str], verbatim: bool) -> None:
     """A pipe often ends in a terminal too, so only `verbatim` lets escape codes into one."""
-    on_terminal = sys.stdout.isatty()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        encoding = None if on_terminal else "utf-8"
-        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", newline="")
-    for block in _blocks(lines):
-        if on_terminal:
-            block = printable(block, keep="\n\t")
-        elif not verbatim:
-            block = _ESCAPE_CODE.sub(lambda found: printable(found[0]), block)
-        sys.stdout.write(block)
-    sys.stdout.flush()
+    blocks = _blocks(lines)
+    if sys.stdout.isatty():
+        blocks = (printable(block, keep="\n\t") for block in blocks)
+    elif not verbatim:
+        blocks = (_ESCAPE_CODE.sub(lambda code: printable(code[0]), block) for block in blocks)
+    write_text(None, blocks)
 
 
 def _json_value(value: Any) -> Any:
