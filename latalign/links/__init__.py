@@ -1,0 +1,1 @@
+"""Word aligners that learn from links made by people."""
