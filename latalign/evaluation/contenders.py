@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, Self, TypeAlias
@@ -11,6 +11,7 @@ from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Kind
 from latalign.errors import InputError
 from latalign.evaluation.metrics import outputs_of
+from latalign.features.resources import SETTING_OF_SIM
 from latalign.models.file import fingerprint, load_model
 from latalign.models.protocol import Model
 from latalign.models.registry import METHODS, create
@@ -65,14 +66,22 @@ class Variant:
         # The methods without randomness are the untrained ones.
         return names | {"init"} if self.random else names
 
-    def completed(self, kind: Kind, shared: Mapping[str, Any]) -> Self:
-        """With the shared settings that it has, and paths that hold in any working folder."""
+    def usable(self, kind: Kind, shared: Mapping[str, Any]) -> dict[str, Any]:
+        """The shared settings that it has, less the resources that its `sim` leaves out."""
         names = self.setting_names(kind)
-        settings = {name: shared[name] for name in shared if name in names} | dict(self.settings)
+        sim = self.settings.get("sim", shared.get("sim"))
+        if "sim" in names and sim is not None:
+            sources = {s.strip() for s in sim.split(",")} if isinstance(sim, str) else set(sim)
+            names -= {name for source, name in SETTING_OF_SIM.items() if source not in sources}
+        return {name: value for name, value in shared.items() if name in names}
+
+    def completed(self, kind: Kind, shared: Mapping[str, Any]) -> Self:
+        """With the shared settings, and with paths that hold in any working folder."""
+        settings = self.usable(kind, shared) | dict(self.settings)
         for name, instead in (("seed", "--seeds"), ("n_jobs", "--threads")):
             if name in settings:
                 raise InputError(f"bench sets {name} for each run itself; use {instead}")
-        if settings.get("init") is not None and "init" not in names:
+        if settings.get("init") is not None and "init" not in self.setting_names(kind):
             raise InputError(f"'{self.method}' learns no weights, so it cannot start from a model")
         for name in settings.keys() & _PATHS:
             value = settings[name]
@@ -88,7 +97,7 @@ class Variant:
 
     def identity(self, kind: Kind) -> dict[str, Any]:
         """All that decides the results, with each resource known by its content."""
-        settings = asdict(self._create(kind, seed=0).settings)
+        settings = dict(vars(self._create(kind, seed=0).settings))
         start = self._start()
         settings |= _resource_fingerprints(settings)
         return {"method": self.method, "init": start and fingerprint(start), "settings": settings}

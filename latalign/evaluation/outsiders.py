@@ -13,7 +13,7 @@ from latalign.data.dataset import Dataset
 from latalign.data.labels import labelled
 from latalign.errors import InputError
 from latalign.evaluation.contenders import Predictor
-from latalign.evaluation.predictions import as_outputs
+from latalign.evaluation.predictions import as_outputs, prefer_probabilities
 
 _SEED_NAMES = ("seed", "random_state")
 
@@ -109,6 +109,5 @@ def _predict(estimator: Any, data: Dataset) -> Array:
         columns = labelled(data.pairs, names, data.target).labels
         probabilities = np.zeros_like(outputs)
         probabilities[:, columns] = estimator.predict_proba(pairs)
-        if (probabilities.argmax(axis=1) == outputs.argmax(axis=1)).all():
-            return probabilities
+        return prefer_probabilities(outputs, probabilities)
     return outputs

@@ -25,7 +25,7 @@ class Planned(NamedTuple):
     entry: Entry
     job: Job
     key: str | None
-    """Where the run is stored. An outside estimator's is not, as its code cannot be identified."""
+    """Where the run is stored. None if a user's code takes part, which cannot be identified."""
 
 
 @dataclass
@@ -125,12 +125,16 @@ def _check_shared(
     shared: Mapping[str, Any], matches: Iterable[tuple[Problem, str, Candidate]]
 ) -> None:
     names: set[str] = set()
+    used: set[str] = set()
     for problem, _, candidate in matches:
         if isinstance(candidate, Variant):
             names |= candidate.setting_names(problem.kind)
+            used.update(candidate.usable(problem.kind, shared))
     for name in sorted(shared.keys() - names):
         known = f"; they have {', '.join(sorted(names))}" if names else ""
         raise InputError(f"none of the methods has the setting '{name}'{known}")
+    for name in sorted(shared.keys() - used):
+        raise InputError(f"{name} is given, but no method's sim uses it")
 
 
 def _distinct_limits(limits: Sequence[int | None], problem: Problem) -> list[int | None]:

@@ -15,6 +15,7 @@ from latalign.data.dataset import Dataset, Pairs
 from latalign.data.labels import labelled
 from latalign.errors import InputError
 from latalign.storage import PathLike
+from latalign.tables.cells import number_of
 from latalign.tables.reading import read_table
 from latalign.tables.table import Table
 
@@ -57,6 +58,12 @@ def as_outputs(predictions: Iterable[Any], data: Dataset, pairs: Pairs | None = 
     return np.asarray(np.eye(len(target.classes))[labelled(pairs, values, target).labels])
 
 
+def prefer_probabilities(decisions: Array, probabilities: Array) -> Array:
+    """They show calibration too, but must not overrule a system that has its own threshold."""
+    agree = (probabilities.argmax(axis=1) == decisions.argmax(axis=1)).all()
+    return probabilities if agree else decisions
+
+
 def _read(path: PathLike, data: Dataset) -> Array:
     table = read_table(path, expected=_COLUMN_NAMES)
     # A lone column of words does not show whether its first is a header; the count does.
@@ -73,7 +80,14 @@ def _read(path: PathLike, data: Dataset) -> Array:
     records = [records[row] for row in _matching_order([row for _, row in records], data.pairs)]
     lines = np.array([line for line, _ in records])
     values = ["" if row[column] is None else row[column] for _, row in records]
-    return as_outputs(values, data, Pairs(data.pairs.a, data.pairs.b, False, table.source, lines))
+    pairs = Pairs(data.pairs.a, data.pairs.b, source=table.source, lines=lines)
+    outputs = as_outputs(values, data, pairs)
+    names = [f"probability_{name}" for name in data.target.classes]
+    if not names or not set(names) <= set(table.columns):
+        return outputs
+    columns = [table.columns.index(name) for name in names]
+    probabilities = as_outputs([[row[c] for c in columns] for _, row in records], data, pairs)
+    return prefer_probabilities(outputs, probabilities)
 
 
 def _prediction_column(table: Table) -> int:
@@ -108,7 +122,9 @@ def _numbers(values: list[Any], pairs: Pairs, shape: tuple[int, ...]) -> Array:
     numbers = np.empty((len(values), *shape))
     for row, value in enumerate(values):
         try:
-            numbers[row] = np.asarray(value, dtype=np.float64).reshape(shape)
+            # A spreadsheet may have saved it with a decimal comma.
+            number = number_of(value) if isinstance(value, str) else value
+            numbers[row] = np.asarray(number, dtype=np.float64).reshape(shape)
         except (TypeError, ValueError):
             numbers[row] = np.nan
     for row, *_ in np.argwhere(~np.isfinite(numbers)):

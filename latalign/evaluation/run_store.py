@@ -16,8 +16,12 @@ from latalign.evaluation.runs import Run
 from latalign.storage import PathLike, atomic_path, cache_dir
 
 
-def run_key(**identity: Any) -> str:
-    document = json.dumps(identity | {"version": __version__}, sort_keys=True, default=repr)
+def run_key(**identity: Any) -> str | None:
+    """None if a setting is not plain data, such as a user's function."""
+    try:
+        document = json.dumps(identity | {"version": __version__}, sort_keys=True)
+    except TypeError:
+        return None
     return hashlib.sha256(document.encode()).hexdigest()[:32]
 
 

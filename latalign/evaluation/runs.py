@@ -95,7 +95,8 @@ def _warm_up(problem: Problem, contender: Contender) -> None:
     if key is not None and key not in _warmed_up:
         _warmed_up.add(key)
         few = sample(problem.splits.train, _WARM_UP_PAIRS, seed=0)
-        with suppress(LatalignError):
+        # Any real fault shows again in the run itself.
+        with suppress(Exception):
             contender.train(few, few, 0)(few)
 
 
