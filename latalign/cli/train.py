@@ -68,6 +68,8 @@ def command(
     settings = settings if seed is None else settings | {"seed": seed}
     start = _starting_model(init, settings)
     method = method or (DEFAULT_METHOD if start is None else start.method)
+    if start is not None and start.method == method:
+        settings = _word_sources(start, settings) | settings
     splits = data.load()
     seed = int(create(method, splits.train.target.kind, settings).settings.seed)
     if limit is not None:
@@ -101,6 +103,16 @@ def _starting_model(init: str | None, settings: dict[str, Any]) -> "Model | None
         return None
     options = {name: settings[name] for name in RUNTIME_SETTINGS if name in settings}
     return load_model(None if init == "builtin" else init, **options)
+
+
+def _word_sources(start: "Model", given: dict[str, Any]) -> dict[str, Any]:
+    """An aligner's weights go with its similarity sources, which stay unless others are named."""
+    from latalign.models.settings import RESOURCE_SETTINGS
+
+    saved, names = vars(start.settings), ("sim", *RESOURCE_SETTINGS)
+    if "sim" not in saved or any(name in given for name in names):
+        return {}
+    return {name: saved[name] for name in names if saved.get(name) is not None}
 
 
 def _print_text(trained: "Trained", test: "Scored | None", dev_was_given: bool) -> None:

@@ -86,7 +86,7 @@ def _class_indices(pairs: Pairs, labels: Sequence[Label], classes: Sequence[Labe
     by_key = {class_key(name): index for index, name in enumerate(classes)}
     by_label = {label: by_key.get(class_key(label), -1) for label in set(labels)}
     indices = np.array([by_label[label] for label in labels], dtype=np.int64)
-    for row in np.flatnonzero(indices < 0):
+    for row in np.flatnonzero(indices < 0).tolist():
         raise InputError(
             f"{pairs.place(row)}: the label {labels[row]!r} is not one of the classes "
             f"{list_classes(classes)}"

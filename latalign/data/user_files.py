@@ -123,8 +123,8 @@ def _gather(file: PairTable, columns: Sequence[int | None]) -> tuple[Pairs, list
     totals = Tally()
     for pairs, rows in file.chunks():
         if found := [i for i, row in enumerate(rows) if _is_total(pairs.a[i], pairs.b[i], row)]:
-            for index in found:
-                totals.add(pairs.place(index))
+            for total in found:
+                totals.add(pairs.place(total))
             kept = np.setdiff1d(np.arange(len(rows)), found)
             pairs, rows = pairs.take(kept), [rows[index] for index in kept]
         a += pairs.a

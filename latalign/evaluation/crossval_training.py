@@ -112,8 +112,8 @@ class Trainer:
             raise InputError("--precision needs pairs to choose on: add --cv 5, or a --dev file")
         # A neural method may have a limit of its own, at which it cuts texts.
         if not (self._is_neural or self._untrained().settings.truncate):
-            for data in filter(None, self.splits):
-                check_lengths(data.pairs)
+            for part in filter(None, self.splits):
+                check_lengths(part.pairs)
         for name, data in (("dev", dev), ("test", test)):
             if data is not None and (shared := overlap(train, data)):
                 warn(

@@ -16,8 +16,8 @@ from latalign.text.tokenizer import MAX_TOKENS, count_tokens
 class Scores(NamedTuple):
     outputs: Array
     """As from `Model.score`, for the rows that were not skipped."""
-    skipped: dict[int, int]
-    """The index of each over-long row, in order, and the tokens in its longer text."""
+    skipped: dict[int, str]
+    """The index of each over-long row, in order, and by how much it is too long."""
 
 
 def score_here(
@@ -27,24 +27,25 @@ def score_here(
 
 
 def score_pairs(model: Model, pairs: Pairs, skip_long: bool) -> Scores:
-    if skip_long and (skipped := long_rows(pairs)):
+    # Some settings, such as the ILP solver, lower the limit.
+    limit = getattr(model.settings, "token_limit", MAX_TOKENS)
+    if skip_long and (skipped := _long_rows(pairs, limit)):
         kept = np.setdiff1d(np.arange(len(pairs)), list(skipped))
         return Scores(model.score(pairs.take(kept)) if len(kept) else np.empty(0), skipped)
     try:
         return Scores(model.score(pairs), {})
     except InputError as error:
-        if not long_rows(pairs):
+        if not _long_rows(pairs, limit):
             raise
         raise InputError(f"{error}; or pass over such rows with --skip-long") from None
 
 
-def long_rows(pairs: Pairs) -> dict[int, int]:
-    """The rows with a text over the limit, and how many tokens it has."""
+def _long_rows(pairs: Pairs, limit: int) -> dict[int, str]:
     found = {}
     for row, texts in enumerate(zip(pairs.a, pairs.b, strict=True)):
         # A token takes at least one character, so short texts need no counting.
-        if len(texts[0]) > MAX_TOKENS or len(texts[1]) > MAX_TOKENS:
+        if len(texts[0]) > limit or len(texts[1]) > limit:
             tokens = int(count_tokens(texts, pairs.pretokenized).max())
-            if tokens > MAX_TOKENS:
-                found[row] = tokens
+            if tokens > limit:
+                found[row] = f"{tokens} tokens; the limit is {limit}"
     return found

@@ -10,7 +10,6 @@ from latalign.scoring.chunks import Scores
 from latalign.tables.cells import ABSENT, Row
 from latalign.tables.pairs import Chunk, PairTable
 from latalign.tables.table import Tally, distinct_names
-from latalign.text.tokenizer import MAX_TOKENS
 
 
 class ScoredTable:
@@ -51,13 +50,13 @@ class ScoredTable:
             added = self._predictions(scores)
             if self._flag_long:
                 added = [[*cells, None] for cells in added]
-            for row, tokens in scores.skipped.items():
-                added.insert(row, [*self._blank, f"{tokens} tokens; the limit is {MAX_TOKENS}"])
+            for row, reason in scores.skipped.items():
+                added.insert(row, [*self._blank, reason])
                 skipped.add(pairs.place(row))
             yield from map(list.__add__, rows, added)
             done += len(rows)
             progress("scoring", done, self.size)
-        skipped.warn(f"skipped for a text of more than {MAX_TOKENS} tokens")
+        skipped.warn("skipped as too long")
 
     def _predictions(self, scores: Scores) -> list[Row]:
         outputs, classes = scores.outputs, self._target.classes

@@ -64,7 +64,7 @@ def read_delimited(
 
 def _given_delimiter(text: str | None) -> str | None:
     delimiter = {"tab": "\t", "\\t": "\t", "none": _NO_DELIMITER}.get(text or "", text)
-    if delimiter is not None and delimiter != _BITEXT and (len(delimiter) != 1 or text in '"\r'):
+    if delimiter and delimiter != _BITEXT and (len(delimiter) > 1 or delimiter in '"\r'):
         raise InputError(f"--delimiter takes one character, 'tab' or 'none', not {text!r}")
     return delimiter
 

@@ -54,7 +54,7 @@ _GLUED = re.compile(r"(text|sentence|student|reference|gold|pair|query)(a|b|answ
 def words(name: str) -> list[str]:
     """The words of a name in any style: "sentence_A", "#1 String", "studentAnswer"."""
     spaced = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", name)).casefold()
-    found = []
+    found: list[str] = []
     for word in _WORD.findall(spaced):
         glued = _GLUED.fullmatch(word)
         found += glued.groups() if glued else [word]
