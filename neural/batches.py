@@ -12,7 +12,6 @@ from latalign.neural.vocabulary import Vocabulary
 MAX_BATCH_TOKENS = 16_384
 """Batches of long texts are made smaller, which bounds the memory for activations."""
 
-_BATCHES_SORTED_TOGETHER = 4
 _CANDIDATES_COMPARED_TOGETHER = 16
 
 
@@ -71,14 +70,13 @@ def scoring_batches(sizes: Array, batch_size: int) -> list[Array]:
     return _cut(np.argsort(sizes, kind="stable"), sizes, batch_size)
 
 
-def shuffled_batches(sizes: Array, batch_size: int, random: np.random.Generator) -> list[Array]:
-    """Every pair once, in random batches of roughly similar length.
-
-    Only a few batches are sorted together, because length often predicts the label.
-    """
+def shuffled_batches(
+    sizes: Array, batch_size: int, sorted_together: int, random: np.random.Generator
+) -> list[Array]:
+    """Every pair once, in random batches; so many at a time are bucketed by length."""
     order = random.permutation(len(sizes))
     batches = []
-    for pool in _evenly(order, batch_size * _BATCHES_SORTED_TOGETHER):
+    for pool in _evenly(order, batch_size * sorted_together):
         batches += _cut(pool[np.argsort(sizes[pool], kind="stable")], sizes, batch_size)
     return [batches[index] for index in random.permutation(len(batches))]
 

@@ -66,6 +66,8 @@ class Recurrent(Encoder):
     def __init__(self, inputs: int, shape: Architecture, dropout: float) -> None:
         super().__init__(inputs, shape, dropout)
         self.rnn = BidirectionalGRU(inputs, shape.units)
+        # Only the final states are used, so they must hold the whole of a typical sentence.
+        self.rnn.lengthen_memory(tokens=30)
         self.size = shape.units
 
     def forward(self, texts: Texts) -> Tensor:

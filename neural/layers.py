@@ -48,6 +48,13 @@ class BidirectionalGRU(nn.Module):
                 else:
                     nn.init.xavier_uniform_(gate)
 
+    def lengthen_memory(self, tokens: int) -> None:
+        """Start the units out remembering from one to so many tokens, instead of about two."""
+        for name, biases in self.gru.named_parameters():
+            if name.startswith("bias_ih"):
+                _, keep, _ = biases.detach().chunk(3)
+                keep.uniform_(1, tokens).log_()
+
     def forward(self, texts: Texts) -> Texts:
         """The sum of the two directions' states at each token."""
         forwards, backwards = self._states(texts, np.arange(len(texts.tokens)), None)

@@ -15,6 +15,9 @@ from latalign.neural.encoders import Encoder
 from latalign.neural.layers import dense
 from latalign.neural.texts import Texts, rows
 
+_FLAG_VALUE = 4.0
+"""Of a raised flag. At 1, four flags among hundreds of inputs take many epochs to be heard."""
+
 
 class Scorer(nn.Module):
     """Turns two texts' vectors, and perhaps BM25, into one score an output."""
@@ -34,7 +37,7 @@ class Scorer(nn.Module):
         if self.hidden is None:
             features = product.sum(dim=1, keepdim=True) / math.sqrt(product.shape[1])
         else:
-            features = self.hidden(torch.cat([product, first + second], dim=1)).tanh()
+            features = self.hidden(torch.cat([product, first + second], dim=1)).sigmoid()
         scores: Tensor = self.head(features)
         if self.bm25 is not None:
             scores = scores + torch.as_tensor(bm25).to(self.bm25)[:, None] * self.bm25
@@ -93,7 +96,8 @@ class Network(nn.Module):
         frozen = torch.as_tensor(batch.frozen).to(self.embeddings)
         tokens = rows(torch.cat([rows(self.embeddings, batch.table_rows), frozen]), batch.tokens)
         if self._shape.flags:
-            tokens = torch.cat([tokens, torch.as_tensor(batch.flags).to(tokens)], dim=1)
+            flags = _FLAG_VALUE * torch.as_tensor(batch.flags).to(tokens)
+            tokens = torch.cat([tokens, flags], dim=1)
         if self.training and self._recipe.word_dropout:
             ones = tokens.new_ones(len(tokens), 1)
             tokens = tokens * functional.dropout(ones, self._recipe.word_dropout)

@@ -18,7 +18,9 @@ from latalign.neural.objectives import objective_for
 from latalign.neural.runtime import arithmetic
 from latalign.progress import Progress
 
-_PATIENCE = 3
+_BATCHES_SORTED_TOGETHER = 4
+"""Only a few, because length often predicts the label."""
+_PATIENCE = 4
 _LEAST_UPDATES_WAITED = 50
 """A small data set has short epochs, of which more must pass before giving up."""
 
@@ -48,6 +50,8 @@ class Trainer:
         self._random = random
         self._objective = objective_for(data.target)
         self._examples = _Examples(data.labels, _weights(data, recipe), _compared(data, recipe))
+        # Correlation within a bucket would teach nothing about pairs of different lengths.
+        self._sorted_together = 1 if data.target.kind == "similarity" else _BATCHES_SORTED_TOGETHER
         self._swaps = data.target.symmetric and network.directional
         self._optimizer = _optimizer(network, recipe)
 
@@ -82,9 +86,10 @@ class Trainer:
 
     def _one_pass(self) -> list[Array]:
         sizes, (labels, _, queries) = self._batcher.sizes, self._examples
+        batch_size = self._recipe.batch_size
         if queries is None:
-            return shuffled_batches(sizes, self._recipe.batch_size, self._random)
-        return query_batches(sizes, queries, labels > 0, self._recipe.batch_size, self._random)
+            return shuffled_batches(sizes, batch_size, self._sorted_together, self._random)
+        return query_batches(sizes, queries, labels > 0, batch_size, self._random)
 
     def _endless_batches(self) -> Iterator[Array]:
         while True:
