@@ -112,10 +112,14 @@ def test_native_formats_are_read(name, place):
         assert test.queries.tolist() == [0, 1, 0]
 
 
-def test_semeval_has_genres_and_leaves_out_unlabelled_rows(place):
+def test_semeval_has_genres_and_leaves_out_unlabelled_rows(place, cli):
     place("semeval-sts", "\tnot\tscored\n4.2\tup\thigh\n")
     train, dev, test = load_task("semeval-sts")
     assert (len(train), dev.genres.tolist(), len(set(test.genres))) == (14, ["tweet-news"], 5)
+
+    place("semeval-sts", "5\tred fox\tred fox\n2\tred fox\tred hen\n0\tred fox\towl\n")
+    header = cli("bench", "--task", "semeval-sts", "--method", "bm25", "--store", "runs").out
+    assert all(name in header for name in ("pearson_genre_mean", "pearson (pooled)", " dev "))
 
 
 def test_snli_is_read_from_inside_its_archive(folder):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from latalign.evaluation.metrics import HEADLINE_METRICS
 from latalign.evaluation.problem import FOLDS
-from latalign.evaluation.results import Result, Section
+from latalign.evaluation.results import Result, Section, figure_in
 from latalign.reports import columns
 
 _NOTE_WIDTH = 100
@@ -66,7 +66,7 @@ def _table(section: Section) -> list[list[str]]:
         "published": lambda r: _published(r, metric),
         f"vs {results[0].against}": lambda r: _mean(r.difference, r.difference_interval, "+"),
         "p": lambda r: "<0.001" if r.p_value < 0.001 else _number(r.p_value, ".3f"),
-        "dev": lambda r: _number(r.dev.get(metric, math.nan), ".4f"),
+        "dev": lambda r: _number(figure_in(r.dev, metric), ".4f"),
         "dev-test r": lambda r: _number(r.dev_test_correlation, ".2f"),
         "train s": lambda r: _number(r.train_seconds, ",.2f"),
         "pairs/s": lambda r: _number(r.pairs_per_second, ",.0f"),

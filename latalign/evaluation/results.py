@@ -110,6 +110,11 @@ def section_of(entries: Sequence[Entry], metric: str, against: str) -> Section:
     )
 
 
+def figure_in(figures: Mapping[str, float], metric: str) -> float:
+    """NaN if it is absent. Pairs of one genre have no mean over genres but the plain figure."""
+    return figures.get(metric, figures.get(metric.partition("_genre_")[0], math.nan))
+
+
 def _result_of(entry: Entry, metric: str) -> Result:
     problem = entry.problem
     runs: list[dict[str, Any]] = [
@@ -159,7 +164,7 @@ def _means(runs: list[dict[str, float]]) -> tuple[dict[str, float], dict[str, fl
 
 def _correlation(runs: list[dict[str, Any]], metric: str) -> float:
     dev, test = (
-        np.array([run[part].get(metric, math.nan) for run in runs]) for part in ("dev", "test")
+        np.array([figure_in(run[part], metric) for run in runs]) for part in ("dev", "test")
     )
     varies = len(runs) >= _FEWEST_RUNS_TO_CORRELATE and np.ptp(dev) > 0 and np.ptp(test) > 0
     return pearson(dev, test) if varies else math.nan
