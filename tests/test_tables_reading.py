@@ -150,7 +150,19 @@ def test_a_short_first_pair_is_not_taken_for_a_header(save, first):
     assert read_table(save(delimited(labelled))).size == 6
 
 
+@pytest.mark.parametrize("header", [(), ("question", "answer", "result"), ("x_1", "x_2", "y")])
+def test_data_that_reads_like_names_stays_data(save, header):
+    rows = [[f"question {n}", f"answer {n}", ("correct", "wrong")[n % 2]] for n in range(8)]
+    assert list(read_table(save(delimited([header, *rows]))).rows()) == rows
+
+
+def test_a_year_can_name_a_column(save):
+    assert read_table(save(delimited([("text_a", "text_b", 2024), *ROWS]))).size == len(ROWS)
+
+
 def test_the_user_can_say_whether_there_is_a_header(save):
+    with pytest.warns(LatalignWarning, match="line 1 is read as data; .* pass --header"):
+        read_table(save(delimited([("Frage", "Antwort"), *(row[:2] for row in ROWS)])))
     path = save("links,rechts\neins zwei,drei vier\n")
     assert read_table(path, header=True).columns == ["links", "rechts"]
     assert read_table(path, expected=["Links"]).columns == ["links", "rechts"]

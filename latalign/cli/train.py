@@ -157,5 +157,5 @@ def _conclude(trained: "Trained", tested: bool, out: str) -> None:
     if threshold is not None and trained.unseen is not None:
         note(describe_threshold(*trained.unseen, threshold))
     if trained.cv is None and not tested:
-        note("there is no held-out figure; for one, pass --cv 5 or --test FILE")
+        note("there is no held-out figure; for one, pass --cv K or --test FILE")
     note(f"saved the model to {out}")

@@ -38,9 +38,9 @@ class CrossValidation:
             spread = float(np.std([figures[name] for figures in without_one]))
             margin = half_width(spread * math.sqrt(k - 1), k - 1)
             ends = [pooled[name] - margin, pooled[name] + margin]
-            if name == "accuracy":
-                # A few folds can agree by chance, which says less than the number of pairs allows.
-                ends += share_interval(pooled[name], len(self.data))
+            if name == "accuracy" or (margin == 0 and name not in _RANGES):
+                # A few folds can agree by chance, which is no ground for certainty.
+                ends += share_interval(pooled[name], int(pooled.get("queries", len(self.data))))
             low, high = np.clip([min(ends), max(ends)], *_RANGES.get(name, (0.0, 1.0)))
             intervals[name] = (float(low), float(high))
         return intervals

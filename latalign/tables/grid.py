@@ -5,7 +5,7 @@ from itertools import islice
 
 from latalign.errors import InputError, warn
 from latalign.tables.cells import ABSENT, Row, is_empty, text_of
-from latalign.tables.header import find_header
+from latalign.tables.header import find_header, might_be_header
 from latalign.tables.table import Record, Table, Tally, distinct_names
 
 Grid = Callable[[], Iterator[Record]]
@@ -35,6 +35,8 @@ def table_from_grid(
     start, heading = (0, []) if at is None else top[at]
     if at:
         warn(f"{source} {start} is taken as the header; what is above it is left out")
+    if at is None and header is None and might_be_header(rows):
+        warn(f"{source} {top[0][0]} is read as data; if it names the columns, pass --header")
     lengths = [len(row) for row in rows]
     usual = len(heading) or max(set(lengths), key=lambda n: (lengths.count(n), -n))
     # Between just two separated columns, an empty row is a pair of empty texts.
@@ -85,7 +87,7 @@ def _names(row: Row) -> list[str]:
 
 
 def _is_blank(row: Row) -> bool:
-    if row and type(row[0]) is str and row[0].strip(" \x1a").strip():
+    if row and type(row[0]) is str and row[0][:1].isalnum():
         return False
     return all(is_empty(cell) or cell == "\x1a" for cell in row)
 

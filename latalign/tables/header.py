@@ -28,7 +28,9 @@ def find_header(
         or (k < 4 and not _holds_data(rows[k - 1], rows[k + 1 :]))
     ]
     familiar = {k: familiar_names(rows[k], expected) for k in below_titles}
-    best = max(familiar, key=lambda k: familiar[k])
+    # Where the data reads like names too ("question 1", "answer 1"), more of them prove nothing.
+    most = 2 if _read_like_names(rows[1:]) else max(familiar.values())
+    best = max(familiar, key=lambda k: min(familiar[k], most))
     enough = 2 if best or usual > 1 else 1
     if familiar[best] >= enough and not _holds_data(rows[best], rows[best + 1 :]):
         return best
@@ -41,6 +43,15 @@ def find_header(
     return full_rows[0] if certain else None
 
 
+def might_be_header(rows: Sequence[Row]) -> bool:
+    """Whether the first row is single words above sentences, which may or may not be names."""
+    first = [text_of(cell).strip() for cell in rows[0]]
+    if len(rows) < 3 or len(set(first)) < max(len(first), 2):
+        return False
+    sentences = sum(any(len(text_of(cell).split()) > 2 for cell in row) for row in rows[1:])
+    return sentences > len(rows) / 2 and all(cell.isalpha() and len(cell) < 20 for cell in first)
+
+
 def familiar_names(row: Row, expected: Collection[str] = ()) -> int:
     """How many different cells are usual column names."""
     given = {name.strip().casefold() for name in expected if not name.strip().isdigit()}
@@ -51,15 +62,26 @@ def familiar_names(row: Row, expected: Collection[str] = ()) -> int:
 def _holds_data(row: Row, below: Sequence[Row]) -> bool:
     """Whether a cell is of a kind with those under it: one of their numbers, or of their labels."""
     others = [other for other in below if other != row]
+    if not _read_like_names(others) and (familiar_names(row) > 2 or _has_twins(row)):
+        return False
     for index, cell in enumerate(row):
         column = _column(others, index)
         if is_empty(cell) or not column:
             continue
         if number_of(cell) is not None and _are_numbers(column):
-            return familiar_names(row) < 3
+            return True
         if column.count(text_of(cell).strip()) > len(column) / 10:
-            return familiar_names(row) < 3
+            return True
     return False
+
+
+def _read_like_names(rows: Sequence[Row]) -> bool:
+    return sum(familiar_names(row) > 1 for row in rows[:5]) > len(rows[:5]) / 2
+
+
+def _has_twins(row: Row) -> bool:
+    one_word = [cell for cell in row[:50] if isinstance(cell, str) and len(cell.split()) == 1]
+    return any(names.twin_stem(a, b) for a, b in combinations(one_word, 2))
 
 
 def _stands_out(row: Row, below: Sequence[Row], expected: Collection[str]) -> bool:
@@ -79,9 +101,7 @@ def _stands_out(row: Row, below: Sequence[Row], expected: Collection[str]) -> bo
         return True
     if not all(map(names.could_be_name, written)) or len(set(written)) < len(written):
         return False
-    if familiar_names(row, expected) or any(
-        names.twin_stem(a, b) is not None and " " not in a for a, b in combinations(written, 2)
-    ):
+    if familiar_names(row, expected) or _has_twins(row):
         return True
     return any(_are_labels(column) for _, column in columns) or all(
         _marks_a_name(cell) and not any(map(_marks_a_name, column)) for cell, column in columns
