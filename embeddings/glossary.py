@@ -11,6 +11,7 @@ from typing import NamedTuple
 from latalign.embeddings.files import text_lines
 from latalign.errors import InputError
 from latalign.storage import PathLike
+from latalign.text.forms import normalize
 
 WordPair = tuple[str, str]
 
@@ -50,11 +51,11 @@ def read_glossary(path: PathLike) -> tuple[list[WordPair], list[WordPair]]:
 
 
 def is_opposite(relation: str) -> bool:
-    return bool(_OPPOSITE.fullmatch(relation.casefold()))
+    return bool(_OPPOSITE.fullmatch(normalize(relation).rstrip(".")))
 
 
 def is_relation(text: str) -> bool:
-    return is_opposite(text) or bool(_SYNONYM.fullmatch(text.casefold()))
+    return is_opposite(text) or bool(_SYNONYM.fullmatch(normalize(text).rstrip(".")))
 
 
 def glossary_rows(path: Path) -> Iterator[Row]:
@@ -77,16 +78,30 @@ def split_header(rows: Iterator[Row]) -> tuple[list[str], Iterator[Row]]:
     for number, (_, cells) in enumerate(top):
         names = [cell.casefold() for cell in cells]
         if sum(map(bool, names)) > 1:
-            if _is_header(names):
-                return names, chain(top[number + 1 :], rows)
+            order = _column_order(names)
+            if _is_header(header := _arranged(names, order)):
+                below = chain(top[number + 1 :], rows)
+                return header, (Row(place, _arranged(cells, order)) for place, cells in below)
             break
     return [], chain(top, rows)
+
+
+def _column_order(names: list[str]) -> list[int]:
+    """Two columns of words, then the relation's, then the rest. Unnamed columns come last."""
+    order = sorted(range(len(names)), key=lambda column: not names[column])
+    relations = [column for column in order if names[column] in _RELATION_NAMES][:1]
+    others = [column for column in order if column not in relations]
+    return others[:2] + relations + others[2:] if sum(map(bool, names)) > 2 else order
+
+
+def _arranged(cells: list[str], order: list[int]) -> list[str]:
+    return [cells[column] if column < len(cells) else "" for column in order] + cells[len(order) :]
 
 
 def _is_header(names: list[str]) -> bool:
     """Words can be column names too: "source, target, opposite" is a pair."""
     if names[2:] and names[2] in _RELATION_NAMES:
-        return True
+        return any(map(_COLUMN_NAME.fullmatch, names[:2])) or names[2].startswith("relation")
     states_relation = any(name and is_relation(name) for name in names[2:3])
     return all(map(_COLUMN_NAME.fullmatch, names[:2])) and not states_relation
 
@@ -119,7 +134,8 @@ def _structured_rows(path: Path) -> Iterator[Row]:
 
     table = read_table(path, header=False)
     # JSON objects and Parquet files name their columns whatever is asked.
-    if table.has_header and _is_header([name.casefold() for name in table.columns]):
+    names = [name.casefold() for name in table.columns]
+    if table.has_header and _is_header(_arranged(names, _column_order(names))):
         yield Row("header", table.columns)
     for number, row in table.records():
         yield Row(f"{table.unit} {number}", [text_of(cell) for cell in row])

@@ -10,9 +10,9 @@ from latalign.compiled import inlined, kernel
 from latalign.embeddings.corpus import Corpus
 from latalign.progress import Progress, silent
 
-_RATE = 0.05
+# The paper's 0.05 and 100 are for billions of words. With millions, rare words would hardly move.
+_RATE = 0.2
 _FULL_WEIGHT_COUNT = 10.0
-"""The paper's 100 is for billions of words; its authors' program defaults to this for millions."""
 _WEIGHT_POWER = 0.75
 _TOKENS_AT_ONCE = 1_000_000
 _CELLS_AT_ONCE = 500_000

@@ -60,7 +60,8 @@ def load_paraphrases(path: PathLike | None = None, fingerprint: str | None = Non
 
 def _parse(path: Path) -> Content:
     native = _is_native(path)
-    written = _native_pairs(path) if native else _table_pairs(path)
+    warnings: list[str] = []
+    written = _native_pairs(path) if native else _table_pairs(path, warnings)
     lines = sorted({f"{a}\0{b}" if a < b else f"{b}\0{a}" for a, b in written if a != b})
     if not lines and not native:
         raise InputError(f"{path} holds no pairs of words")
@@ -78,7 +79,6 @@ def _parse(path: Path) -> Content:
     arrays = pack_words("forms", list(numbers))
     arrays |= pack_lists("related", [sorted(set(related[n])) for n in numbers.values()])
 
-    warnings = []
     if not lines:
         warnings.append(f"{path} holds no pairs of single words; is it a lexical pack?")
     if phrases:
@@ -107,7 +107,7 @@ def _native_pairs(path: Path) -> Iterator[WordPair]:
             yield fields[1], fields[2]
 
 
-def _table_pairs(path: Path) -> Iterator[WordPair]:
+def _table_pairs(path: Path, warnings: list[str]) -> Iterator[WordPair]:
     """Rows of a word and then its paraphrases, or of two words and their relation or score."""
     header, rows = glossary.split_header(glossary.table_rows(path))
     is_table = glossary.is_structured(path) or glossary.find_delimiter(path) is not None
@@ -120,6 +120,11 @@ def _table_pairs(path: Path) -> Iterator[WordPair]:
                 continue
             if header[2:] or glossary.is_relation(third) or _SCORE.fullmatch(third):
                 del others[1:]
+            elif third and not warnings:
+                warnings.append(
+                    f"{path}, {place}: every further cell, such as {third[:40]!r}, is read as a "
+                    "paraphrase of the first. If they are notes, add the header word,synonym,note"
+                )
         yield from ((word, other) for other in others if other)
 
 

@@ -48,7 +48,7 @@ class FileVectors:
     def lookup(self, words: Sequence[str]) -> Array:
         numbers = np.fromiter(map(self._forms.find, words), np.int64, len(words))
         vectors: Array = self._matrix[self._rows[numbers]]
-        absent = np.flatnonzero(numbers < 0)
+        absent = np.flatnonzero(numbers < 0).tolist()
         vectors[absent] = self._fallback.lookup([words[k] for k in absent]) if self._fallback else 0
         return vectors
 

@@ -30,7 +30,11 @@ _INFLECTIONS = {
     _VERB: "s: ies:y es: ed:e ed: ing:e ing:",
     _ADJECTIVE: "er:e est:e er: est:",
 }
-_RULES = [(pos, *rule.split(":")) for pos, rules in _INFLECTIONS.items() for rule in rules.split()]
+_RULES = [
+    (pos, ending, replacement)
+    for pos, rules in _INFLECTIONS.items()
+    for ending, replacement in (rule.split(":") for rule in rules.split())
+]
 _RULES_BY_LAST_LETTER = {
     last: [rule for rule in _RULES if rule[1].endswith(last)] for last in {r[1][-1] for r in _RULES}
 }

@@ -3,9 +3,9 @@
 import json
 import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -60,7 +60,8 @@ def parse_wordnet(path: Path) -> Content:
         raise InputError(f"{path} is incomplete: it refers to a missing entry, {error}") from None
     if not database.senses:
         raise InputError(f"{path} holds no words")
-    tables = [*database.synset_links.values(), *database.word_links.values(), *database[3:]]
+    tables: list[Mapping[Any, Any]] = [*database.synset_links.values()]
+    tables += [*database.word_links.values(), database.senses, database.irregular, database.counts]
     parts = [database.categories, *(sorted(table.items()) for table in tables)]
     return _pack(database, fingerprint_of(json.dumps(part).encode() for part in parts))
 

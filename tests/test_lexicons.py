@@ -40,6 +40,8 @@ TABLES = {
     "title and empty cells": "Our terms,,\n,,\nterm 1,term 2,\n" + CSV.replace("\n", ",\n"),
     "notes": "word_a,word_b,note\n" + CSV.replace("\n", ',"checked,\nby me"\n'),
     "relations": "word,other,relation\n" + CSV.replace("\n", ",synonym\n"),
+    "relation first": "type,word,other\n" + "".join(f"same,{a},{b}\n" for a, b in PAIRS),
+    "empty column": "word,,synonym\n" + CSV.replace(",", ",,"),
     "quoted": "".join(f'"{a}","{b}"\n' for a, b in PAIRS),
     "comments and blank lines": "# furniture\n\n" + CSV.replace("\n", "\n\n"),
     "gzip": gzip.compress(CSV.encode()),
@@ -51,7 +53,6 @@ PPDB_FORMATS = {
     "2.0": "".join(f"[NN] ||| {b} ||| {a} ||| Score=4 ||| 0-0 ||| Equivalence\n" for a, b in PAIRS)
     + "[JJ] ||| hot ||| cold ||| Score=3 ||| 0-0 ||| Exclusion\n",
     "word lists": "sofa couch Settee\ncouch sofa\nalone\ncafé bistro\n",
-    "word lists with commas": "sofa,couch,Settee\ncafé,bistro\n",
     "scores": CSV.replace("\n", ",0.9\n"),
     "opposites": CSV + "hot,cold,opposite\n",
 }
@@ -125,6 +126,12 @@ def test_an_unknown_relation_is_refused(write):
 def test_pairs_that_cannot_be_used_are_reported(write, content, message):
     with pytest.warns(LatalignWarning, match=message):
         load_paraphrases(write(content))
+
+
+def test_further_cells_with_no_header_are_paraphrases(write):
+    with pytest.warns(LatalignWarning, match="line 2: every further cell, such as 'settee'"):
+        loaded = load_paraphrases(write("café,bistro\nsofa,couch,settee\n"))
+    assert loaded.related("settee") == ("sofa",)
 
 
 def test_the_default_paraphrases_are_fetched_unless_a_model_finds_its_copy(write, monkeypatch):
