@@ -57,7 +57,8 @@ class BidirectionalGRU(nn.Module):
 
     def forward(self, texts: Texts) -> Texts:
         """The sum of the two directions' states at each token."""
-        forwards, backwards = self._states(texts, np.arange(len(texts.tokens)), None)
+        every_token = np.arange(len(texts.tokens))
+        forwards, backwards = self._states(texts, every_token, every_token)
         return texts.with_tokens(forwards + backwards)
 
     def final(self, texts: Texts) -> Tensor:
@@ -66,16 +67,15 @@ class BidirectionalGRU(nn.Module):
         return forwards + backwards
 
     def _states(
-        self, texts: Texts, forwards_at: Array, backwards_at: Array | None
+        self, texts: Texts, forwards_at: Array, backwards_at: Array
     ) -> tuple[Tensor, Tensor]:
-        backwards_at = forwards_at if backwards_at is None else backwards_at
         # Step by step, longest text first: the texts still being read are then always a prefix.
         longest_first = np.argsort(-texts.lengths, kind="stable")
         lengths, starts = texts.lengths[longest_first], texts.starts[longest_first]
         steps, ranks = np.nonzero(np.arange(lengths[0])[:, None] < lengths)
         sizes = np.bincount(steps)
         ahead = starts[ranks] + steps
-        if texts.tokens.is_cuda:
+        if self._is_fused(texts.tokens):
             forwards, backwards = self._run_fused(rows(texts.tokens, ahead), sizes)
             behind = ahead
         else:
@@ -86,6 +86,11 @@ class BidirectionalGRU(nn.Module):
             rows(forwards, np.argsort(ahead)[forwards_at]),
             rows(backwards, np.argsort(behind)[backwards_at]),
         )
+
+    @staticmethod
+    def _is_fused(tokens: Tensor) -> bool:
+        """Whether torch has one kernel for the whole GRU, which is so with cuDNN."""
+        return tokens.is_cuda
 
     def _run_fused(self, tokens: Tensor, sizes: Array) -> tuple[Tensor, Tensor]:
         states, _ = self.gru(PackedSequence(tokens, torch.as_tensor(sizes)))

@@ -72,11 +72,13 @@ class Trainer:
             self._check_finite(epoch)
             if dev_score is None:
                 continue
-            history.append(dev_score())
-            if history[-1] > best_score:
-                best_score, best_epoch = history[-1], epoch
+            history.append(score := dev_score())
+            if score > best_score:
+                best_score, best_epoch = score, epoch
+            # Of equal epochs the later is kept, since it has the surer probabilities.
+            if score == best_score > -math.inf:
                 best_weights = [weights.detach().clone() for weights in self._network.parameters()]
-            elif best_weights is not None and epoch - best_epoch >= patience:
+            if best_weights is not None and epoch - best_epoch >= patience:
                 break
         if best_weights is not None:
             for weights, best in zip(self._network.parameters(), best_weights, strict=True):
