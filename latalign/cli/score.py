@@ -1,5 +1,6 @@
 """`latalign score`: a prediction for every row of some files."""
 
+import sys
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from latalign.cli.console import note, show_progress
 from latalign.cli.data_options import is_same_file, with_pair_options
 from latalign.cli.model_options import with_model
 from latalign.errors import InputError
+from latalign.progress import silent
 
 if TYPE_CHECKING:
     from latalign.models.protocol import Model
@@ -66,7 +68,10 @@ def command(
 
             client = stack.enter_context(connect(scheduler))
             scored = score_on_cluster(client, model, table.chunks(), skip_long)
-        rows = table.rows(scored, stack.enter_context(show_progress()))
+        # A bar would be drawn over rows that go to the same terminal.
+        shares_terminal = out in (None, "-") and sys.stdout.isatty()
+        progress = silent if shares_terminal else stack.enter_context(show_progress())
+        rows = table.rows(scored, progress)
         write_table(out, table.columns, rows, verbatim=verbatim, types=table.types)
     if out not in (None, "-"):
         note(f"wrote {table.size:,} rows to {out}")
