@@ -94,6 +94,10 @@ def _fill(corpus: Corpus, prior: Prior, options: r.Options, grid: Grid, work: _S
             relate_words(pair, corpus.concepts, work.join)
         if len(corpus.opposites):
             mark_opposites(pair, corpus.opposites)
+            # Opposites stand in each other's place, so they are linked as synonyms are.
+            for c in range(n * m):
+                if cells[c].relations & r.OPPOSITE:
+                    cells[c].relations = r.IDENTICAL
         sum_up_evidence(pair)
         for i in range(n):
             for j in range(m):

@@ -11,8 +11,8 @@ from latalign.features.prior import Prior
 from latalign.features.reader import Reader
 from latalign.links.gold import gold_cells
 from latalign.links.grid import compare
+from latalign.links.passes import token_counts
 from latalign.solvers.assignment import best_matching
-from latalign.text.tokenizer import MAX_TOKENS, count_tokens
 
 _EPOCHS = 3
 _RATE = 0.5
@@ -27,8 +27,7 @@ def learn_prior(reader: Reader, data: Dataset, seed: int = 0) -> Prior:
     """Averaged AdaGrad from the default prior. The result's `similarity` is 1."""
     random = np.random.default_rng(seed)
     order = random.permutation(len(data))
-    n, m = (count_tokens(side, data.pairs.pretokenized) for side in (data.pairs.a, data.pairs.b))
-    cells = np.minimum(n, MAX_TOKENS) * np.minimum(m, MAX_TOKENS)
+    cells = token_counts(data.pairs).prod(axis=1)
     data = data.take(order[np.cumsum(cells[order]) <= _MOST_CELLS])
     reading = reader.read(data.pairs)
     # The gain is linear in the weights, so a prior with a single weight of 1 gives that term.
