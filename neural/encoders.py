@@ -57,7 +57,8 @@ class DeepAverage(Encoder):
         self.dense = nn.Sequential(dense(inputs, size), nn.ReLU(), dense(size, size), nn.ReLU())
 
     def forward(self, texts: Texts) -> Tensor:
-        return self.dense.forward(texts.mean())
+        vectors: Tensor = self.dense(texts.mean())
+        return vectors
 
 
 class Recurrent(Encoder):

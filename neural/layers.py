@@ -103,17 +103,22 @@ class BidirectionalGRU(nn.Module):
             getattr(self.gru, f"{name}_{direction}")
             for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
         )
-        steps = functional.linear(tokens, input_weights, input_bias).split(sizes.tolist())
-        state = steps[0].new_zeros(len(steps[0]), self.gru.hidden_size)
+        steps = functional.linear(tokens, input_weights, input_bias).split_with_sizes(
+            sizes.tolist()
+        )
+        units = self.gru.hidden_size
+        parts = [2 * units, units]
+        state = steps[0].new_zeros(len(steps[0]), units)
         states: list[Tensor] = []
         for step in steps:
             state = state[: len(step)]
             if states:
                 recalled = functional.linear(state, state_weights, state_bias)
             else:
+                # The first state is zero, and so is its product with the weights.
                 recalled = state_bias.to(step.dtype)[None]
-            gates, news = step.split([2 * state.shape[1], state.shape[1]], dim=1)
-            recalled_gates, memory = recalled.split([2 * state.shape[1], state.shape[1]], dim=1)
+            gates, news = step.split_with_sizes(parts, dim=1)
+            recalled_gates, memory = recalled.split_with_sizes(parts, dim=1)
             reset, keep = (gates + recalled_gates).sigmoid().chunk(2, dim=1)
             state = torch.lerp(torch.addcmul(news, reset, memory).tanh(), state, keep)
             states.append(state)

@@ -109,6 +109,13 @@ class Siamese:
         model._line = state.config["line"] and tuple(state.config["line"])
         return model
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle as the saved state, which holds no mapped file and no tensor on a GPU."""
+        if not hasattr(self, "predictor"):
+            return type(self), (self.method, asdict(self.settings))
+        options = {"n_jobs": self.settings.n_jobs, "device": self.settings.device}
+        return self.restore, (self.method, self.target, self.state(), options)
+
     def _check_lengths(self, pairs: Pairs, cut_at: int) -> None:
         if not self.settings.truncate and not 0 < cut_at <= MAX_TOKENS:
             check_lengths(pairs)

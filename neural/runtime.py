@@ -13,10 +13,9 @@ _GENERATORS = threading.RLock()
 
 
 def choose_device(name: str) -> torch.device:
-    present = {"cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available}
     if name == "auto":
-        name = next((device for device, is_present in present.items() if is_present()), "cpu")
-    elif name != "cpu" and not present[name]():
+        name = next(filter(_is_present, ("cuda", "mps", "cpu")))
+    elif not _is_present(name):
         raise InputError(
             f"there is no {name} device that torch {torch.__version__} can use here; "
             "choose the device cpu or auto"
@@ -65,6 +64,12 @@ def arithmetic(precision: str, device: torch.device) -> AbstractContextManager[o
     if device.type == "mps" or (device.type == "cuda" and not torch.cuda.is_bf16_supported()):
         raise InputError(f"precision={precision} is not supported on this {device.type} device")
     return torch.autocast(device.type, dtype=torch.bfloat16)
+
+
+def _is_present(name: str) -> bool:
+    if name == "cuda":
+        return torch.cuda.is_available()
+    return name == "cpu" or torch.backends.mps.is_available()
 
 
 def _flushes_denormals() -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -146,7 +146,7 @@ def _optimizer(network: Network, recipe: Recipe) -> torch.optim.Optimizer:
         raise InputError("the setting freeze leaves nothing to train")
     # As published, L2 is on dense and convolution weights, not on embeddings, biases or the GRU.
     dense = {layer.weight for layer in network.modules() if isinstance(layer, nn.Linear)}
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [w for w in trained if w in dense], "weight_decay": 2 * recipe.l2},
         {"params": [w for w in trained if w not in dense]},
     ]
