@@ -49,14 +49,17 @@ def gather_text(
     text.importance = text.rarity = _TINY
     text.negations = text.flags = text.question = 0
     text.focus = -1
-    reach = 0
+    reach = rank = 0
     for k in range(len(tokens)):
         tokens[k] = words[ids[first[index] + k]]
         x = tokens[k]
         x.position = first[index] + k
+        x.null_score = math.nan
         text.importance += x.importance
         text.rarity += x.rarity
         text.flags |= x.flags
+        x.rank = -1 if has(x.flags, r.FUNCTION | r.NEGATION) else rank
+        rank += x.rank >= 0
         x.negated = reach > 0 and not has(x.flags, r.FUNCTION)
         reach = 0 if has(x.flags, r.PUNCTUATION) else reach - x.negated
         if has(x.flags, r.NEGATION):

@@ -1,5 +1,7 @@
 """Features of a link between two words. To add one, name it here and emit it below."""
 
+import math
+
 from latalign.arrays import Record
 from latalign.compiled import inlined, subroutine
 from latalign.features import records as r
@@ -50,6 +52,11 @@ UNLIKE_IN_NEGATED_PAIR = LINK.add("dissimilar, with one text negated", "negation
 SCOPE = LINK.add("negated on one side", "negation")
 CROSSING = LINK.add("crosses other links", "order")
 CROSSING_PASSIVE = LINK.add("crosses, with one text passive", "order")
+PIVOT = LINK.add("words swap places around it", "order")
+PIVOT_PASSIVE = LINK.add("words swap around it, with one text passive", "order")
+LEADING = LINK.add("early in both texts", "position")
+LEADING_REPLACED = LINK.add("dissimilar and early in both texts", "position")
+LEADS_ONE = LINK.add("leads one text only", "position")
 CONTINUES = LINK.add("continues a run of links", "order")
 JUMP = LINK.add("distance from the last link", "order")
 
@@ -168,6 +175,11 @@ def _surroundings(row: Record, pair: Pair, i: int, j: int) -> None:
     emit(row, NEIGHBOURS, (left + right) / 2)
     emit(row, REPLACED, left * right * (1 - cell.similarity))
     emit(row, GAP, position_gap(pair, i, j))
+    rank_a, rank_b = pair.tokens[i].rank, pair.tokens[pair.n + j].rank
+    if rank_a >= 0 and rank_b >= 0:
+        emit(row, LEADING, 1 / (1 + rank_a + rank_b))
+        emit(row, LEADING_REPLACED, (1 - cell.similarity) / (1 + rank_a + rank_b))
+        emit(row, LEADS_ONE, abs(1 / (1 + rank_a) - 1 / (1 + rank_b)))
     if cell.context != 0:
         emit(row, CONTEXT, cell.context)
         emit_bins(row, CONTEXT_BINS, cell.context)
@@ -190,14 +202,17 @@ def _negation(row: Record, pair: Pair, x: Record, y: Record, cell: Record) -> No
 @subroutine
 def order_features(row: Record, pair: Pair) -> None:
     """Add to a chosen link's row what depends on the other chosen links."""
-    crossed, last = 0.0, -1
-    for i in range(pair.n):
-        other = pair.tokens[i]
-        if other.partner >= 0:
-            crossed += other.importance * ((i < row.a) != (other.partner < row.b))
-            last = i if i < row.a else last
-    share = 2 * crossed / (pair.a.importance + pair.b.importance)
-    emit(row, CROSSING_PASSIVE if has(pair.a.flags ^ pair.b.flags, r.PASSIVE) else CROSSING, share)
+    from_left, from_right, last = 0.0, 0.0, -1
+    for i in range(row.a):
+        if pair.tokens[i].partner >= 0:
+            from_left += pair.tokens[i].importance * (pair.tokens[i].partner > row.b)
+            last = i
+    for i in range(row.a + 1, pair.n):
+        from_right += pair.tokens[i].importance * (0 <= pair.tokens[i].partner < row.b)
+    half = (pair.a.importance + pair.b.importance) / 2
+    passive = has(pair.a.flags ^ pair.b.flags, r.PASSIVE)
+    emit(row, CROSSING_PASSIVE if passive else CROSSING, (from_left + from_right) / half)
+    emit(row, PIVOT_PASSIVE if passive else PIVOT, 2 * math.sqrt(from_left * from_right) / half)
     step_b = row.b - (pair.tokens[last].partner if last >= 0 else pair.n - 1)
     jump = abs(step_b - (row.a - last))
     emit(row, CONTINUES, jump == 0 and step_b == 1)

@@ -9,15 +9,20 @@ from latalign.features.rows import has
 
 
 class Prior(NamedTuple):
-    """The weights of a link's gain over leaving both of its words unaligned."""
+    """The weights of a link's gain over leaving both of its words unaligned.
 
-    link: float = -0.12
+    The defaults are learned from MTRef's training split by `python -m latalign.links.prior`.
+    """
+
+    link: float = -0.201
     similarity: float = 1.0
-    neighbours: float = 0.12
-    position_gap: float = -0.1
-    function_words: float = 0.0
-    mixed_classes: float = 0.0
+    neighbours: float = 0.396
+    position_gap: float = -0.685
+    function_words: float = -0.263
+    mixed_classes: float = -0.297
 
+
+_NEIGHBOURS_EVIDENCE = 0.12
 
 NO_PRIOR = Prior(*[0.0] * len(Prior._fields))
 
@@ -35,3 +40,10 @@ def prior_gain(prior: Prior, pair: Pair, i: int, j: int) -> float:
         + prior.function_words * (function_a & function_b)
         + prior.mixed_classes * (function_a ^ function_b)
     )
+
+
+@inlined
+def evidence(pair: Pair, i: int, j: int) -> float:
+    """Whether the words are alike at all. People also link by position, which tells a scorer little."""
+    neighbours = neighbour_similarity(pair, i, j, -1) + neighbour_similarity(pair, i, j, 1)
+    return float(pair.cells[i * pair.m + j].similarity + _NEIGHBOURS_EVIDENCE * neighbours)

@@ -38,13 +38,14 @@ _WORD_FIELDS = [
 ]
 _PAIR_FIELDS = [
     ("position", np.int32),  # its index in the corpus
+    ("rank", np.int32),  # how many content words precede it, or -1 for a function word
     ("partner", np.int32),  # the linked token's index in the pair, or -1
     ("best", np.float32),  # its highest similarity to the other text
     ("best_context", np.float32),
     ("toward", np.float32),  # its cosine to the other text's mean
     ("related", np.int32),  # every relation that it has to the other text
     ("negated", np.bool_),
-    ("null_score", np.float64),
+    ("null_score", np.float64),  # NaN until it is needed
 ]
 TOKEN = np.dtype(_WORD_FIELDS + _PAIR_FIELDS, align=True)
 """A word's facts, as in the lexicon, and then what is worked out anew for each pair."""

@@ -14,8 +14,8 @@ from latalign.compiled import inlined
 SCALES = ("by importance", "by rarity", "per word", "per root word")
 SCALE_COUNT = len(SCALES)
 
-FAMILY_SIZE = 64
-MOST_FEATURES = 40
+FAMILY_SIZE = 80
+MOST_FEATURES = 48
 MOST_CONJUNCTIONS = 4
 
 ROW = np.dtype(

@@ -32,7 +32,8 @@ NUMBER = UNALIGNED.add("number", "numbers")
 NAME = UNALIGNED.add("name", "names")
 CAPITALISED = UNALIGNED.add("capitalised", "answer-types")
 NEGATION = UNALIGNED.add("negation", "negation", start=-0.5)
-IN_NEGATED_PAIR = UNALIGNED.add("with one text negated", "negation")
+IN_NEGATED_TEXT = UNALIGNED.add("only its text is negated", "negation")
+AGAINST_NEGATED_TEXT = UNALIGNED.add("only the other text is negated", "negation")
 NEGATED = UNALIGNED.add("negated", "negation")
 FUNCTION_WORD = UNALIGNED.add("function word", "word-classes")
 PUNCTUATION = UNALIGNED.add("punctuation", "word-classes", start=0.5)
@@ -43,6 +44,8 @@ ANTONYM = UNALIGNED.add("has an antonym", "wordnet")
 COMPOUND = UNALIGNED.add("part of a compound", "compounds", start=0.5)
 FOCUS = UNALIGNED.add("is a kind of what is asked", "answer-types")
 INSERTED = UNALIGNED.add("inserted between adjacent links", "order")
+FACING = UNALIGNED.add("stands where the other text has its own word", "order")
+LEADING = UNALIGNED.add("early in its text", "position")
 NEAR_LINK = UNALIGNED.add("near a link", "order")
 
 
@@ -71,7 +74,10 @@ def unaligned_features(row: Record, pair: Pair, k: int) -> None:
     emit(row, side + REPEATED, has(x.related, r.IDENTICAL | r.STEM))
     emit(row, side + ANTONYM, has(x.related, r.ANTONYM))
     emit(row, side + COMPOUND, has(x.related, r.COMPOUND))
-    emit(row, side + IN_NEGATED_PAIR, one_text_negated(pair))
+    if one_text_negated(pair) and not has(x.flags, r.NEGATION):
+        own = (pair.a.negations > 0) == in_a
+        emit(row, side + (IN_NEGATED_TEXT if own else AGAINST_NEGATED_TEXT), 1.0)
+    emit(row, side + LEADING, 1 / (1 + x.rank) if x.rank >= 0 else 0.0)
     emit(row, side + NEGATED, x.negated)
     _word_class(row, x.flags, side)
     if pair.options.answer_types and not in_a and not has(x.flags, r.FUNCTION):
@@ -117,6 +123,22 @@ def placement_features(row: Record, pair: Pair, k: int) -> None:
     if before >= first and after < end:
         adjacent = pair.tokens[before].partner + 1 == pair.tokens[after].partner
         emit(row, side + INSERTED, adjacent)
+    other_first, other_end = (pair.n, pair.n + pair.m) if k < pair.n else (0, pair.n)
+    rightwards = pair.tokens[before].partner + 1 if before >= first else other_first
+    leftwards = pair.tokens[after].partner - 1 if after < end else other_end - 1
+    facing = _unaligned_content(pair, rightwards, other_end, 1)
+    facing += _unaligned_content(pair, leftwards, other_first - 1, -1)
+    emit(row, side + FACING, facing / 2 * (pair.tokens[k].rank >= 0))
     closeness = 1 / (k - before) if before >= first else 0.0
     closeness += 1 / (after - k) if after < end else 0.0
     emit(row, side + NEAR_LINK, closeness / 2)
+
+
+@inlined
+def _unaligned_content(pair: Pair, k: int, stop: int, step: int) -> int:
+    """1 if the run of unaligned words that starts at k has a content word, else 0."""
+    while k != stop and pair.tokens[k].partner < 0:
+        if pair.tokens[k].rank >= 0:
+            return 1
+        k += step
+    return 0

@@ -17,6 +17,9 @@ SENTENCES = WHOLE_PAIR.add("cosine of the encoded texts", "context", start=1.0)
 SENTENCES_SQUARED = WHOLE_PAIR.add("cosine of the encoded texts, squared", "context")
 NEGATION = WHOLE_PAIR.add("negation on one side only", "negation")
 NEGATION_OF_SAME = WHOLE_PAIR.add("one text negates the other", "negation", start=-1.0)
+NEGATED_CONTAINED = WHOLE_PAIR.add("the negated text is contained in the other", "negation")
+NEGATION_OF_SIMILAR = WHOLE_PAIR.add("one text is negated, times their cosine", "negation")
+ALIKE = WHOLE_PAIR.add("each text is contained in the other", "coverage")
 BOTH_NEGATED = WHOLE_PAIR.add("negation on both sides", "negation")
 CONTAINED = WHOLE_PAIR.add("one text is contained in the other", "coverage")
 B_CONTAINED = WHOLE_PAIR.add("b is contained in a", "coverage")
@@ -53,6 +56,9 @@ def pair_features(row: Record, pair: Pair, means: float, sentences: float) -> No
     if one_text_negated(pair):
         emit(row, NEGATION, 1.0)
         emit(row, NEGATION_OF_SAME, contained)
+        emit(row, NEGATED_CONTAINED, (covered_a if pair.a.negations > 0 else covered_b) ** 4)
+        emit(row, NEGATION_OF_SIMILAR, means)
+    emit(row, ALIKE, (covered_a * covered_b) ** 4)
     emit(row, BOTH_NEGATED, pair.a.negations > 0 and pair.b.negations > 0)
 
     total = pair.n + pair.m

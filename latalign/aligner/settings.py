@@ -43,16 +43,16 @@ class AlignerSettings(WordSettings):
     solver: Literal["assignment", "ilp"] = "assignment"
     no_crossing: bool = False
     contiguity: float = 0.0
-    share: tuple[float, ...] = (0.0, 0.1)
+    share: tuple[float, ...] = (0.1, 0.3)
     """How much the learned scores steer the alignment. Dev chooses among several."""
-    margin: float = 0.1
+    least_evidence: float = 0.35
     epochs: int = 20
     patience: int = 4
-    learning_rate: float = 0.3
+    learning_rate: float = 0.2
     conjunction_rate: float = 0.12
     penalty: tuple[float, ...] = (0.0,)
     """The L2 penalty. Dev chooses among several."""
-    loss: Literal["squared", "log"] = "squared"
+    loss: Literal["squared", "log"] = "log"
     hidden: int = 0
     vector_inputs: int = 0
     context_inputs: int = 0

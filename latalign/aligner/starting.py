@@ -62,12 +62,12 @@ def options_for(method: str, settings: WordSettings, target: Target) -> Options:
 def plans_for(method: str, settings: AlignerSettings, head: Head, output: int) -> list[Plan]:
     """One plan for each choice that is left to dev. `output` is the one that steers."""
     published = method == "paper"
-    prior, margin = (NO_PRIOR, np.inf) if published else (Prior(), settings.margin)
+    prior, evidence = (NO_PRIOR, -np.inf) if published else (Prior(), settings.least_evidence)
     rates = settings.learning_rate, settings.conjunction_rate
     return [
         Plan(
             options_for(method, settings, head.target),
-            Steering(prior, share, output, margin),
+            Steering(prior, share, output, evidence),
             Rule(head.objective, not published, *rates, penalty, settings.dropout),
             settings.outside_solver(),
             settings.batch_size,

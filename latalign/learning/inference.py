@@ -1,5 +1,6 @@
 """Scoring a pair: compare its words, choose the links, and add up the rows."""
 
+import math
 from typing import NamedTuple
 
 from latalign.arrays import Array, Record
@@ -15,7 +16,7 @@ from latalign.features.comparison import (
 )
 from latalign.features.cosines import dot
 from latalign.features.links import link_features, order_features
-from latalign.features.prior import Prior, prior_gain
+from latalign.features.prior import Prior, evidence, prior_gain
 from latalign.features.records import OPPOSITE, Options, Pair
 from latalign.features.relations import relate_words
 from latalign.features.rows import has
@@ -27,7 +28,7 @@ from latalign.learning import network as net
 from latalign.learning.workspace import Workspace
 from latalign.solvers.assignment import NULL, solve
 
-_CERTAIN = 1e3
+_UNLIKELY, _CERTAIN = -1.0, 1e3
 
 
 class Linear(NamedTuple):
@@ -44,8 +45,8 @@ class Steering(NamedTuple):
     prior: Prior
     share: float
     output: int
-    margin: float
-    """A link that the prior puts further below zero than this is not considered."""
+    least_evidence: float
+    """A link with less `evidence` than this is not considered."""
 
 
 class Scorer(NamedTuple):
@@ -79,19 +80,28 @@ def linear_score(linear: Linear, row: Record, output: int) -> float:
 def _fill_gains(steering: Steering, linear: Linear, pair: Pair, gains: Array, row: Record) -> None:
     # A row's score falls with the length of the pair, and the prior's does not.
     share = steering.share * (pair.n + pair.m) / 2
-    for k in range(pair.n + pair.m if share > 0 else 0):
-        unaligned_features(row, pair, k)
-        pair.tokens[k].null_score = linear_score(linear, row, steering.output)
     for i in range(pair.n):
         for j in range(pair.m):
-            gain = prior_gain(steering.prior, pair, i, j)
+            gain = _UNLIKELY
             if has(pair.cells[i * pair.m + j].relations, OPPOSITE):
                 gain = _CERTAIN
-            elif share > 0 and gain > -steering.margin:
-                link_features(row, pair, i, j)
-                unaligned = pair.tokens[i].null_score + pair.tokens[pair.n + j].null_score
-                gain += share * (linear_score(linear, row, steering.output) - unaligned)
+            elif evidence(pair, i, j) >= steering.least_evidence:
+                gain = prior_gain(steering.prior, pair, i, j)
+                if share > 0:
+                    gain += share * _learned_gain(linear, steering.output, pair, i, j, row)
             gains[i * pair.m + j] = gain
+
+
+@inlined
+def _learned_gain(linear: Linear, output: int, pair: Pair, i: int, j: int, row: Record) -> float:
+    """What the output gains by this link, against leaving both of its words unaligned."""
+    for k in (i, pair.n + j):
+        if math.isnan(pair.tokens[k].null_score):
+            unaligned_features(row, pair, k)
+            pair.tokens[k].null_score = linear_score(linear, row, output)
+    link_features(row, pair, i, j)
+    unaligned: float = pair.tokens[i].null_score + pair.tokens[pair.n + j].null_score
+    return linear_score(linear, row, output) - unaligned
 
 
 @subroutine

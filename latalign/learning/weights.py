@@ -14,7 +14,7 @@ from latalign.learning.network import Network
 
 # AdaGrad's sums start here, so that a feature's first small error does not cause a full step.
 DENSE_SQUARES = 1e-3
-SPARSE_SQUARES = 1e-1
+SPARSE_SQUARES = 1e-2
 
 
 @dataclass(frozen=True)

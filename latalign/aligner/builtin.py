@@ -1,0 +1,73 @@
+"""Trains the built-in similarity model: `python -m latalign.aligner.builtin`."""
+
+import warnings
+from dataclasses import replace
+
+import numpy as np
+
+from latalign.aligner.model import Aligner
+from latalign.data.dataset import Dataset, Pairs
+from latalign.data.tasks import load_task
+from latalign.evaluation.metrics import evaluate
+from latalign.models.file import BUILTIN_MODEL, save_model
+
+METHOD = "linear"
+SETTINGS = {"share": 0.0, "conjunction_rate": 0.06}
+
+TESTED_TASKS = ("sick-sts", "stsb", "semeval-sts", "msrp", "wang", "snli-partial")
+TESTED_TASKS += ("mtref", "edinburgh")  # type: ignore[assignment]
+
+_ANCHORS = 300
+
+
+def pair_keys(pairs: Pairs) -> list[frozenset[str]]:
+    """Equal for pairs that differ only in order, case, spacing or punctuation."""
+    return [
+        frozenset("".join(filter(str.isalnum, text.casefold())) for text in texts)
+        for texts in zip(pairs.a, pairs.b, strict=True)
+    ]
+
+
+def training_pairs() -> Dataset:
+    """The STS Benchmark's training split, less every pair that any task tests on."""
+    with warnings.catch_warnings(action="ignore"):
+        tests = [load_task(name).test for name in TESTED_TASKS]
+    tested = {key for test in tests if test is not None for key in pair_keys(test.pairs)}
+    train = load_task("stsb").train
+    return train.take([k for k, key in enumerate(pair_keys(train.pairs)) if key not in tested])
+
+
+def with_anchors(data: Dataset) -> Dataset:
+    """Add what the benchmark lacks and needs no judge: the two ends of the scale, at any length.
+
+    A few words of a text are wholly like themselves, and unlike nothing or a random other text.
+    """
+    random = np.random.default_rng(0)
+
+    def excerpt() -> str:
+        words = data.pairs.a[random.integers(len(data))].split()
+        start = random.integers(len(words))
+        return " ".join(words[start : start + random.geometric(0.3)])
+
+    a, b, labels = list(data.pairs.a), list(data.pairs.b), data.labels.tolist()
+    for k in range(_ANCHORS):
+        text, other = excerpt(), excerpt() if k % 10 else ""
+        unrelated = set(text.casefold().split()).isdisjoint(other.casefold().split())
+        for second, label in [(text, 5.0), (other, 0.0)][: 1 + unrelated]:
+            a.append(text)
+            b.append(second)
+            labels.append(label)
+    return replace(data, pairs=Pairs(a, b), labels=np.array(labels), genres=None)
+
+
+def main() -> None:
+    train, dev = training_pairs(), load_task("stsb").dev
+    assert dev is not None
+    model = Aligner(METHOD, SETTINGS)
+    model.fit(with_anchors(train), dev)
+    save_model(model, BUILTIN_MODEL)
+    print(f"{len(train):,} pairs; dev Spearman {evaluate(model, dev)['spearman']:.4f}")
+
+
+if __name__ == "__main__":
+    main()
