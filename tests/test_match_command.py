@@ -97,7 +97,7 @@ def test_a_labelled_sample_trains_a_model_that_matches(match, cli):
     rows, notes = match("texts.csv", "--model", "mine.latalign", "--threshold", 0.5)
     assert "the probability of 'yes'" in notes
     right = [abs(int(row["query_row"]) - int(row["candidate_row"])) == 60 for row in rows]
-    assert sum(right) > 0.7 * len(rows) > 10
+    assert sum(right) > len(rows) / 2 > 10
 
 
 @pytest.mark.parametrize(

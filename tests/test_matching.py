@@ -9,6 +9,7 @@ import pytest
 
 from latalign.data.dataset import Pairs, Target
 from latalign.errors import InputError, LatalignWarning
+from latalign.matching import partners
 from latalign.matching.collections import match
 from latalign.matching.groups import WITNESSES
 from latalign.matching.retriever import Retriever, largest
@@ -60,7 +61,7 @@ def test_the_retriever_finds_synonyms_codes_and_chinese_at_any_thread_count():
     others = [
         "part XK-4417 in stock",
         "一只猫在睡觉",
-        "the soup needs salt",
+        "the soup needs salt \ud83d",
         *random_texts(0, 900, 300),
     ]
     queries = ["my car is broken", "xk-4471", "男人弹吉他", *random_texts(1, 600, 300)]
@@ -113,6 +114,20 @@ def test_only_the_shortlist_is_scored():
     frame = match(candidates[:10], candidates, model=model, top=1, shortlist=7)
     assert model.scored == 70
     assert frame.candidate_row.tolist() == list(range(10))
+
+
+def test_the_shortlist_grows_only_while_no_partner_stands_out(monkeypatch):
+    monkeypatch.setattr(partners, "_TOKENS_FOR_A_SMALL_JOB", 0)
+    candidates = [f"item n{k}" for k in range(1000)]
+    order = Retriever(["item"], candidates).nearest(range(1), 1000, threads=1)[0]
+    model = Overlap()
+    noise = {candidates[k]: 0.1 * (place % 2) for place, k in enumerate(order)}
+    for place, threshold, scored in ((3, None, 25), (150, None, 200), (150, 0.9, 25)):
+        scores = noise | {candidates[order[place]]: 0.5}
+        model.of, model.scored = lambda a, b, scores=scores: scores[b], 0
+        found = match(["item"], candidates, model=model, top=1, threshold=threshold)
+        assert found.candidate_row.tolist() == ([] if threshold else [order[place]])
+        assert model.scored == scored
 
 
 def test_groups_do_not_chain():

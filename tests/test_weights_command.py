@@ -88,7 +88,8 @@ def test_a_glossary_is_saved_with_the_model(cli):
 
 
 def test_a_classifier_has_a_weight_for_each_class(cli):
-    (before,) = (w.values for w in save_classifier("linear").weights() if w.name == "identical")
+    name = "identical (by rarity)"
+    (before,) = (w.values for w in save_classifier("linear").weights() if w.name == name)
     model = ("--model", "classes.latalign")
     assert cli("weights", *model).out.split()[:5] == [
         "feature",
@@ -97,8 +98,8 @@ def test_a_classifier_has_a_weight_for_each_class(cli):
         "related",
         "same",
     ]
-    cli("weights", *model, "--set", "identical=2", "--class", "Related", "--save", "new.latalign")
-    (after,) = (w.values for w in load_model("new.latalign").weights() if w.name == "identical")
+    cli("weights", *model, "--set", f"{name}=2", "--class", "Related", "--save", "new.latalign")
+    (after,) = (w.values for w in load_model("new.latalign").weights() if w.name == name)
     assert after == (before[0], 2, before[2])
 
 

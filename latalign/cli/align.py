@@ -106,19 +106,21 @@ def _explain_all(
     from latalign.tables.table import Tally
     from latalign.text.tokenizer import MAX_TOKENS, count_tokens
 
+    # The ILP solver has a lower limit of its own.
+    limit = getattr(model.settings, "token_limit", MAX_TOKENS)
     skipped = Tally()
     for pairs in chunks:
         too_long: set[int] = set()
         if skip_long and not model.settings.truncate:
             for side in (pairs.a, pairs.b):
-                too_long.update((count_tokens(side, pairs.pretokenized) > MAX_TOKENS).nonzero()[0])
+                too_long.update((count_tokens(side, pairs.pretokenized) > limit).nonzero()[0])
         kept = [row for row in range(len(pairs)) if row not in too_long]
         alignments = explainer(model).explain(pairs.take(kept))
         for row in range(len(pairs)):
             if row in too_long:
                 skipped.count += 1
                 skipped.first = skipped.first or pairs.place(row)
-                yield Skipped(f"{pairs.place(row)}: a text has more than {MAX_TOKENS} tokens")
+                yield Skipped(f"{pairs.place(row)}: a text has more than {limit} tokens")
             else:
                 yield next(alignments)
-    skipped.warn(f"skipped for a text of more than {MAX_TOKENS} tokens")
+    skipped.warn(f"skipped for a text of more than {limit} tokens")

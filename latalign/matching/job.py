@@ -122,8 +122,7 @@ class Job:
         return [found[pair] for pair in texts]
 
     def _distinct(self, collection: Collection) -> Distinct:
-        truncate = self.scorer.model.settings.truncate
-        return distinct_texts(collection, truncate=truncate, skip_long=self.options.skip_long)
+        return distinct_texts(collection, self.scorer.model.settings, self.options.skip_long)
 
     def _match(self, candidates: Collection | None) -> list[Match]:
         matches = best_partners(

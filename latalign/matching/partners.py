@@ -6,15 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from latalign.arrays import Array
 from latalign.matching.retriever import Retriever
 from latalign.matching.scorer import Scorer
 from latalign.matching.texts import Distinct
 from latalign.progress import Progress
 
-_SHORTEST_LIST, _LONGEST_LIST = 20, 100
-_TOKENS_FOR_A_QUERY = 3000
-_TOKENS_FOR_A_SMALL_JOB = 2_000_000
-_TOKENS_IN_A_BATCH = 2_000_000
+_FIRST_LIST, _LONGEST_LIST = 25, 800
+_CLEAR_LEAD = 4.0
+"""In standard deviations of the scores at the end of a shortlist."""
+_TOKENS_FOR_A_QUERY = 32_000
+_TOKENS_FOR_A_SMALL_JOB = 1_000_000
+_TOKENS_IN_A_BATCH = 1_000_000
 
 
 class Match(NamedTuple):
@@ -41,19 +44,21 @@ def best_partners(
         return []
     alone = candidates is None
     tokens = float(queries.lengths.mean() + pool.lengths.mean())
-    wanted = shortlist or max(3 * top, _affordable(len(queries.texts), tokens))
+    everything = int(_TOKENS_FOR_A_SMALL_JOB / (len(queries.texts) * tokens))
+    first = max(top, shortlist or max(_FIRST_LIST, 3 * top, everything))
+    longest = max(first, shortlist or min(_LONGEST_LIST, int(_TOKENS_FOR_A_QUERY / tokens)))
     # A text finds itself as well, which stands for its exact copies.
-    count = min(len(pool.texts), max(top, wanted) + alone)
+    first, longest = (min(len(pool.texts), count + alone) for count in (first, longest))
     retriever = Retriever(queries.texts, None if alone else pool.texts)
-    step = max(1, int(_TOKENS_IN_A_BATCH / (count * tokens)))
+    step = max(1, int(_TOKENS_IN_A_BATCH / (first * tokens)))
     matches: list[Match] = []
     for start in range(0, len(queries.texts), step):
         progress("matching", start, len(queries.texts))
         batch = range(start, min(start + step, len(queries.texts)))
-        proposed = retriever.nearest(batch, count, scorer.model.settings.threads)
-        first = [queries.texts[query] for query in batch for _ in range(count)]
-        second = [pool.texts[index] for index in proposed.ravel().tolist()]
-        scores = scorer(first, second).reshape(proposed.shape)
+        proposed = retriever.nearest(batch, longest, scorer.model.settings.threads)
+        texts = queries.texts[batch.start : batch.stop]
+        itself = (proposed == np.array(batch)[:, None]) & alone
+        scores = _score_shortlists(scorer, texts, pool.texts, proposed, itself, first, threshold)
         # Equal scores, common at the top of a scale, stay in the retriever's order.
         best = np.argsort(-scores, axis=1, kind="stable")[:, : top + alone]
         chosen = (np.take_along_axis(each, best, axis=1).tolist() for each in (proposed, scores))
@@ -65,10 +70,31 @@ def best_partners(
     return sorted(_each_pair_once(matches) if alone else matches, key=lambda m: (m.query, m.rank))
 
 
-def _affordable(queries: int, tokens_in_a_pair: float) -> int:
-    """The shortlist's length: shorter for long texts, and everything if the job is small."""
-    usual = min(_LONGEST_LIST, max(_SHORTEST_LIST, _TOKENS_FOR_A_QUERY / tokens_in_a_pair))
-    return int(max(usual, _TOKENS_FOR_A_SMALL_JOB / (queries * tokens_in_a_pair)))
+def _score_shortlists(
+    scorer: Scorer,
+    queries: list[str],
+    candidates: list[str],
+    proposed: Array,
+    itself: Array,
+    first: int,
+    threshold: float,
+) -> Array:
+    """Score the first candidates of each query, and double its list until going on looks futile.
+
+    That is when the best score so far, or the threshold, clearly leads the scores in the later
+    half of the list. What is never scored is minus infinity.
+    """
+    scores = np.full(proposed.shape, -np.inf)
+    undecided, start, stop = np.arange(len(queries)), 0, first
+    while len(undecided) and start < stop:
+        a = [queries[query] for query in undecided.tolist() for _ in range(start, stop)]
+        b = [candidates[index] for index in proposed[undecided, start:stop].ravel().tolist()]
+        scores[undecided, start:stop] = scorer(a, b).reshape(len(undecided), -1)
+        best = scores[undecided].max(axis=1, where=~itself[undecided], initial=threshold)
+        tail = scores[undecided, stop // 2 : stop]
+        undecided = undecided[best - tail.mean(axis=1) < _CLEAR_LEAD * tail.std(axis=1)]
+        start, stop = stop, min(2 * stop, proposed.shape[1])
+    return scores
 
 
 def _matches_of(row: int, partners: list[tuple[list[int], float]], alone: bool) -> Iterator[Match]:

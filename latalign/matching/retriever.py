@@ -19,7 +19,7 @@ from latalign.matching.texts import TEXTS_IN_A_CHUNK
 from latalign.text.forms import token_form
 from latalign.text.tokenizer import MAX_TOKENS, scan
 
-_LEXICAL_SHARE = 0.4
+_LEXICAL_SHARE = 0.3
 _COMMON_SHARE = 0.03
 """A stem in more of the texts than this is cheaper as a dense column."""
 _MOST_COMMON_STEMS = 512
@@ -61,7 +61,7 @@ def largest(scores: Array, count: int) -> Array:
     height, width = scores.shape
     bundles = width // _COLUMNS_IN_A_BUNDLE
     columns = np.broadcast_to(np.arange(width), scores.shape)
-    if bundles > 2 * count:
+    if bundles > 3 * count:
         # The best columns lie in the bundles with the best maxima, which are far quicker to find.
         bundled = bundles * _COLUMNS_IN_A_BUNDLE
         maxima = scores[:, :bundled].reshape(height, -1, bundles).max(axis=1)
@@ -107,8 +107,9 @@ def _count_words(texts: Sequence[str]) -> tuple[sparse.csr_array, list[str]]:
 
 
 def _tfidf(counts: sparse.csr_array, words: list[str]) -> sparse.csr_array:
-    column_of: dict[str, int] = {}
-    stems = Stemmer.Stemmer("english").stemWords(words)
+    column_of: dict[bytes, int] = {}
+    # As bytes, since the stemmer cannot encode half of a surrogate pair.
+    stems = Stemmer.Stemmer("english").stemWords([word.encode(errors="replace") for word in words])
     columns = [column_of.setdefault(stem, len(column_of)) for stem in stems]
     merge = sparse.csr_array((np.ones(len(words), np.float32), columns, np.arange(len(words) + 1)))
     weights = counts @ merge

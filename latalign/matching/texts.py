@@ -7,6 +7,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.errors import InputError, warn
+from latalign.models.settings import Settings
 from latalign.tables.pairs import joined_text
 from latalign.tables.table import Table
 from latalign.text.tokenizer import MAX_TOKENS, count_tokens
@@ -39,7 +40,7 @@ class Distinct(NamedTuple):
     """In tokens."""
 
 
-def distinct_texts(collection: Collection, *, truncate: bool, skip_long: bool) -> Distinct:
+def distinct_texts(collection: Collection, settings: Settings, skip_long: bool) -> Distinct:
     """Leaves out empty texts, and over-long ones if asked to, with a warning."""
     rows_of: dict[str, list[int]] = {}
     for row, text in enumerate(collection.texts):
@@ -49,19 +50,21 @@ def distinct_texts(collection: Collection, *, truncate: bool, skip_long: bool) -
     for start in range(0, len(texts), TEXTS_IN_A_CHUNK):
         chunk = slice(start, start + TEXTS_IN_A_CHUNK)
         lengths[chunk] = count_tokens(texts[chunk])
-    if truncate:
-        lengths = np.minimum(lengths, MAX_TOKENS)
-    empty, too_long = np.flatnonzero(lengths == 0), np.flatnonzero(lengths > MAX_TOKENS)
+    # The ILP solver has a lower limit of its own.
+    limit = getattr(settings, "token_limit", MAX_TOKENS)
+    if settings.truncate:
+        lengths = np.minimum(lengths, limit)
+    empty, too_long = np.flatnonzero(lengths == 0), np.flatnonzero(lengths > limit)
     if len(too_long) and not skip_long:
         raise InputError(
             f"{collection.place(rows[too_long[0]][0])}: the text has {lengths[too_long[0]]:,} "
-            f"tokens and the limit is {MAX_TOKENS}; cut it with --truncate (truncate=True) or "
+            f"tokens and the limit is {limit}; cut it with --truncate (truncate=True) or "
             "pass over it with --skip-long (skip_long=True)"
         )
-    for left_out, cause in ((empty, "no text"), (too_long, f"more than {MAX_TOKENS} tokens")):
+    for left_out, cause in ((empty, "no text"), (too_long, f"more than {limit} tokens")):
         if count := sum(len(rows[index]) for index in left_out):
             first = collection.place(rows[left_out[0]][0])
             others = f" (and {count - 1:,} more like it)" if count > 1 else ""
             warn(f"{first} has {cause} and matches nothing{others}")
-    kept = np.flatnonzero((lengths > 0) & (lengths <= MAX_TOKENS))
+    kept = np.flatnonzero((lengths > 0) & (lengths <= limit))
     return Distinct([texts[k] for k in kept], [rows[k] for k in kept], lengths[kept])

@@ -57,7 +57,7 @@ def write_evaluation_page(path: PathLike, model: Model, data: Dataset, outputs: 
     parts = [
         page.tiles(figures | {"pairs": f"{len(data):,}"}),
         page.grid(analysis.cards),
-        page.grid(page.weight_cards(model)),
+        page.weight_cards(model),
         *pair_table(table, model),
     ]
     subject = f"{source} · {data.target.kind}" if source else data.target.kind

@@ -26,7 +26,7 @@ def write_match_page(path: PathLike, job: Job) -> None:
     parts = [
         page.tiles(figures),
         page.grid(cards),
-        page.grid(page.weight_cards(model)),
+        page.weight_cards(model),
         *pair_table(_matches(job), model),
     ]
     title = "Duplicate groups" if job.options.groups else "Matches"

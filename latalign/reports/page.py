@@ -10,7 +10,7 @@ from latalign.reports.markup import PAGE_END, asset, escape, page_start, tone
 from latalign.reports.weights import by_strength, value_titles
 from latalign.storage import PathLike, atomic_path
 
-_WEIGHTS_SHOWN = 12
+_WEIGHTS_SHOWN = 10
 
 
 def write_page(path: PathLike, title: str, model: Model, subject: str, html: Iterable[str]) -> None:
@@ -63,21 +63,22 @@ def filter_button(label: object, tag: str, style: str = "") -> str:
     return f'<button data-filter="{escape(tag)}"{inline}>{escape(label)}</button>'
 
 
-def weight_cards(model: Model) -> list[str]:
+def weight_cards(model: Model) -> str:
     """Word weights are listed apart, as they are many and on a scale of their own."""
     if not isinstance(model, Explains):
-        return []
+        return ""
     ranked = by_strength(model.weights())
     kinds = {
         "Strongest weights": [weight for weight in ranked if not weight.words],
         "Strongest weights of single words and word pairs": [w for w in ranked if w.words],
     }
     titles = value_titles(model.target, ranked)
-    return [
+    cards = [
         card(title, _weight_table(titles, weights[:_WEIGHTS_SHOWN]))
         for title, weights in kinds.items()
         if weights
     ]
+    return grid(cards) if len(titles) == 1 else "".join(grid([each]) for each in cards)
 
 
 def _weight_table(titles: list[str], weights: list[Weight]) -> str:
@@ -87,4 +88,4 @@ def _weight_table(titles: list[str], weights: list[Weight]) -> str:
         [escape(weight.name), *(bar(v, peak, breakdown.signed(v, decimals)) for v in weight.values)]
         for weight in weights
     ]
-    return table(["feature", *titles], rows, "even")
+    return table(["feature", *titles], rows, "even weights")
