@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from headless import chromium
 
@@ -163,14 +164,16 @@ def test_users_text_stays_text(browser, show, model, demo):
 
 def test_the_match_page_justifies_each_match(browser, model, tmp_path):
     texts = ["How do I reset my password?", HOSTILE, "How can I reset my password?", HOSTILE]
+    tickets = pd.DataFrame({"ticket_id": ["T1", "T2", "<T3>", "T4"], "text": texts})
     for groups in (False, True):
         frame = match(
-            texts, threshold=3.5, groups=groups, report=tmp_path / "matches.html"
+            tickets, threshold=3.5, groups=groups, report=tmp_path / "matches.html"
         ).dropna()
         browser.open(tmp_path / "matches.html")
         assert tiles(browser)["threshold"] == "3.5"
         assert browser.texts("header code") == [fingerprint(model)]
         assert column(browser, "text B") == [texts[2], HOSTILE]
+        assert column(browser, "id B") == ["<T3>", "T4"]
         assert column(browser, "score") == [f"{score:.3f}" for score in frame.score]
         assert column(browser, "reasons") == frame.reasons.tolist()
         assert len(browser.texts(".picture svg")) == 2

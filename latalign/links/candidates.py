@@ -76,6 +76,14 @@ class Candidates:
         """The other end of each token in `x`, so that one formula serves both sides."""
         return self.x[::-1]
 
+    def places(self) -> Array:
+        """(candidate, side): its words' indices in their texts."""
+        return np.asarray(self.words.index[self.x.T])
+
+    def bounds(self) -> list[int]:
+        """Where each pair's candidates start, and where the last one's end."""
+        return list(np.searchsorted(self.cells, self.words.shapes.first_cell).tolist())
+
     def take(self, kept: Array) -> "Candidates":
         return replace(self, cells=self.cells[kept], x=self.x[:, kept])
 

@@ -42,10 +42,11 @@ def choose(scorers: Scorers, reading: Reading, longest: int, rules: Array | None
         scored = run_passes(scorers, reading.corpus, np.flatnonzero(rules > 0))
         own = rules[scored.batch.candidates.cells]
         gains = np.where(own == 0, scored.scores, np.sign(own))
-    candidates = scored.batch.candidates
-    links: list[list[list[int]]] = [[] for _ in reading.corpus.sides]
-    for link in choose_links(candidates, gains, longest):
-        links[candidates.words.text[candidates.x[0, link[0]]] // 2].append(link)
+    places, bounds = scored.batch.candidates.places(), scored.batch.candidates.bounds()
+    links = []
+    for pair in map(slice, bounds, bounds[1:]):
+        found = choose_links(places[pair], gains[pair], longest)
+        links.append([[pair.start + k for k in link] for link in found])
     return Chosen(scored, links)
 
 

@@ -34,7 +34,7 @@ _LARGEST_WEIGHT = 1e6
 
 
 class LinkModel:
-    """A pair's score is the sum of its links' scores: log odds, less those of the threshold."""
+    """A pair's score is the sum of its links' scores."""
 
     target: Target
 
@@ -67,7 +67,9 @@ class LinkModel:
             reader.glossary = init._reader.glossary
         start = None if init is None else init._scorers
         scorers = learn(self.settings, reader, train, start, progress)
-        self._adopt(train.target, reader, with_threshold(scorers, self.settings, reader, dev))
+        if dev is not None:
+            scorers = with_threshold(scorers, reader, dev, self.settings.phrase)
+        self._adopt(train.target, reader, scorers)
 
     def score(self, pairs: Pairs) -> Array:
         self._check_lengths(pairs)

@@ -35,7 +35,7 @@ class Inputs(NamedTuple):
     def beside(self, other: "Inputs") -> "Inputs":
         return Inputs(np.hstack([self.even, other.even]), np.hstack([self.odd, other.odd]))
 
-    def take(self, rows: Array) -> "Inputs":
+    def take(self, rows: Array | slice) -> "Inputs":
         return Inputs(self.even[rows], self.odd[rows])
 
 
@@ -62,20 +62,21 @@ class Network(NamedTuple):
             shares[:, two_ended] += odd * ((one - other) @ self.odd.T.astype(np.float64))
         return np.asarray(shares)
 
-    def gradients(self, inputs: Inputs, offsets: Array, gold: Array) -> tuple["Network", Array]:
-        """Of the log loss, by each weight and by each candidate's score."""
+    def forward(self, inputs: Inputs) -> tuple[Array, tuple[Array, Array]]:
+        """For training: the scores by BLAS, and the hidden units of the two views."""
         common, opposed = inputs.even @ self.even, inputs.odd @ self.odd
         one, other = np.maximum(common + opposed, 0), np.maximum(common - opposed, 0)
-        errors = sigmoid(inputs.even @ self.linear + (one + other) @ self.output + offsets) - gold
-        back = errors[:, np.newaxis] * self.output
-        back_one, back_other = back * (one > 0), back * (other > 0)
-        gradients = Network(
+        return inputs.even @ self.linear + (one + other) @ self.output, (one, other)
+
+    def backward(self, inputs: Inputs, views: tuple[Array, Array], errors: Array) -> "Network":
+        """A loss's derivative by each weight, given that by each score."""
+        one, other = (errors[:, np.newaxis] * self.output * (view > 0) for view in views)
+        return Network(
             errors @ inputs.even,
-            inputs.even.T @ (back_one + back_other),
-            inputs.odd.T @ (back_one - back_other),
-            errors @ (one + other),
+            inputs.even.T @ (one + other),
+            inputs.odd.T @ (one - other),
+            errors @ (views[0] + views[1]),
         )
-        return gradients, errors
 
 
 def sigmoid(scores: Array) -> Array:

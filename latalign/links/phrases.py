@@ -3,29 +3,41 @@
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.links.candidates import Candidates
+from latalign.solvers.assignment import best_matching
 
 
-def choose_links(candidates: Candidates, gains: Array, longest: int) -> list[list[int]]:
-    """Each link's candidates, in the order of the pairs.
+def choose_links(places: Array, gains: Array, longest: int) -> list[list[int]]:
+    """Each link's candidates, given one pair's: `places` is (candidate, side), their words.
 
     A link joins one word to a run of up to `longest` adjacent words. No word has two links.
     """
-    matched = candidates.match(gains)
-    links = [[k] for k in np.flatnonzero(matched).tolist()]
-    link_of = {token: link for link in links for token in candidates.x[:, link[0]].tolist()}
-    spare = np.flatnonzero((gains > 0) & ~matched)
-    spare = spare[np.argsort(-gains[spare], kind="stable")]
-    # A word may become adjacent to a phrase only once a weaker one has joined it.
-    for _ in range(longest - 1):
-        for k, ends in zip(spare.tolist(), candidates.x[:, spare].T.tolist(), strict=True):
-            if (ends[0] in link_of) == (ends[1] in link_of):
-                continue
-            side = int(ends[0] in link_of)
-            link = link_of[ends[1 - side]]
-            run, heads = candidates.x[side, link], candidates.x[1 - side, link]
-            adjacent = ends[side] in (run.min() - 1, run.max() + 1)
-            if adjacent and len(link) < longest and (heads == heads[0]).all():
-                link.append(k)
-                link_of[ends[side]] = link
+    useful = np.flatnonzero(gains > 0)
+    if not len(useful):
+        return []
+    useful = useful[np.argsort(-gains[useful], kind="stable")]
+    i, j = places[useful].T
+    matrix = np.zeros((i.max() + 1, j.max() + 1))
+    matrix[i, j] = gains[useful]
+    matched = best_matching(matrix)[i] == j
+    ends = dict(zip(useful.tolist(), places[useful].tolist(), strict=True))
+    links = [[k] for k in sorted(useful[matched].tolist())]
+    link_of = [{ends[link[0]][side]: link for link in links} for side in (0, 1)]
+    # The strongest first, and again, as a word may be adjacent only to a weaker one that joins.
+    for k in useful[~matched].tolist() * min(longest - 1, len(useful)):
+        own, other = (link_of[side].get(ends[k][side]) for side in (0, 1))
+        if (link := own or other) is None or (own and other) or len(link) == longest:
+            continue
+        side = 1 if own else 0
+        word, head = ends[k][side], ends[k][1 - side]
+        adjacent = any(abs(ends[member][side] - word) == 1 for member in link)
+        if adjacent and all(ends[member][1 - side] == head for member in link):
+            link.append(k)
+            link_of[side][word] = link
     return links
+
+
+def covered(places: Array, gains: Array, longest: int) -> Array:
+    """Whether each candidate is in a chosen link."""
+    chosen = np.zeros(len(gains), np.bool_)
+    chosen[[k for link in choose_links(places, gains, longest) for k in link]] = True
+    return chosen

@@ -15,10 +15,8 @@ class LinkSettings(WordSettings):
     """Learnt passes, after the prior's."""
     phrase: int = 4
     """The most words that one word is linked to."""
-    threshold: float | None = None
-    """The least probability of a link. By default dev chooses it."""
     epochs: int = 6
-    learning_rate: float = 0.01
+    learning_rate: float = 0.015
     hidden: int = 0
 
     def __post_init__(self) -> None:
@@ -26,7 +24,6 @@ class LinkSettings(WordSettings):
         for name in ("passes", "phrase", "epochs", "learning_rate"):
             self.require(name, getattr(self, name) > 0, "above 0")
         self.require("learning_rate", self.learning_rate <= 1, "at most 1")
-        self.require("threshold", self.threshold is None or 0 < self.threshold < 1, "in (0, 1)")
         self.require("without", "links" not in self.without, "any groups but links")
 
     def uses(self, group: str) -> bool:

@@ -1,20 +1,23 @@
-"""Learns each pass in turn, by log loss, on what the passes before it found."""
+"""Learns each pass in turn, on what the passes before it found.
+
+The earlier passes must give probabilities, so they minimise the log loss. The last one chooses the
+links, and minimises a structured hinge loss on the alignments that it makes.
+"""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 
-from latalign.arrays import Array
 from latalign.data.dataset import Dataset
 from latalign.errors import InputError, warn
 from latalign.features.reader import Reader
 from latalign.links.conjunctions import NO_CONJUNCTIONS, Conjunctions
+from latalign.links.descent import Loss, descend, examples_of, log_loss, shuffled, structured_hinge
 from latalign.links.gold import gold_cells
-from latalign.links.network import Inputs, Network
+from latalign.links.network import Network
 from latalign.links.passes import (
     Batch,
     Column,
@@ -24,7 +27,7 @@ from latalign.links.passes import (
     run_passes,
     token_counts,
 )
-from latalign.links.phrases import choose_links
+from latalign.links.phrases import covered
 from latalign.links.prior import learn_prior
 from latalign.links.settings import LinkSettings
 from latalign.progress import Progress
@@ -32,10 +35,6 @@ from latalign.progress import Progress
 MOST_TOKENS = 400_000
 """Training holds every candidate in memory, at about 4 kB a token."""
 
-_STEP_SIZE = 256
-_FEWEST_STEPS = 200
-_WEIGHT_DECAY = 0.05
-_CONJUNCTION_RATE = 0.2
 _NEGLIGIBLE = 0.01
 # So that a handful of pairs starts from a reasonable aligner.
 _START = {
@@ -47,21 +46,12 @@ _START = {
     "function word": -0.5,
     "rival links": -1.0,
 }
-# For calibrated probabilities the best threshold is half of the F1 that it reaches.
-_USUAL_THRESHOLD = 0.45
-_THRESHOLDS = sorted(np.arange(0.2, 0.86, 0.05).tolist(), key=lambda p: abs(p - _USUAL_THRESHOLD))
-
-
-class _Examples(NamedTuple):
-    inputs: Inputs
-    conjunctions: Array
-    gold: Array
+_THRESHOLDS = sorted(np.linspace(-1, 1.5, 21).tolist(), key=abs)
 
 
 def learn(
     settings: LinkSettings, reader: Reader, data: Dataset, start: Scorers | None, progress: Progress
 ) -> Scorers:
-    """Scorers whose last pass gives log odds."""
     random = np.random.default_rng(settings.seed)
     data = _affordable(data.take(random.permutation(len(data))))
     progress("learning the prior", 0, settings.passes + 1)
@@ -90,49 +80,44 @@ def learn(
             conjunctions = start.conjunctions
             for batch in batches:
                 conjunctions = conjunctions.including(batch.conjunctions())
-        examples = [_examples(*both, conjunctions) for both in zip(batches, golds, strict=True)]
+        inputs = [batch.inputs() for batch in batches]
+        parts = zip(batches, inputs, golds, strict=True)
+        examples = [few for part in parts for few in examples_of(*part, conjunctions)]
+        loss: Loss = partial(structured_hinge, longest=settings.phrase) if last else log_loss
         epochs = settings.epochs if last else math.ceil(settings.epochs / 2)
-        network, conjunctions = _descend(network, conjunctions, examples, epochs, settings, random)
+        order = shuffled(len(examples), epochs, random)
+        network, conjunctions = descend(
+            network, conjunctions, examples, loss, order, settings.learning_rate
+        )
         learnt.append(network)
+        del examples
         for batch in () if last else batches:
-            batch.advance(network.scores(examples.pop(0).inputs))
+            batch.advance(network.scores(inputs.pop(0)))
     kept = np.abs(conjunctions.weights) > _NEGLIGIBLE
     return Scorers(prior, columns, tuple(learnt), Conjunctions(*(a[kept] for a in conjunctions)))
 
 
-def with_threshold(
-    scorers: Scorers, settings: LinkSettings, reader: Reader, dev: Dataset | None
-) -> Scorers:
-    """Move the weight of `link`, so that a link is worth making when it scores above zero."""
-    threshold = settings.threshold or _USUAL_THRESHOLD
-    if settings.threshold is None and dev is not None and len(dev):
-        threshold = _best_threshold(scorers, settings, reader, dev)
-    *earlier, last = scorers.networks
-    linear = last.linear.copy()
-    linear[[column.name for column in scorers.columns].index("link")] -= _log_odds(threshold)
-    return replace(scorers, networks=(*earlier, last._replace(linear=linear)))
-
-
-def _best_threshold(
-    scorers: Scorers, settings: LinkSettings, reader: Reader, dev: Dataset
-) -> float:
+def with_threshold(scorers: Scorers, reader: Reader, dev: Dataset, longest: int) -> Scorers:
+    """Move the weight of `link` to where dev's F1 is highest: dev may be stricter than train."""
     right, made = np.zeros((2, len(_THRESHOLDS)))
     for part in map(dev.take, batch_rows(dev.pairs)):
         reading = reader.read(part.pairs)
         batch, _, _, scores = run_passes(scorers, reading.corpus)
         candidates = batch.candidates
         gold = gold_cells(part, reading, candidates.words.shapes)[candidates.cells]
-        for k, threshold in enumerate(_THRESHOLDS):
-            links = choose_links(candidates, scores - _log_odds(threshold), settings.phrase)
-            chosen = [candidate for link in links for candidate in link]
-            right[k] += gold[chosen].sum()
-            made[k] += len(chosen)
+        places, bounds = candidates.places(), candidates.bounds()
+        for pair in map(slice, bounds, bounds[1:]):
+            chosen = np.array(
+                [covered(places[pair], scores[pair] - t, longest) for t in _THRESHOLDS]
+            )
+            right += (chosen & gold[pair]).sum(axis=1)
+            made += chosen.sum(axis=1)
     sure = sum(len(links.sure) for links in dev.labels)
-    return float(_THRESHOLDS[np.argmax(right / np.maximum(made + sure, 1))])
-
-
-def _log_odds(probability: float) -> float:
-    return math.log(probability / (1 - probability))
+    threshold = _THRESHOLDS[np.argmax(right / np.maximum(made + sure, 1))]
+    *earlier, last = scorers.networks
+    linear = last.linear.copy()
+    linear[[column.name for column in scorers.columns].index("link")] -= threshold
+    return replace(scorers, networks=(*earlier, last._replace(linear=linear)))
 
 
 def _affordable(data: Dataset) -> Dataset:
@@ -155,54 +140,3 @@ def _untrained(
         np.array([_START.get(column.name, 0.0) for column in columns], np.float32),
         *(random.normal(0, 0.08, shape).astype(np.float32) for shape in shapes),
     )
-
-
-def _examples(batch: Batch, gold: Array, conjunctions: Conjunctions) -> _Examples:
-    labels = np.isin(batch.candidates.cells, gold)
-    found = np.zeros((len(labels), 0), np.int64)
-    if len(conjunctions.codes):
-        found = conjunctions.find(batch.conjunctions())
-    return _Examples(batch.inputs(), found, labels)
-
-
-def _descend(
-    start: Network,
-    conjunctions: Conjunctions,
-    examples: list[_Examples],
-    epochs: int,
-    settings: LinkSettings,
-    random: np.random.Generator,
-) -> tuple[Network, Conjunctions]:
-    """Adam, decaying towards `start`, and AdaGrad for the conjunctions."""
-    network = Network(*(weights.copy() for weights in start))
-    means, squares = ([np.zeros_like(weights) for weights in start] for _ in range(2))
-    # The last entry stands for no conjunction.
-    sparse = np.append(conjunctions.weights, np.float32(0))
-    sparse_squares = np.ones_like(sparse)
-    steps = epochs * sum(math.ceil(len(part.gold) / _STEP_SIZE) for part in examples)
-    steps = max(steps, _FEWEST_STEPS) if steps else 0
-    for step, (inputs, found, gold) in enumerate(islice(_draws(examples, random), steps), 1):
-        gradients, errors = network.gradients(inputs, sparse[found].sum(axis=1), gold)
-        rate = settings.learning_rate * min(1, 2 * (1 - step / steps)) * math.sqrt(1 - 0.99**step)
-        for weights, origin, gradient, mean, square in zip(
-            network, start, gradients, means, squares, strict=True
-        ):
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient**2 - square)
-            weights -= rate * (mean / (np.sqrt(square) + 1e-4) + _WEIGHT_DECAY * (weights - origin))
-        slots, errors = found.ravel(), np.repeat(errors, found.shape[1])
-        np.add.at(sparse_squares, slots, errors**2)
-        np.subtract.at(sparse, slots, _CONJUNCTION_RATE * errors / np.sqrt(sparse_squares[slots]))
-        sparse[-1] = 0
-    return network, conjunctions._replace(weights=sparse[:-1])
-
-
-def _draws(examples: list[_Examples], random: np.random.Generator) -> Iterator[_Examples]:
-    """Epoch after epoch of small random batches."""
-    while True:
-        for k in random.permutation(len(examples)).tolist():
-            inputs, found, gold = examples[k]
-            order = random.permutation(len(gold))
-            for first in range(0, len(order), _STEP_SIZE):
-                rows = order[first : first + _STEP_SIZE]
-                yield _Examples(inputs.take(rows), found[rows], gold[rows])

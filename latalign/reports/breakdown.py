@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
@@ -102,17 +102,29 @@ def context(alignment: Alignment) -> str:
 
 
 def summary(alignment: Alignment) -> str:
-    """The few words that matter most, on one line, with the strongest objection among them."""
-    ranked = strongest([reason for reason in reasons(alignment) if reason.a or reason.b])
+    """The few words that matter most, on one line."""
+    words = [reason for reason in reasons(alignment) if reason.a or reason.b]
+    chosen = (words[index] for index in worth_naming([reason.effect for reason in words]))
+    named = [(reason.words_a, reason.words_b, reason.effect) for reason in chosen]
+    return summary_line(named, alignment.prediction if alignment.runner_up else None)
+
+
+def worth_naming(effects: Sequence[float]) -> list[int]:
+    """The indices of the strongest effects, with the strongest objection among them."""
+    ranked = sorted(range(len(effects)), key=lambda index: -abs(effects[index]))
     chosen = ranked[:_WORDS_IN_A_SUMMARY]
-    if all(reason.effect >= 0 for reason in chosen):
-        chosen += [reason for reason in ranked if reason.effect < 0][:1]
-    decimals = decimals_for(peak(chosen), 2)
+    objection = next((index for index in ranked if effects[index] < 0), None)
+    return chosen if objection is None or objection in chosen else [*chosen, objection]
+
+
+def summary_line(named: Sequence[tuple[str, str, float]], predicted_class: object | None) -> str:
+    """Given each link's words in A, words in B and effect."""
+    decimals = decimals_for(max((abs(effect) for _, _, effect in named), default=0.0), 2)
     line = "; ".join(
-        f"{shorten(reason.name, _LONGEST_NAME_IN_A_SUMMARY)} {signed(reason.effect, decimals)}"
-        for reason in chosen
+        f"{shorten(_name(a, b), _LONGEST_NAME_IN_A_SUMMARY)} {signed(effect, decimals)}"
+        for a, b, effect in named
     )
-    return f"why {alignment.prediction}: {line}" if alignment.runner_up and line else line
+    return line if predicted_class is None or not line else f"why {predicted_class}: {line}"
 
 
 def peak(found: list[Reason]) -> float:
@@ -138,10 +150,7 @@ def _link_reason(alignment: Alignment, link: Link, rival: Link | None) -> Reason
     words_a = _as_written(alignment.text_a, link.words_a, link.offsets_a)
     words_b = _as_written(alignment.text_b, link.words_b, link.offsets_b)
     section: Section = "links" if link.a and link.b else "unaligned words"
-    if section == "unaligned words":
-        name = f"{words_a} (only in A)" if link.a else f"{words_b} (only in B)"
-    else:
-        name = f"{words_a} ~ {words_b}"
+    name = _name(words_a, words_b)
     effect, features = link.contribution, link.features
     if rival is not None:
         effect -= rival.contribution
@@ -152,6 +161,12 @@ def _link_reason(alignment: Alignment, link: Link, rival: Link | None) -> Reason
     return Reason(
         section, name, link.a, link.b, words_a, words_b, link.contribution, effect, features
     )
+
+
+def _name(words_a: str, words_b: str) -> str:
+    if words_a and words_b:
+        return f"{words_a} ~ {words_b}"
+    return f"{words_a} (only in A)" if words_a else f"{words_b} (only in B)"
 
 
 def _as_written(text: str, words: tuple[str, ...], offsets: tuple[tuple[int, int], ...]) -> str:

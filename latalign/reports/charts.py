@@ -25,12 +25,16 @@ class _Axis(NamedTuple):
     def at(self, value: float) -> float:
         return self.start + (value - self.low) / (self.high - self.low) * (self.end - self.start)
 
-    def ticks(self) -> list[float]:
-        rough = (self.high - self.low) / 6
-        power = 10.0 ** math.floor(math.log10(rough))
-        step = next(power * each for each in (1, 2, 5, 10) if power * each >= rough)
-        numbers = range(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1)
-        return [number * step for number in numbers]
+
+def round_numbers(low: float, high: float, most: int = 6) -> list[float]:
+    """Evenly spaced round numbers in a range, cutting it into at most `most` steps."""
+    if high <= low:
+        return [low]
+    rough = (high - low) / most
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(power * each for each in (1, 2, 5, 10) if power * each >= rough)
+    steps = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    return [float(f"{count * step:.12g}") for count in steps]
 
 
 def scatter(gold: Array, predicted: Array) -> str:
@@ -90,10 +94,10 @@ def _extent(values: Array) -> tuple[float, float]:
 
 def _chart(x: _Axis, y: _Axis, marks: list[str]) -> str:
     frame = []
-    for tick in x.ticks():
+    for tick in round_numbers(x.low, x.high):
         frame.append(f'<path class="grid" d="M{x.at(tick):.0f} {_TOP}V{_BOTTOM}"/>')
         frame.append(svg_text(x.at(tick), _BOTTOM + 16, f"{tick:g}", "mid"))
-    for tick in y.ticks():
+    for tick in round_numbers(y.low, y.high):
         frame.append(f'<path class="grid" d="M{_LEFT} {y.at(tick):.0f}H{_RIGHT}"/>')
         frame.append(svg_text(_LEFT - 6, y.at(tick) + 4, f"{tick:g}", "end"))
     frame.append(svg_text((_LEFT + _RIGHT) / 2, _HEIGHT - 6, x.title, "mid"))

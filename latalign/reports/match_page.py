@@ -2,13 +2,16 @@
 
 import numpy as np
 
+from latalign.arrays import Array
 from latalign.matching.job import Job
-from latalign.reports import breakdown, charts, page
-from latalign.reports.markup import escape
+from latalign.matching.texts import Collection
+from latalign.reports import charts, page
 from latalign.reports.pair_table import MOST_ROWS, Column, PairTable, pair_table
 from latalign.storage import PathLike
+from latalign.tables.cells import text_of
+from latalign.tables.names import IDENTIFIER, mentions
 
-_THRESHOLDS_SHOWN = 9
+_THRESHOLDS_SHOWN = 12
 
 
 def write_match_page(path: PathLike, job: Job) -> None:
@@ -19,7 +22,7 @@ def write_match_page(path: PathLike, job: Job) -> None:
     spread = charts.histogram("score", [("matches", scores)], job.threshold)
     cards = [page.card("Scores", spread, f"The score is {job.scorer.describe()}.")]
     if len(scores):
-        cards.append(page.card("Matches kept by a stricter threshold", _by_threshold(job)))
+        cards.append(page.card("Pairs that reach a stricter threshold", _by_threshold(scores)))
     subject = job.queries.source
     if job.candidates is not job.queries:
         subject += f" against {job.candidates.source}"
@@ -33,23 +36,28 @@ def write_match_page(path: PathLike, job: Job) -> None:
     page.write_page(path, title, model, subject, parts)
 
 
-def _by_threshold(job: Job) -> str:
-    scores = np.array([match.score for match in job.matches])
-    span = float(np.ptp(scores))
-    decimals = breakdown.decimals_for(span, 2)
-    steps = np.linspace(scores.min(), scores.max(), _THRESHOLDS_SHOWN + 1)[:-1]
+def _by_threshold(scores: Array) -> str:
     rows = []
-    for threshold in np.unique(np.ceil(steps * 10**decimals) / 10**decimals):
+    for threshold in charts.round_numbers(scores.min(), scores.max(), _THRESHOLDS_SHOWN):
         kept = int((scores >= threshold).sum())
-        rows.append([escape(f"{threshold:.{decimals}f}"), page.bar(kept, len(scores), f"{kept:,}")])
-    return page.table(["threshold", "matches"], rows, "even")
+        rows.append([f"{threshold:g}", page.bar(kept, len(scores), f"{kept:,}")])
+    return page.table(["threshold", "pairs"], rows, "even")
+
+
+def _identity(side: str, collection: Collection, rows: list[int]) -> list[Column]:
+    """The rows' numbers, and their ids if the collection has any."""
+    found = [Column(f"row {side}", [collection.labels[row] for row in rows])]
+    ids = [index for index, name in enumerate(collection.columns) if mentions(name, IDENTIFIER)]
+    for index in ids[:1]:
+        found.append(Column(f"id {side}", [text_of(collection.rows[row][index]) for row in rows]))
+    return found
 
 
 def _matches(job: Job) -> PairTable:
     matches = job.matches[:MOST_ROWS]
     before = [
-        Column("row A", [job.queries.labels[match.query] for match in matches]),
-        Column("row B", [job.candidates.labels[match.candidate] for match in matches]),
+        *_identity("A", job.queries, [match.query for match in matches]),
+        *_identity("B", job.candidates, [match.candidate for match in matches]),
     ]
     after = [Column("score", [match.score for match in matches], 3)]
     if job.options.groups:
