@@ -14,7 +14,6 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.embeddings.cache import check_fingerprint, stamp_of
 from latalign.errors import InputError, missing_extra
-from latalign.progress import Progress, silent
 from latalign.storage import PathLike
 
 if TYPE_CHECKING:
@@ -56,9 +55,7 @@ class Encoder:
         self._cached_bytes = 0
         self._lock = threading.Lock()
 
-    def encode(
-        self, texts: Sequence[str], spans: Sequence[Array], progress: Progress = silent
-    ) -> list[Encoded]:
+    def encode(self, texts: Sequence[str], spans: Sequence[Array]) -> list[Encoded]:
         """`spans[i]` holds the (n, 2) character offsets of the words of `texts[i]`."""
         requests = [
             _Request(text, np.asarray(offsets, np.int32).tobytes())
@@ -71,10 +68,9 @@ class Encoder:
             for request in found:
                 self._cache.move_to_end(request)
             missing = [request for request in dict.fromkeys(requests) if request not in found]
-            for done, (request, encoded) in enumerate(self._encode_anew(missing), 1):
+            for request, encoded in self._encode_anew(missing):
                 found[request] = encoded
                 self._remember(request, encoded)
-                progress("encoding texts", done, len(missing))
         return [found[request] for request in requests]
 
     def _encode_anew(self, requests: list[_Request]) -> Iterator[tuple[_Request, Encoded]]:

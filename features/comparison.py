@@ -55,6 +55,8 @@ def gather_text(
         x = tokens[k]
         x.position = first[index] + k
         x.null_score = math.nan
+        # A text's first word has a capital in any case.
+        x.flags |= r.NAME * (k > 0 and x.flags & (r.CAPITALISED | r.FUNCTION) == r.CAPITALISED)
         text.importance += x.importance
         text.rarity += x.rarity
         text.flags |= x.flags

@@ -40,6 +40,9 @@ OTHER_NUMBER = LINK.add("different numbers", "numbers", start=-0.5)
 NUMBER_RATIO = LINK.add("close numbers", "numbers")
 SAME_NAME = LINK.add("same name", "names")
 OTHER_NAME = LINK.add("different names", "names")
+SAME_CATEGORY = LINK.add("nouns of one category", "wordnet")
+COMMONER = LINK.add("b is commoner", "importance")
+LIGHTER = LINK.add("b is less important", "importance")
 FUNCTION_WORDS = LINK.add("function words", "word-classes")
 PUNCTUATION = LINK.add("punctuation", "word-classes")
 OTHER_FUNCTION_WORDS = LINK.add("different function words", "word-classes")
@@ -85,11 +88,12 @@ def link_features(row: Record, pair: Pair, i: int, j: int) -> None:
     else:
         emit(row, ANY, 1.0)
         if has(cell.relations, r.IDENTICAL):
-            _same_word(row, x)
+            _same_word(row, x, y)
         else:
             _different_words(row, x, y, cell)
             _lexical_relations(row, cell.relations, pair.options.symmetric)
-        _word_classes(row, x, y)
+            emit(row, SAME_CATEGORY, x.shape == y.shape and has(x.flags & y.flags, r.NOUN))
+        _word_classes(row, x, y, pair.options.symmetric)
         _surroundings(row, pair, i, j)
         _negation(row, pair, x, y, cell)
     for source in range(pair.custom.shape[1]):
@@ -105,10 +109,10 @@ def _published(row: Record, cell: Record) -> None:
 
 
 @inlined
-def _same_word(row: Record, x: Record) -> None:
+def _same_word(row: Record, x: Record, y: Record) -> None:
     emit(row, IDENTICAL, 1.0)
     emit(row, SAME_NUMBER, has(x.flags, r.NUMBER))
-    emit(row, SAME_NAME, has(x.flags, r.NAME))
+    emit(row, SAME_NAME, has(x.flags | y.flags, r.NAME))
 
 
 @inlined
@@ -144,8 +148,11 @@ def _lexical_relations(row: Record, relations: int, symmetric: bool) -> None:
 
 
 @inlined
-def _word_classes(row: Record, x: Record, y: Record) -> None:
+def _word_classes(row: Record, x: Record, y: Record, symmetric: bool) -> None:
     both = x.flags & y.flags
+    if not symmetric:
+        emit(row, COMMONER, 2 * (x.rarity - y.rarity))
+        emit(row, LIGHTER, x.importance - y.importance)
     emit(row, IMPORTANCE, (x.importance + y.importance) / 2)
     emit(row, RARITY, (x.rarity + y.rarity) / 2)
     emit(row, FUNCTION_WORDS, has(both, r.STOP))

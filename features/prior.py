@@ -44,6 +44,6 @@ def prior_gain(prior: Prior, pair: Pair, i: int, j: int) -> float:
 
 @inlined
 def evidence(pair: Pair, i: int, j: int) -> float:
-    """Whether the words are alike at all. People also link by position, which tells a scorer little."""
+    """Whether the words are alike at all. People also link by position, which scores little."""
     neighbours = neighbour_similarity(pair, i, j, -1) + neighbour_similarity(pair, i, j, 1)
     return float(pair.cells[i * pair.m + j].similarity + _NEIGHBOURS_EVIDENCE * neighbours)

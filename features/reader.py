@@ -18,6 +18,7 @@ from latalign.features.glossary import Glossary
 from latalign.features.lexicon import Lexicon
 from latalign.features.resources import Resources
 from latalign.features.vocabulary import Vocabulary
+from latalign.progress import Progress, silent
 from latalign.text.forms import token_form
 from latalign.text.scanner import Scan
 from latalign.text.tokenizer import MAX_TOKENS, scan
@@ -42,7 +43,7 @@ class Reader:
         self._lexicon = Lexicon(resources, vocabulary)
         self._source_values = lru_cache(maxsize=1 << 18)(self._ask_sources)
 
-    def read(self, pairs: Pairs, limit: int = MAX_TOKENS) -> Reading:
+    def read(self, pairs: Pairs, limit: int = MAX_TOKENS, progress: Progress = silent) -> Reading:
         """Each text is cut at `limit` tokens."""
         texts = [*pairs.a, *pairs.b]
         written = scan(texts, pairs.pretokenized, limit)
@@ -55,7 +56,7 @@ class Reader:
         tokens, opposites, covers = written, np.zeros(0, np.int32), None
         if self.glossary:
             tokens, ids, opposites, covers = self.glossary.apply(written, ids, words, sides)
-        context, sentences = self._encode(texts, tokens)
+        context, sentences = self._encode(texts, tokens, progress)
         custom, custom_first = self._compare_by_sources(texts, tokens, sides)
         corpus = Corpus(
             sides,
@@ -72,7 +73,9 @@ class Reader:
         )
         return Reading(corpus, written, covers)
 
-    def _encode(self, texts: Sequence[str], tokens: Scan) -> tuple[Array, Array]:
+    def _encode(
+        self, texts: Sequence[str], tokens: Scan, progress: Progress
+    ) -> tuple[Array, Array]:
         encoder = self.resources.context
         if encoder is None or not texts:
             return np.zeros((len(tokens.keys), 0), np.int16), np.zeros((len(texts), 0), np.int16)
@@ -80,6 +83,7 @@ class Reader:
         spans = np.split(offsets, tokens.first[1:-1])
         words, sentences = [], []
         for start in range(0, len(texts), _TEXTS_ENCODED_AT_ONCE):
+            progress("encoding texts", start, len(texts))
             part = slice(start, start + _TEXTS_ENCODED_AT_ONCE)
             encoded = encoder.encode(texts[part], spans[part])
             words.append(unit_vectors(np.concatenate([text.words for text in encoded]))[0])

@@ -13,7 +13,7 @@ _LONGEST_ROOT = 64
 
 @inlined
 def set_scales(row: Record, pair: Pair, importance: float, rarity: float, words: int) -> None:
-    """`rarity` is already a share of its own text, so a short query counts as much as a long answer."""
+    """`rarity` is a share of its own text, so a short query counts as much as a long answer."""
     total = pair.n + pair.m
     root = 1 / math.sqrt(total) if total < _LONGEST_ROOT else math.sqrt(_LONGEST_ROOT) / total
     row.scales[0] = importance / (pair.a.importance + pair.b.importance)

@@ -30,7 +30,6 @@ TOWARD = UNALIGNED.add("cosine to the other text", "vectors")
 BEST_CONTEXT = UNALIGNED.add("best context cosine", "context")
 NUMBER = UNALIGNED.add("number", "numbers")
 NAME = UNALIGNED.add("name", "names")
-CAPITALISED = UNALIGNED.add("capitalised", "answer-types")
 NEGATION = UNALIGNED.add("negation", "negation", start=-0.5)
 IN_NEGATED_TEXT = UNALIGNED.add("only its text is negated", "negation")
 AGAINST_NEGATED_TEXT = UNALIGNED.add("only the other text is negated", "negation")
@@ -100,7 +99,6 @@ def _word_class(row: Record, flags: int, side: int) -> None:
 def _answer_type(row: Record, pair: Pair, k: int, side: int) -> None:
     """Whether this new word of a candidate is the kind of thing that the question asks for."""
     x = pair.tokens[k]
-    emit(row, side + CAPITALISED, has(x.flags, r.CAPITALISED) and k > pair.n)
     if pair.a.question != 0:
         conjoin(row, ANSWER, pair.a.question, x.shape)
         conjoin(row, ANSWER, pair.a.question, x.key)

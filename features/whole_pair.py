@@ -28,8 +28,15 @@ MUTUAL_MISS = WHOLE_PAIR.add("each text has a word without a match", "coverage")
 LENGTH = WHOLE_PAIR.add("length", "length")
 LENGTH_GAP = WHOLE_PAIR.add("unequal length", "length")
 NUMBERS = WHOLE_PAIR.add("each text has a number that the other lacks", "numbers")
+B_FOLLOWS = WHOLE_PAIR.add("b follows from a", "implication")
+ONE_FOLLOWS = WHOLE_PAIR.add("one text follows from the other", "implication")
+BOTH_FOLLOW = WHOLE_PAIR.add("each text follows from the other", "implication")
+DENIED = WHOLE_PAIR.add("the negated text follows from the other", "implication")
+B_NEGATED = WHOLE_PAIR.add("only b is negated", "negation")
+OPPOSED = WHOLE_PAIR.add("opposite words in texts otherwise alike", "implication")
 
 _TYPICAL_LENGTH = 24
+_SAME_WORD = r.IDENTICAL | r.STEM | r.LEMMA | r.COMPOUND
 
 
 @subroutine
@@ -61,6 +68,8 @@ def pair_features(row: Record, pair: Pair, means: float, sentences: float) -> No
     emit(row, ALIKE, (covered_a * covered_b) ** 4)
     emit(row, BOTH_NEGATED, pair.a.negations > 0 and pair.b.negations > 0)
 
+    _implication(row, pair, contained)
+
     total = pair.n + pair.m
     emit(row, LENGTH, (total - _TYPICAL_LENGTH) / (total + _TYPICAL_LENGTH))
     emit(row, LENGTH_GAP, abs(pair.n - pair.m) / (total + 1))
@@ -76,3 +85,29 @@ def _coverage(pair: Pair, first: int, end: int, importance: float) -> tuple[floa
         worst = larger(worst, x.importance * (1 - x.best))
         lacks_number |= has(x.flags, r.NUMBER) and not has(x.related, r.IDENTICAL)
     return covered / importance, worst, lacks_number
+
+
+@inlined
+def _implication(row: Record, pair: Pair, contained: float) -> None:
+    a_follows, opposed_a = _follows(pair, 0, pair.n, r.HYPONYM)
+    b_follows, opposed_b = _follows(pair, pair.n, pair.n + pair.m, r.HYPERNYM)
+    emit(row, OPPOSED, (opposed_a and opposed_b) * contained)
+    if one_text_negated(pair):
+        emit(row, DENIED, a_follows if pair.a.negations > 0 else b_follows)
+        emit(row, B_NEGATED, pair.b.negations > 0 and not pair.options.symmetric)
+    else:
+        emit(row, B_FOLLOWS, 0.0 if pair.options.symmetric else b_follows)
+        emit(row, ONE_FOLLOWS, larger(a_follows, b_follows))
+        emit(row, BOTH_FOLLOW, a_follows * b_follows)
+
+
+@subroutine
+def _follows(pair: Pair, first: int, end: int, more_general: int) -> tuple[float, bool]:
+    """Near 1 if the other text implies each content word; and whether it opposes any."""
+    follows, opposed = 1.0, False
+    for k in range(first, end):
+        x = pair.tokens[k]
+        if x.rank >= 0 and not has(x.related, _SAME_WORD):
+            opposed |= has(x.related, r.ANTONYM)
+            follows *= 0.8 if has(x.related, more_general | r.SYNONYM) else 0.2 + 0.4 * x.best
+    return follows, opposed

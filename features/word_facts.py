@@ -46,8 +46,6 @@ _KINDS = ("word", "number", *dict.fromkeys(_CATEGORIES.values()))
 SHAPES = tuple(f"<{case}{kind}>" for kind in _KINDS for case in ("", "capitalised "))
 """The coarse classes that questions are conjoined with."""
 
-KNOBS = {"beta": 0.0, "names": 0}
-
 
 class WordFacts(NamedTuple):
     words: Array
@@ -67,16 +65,12 @@ def describe_words(
     _classify(words, forms)
     capitalised = np.array([word[0].isupper() for word in written])
     words["flags"] |= capitalised * r.CAPITALISED
-    if KNOBS["names"]:
-        words["flags"] |= (capitalised & (words["flags"] & r.STOP == 0)) * r.NAME
 
     units, lengths = np.zeros((len(forms), 0), np.int16), np.zeros(0)
     if resources.vectors is not None:
         units, lengths = unit_vectors(resources.vectors.lookup(forms))
     rarity = words["rarity"] = vocabulary.rarity(forms)
-    importance = rarity
-    if resources.lengths_matter:
-        importance = lengths / _TYPICAL_VECTOR_LENGTH * rarity ** KNOBS["beta"]
+    importance = lengths / _TYPICAL_VECTOR_LENGTH if resources.lengths_matter else rarity
     words["importance"] = np.maximum(importance, _LEAST_IMPORTANCE)
 
     kinds = (words["flags"] & r.NUMBER != 0).astype(np.int64)

@@ -8,12 +8,12 @@ from scipy import stats
 from sklearn.linear_model import LogisticRegression
 
 from latalign.data.dataset import Dataset, Pairs, Target
-from latalign.data.tasks import load_task
 from latalign.errors import InputError
 from latalign.evaluation.metrics import evaluate, measure
 from latalign.models.file import load_model, save_model
 from latalign.models.overlap import Bm25, TfIdf
 from latalign.models.registry import create
+from latalign.tasks.catalogue import load_task
 
 every_baseline = pytest.mark.parametrize("method", ["tfidf", "bm25", "cosine"])
 

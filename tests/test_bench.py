@@ -18,7 +18,6 @@ from sklearn.preprocessing import FunctionTransformer
 
 import latalign
 from latalign.data.splits import sample
-from latalign.data.tasks import TASKS, load_task
 from latalign.errors import InputError, LatalignError, LatalignWarning
 from latalign.evaluation.bench import bench
 from latalign.evaluation.contenders import Variant
@@ -26,6 +25,7 @@ from latalign.evaluation.metrics import evaluate
 from latalign.evaluation.run_store import RunStore
 from latalign.evaluation.runs import Run
 from latalign.models.registry import create
+from latalign.tasks.catalogue import TASKS, load_task
 
 DEMO = load_task("demo")
 GOLD = {

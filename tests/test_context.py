@@ -1,6 +1,7 @@
 import re
 import shutil
 import sys
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -66,15 +67,17 @@ def encoder(folder, oracle):
     return load_encoder(folder)
 
 
-def encode(encoder, *texts, **options):
+def encode(encoder, *texts):
     spans = [np.array([word.span() for word in re.finditer(r"\S+", text)]) for text in texts]
-    return encoder.encode(texts, spans, **options)
+    return encoder.encode(texts, spans)
 
 
 def count_encoded(encoder, *texts):
-    calls = []
-    encode(encoder, *texts, progress=lambda *call: calls.append(call))
-    return len(calls)
+    with mock.patch.object(
+        encoder._transformer, "states", wraps=encoder._transformer.states
+    ) as run:
+        encode(encoder, *texts)
+    return sum(len(call.args[0]) for call in run.call_args_list)
 
 
 def test_a_word_is_the_mean_of_its_pieces(encoder, oracle):

@@ -10,7 +10,6 @@ import pytest
 
 import latalign
 from latalign.data.dataset import Dataset, GoldLinks, Pairs, Target
-from latalign.data.tasks import load_task
 from latalign.errors import InputError
 from latalign.evaluation.metrics import evaluate
 from latalign.links import prior, training
@@ -20,6 +19,7 @@ from latalign.links.phrases import choose_links
 from latalign.models.file import fingerprint, load_model, save_model
 from latalign.models.protocol import Explains
 from latalign.models.registry import create
+from latalign.tasks.catalogue import load_task
 
 WORDS = "farmer river engine window garden doctor ticket planet candle market violin winter".split()  # noqa: SIM905
 # No similarity source knows these, so they can only be learnt from the links.

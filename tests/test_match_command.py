@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from latalign.data.tasks import load_task
+from latalign.tasks.catalogue import load_task
 
 FAQ = """id,question,answer
 F1,When does the shop open?,At nine every morning except on public holidays and on Sundays.

@@ -9,13 +9,13 @@ import pytest
 from headless import chromium
 
 from latalign.data.dataset import Dataset, GoldLinks, Pairs, Target
-from latalign.data.tasks import load_task
 from latalign.evaluation.metrics import outputs_of
 from latalign.matching.collections import match
 from latalign.models.file import fingerprint, load_model
 from latalign.models.registry import create
 from latalign.reports import pair_table
 from latalign.reports.evaluation_page import write_evaluation_page
+from latalign.tasks.catalogue import load_task
 
 HOSTILE = "</script><img src=x onerror=\"document.title='run'\"> a &amp; b <!-- 'c'"
 

@@ -12,11 +12,11 @@ import numpy as np
 import pytest
 
 from latalign.data.dataset import GoldLinks
-from latalign.data.task import hosted
-from latalign.data.tasks import TASKS, load_task
 from latalign.data.user_files import read_labelled
 from latalign.errors import InputError, LatalignWarning
 from latalign.tables.layout import Layout
+from latalign.tasks.catalogue import TASKS, load_task
+from latalign.tasks.task import hosted
 
 # The files written here are not the published ones.
 pytestmark = pytest.mark.filterwarnings("ignore:.*differs from the published file")

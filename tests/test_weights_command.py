@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from latalign.data.dataset import Target
-from latalign.data.tasks import load_task
 from latalign.models.file import load_model, save_model
 from latalign.models.registry import create
+from latalign.tasks.catalogue import load_task
 
 
 @pytest.fixture(scope="module")

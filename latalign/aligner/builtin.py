@@ -7,15 +7,14 @@ import numpy as np
 
 from latalign.aligner.model import Aligner
 from latalign.data.dataset import Dataset, Pairs
-from latalign.data.tasks import load_task
-from latalign.evaluation.metrics import evaluate
 from latalign.models.file import BUILTIN_MODEL, save_model
+from latalign.tasks.catalogue import load_task
 
 METHOD = "linear"
 SETTINGS = {"share": 0.0, "conjunction_rate": 0.06}
 
-TESTED_TASKS = ("sick-sts", "stsb", "semeval-sts", "msrp", "wang", "snli-partial")
-TESTED_TASKS += ("mtref", "edinburgh")  # type: ignore[assignment]
+TESTED_TASKS = ["sick-sts", "stsb", "semeval-sts", "msrp", "wang", "snli-partial"]
+TESTED_TASKS += ["mtref", "edinburgh", "yodaqa-partial", "wqmprop-partial"]
 
 _ANCHORS = 300
 
@@ -33,8 +32,8 @@ def training_pairs() -> Dataset:
     with warnings.catch_warnings(action="ignore"):
         tests = [load_task(name).test for name in TESTED_TASKS]
     tested = {key for test in tests if test is not None for key in pair_keys(test.pairs)}
-    train = load_task("stsb").train
-    return train.take([k for k, key in enumerate(pair_keys(train.pairs)) if key not in tested])
+    data = load_task("stsb").train
+    return data.take([k for k, key in enumerate(pair_keys(data.pairs)) if key not in tested])
 
 
 def with_anchors(data: Dataset) -> Dataset:
@@ -60,14 +59,11 @@ def with_anchors(data: Dataset) -> Dataset:
     return replace(data, pairs=Pairs(a, b), labels=np.array(labels), genres=None)
 
 
-def main() -> None:
-    train, dev = training_pairs(), load_task("stsb").dev
-    assert dev is not None
+def train() -> Aligner:
     model = Aligner(METHOD, SETTINGS)
-    model.fit(with_anchors(train), dev)
-    save_model(model, BUILTIN_MODEL)
-    print(f"{len(train):,} pairs; dev Spearman {evaluate(model, dev)['spearman']:.4f}")
+    model.fit(with_anchors(training_pairs()), load_task("stsb").dev)
+    return model
 
 
 if __name__ == "__main__":
-    main()
+    save_model(train(), BUILTIN_MODEL)

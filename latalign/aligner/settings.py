@@ -56,7 +56,6 @@ class AlignerSettings(WordSettings):
     hidden: int = 0
     vector_inputs: int = 0
     context_inputs: int = 0
-    gain: float = 4.0
     dropout: float = 0.0
     batch_size: int = 32
     network_rate: float = 0.002
@@ -95,7 +94,7 @@ class AlignerSettings(WordSettings):
 DEFAULTS = {
     "linear": AlignerSettings(),
     "deep": AlignerSettings(
-        share=(0.0,), loss="log", hidden=64, vector_inputs=128, context_inputs=128, dropout=0.3
+        share=(0.1,), hidden=64, vector_inputs=128, context_inputs=128, dropout=0.5
     ),
     "paper": AlignerSettings(
         share=(1.0,),

@@ -123,6 +123,4 @@ def _first_network(
     inputs[:FEATURE_COUNT][~used] = 0
     inputs[FEATURE_COUNT:] *= 0.1
     outputs = random.normal(0, 0.05, (head.outputs, SCALE_COUNT, settings.hidden))
-    return Network(
-        inputs.astype(np.float32), outputs.astype(np.float32), words, context, settings.gain
-    )
+    return Network(inputs.astype(np.float32), outputs.astype(np.float32), words, context)

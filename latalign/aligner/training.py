@@ -69,13 +69,13 @@ class Trainer:
         ]
 
     def _matching_class(self, data: Dataset, head: Head) -> int:
-        """The class whose pairs align best, by the untrained scores. Its output steers the links."""
+        """The class whose pairs align best before training. Its output steers the links."""
         sample = data.take(np.arange(0, len(data), len(data) // _PAIRS_TO_FIND_MATCHING_CLASS + 1))
         settings = replace(self._settings, hidden=0, share=(0.0,))
         weights: Weights = first_weights(self._method, settings, head, self._reader.resources, 0)
         plan = plans_for(self._method, settings, head, 0)[0]._replace(solver=None)
         fit = Outcome(plan, 0, weights, head).raw(self._read(sample).corpus)[:, 0]
-        return max(np.unique(sample.labels).tolist(), key=lambda k: fit[sample.labels == k].mean())  # type: ignore[no-any-return]
+        return int(max(np.unique(sample.labels), key=lambda k: fit[sample.labels == k].mean()))
 
     def _go_on(self, start: Outcome, train: Labelled, epochs: int) -> Outcome:
         def report(epoch: int, done: float) -> None:
@@ -85,4 +85,5 @@ class Trainer:
         return with_cutoffs(deque(outcomes, maxlen=1)[0], train)
 
     def _read(self, data: Dataset) -> Labelled:
-        return Labelled(data, self._reader.read(data.pairs, self._settings.token_limit).corpus)
+        reading = self._reader.read(data.pairs, self._settings.token_limit, self._progress)
+        return Labelled(data, reading.corpus)

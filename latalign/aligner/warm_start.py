@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from latalign.arrays import Array
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.rows import FAMILY_SIZE, LONE_WORD, LONE_WORD_A, LONE_WORD_B, WORD_PAIR
 from latalign.features.unaligned import UNALIGNED
@@ -91,7 +92,7 @@ def _tied(weights: Weights) -> Weights:
     return _with_conjunctions(_with_sides(weights, [1, 2], [0]), conjunctions)
 
 
-def _with_conjunctions(weights: Weights, conjunctions: np.ndarray) -> Weights:
+def _with_conjunctions(weights: Weights, conjunctions: Array) -> Weights:
     """`conjunctions` renames the present ones, once or more; those that coincide are averaged."""
     distinct, slots, counts = np.unique(
         conjunctions, axis=0, return_inverse=True, return_counts=True

@@ -103,24 +103,18 @@ def _explain_all(
 ) -> Iterator["Alignment | Skipped"]:
     from latalign.models.protocol import explainer
     from latalign.reports.formats import Skipped
+    from latalign.scoring.chunks import long_rows
     from latalign.tables.table import Tally
-    from latalign.text.tokenizer import MAX_TOKENS, count_tokens
 
-    # The ILP solver has a lower limit of its own.
-    limit = getattr(model.settings, "token_limit", MAX_TOKENS)
     skipped = Tally()
     for pairs in chunks:
-        too_long: set[int] = set()
-        if skip_long and not model.settings.truncate:
-            for side in (pairs.a, pairs.b):
-                too_long.update((count_tokens(side, pairs.pretokenized) > limit).nonzero()[0])
+        too_long = long_rows(model, pairs) if skip_long else {}
         kept = [row for row in range(len(pairs)) if row not in too_long]
         alignments = explainer(model).explain(pairs.take(kept))
         for row in range(len(pairs)):
             if row in too_long:
-                skipped.count += 1
-                skipped.first = skipped.first or pairs.place(row)
-                yield Skipped(f"{pairs.place(row)}: a text has more than {limit} tokens")
+                skipped.add(pairs.place(row))
+                yield Skipped(f"{pairs.place(row)}: {too_long[row]}")
             else:
                 yield next(alignments)
-    skipped.warn(f"skipped for a text of more than {limit} tokens")
+    skipped.warn("skipped as too long")

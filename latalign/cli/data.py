@@ -9,7 +9,7 @@ from latalign.errors import InputError, LatalignError
 
 if TYPE_CHECKING:
     from latalign.data.dataset import Dataset
-    from latalign.data.tasks_inventory import Item
+    from latalign.tasks.inventory import Item
 
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -30,9 +30,9 @@ def list_items(names: tuple[str, ...], as_json: bool) -> None:
     """Show each one's size, licence and citation, and whether it is here."""
     import json
 
-    from latalign.data.tasks_inventory import find_items
     from latalign.reports import columns
     from latalign.storage import data_dir
+    from latalign.tasks.inventory import find_items
 
     items = find_items(_split(names))
     if as_json:
@@ -52,7 +52,7 @@ def list_items(names: tuple[str, ...], as_json: bool) -> None:
 @click.argument("names", metavar="NAME…", nargs=-1, required=True)
 def fetch(names: tuple[str, ...]) -> None:
     """Download tasks or word resources (ppdb, wordnet) that are not here yet."""
-    from latalign.data.tasks_inventory import find_items
+    from latalign.tasks.inventory import find_items
 
     errors = [error for item in find_items(_split(names)) if (error := _fetch(item))]
     for error in errors[:-1]:
@@ -70,8 +70,8 @@ def fetch(names: tuple[str, ...]) -> None:
 @click.option("--verbatim", is_flag=True, help="Do not guard CSV against spreadsheet formulas.")
 def export(task: str, split: str, out: str | None, verbatim: bool) -> None:
     """Write a task's pairs as a table, for another system to train on or predict."""
-    from latalign.data.tasks import load_task
     from latalign.tables.writing import check_output, write_table
+    from latalign.tasks.catalogue import load_task
 
     check_output(out)
     data = getattr(load_task(task), split)

@@ -1,7 +1,7 @@
 """The options that several commands share to name their data and to say how to read it."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from latalign.cli.console import note
+from latalign.cli.option_sets import Command, Options, adding, take
 from latalign.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,9 +17,6 @@ if TYPE_CHECKING:
     from latalign.data.user_files import Meaning
     from latalign.progress import Progress
     from latalign.tables.layout import Layout
-
-Command = Callable[..., None]
-Options = dict[str, Callable[[Command], Command]]
 
 KINDS = ("similarity", "classification", "ranking", "alignment")
 
@@ -89,7 +87,7 @@ class DataChoice:
 
     def _task(self, name: str) -> "Splits":
         from latalign.data.dataset import Splits
-        from latalign.data.tasks import load_task
+        from latalign.tasks.catalogue import load_task
 
         refuse_with_task(self.layout, classes=self.meaning.classes, positive=self.meaning.positive)
         splits = load_task(name)
@@ -144,13 +142,13 @@ def with_label_options(command: Command) -> Command:
 def with_training_data(command: Command) -> Command:
     """Add `--task`, `--train` and all that goes with them; the command receives `data`."""
 
-    @_adding(_SOURCES | _MEANING)
+    @adding(_SOURCES | _MEANING)
     @with_label_options
     @functools.wraps(command)
     def wrapper(layout: "Layout", **arguments: Any) -> None:
         from latalign.data.user_files import Meaning
 
-        sources, meaning = _take(arguments, _SOURCES), _take(arguments, _MEANING)
+        sources, meaning = take(arguments, _SOURCES), take(arguments, _MEANING)
         _check_sources(**sources)
         if meaning["classes"] is not None:
             meaning["classes"] = tuple(name.strip() for name in meaning["classes"].split(","))
@@ -203,25 +201,12 @@ def _check_sources(task: str | None, links: tuple[str, ...], **files: str | None
 
 
 def _with_layout(command: Command, options: Options) -> Command:
-    @_adding(options)
+    @adding(options)
     @functools.wraps(command)
     def wrapper(**arguments: Any) -> None:
         from latalign.tables.layout import Layout
 
-        layout = Layout(**_take(arguments, options))
+        layout = Layout(**take(arguments, options))
         command(layout=layout, **arguments)
 
     return wrapper
-
-
-def _adding(options: Options) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for option in reversed(options.values()):
-            command = option(command)
-        return command
-
-    return decorate
-
-
-def _take(arguments: dict[str, Any], options: Options) -> dict[str, Any]:
-    return {name: arguments.pop(name) for name in options}

@@ -86,7 +86,7 @@ def _file_part(
 
 def _task_parts(task: str, learnt: "Target") -> dict[str, "Dataset"]:
     from latalign.data.labels import labelled
-    from latalign.data.tasks import load_task
+    from latalign.tasks.catalogue import load_task
 
     splits = load_task(task)
     kind = splits.train.target.kind
@@ -145,7 +145,7 @@ def _warn_of_another_scale(learnt: "Target", data: "Dataset") -> None:
 
 
 def _print_figures(scored: dict[str, tuple["Dataset", "Array"]], main: str, as_json: bool) -> None:
-    from latalign.cli.eval_figures import (
+    from latalign.cli.figures import (
         print_json,
         print_summary,
         print_thresholds,

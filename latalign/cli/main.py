@@ -1,6 +1,7 @@
 """The entry point: gathers the commands and turns failures into messages and exit codes."""
 
 import importlib
+import io
 import os
 import signal
 import sys
@@ -59,6 +60,8 @@ def main() -> None:
     # Unwinding on a kill, as on Ctrl-C, removes half-written files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(run())
 
 

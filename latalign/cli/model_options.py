@@ -1,18 +1,16 @@
 """The options that several commands share to load or to configure a model."""
 
 import functools
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from latalign.cli.console import announce_compiling
+from latalign.cli.option_sets import Command, Options, adding, take
 from latalign.errors import InputError
 
 if TYPE_CHECKING:
     from latalign.models.protocol import Model
-
-Command = Callable[..., None]
 
 _RUNTIME = {
     "n_jobs": click.option(
@@ -47,10 +45,10 @@ def with_model(command: Command) -> Command:
 
     @click.option("--model", "model_path", metavar="PATH", help="A trained model [built in].")
     @click.option("--glossary", metavar="FILE", help="Your own synonyms and opposites.")
-    @_adding(_RUNTIME)
+    @adding(_RUNTIME)
     @functools.wraps(command)
     def wrapper(model_path: str | None, glossary: str | None, **arguments: Any) -> None:
-        options = _take(arguments, _RUNTIME)
+        options = _given(arguments, _RUNTIME)
         command(model=_load(model_path, glossary, options), **arguments)
 
     return wrapper
@@ -59,14 +57,14 @@ def with_model(command: Command) -> Command:
 def with_settings(command: Command) -> Command:
     """Add the options that configure a method; the command receives them as `settings`."""
 
-    @_adding(_TRAINING)
+    @adding(_TRAINING)
     @click.option(
         "--set", "assignments", metavar="NAME=VALUE", multiple=True, help="Any other setting."
     )
-    @_adding(_RUNTIME)
+    @adding(_RUNTIME)
     @functools.wraps(command)
     def wrapper(assignments: tuple[str, ...], **arguments: Any) -> None:
-        settings = _take(arguments, _TRAINING | _RUNTIME)
+        settings = _given(arguments, _TRAINING | _RUNTIME)
         settings |= dict(map(split_assignment, assignments))
         announce_compiling()
         command(settings=settings, **arguments)
@@ -94,16 +92,5 @@ def _load(path: str | None, glossary: str | None, options: dict[str, Any]) -> "M
     return model
 
 
-def _adding(options: dict[str, Callable[[Command], Command]]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for option in reversed(options.values()):
-            command = option(command)
-        return command
-
-    return decorate
-
-
-def _take(arguments: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
-    """Remove the options from the arguments, and return those that were given."""
-    taken = {name: arguments.pop(name) for name in options}
-    return {name: value for name, value in taken.items() if value is not None}
+def _given(arguments: dict[str, Any], options: Options) -> dict[str, Any]:
+    return {name: value for name, value in take(arguments, options).items() if value is not None}

@@ -11,7 +11,7 @@ from latalign.cli.model_options import with_settings
 from latalign.models.registry import DEFAULT_METHOD, METHODS
 
 if TYPE_CHECKING:
-    from latalign.evaluation.crossval_training import Scored, Trained
+    from latalign.evaluation.honest_training import Scored, Trained
     from latalign.models.protocol import Model
 
 
@@ -57,10 +57,10 @@ def command(
         latalign train --task demo --method deep --out demo.latalign
     """
     from latalign.data.splits import sample
-    from latalign.evaluation.crossval_training import Scored, Trainer
+    from latalign.evaluation.honest_training import Scored, Trainer
     from latalign.evaluation.metrics import outputs_of
     from latalign.models.file import save_model
-    from latalign.models.registry import create
+    from latalign.models.registry import create, with_sources_of
     from latalign.storage import check_writable
 
     check_writable(out)
@@ -68,8 +68,7 @@ def command(
     settings = settings if seed is None else settings | {"seed": seed}
     start = _starting_model(init, settings)
     method = method or (DEFAULT_METHOD if start is None else start.method)
-    if start is not None and start.method == method:
-        settings = _word_sources(start, settings) | settings
+    settings = with_sources_of(start, method, settings)
     splits = data.load()
     seed = int(create(method, splits.train.target.kind, settings).settings.seed)
     if limit is not None:
@@ -105,18 +104,8 @@ def _starting_model(init: str | None, settings: dict[str, Any]) -> "Model | None
     return load_model(None if init == "builtin" else init, **options)
 
 
-def _word_sources(start: "Model", given: dict[str, Any]) -> dict[str, Any]:
-    """An aligner's weights go with its similarity sources, which stay unless others are named."""
-    from latalign.models.settings import RESOURCE_SETTINGS
-
-    saved, names = vars(start.settings), ("sim", *RESOURCE_SETTINGS)
-    if "sim" not in saved or any(name in given for name in names):
-        return {}
-    return {name: saved[name] for name in names if saved.get(name) is not None}
-
-
 def _print_text(trained: "Trained", test: "Scored | None", dev_was_given: bool) -> None:
-    from latalign.cli.eval_figures import print_cross_validation, print_summary, print_thresholds
+    from latalign.cli.figures import print_cross_validation, print_summary, print_thresholds
     from latalign.reports.metrics import print_metrics
 
     if trained.dev is not None:
@@ -135,7 +124,7 @@ def _print_text(trained: "Trained", test: "Scored | None", dev_was_given: bool) 
 
 
 def _print_json(trained: "Trained", test: "Scored | None", out: str) -> None:
-    from latalign.cli.eval_figures import cross_validation_figures, print_json, threshold_figures
+    from latalign.cli.figures import cross_validation_figures, print_json, threshold_figures
     from latalign.evaluation.metrics import measure
 
     figures: dict[str, Any] = {
@@ -151,7 +140,7 @@ def _print_json(trained: "Trained", test: "Scored | None", out: str) -> None:
 
 
 def _conclude(trained: "Trained", tested: bool, out: str) -> None:
-    from latalign.cli.eval_figures import describe_threshold
+    from latalign.cli.figures import describe_threshold
 
     threshold = trained.model.target.threshold
     if threshold is not None and trained.unseen is not None:

@@ -1,1 +1,1 @@
-"""Labelled pairs: the public tasks, and splitting them."""
+"""Labelled pairs: what they mean, reading them from users, and splitting them."""

@@ -8,8 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset, GoldLinks, Kind, Label, Pairs, Target
-from latalign.data.labels_classes import (
+from latalign.data.class_names import (
     class_key,
     class_target,
     distinct_classes,
@@ -17,6 +16,7 @@ from latalign.data.labels_classes import (
     list_classes,
     sound_symmetric,
 )
+from latalign.data.dataset import Dataset, GoldLinks, Kind, Label, Pairs, Target
 from latalign.errors import InputError
 
 _LINK = re.compile(r"([0-9]{1,9})([-?p])([0-9]{1,9})")

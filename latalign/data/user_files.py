@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from latalign.data.class_names import list_classes
 from latalign.data.dataset import Dataset, Kind, Label, Pairs, Target
+from latalign.data.label_columns import as_scores, infer_kind, label_column, read_labels
 from latalign.data.labels import infer_target, labelled
-from latalign.data.labels_classes import list_classes
-from latalign.data.user_files_labels import as_scores, infer_kind, label_column, read_labels
 from latalign.errors import InputError, warn
 from latalign.storage import PathLike
 from latalign.tables import names

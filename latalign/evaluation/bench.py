@@ -8,7 +8,6 @@ from itertools import groupby
 from typing import Any
 
 from latalign.data.dataset import Kind
-from latalign.data.tasks import load_task
 from latalign.errors import InputError, LatalignError, warn
 from latalign.evaluation.comparison import Comparison, FailedRun
 from latalign.evaluation.contenders import Variant
@@ -25,6 +24,7 @@ from latalign.models.registry import DEFAULT_METHOD
 from latalign.models.settings import Settings, configure
 from latalign.progress import Progress, silent
 from latalign.storage import PathLike
+from latalign.tasks.catalogue import load_task
 
 DEFAULT_SEEDS = 16
 

@@ -14,7 +14,7 @@ from latalign.evaluation.metrics import outputs_of
 from latalign.features.resources import SETTING_OF_SIM
 from latalign.models.file import fingerprint, load_model
 from latalign.models.protocol import Model
-from latalign.models.registry import METHODS, create
+from latalign.models.registry import METHODS, create, with_sources_of
 from latalign.text.tokenizer import check_lengths
 
 Predictor: TypeAlias = Callable[[Dataset], Array]
@@ -109,6 +109,7 @@ class Variant:
 
     def _create(self, kind: Kind, seed: int) -> Model:
         settings = {name: value for name, value in self.settings.items() if name != "init"}
+        settings = with_sources_of(self._start(), self.method, settings)
         return create(self.method, kind, settings | {"seed": seed, "n_jobs": 1})
 
     def _start(self) -> Model | None:

@@ -12,9 +12,9 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Kind, Splits
 from latalign.data.splits import folds, overlap
-from latalign.data.task import Published
-from latalign.data.tasks import find_task
 from latalign.errors import warn
+from latalign.tasks.catalogue import find_task
+from latalign.tasks.task import Published
 
 FOLDS = 5
 

@@ -10,12 +10,12 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Kind
-from latalign.data.task import Published
 from latalign.evaluation.metrics import measure
 from latalign.evaluation.problem import Problem
 from latalign.evaluation.runs import Failure, Run
 from latalign.evaluation.significance import gather, paired_test
 from latalign.evaluation.statistics import mean_interval, pearson
+from latalign.tasks.task import Published
 
 _FEWEST_RUNS_TO_CORRELATE = 3
 

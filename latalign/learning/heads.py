@@ -53,7 +53,7 @@ class Head:
         return replace(self, cutoffs=_best_cutoffs(raw[:, 0], labels, len(self.target.classes)))
 
     def calibrated(self, raw: Array, labels: Array) -> "Head":
-        """With the sharpness of least log loss. Labels are softened, as a small set may be lucky."""
+        """With the sharpness of least log loss. Labels are softened: a small set may be lucky."""
         if self.target.kind != "classification":
             return self
         scores = self._class_scores(raw)

@@ -149,10 +149,10 @@ def _run_network(
             u, v = corpus.units[x.word], corpus.units[y.word]
             u_in_text, v_in_text = corpus.context[x.position], corpus.context[y.position]
         first = FEATURE_COUNT
-        count = net.add_vectors(inputs, count, row, u[:words], v[:words], first, network.gain, tied)
+        count = net.add_vectors(inputs, count, row, u[:words], v[:words], first, tied)
         first += len(net.VECTOR_BLOCKS) * words
         u, v = u_in_text[:context], v_in_text[:context]
-        count = net.add_vectors(inputs, count, row, u, v, first, network.gain, tied)
+        count = net.add_vectors(inputs, count, row, u, v, first, tied)
         if dropout > 0:
             count = net.drop_inputs(inputs, features, count, dropout, activity.random)
         activity.counts[r] = count

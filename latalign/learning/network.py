@@ -17,6 +17,7 @@ from latalign.hashing import mix
 VECTOR_BLOCKS = ("|u-v|", "u+v", "u-v", "unaligned", "unaligned in b", "|U-V|", "U+V", "U-V")
 """u and v are the vectors of a link's words, U and V those of the two texts."""
 _LINK, _UNALIGNED, _TEXTS = 0, 3, 5
+_VECTOR_LENGTH = 3.0
 
 INPUT = np.dtype([("id", np.int32), ("value", np.float32)])
 
@@ -31,7 +32,6 @@ class Network(NamedTuple):
     word_width: int
     """How many leading dimensions of the static vectors are inputs."""
     context_width: int
-    gain: float
 
 
 class Activity(NamedTuple):
@@ -74,10 +74,10 @@ def add_features(inputs: Array, count: int, row: Record) -> int:
 
 @subroutine
 def add_vectors(
-    inputs: Array, count: int, row: Record, u: Array, v: Array, first: int, gain: float, tied: bool
+    inputs: Array, count: int, row: Record, u: Array, v: Array, first: int, tied: bool
 ) -> int:
     """Append the row's blocks, which start at input `first`. An unaligned word's vector is `u`."""
-    width, scale = len(u), gain / UNIT
+    width, scale = len(u), _VECTOR_LENGTH / UNIT
     if (row.a < 0) != (row.b < 0):
         first += (_UNALIGNED + (row.a < 0 and not tied)) * width
         for d in range(width):

@@ -42,7 +42,7 @@ class Weights:
             trainable=np.zeros(FEATURE_COUNT, bool),
             conjunctions=np.zeros((0, 3), np.int64),
             sparse=sparse,
-            network=Network(*no_units, 0, 0, 0.0),
+            network=Network(*no_units, 0, 0),
             dense_squares=np.full_like(dense, DENSE_SQUARES),
             sparse_squares=sparse.copy(),
         )

@@ -73,9 +73,9 @@ def prior_f1(reader: Reader, prior: Prior, data: Dataset) -> float:
 
 def main() -> None:
     from latalign.aligner.settings import WordSettings
-    from latalign.data.tasks import load_task
     from latalign.features.resources import load_resources
     from latalign.features.vocabulary import Vocabulary
+    from latalign.tasks.catalogue import load_task
 
     train, dev, _ = load_task("mtref")
     assert dev is not None

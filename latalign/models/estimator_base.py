@@ -15,7 +15,7 @@ from latalign.errors import InputError
 from latalign.evaluation.metrics import evaluate
 from latalign.models.file import load_model, save_model
 from latalign.models.protocol import Model
-from latalign.models.registry import create
+from latalign.models.registry import create, with_sources_of
 from latalign.storage import PathLike
 
 
@@ -103,18 +103,18 @@ class PairEstimator(BaseEstimator):  # type: ignore[misc]
         return as_dataset(X, y, self.kind, target=target, groups=groups)
 
     def _fit(self, train: Dataset, dev: tuple[Any, ...] | None) -> Self:
-        model = create(self.method, self.kind, self._method_settings())
+        model, start = self._untrained_and_start()
         held_out = None if dev is None else self._dataset_for(train.target, *dev)
-        model.fit(train, held_out, init=self._starting_model())
+        model.fit(train, held_out, init=start)
         self.model_ = model
         return self
 
-    def _starting_model(self) -> Model | None:
-        if self.init is None:
-            return None
-        if isinstance(self.init, PairEstimator):
-            return self.init._fitted
-        return load_model(None if self.init == "builtin" else self.init)
+    def _untrained_and_start(self) -> tuple[Model, Model | None]:
+        start = self.init._fitted if isinstance(self.init, PairEstimator) else None
+        if start is None and self.init is not None:
+            start = load_model(None if self.init == "builtin" else self.init)
+        settings = with_sources_of(start, self.method, self._method_settings())
+        return create(self.method, self.kind, settings), start
 
 
 class PairRegressor(RegressorMixin, PairEstimator):  # type: ignore[misc]

@@ -13,7 +13,7 @@ from latalign.explanation import Alignment
 from latalign.models.estimator_base import PairClassifier, PairEstimator, PairRanker, PairRegressor
 from latalign.models.file import load_model
 from latalign.models.protocol import explainer
-from latalign.models.registry import DEFAULT_METHOD, METHODS, create
+from latalign.models.registry import DEFAULT_METHOD, METHODS
 from latalign.storage import PathLike
 
 if TYPE_CHECKING:
@@ -79,13 +79,13 @@ class _Aligning(PairEstimator):
         self, X: Any, y: Any, groups: Any = None, first: Dataset | None = None
     ) -> Self:
         fitted = hasattr(self, "model_")
-        model = self.model_ if fitted else create(self.method, self.kind, self._method_settings())
+        model, start = (self.model_, None) if fitted else self._untrained_and_start()
         if not hasattr(model, "partial_fit"):
             raise InputError(f"the method '{self.method}' cannot learn incrementally")
         if fitted:
             model.partial_fit(self._dataset_for(model.target, X, y, groups))
         else:
-            model.partial_fit(first or self._dataset(X, y, groups), init=self._starting_model())
+            model.partial_fit(first or self._dataset(X, y, groups), init=start)
         self.model_ = model
         return self
 

@@ -50,3 +50,16 @@ def model_class(name: str, kind: "Kind") -> "type[Model]":
 def create(name: str, kind: "Kind", settings: Mapping[str, Any] | None = None) -> "Model":
     """An untrained model for one kind of task."""
     return model_class(name, kind)(name, settings or {})
+
+
+def with_sources_of(
+    start: "Model | None", method: str, settings: Mapping[str, Any]
+) -> dict[str, Any]:
+    """An aligner's weights go with its similarity sources, which stay unless others are named."""
+    from latalign.models.settings import RESOURCE_SETTINGS
+
+    saved = vars(start.settings) if start is not None and start.method == method else {}
+    names = ("sim", *RESOURCE_SETTINGS)
+    if "sim" not in saved or any(settings.get(name) is not None for name in names):
+        return dict(settings)
+    return {**settings, **{name: saved[name] for name in names if saved.get(name) is not None}}

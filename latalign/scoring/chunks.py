@@ -27,20 +27,20 @@ def score_here(
 
 
 def score_pairs(model: Model, pairs: Pairs, skip_long: bool) -> Scores:
-    # Some settings, such as the ILP solver, lower the limit.
-    limit = getattr(model.settings, "token_limit", MAX_TOKENS)
-    if skip_long and (skipped := _long_rows(pairs, limit)):
+    if skip_long and (skipped := long_rows(model, pairs)):
         kept = np.setdiff1d(np.arange(len(pairs)), list(skipped))
         return Scores(model.score(pairs.take(kept)) if len(kept) else np.empty(0), skipped)
     try:
         return Scores(model.score(pairs), {})
     except InputError as error:
-        if not _long_rows(pairs, limit):
+        if not long_rows(model, pairs):
             raise
         raise InputError(f"{error}; or pass over such rows with --skip-long") from None
 
 
-def _long_rows(pairs: Pairs, limit: int) -> dict[int, str]:
+def long_rows(model: Model, pairs: Pairs) -> dict[int, str]:
+    """The rows over the model's limit, which a setting such as the ILP solver may lower."""
+    limit = getattr(model.settings, "token_limit", MAX_TOKENS)
     found = {}
     for row, texts in enumerate(zip(pairs.a, pairs.b, strict=True)):
         # A token takes at least one character, so short texts need no counting.

@@ -2,15 +2,13 @@
 
 import difflib
 
-from latalign.data import tasks_alignment, tasks_classes, tasks_ranking, tasks_similarity
 from latalign.data.dataset import Splits
-from latalign.data.task import Task
 from latalign.errors import InputError, warn
+from latalign.tasks import alignment, classes, ranking, similarity
+from latalign.tasks.task import Task
 
 TASKS: dict[str, Task] = {
-    task.name: task
-    for kind in (tasks_similarity, tasks_classes, tasks_ranking, tasks_alignment)
-    for task in kind.TASKS
+    task.name: task for kind in (similarity, classes, ranking, alignment) for task in kind.TASKS
 }
 
 

@@ -5,8 +5,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
+from latalign.data.class_names import class_key, distinct_classes, known_order
 from latalign.data.dataset import Kind, Label, Pairs, Target
-from latalign.data.labels_classes import class_key, distinct_classes, known_order
 from latalign.errors import InputError, warn
 from latalign.tables import names
 from latalign.tables.cells import Cell, number_of, text_of

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from latalign.data.task import DataFile, Task
-from latalign.data.tasks import TASKS
 from latalign.embeddings import ppdb, wordnet
 from latalign.errors import InputError
+from latalign.tasks.catalogue import TASKS
+from latalign.tasks.task import DataFile, Task
 
 _PPDB = DataFile(ppdb.XL_NAME, ppdb.XL_URL, ppdb.XL_CHECKSUM)
 _WORDNET = DataFile(wordnet.ZIP_NAME, wordnet.ZIP_URL, wordnet.ZIP_CHECKSUM)

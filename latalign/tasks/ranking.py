@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from latalign.data.dataset import Target
-from latalign.data.loaders import Table, read_ubuntu
-from latalign.data.task import (
+from latalign.tasks.loaders import Table, read_ubuntu
+from latalign.tasks.task import (
     BAUDIS,
     DATASET_STS,
     PARTIAL,

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from latalign.data.dataset import Target
-from latalign.data.loaders import Table
-from latalign.data.task import BAUDIS, DATASET_STS, DataFile, Published, Task, hosted, published
+from latalign.tasks.loaders import Table
+from latalign.tasks.task import BAUDIS, DATASET_STS, DataFile, Published, Task, hosted, published
 
 LATENT_REGRESSION = "Latent Variable Regression draft, 2015"
 

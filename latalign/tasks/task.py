@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.data.dataset import Dataset, GoldLinks, Pairs, Splits, Target
-from latalign.data.loaders import FormatError, Row
 from latalign.data.splits import folds, hold_out
 from latalign.errors import InputError
 from latalign.storage import data_dir
+from latalign.tasks.loaders import FormatError, Row
 
 DATASET_STS = (
     "https://raw.githubusercontent.com/brmson/dataset-sts/"

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from latalign.data.dataset import Target
-from latalign.data.loaders import Table, read_snli
-from latalign.data.task import (
+from latalign.tasks.loaders import Table, read_snli
+from latalign.tasks.similarity import LATENT_REGRESSION, SICK
+from latalign.tasks.task import (
     BAUDIS,
     DATASET_STS,
     PARTIAL,
@@ -14,7 +15,6 @@ from latalign.data.task import (
     hosted,
     published,
 )
-from latalign.data.tasks_similarity import LATENT_REGRESSION, SICK
 
 _MSRP = f"{DATASET_STS}/para/msr"
 _SNLI = DataFile(

@@ -1,8 +1,8 @@
 """The tasks whose labels are word links made by people."""
 
 from latalign.data.dataset import Target
-from latalign.data.loaders import read_edinburgh, read_mtref
-from latalign.data.task import Task, hosted
+from latalign.tasks.loaders import read_edinburgh, read_mtref
+from latalign.tasks.task import Task, hosted
 
 _MTREF = (
     "https://raw.githubusercontent.com/chaojiang06/neural-Jacana/"
