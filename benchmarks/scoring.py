@@ -1,11 +1,10 @@
 """Scoring speed beside WordLlama and a sentence transformer, and the solver beside its rivals.
 
 Raw strings go in and scores come out. Each timing has a freshly loaded model, which knows no word
-yet; loading and compiling are not timed. A figure is the median of `REPEATS`, the rivals in turn.
+yet; loading and compiling are not timed. A figure is the best of `REPEATS`, the rivals in turn.
 """
 
 import os
-import statistics
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -25,7 +24,7 @@ from latalign.models.file import load_model, save_model
 from latalign.models.registry import create
 from latalign.solvers.assignment import NODE, best_matching, solve
 
-REPEATS = 5
+REPEATS = 7
 ILP_SAMPLE = 1000
 
 Pairs = list[tuple[str, str]]
@@ -78,7 +77,7 @@ def scoring(pairs: Pairs, with_transformer: bool) -> None:
             "WordLlama": partial(wordllama_job, pairs),
         }
         rounds = [{key: seconds_of(job()) for key, job in jobs.items()} for _ in range(REPEATS)]
-    seconds = {key: statistics.median(each[key] for each in rounds) for key in jobs}
+    seconds = {key: min(each[key] for each in rounds) for key in jobs}
     if with_transformer:
         seconds["all-MiniLM-L6-v2"] = seconds_of(transformer_job(pairs))
     peers = list(seconds)[len(jobs) - 1 :]
@@ -128,7 +127,7 @@ def solvers(pairs: Pairs) -> None:
         "OR-Tools": (lambda: list(map(solve_ilp, sample)), len(sample)),
     }
     seconds = {
-        name: statistics.median(seconds_of(job) for _ in range(REPEATS)) / count
+        name: min(seconds_of(job) for _ in range(REPEATS)) / count
         for name, (job, count) in jobs.items()
     }
     print(f"solving the gain matrices of those pairs (OR-Tools: {len(sample):,} of them)")

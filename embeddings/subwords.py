@@ -53,7 +53,11 @@ class SubwordVectors:
 
     def lookup(self, words: Sequence[str]) -> Array:
         pieces, chosen = self._split_in_best_case(words)
-        codes = [k for k, w in enumerate(words) if len(w) > LONGEST_WORD or _has_digit(w)]
+        codes = [
+            k
+            for k, w in enumerate(words)
+            if len(w) > LONGEST_WORD or (not w.isalpha() and _DIGIT.search(w))
+        ]
         spellings = np.zeros(len(words), np.int64)
         spellings[codes] = string_keys([words[k] for k in codes])
         vectors = np.zeros((len(words), self.dim), np.float32)
@@ -75,10 +79,6 @@ class SubwordVectors:
             first = np.concatenate([pieces.first, other.first[1:] + len(pieces.ids)])
             pieces = Pieces(np.concatenate([pieces.ids, other.ids]), first)
         return pieces, chosen
-
-
-def _has_digit(word: str) -> bool:
-    return not word.isalpha() and _DIGIT.search(word) is not None
 
 
 @cache
@@ -125,7 +125,7 @@ def _sum_pieces(table: Array, pieces: Pieces, chosen: Array, spellings: Array, o
         vector = out[word]
         for piece in pieces.ids[pieces.first[chosen[word]] : pieces.first[chosen[word] + 1]]:
             if piece < 0:
-                _add_drawn_vector(vector, np.int64(piece), _UNKNOWN_CHARACTER_LENGTH)
+                _add_drawn_vector(vector, int(piece), _UNKNOWN_CHARACTER_LENGTH)
             else:
                 for k in range(len(vector)):
                     vector[k] += table[piece, k]

@@ -55,7 +55,7 @@ UNLIKE_IN_NEGATED_PAIR = LINK.add("dissimilar, with one text negated", "negation
 SCOPE = LINK.add("negated on one side", "negation")
 CROSSING = LINK.add("crosses other links", "order")
 CROSSING_PASSIVE = LINK.add("crosses, with one text passive", "order")
-PIVOT = LINK.add("words swap places around it", "order")
+PIVOT = LINK.add("words swap places around it", "order", start=-1.0)
 PIVOT_PASSIVE = LINK.add("words swap around it, with one text passive", "order")
 LEADING = LINK.add("early in both texts", "position")
 LEADING_REPLACED = LINK.add("dissimilar and early in both texts", "position")
@@ -83,7 +83,6 @@ def link_features(row: Record, pair: Pair, i: int, j: int) -> None:
         swap = pair.options.symmetric and x.key > y.key
         conjoin(row, WORD_PAIR, y.key if swap else x.key, x.key if swap else y.key)
     if pair.options.published:
-        row.scales[0] = row.conjunction_scale
         _published(row, cell)
     else:
         emit(row, ANY, 1.0)
@@ -201,7 +200,7 @@ def one_text_negated(pair: Pair) -> bool:
 def _negation(row: Record, pair: Pair, x: Record, y: Record, cell: Record) -> None:
     emit(row, HALF_NEGATION, has(x.flags ^ y.flags, r.NEGATION))
     emit(row, SCOPE, x.negated != y.negated)
-    if one_text_negated(pair):
+    if one_text_negated(pair) and not has(cell.relations, r.OPPOSITE):
         emit(row, IN_NEGATED_PAIR, cell.similarity)
         emit(row, UNLIKE_IN_NEGATED_PAIR, 1 - cell.similarity)
 

@@ -20,4 +20,7 @@ def set_scales(row: Record, pair: Pair, importance: float, rarity: float, words:
     row.scales[1] = rarity / 2
     row.scales[2] = words / total
     row.scales[3] = root / 2
-    row.conjunction_scale = 1 / total if pair.options.published else root
+    row.conjunction_scale = root
+    if pair.options.published:
+        row.scales[0] = row.conjunction_scale = 1 / total
+        row.scales[1] = row.scales[2] = row.scales[3] = 0.0

@@ -36,7 +36,7 @@ B_NEGATED = WHOLE_PAIR.add("only b is negated", "negation")
 OPPOSED = WHOLE_PAIR.add("opposite words in texts otherwise alike", "implication")
 
 _TYPICAL_LENGTH = 24
-_SAME_WORD = r.IDENTICAL | r.STEM | r.LEMMA | r.COMPOUND
+_SAME_WORD = r.IDENTICAL | r.STEM | r.LEMMA | r.COMPOUND | r.OPPOSITE
 
 
 @subroutine
@@ -81,7 +81,9 @@ def _coverage(pair: Pair, first: int, end: int, importance: float) -> tuple[floa
     covered, worst, lacks_number = 0.0, 0.0, False
     for k in range(first, end):
         x = pair.tokens[k]
-        covered += x.importance * (1.0 if has(x.flags, r.NEGATION) else x.best)
+        # A text that only denies the other is still about the same thing.
+        denies = has(x.flags, r.NEGATION) or has(x.related, r.OPPOSITE)
+        covered += x.importance * (1.0 if denies else x.best)
         worst = larger(worst, x.importance * (1 - x.best))
         lacks_number |= has(x.flags, r.NUMBER) and not has(x.related, r.IDENTICAL)
     return covered / importance, worst, lacks_number

@@ -16,7 +16,7 @@ from latalign.features.spelling import sign_spellings
 from latalign.features.vocabulary import Vocabulary
 from latalign.hashing import pack, string_keys
 from latalign.text import wordlists
-from latalign.text.forms import token_form
+from latalign.text.forms import token_forms
 from latalign.text.numbers import number_value
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def describe_words(
     written: Sequence[str], resources: Resources, vocabulary: Vocabulary
 ) -> WordFacts:
     """The facts of each word. `offers`, `wants` and `end` index the concepts returned."""
-    forms = [token_form(word) for word in written]
+    forms = token_forms(written)
     words = np.zeros(len(forms), r.TOKEN)
     words["key"] = string_keys(forms)
     words["stem"] = string_keys(Stemmer.Stemmer("english", 0).stemWords(forms))

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching
+from numba.core import caching, codegen, compiler
 
 from latalign.storage import cache_dir
 
@@ -51,7 +51,8 @@ def inlined(function: Function) -> Function:
 
 
 def _internal(function: Function, forceinline: bool) -> Function:
-    dispatcher = numba.njit(no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS)(function)
+    options = {"no_cpython_wrapper": True, "forceinline": forceinline, **_OPTIONS}
+    dispatcher = numba.njit(pipeline_class=_SubroutineCompiler, **options)(function)
     # Numba would compile the function again for each constant, and each width, of an argument.
     template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda types, named: template(tuple(map(_widen, types)), named)
@@ -63,6 +64,33 @@ def _widen(argument: Any) -> Any:
     if isinstance(plain, numba.types.Integer):
         return numba.types.int64
     return numba.types.float64 if isinstance(plain, numba.types.Float) else plain
+
+
+class _SubroutineLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Left for its kernel to optimise and turn into machine code.
+
+    Numba would do both at each level of calls, every time with all that the level calls.
+    """
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+        self._shared_module = self._get_module_for_linking().clone()
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+        super()._finalize_final_module()
+
+
+class _SubroutineCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _SubroutineLibrary(self.state.targetctx.codegen(), function.__name__)
+        return super().compile_extra(function)
 
 
 @cache
@@ -117,7 +145,8 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
         compiled = None
         # A damaged cache file can raise almost anything while it is unpickled.
         with suppress(Exception):
-            compiled = super().load_overload(signature, context)
+            # Numba's own method first imports all that compiling needs, in a third of a second.
+            compiled = self._load_overload(signature, context)
         if compiled is None:
             for listener in compile_listeners:
                 listener()

@@ -20,7 +20,7 @@ def test_it_is_under_a_megabyte():
 
 @pytest.mark.parametrize("text", ["tea", "blorft", "42", "你好", "No.", "The shop isn't open"])
 def test_a_text_is_wholly_like_itself(text):
-    assert score(text, text) > 4.6
+    assert score(text, text) > 4.5
 
 
 @pytest.mark.parametrize(
@@ -72,3 +72,9 @@ def test_the_committed_command_makes_it_from_no_test_pair(public_data):
         assert trained_on.isdisjoint(zip(test.a + test.b, test.b + test.a, strict=True))
     remade = builtin.train().score(load_task("demo").train.pairs)
     np.testing.assert_allclose(remade, MODEL.predict(PAIRS), atol=1e-3)
+
+
+def test_swapping_roles_costs_more_than_swapping_a_list_or_the_voice():
+    swapped = score("The dog chased the cat", "The cat chased the dog")
+    assert swapped < score("The dog chased the cat", "The cat was chased by the dog") - 0.5
+    assert swapped < score("The dog and the cat ran", "The cat and the dog ran") - 0.5

@@ -61,10 +61,10 @@ def test_a_glossary_takes_effect_at_once_and_only_on_its_words(method, tmp_path)
     pairs = [
         ("the PO is late", "the purchase order is late"),
         ("the claim was greenlit", "the claim was greenlighted"),
-        ("my payment has cleared", "my payment has bounced"),
+        ("my payment is incoming", "my payment is outgoing"),
     ]
     before, others = model.predict(pairs), model.predict(TEST)
-    model.add_glossary(synonyms=[("po", "purchase order")], opposites=[("cleared", "bounced")])
+    model.add_glossary(synonyms=[("po", "purchase order")], opposites=[("incoming", "outgoing")])
     model.save(tmp_path / "model")
     for corrected in (model, load(tmp_path / "model")):
         after = corrected.predict(pairs)

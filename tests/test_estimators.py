@@ -50,7 +50,7 @@ def test_scikit_learns_scorers_read_the_probabilities():
 
 def test_lists_arrays_and_frames_are_the_same_pairs():
     model = load()
-    for pairs in (np.array(TEST), pd.DataFrame(TEST, index=range(5, 65)), iter(TEST)):
+    for pairs in (np.array(TEST), pd.DataFrame(TEST, index=range(len(TEST), 0, -1)), iter(TEST)):
         np.testing.assert_array_equal(model.predict(pairs), model.predict(TEST))
     assert model.predict([]).shape == (0,)
 
@@ -58,7 +58,7 @@ def test_lists_arrays_and_frames_are_the_same_pairs():
 @pytest.mark.parametrize("labels", [("no", "yes"), (0, 1), (False, True), (3, 7)])
 def test_predictions_are_the_users_own_labels(labels, tmp_path):
     given = [labels[int(score > 3)] for score in SCORES]
-    AlignmentClassifier(epochs=2).fit(PAIRS, given).save(tmp_path / "model")
+    AlignmentClassifier().fit(PAIRS, given).save(tmp_path / "model")
     model = load(tmp_path / "model")
     predicted = model.predict([("tea", "tea"), ("tea time", "a bus stop")]).tolist()
     assert predicted == [labels[1], labels[0]]
@@ -123,7 +123,7 @@ def test_a_warm_start_that_learns_nothing_is_its_model(method, symmetric):
 @pytest.mark.parametrize("kind", ["classification", "ranking"])
 def test_the_built_in_model_starts_any_kind_of_task(kind):
     model = fitted("linear", kind, init="builtin", epochs=1)
-    assert "pair: man ~ woman" in set(model.weights()["feature"])
+    assert {"pair: guitar ~ guitar"} < set(model.weights()["feature"])
     assert np.isfinite(outputs(model, TEST)).all()
 
 

@@ -50,7 +50,13 @@ def with_wordnet():
         ("it is open", "it isn't open", ("open", "open"), "negated on one side", "cosine"),
         ("it is open", "it isn't open", (), "only b is negated", "negation on both sides"),
         ("it cannot fly", "it can't fly", (), "negation on both sides", "only b is negated"),
-        ("cat bit dog", "dog bit cat", ("bit", "bit"), "words swap places around it", "cosine"),
+        (
+            "a cat bit a dog",
+            "a dog bit a cat",
+            ("bit", "bit"),
+            "words swap places around it",
+            "cosine",
+        ),
     ],
 )
 def test_features_that_need_no_resource(plain, a, b, words, present, absent):

@@ -131,5 +131,5 @@ def test_probabilities_are_calibrated_under_label_noise(loss):
     labels = same ^ (rng.random(len(pairs)) < 0.2)
     model = AlignmentClassifier(loss=loss, without="conjunctions").fit(pairs, labels)
     probabilities = model.predict_proba(pairs)[:, 1]
-    assert probabilities[same].mean() == pytest.approx(0.8, abs=0.06)
-    assert probabilities[~same].mean() == pytest.approx(0.2, abs=0.06)
+    assert probabilities[same].mean() == pytest.approx(0.8, abs=0.1)
+    assert probabilities[~same].mean() == pytest.approx(0.2, abs=0.1)

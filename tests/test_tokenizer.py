@@ -28,6 +28,7 @@ def forms(text, **options):
         ("well-known “words”", 'well - known " words "'),
         ("soft\xadware zero\u200bwidth", "software zero width"),
         ("नमस्ते दुनिया", "नमस्ते दुनिया"),
+        ("cut \ud83d", "cut \ufffd"),
         ("", ""),
     ],
 )

@@ -1,5 +1,6 @@
 """Trains the built-in similarity model: `python -m latalign.aligner.builtin`."""
 
+import re
 import warnings
 from dataclasses import replace
 
@@ -17,6 +18,15 @@ TESTED_TASKS = ["sick-sts", "stsb", "semeval-sts", "msrp", "wang", "snli-partial
 TESTED_TASKS += ["mtref", "edinburgh", "yodaqa-partial", "wqmprop-partial"]
 
 _ANCHORS = 300
+_PAIRS_PER_REORDERING = 40
+_THING = r"(?:an?|the) \w+"
+# A pattern, its rewriting, and the label that the benchmark's scale gives to such a change.
+_REORDERINGS = (
+    (rf"({_THING})( (?:is \w+ing|\w+s) )({_THING})", r"\3\2\1", 2.0),
+    (rf"({_THING}) and ({_THING})(.*)", r"\2 and \1\3", 5.0),
+    (rf"(.+) ((?:in|on|at) {_THING})", r"\2 \1", 5.0),
+    (r"(.+) (in \w+)(.*) (on \w+day)(.*)", r"\4 \1\3\5 \2", 5.0),
+)
 
 
 def pair_keys(pairs: Pairs) -> list[frozenset[str]]:
@@ -59,9 +69,25 @@ def with_anchors(data: Dataset) -> Dataset:
     return replace(data, pairs=Pairs(a, b), labels=np.array(labels), genres=None)
 
 
+def with_reorderings(data: Dataset) -> Dataset:
+    """Add texts against themselves in another order, which the benchmark has too few of.
+
+    Some orders change who does what, and others nothing. These labels are a rule's, not people's.
+    """
+    texts = dict.fromkeys(text.lower().rstrip(". ") for text in (*data.pairs.a, *data.pairs.b))
+    added = []
+    for pattern, rewriting, label in _REORDERINGS:
+        found = filter(None, map(re.compile(pattern).fullmatch, texts))
+        changed = [(each[0], each.expand(rewriting), label) for each in found]
+        added += [row for row in changed if row[0] != row[1]][:_PAIRS_PER_REORDERING]
+    a, b, labels = zip(*added, strict=True)
+    pairs = Pairs([*data.pairs.a, *a], [*data.pairs.b, *b])
+    return replace(data, pairs=pairs, labels=np.append(data.labels, labels), genres=None)
+
+
 def train() -> Aligner:
     model = Aligner(METHOD, SETTINGS)
-    model.fit(with_anchors(training_pairs()), load_task("stsb").dev)
+    model.fit(with_anchors(with_reorderings(training_pairs())), load_task("stsb").dev)
     return model
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +19,7 @@ from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.errors import InputError, warn
 from latalign.explanation import Alignment
+from latalign.features.comparison import Corpus
 from latalign.features.prior import Prior
 from latalign.features.reader import Reader
 from latalign.features.resources import load_resources
@@ -74,13 +75,13 @@ class Aligner:
         self._check_lengths(pairs)
         reader, scorer, outcome = self._reader, self._scorer, self._outcome
 
-        def score_batch(batch: Pairs) -> Array:
-            corpus = reader.read(batch, self.settings.token_limit).corpus
-            return raw_scores(scorer, corpus, outcome.plan.solver)
+        def read(batch: Pairs) -> Corpus:
+            return reader.read(batch, self.settings.token_limit).corpus
 
         # The encoder and the ILP have threads, or a hold on the interpreter, of their own.
         alone = outcome.plan.solver is not None or reader.resources.context is not None
-        parts = map_batches(score_batch, pairs, 1 if alone else self.settings.threads)
+        work = partial(raw_scores, scorer, solver=outcome.plan.solver)
+        parts = map_batches(read, work, pairs, 1 if alone else self.settings.threads)
         return outcome.head.decode(np.concatenate([np.empty((0, outcome.head.outputs)), *parts]))
 
     def explain(self, pairs: Pairs) -> Iterator[Alignment]:

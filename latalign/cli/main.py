@@ -1,5 +1,6 @@
 """The entry point: gathers the commands and turns failures into messages and exit codes."""
 
+import gc
 import importlib
 import io
 import os
@@ -59,6 +60,8 @@ def run(arguments: Sequence[str] | None = None) -> int:
 def main() -> None:
     # Unwinding on a kill, as on Ctrl-C, removes half-written files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Importing and compiling make many objects and little garbage.
+    gc.set_threshold(50_000)
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

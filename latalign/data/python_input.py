@@ -3,6 +3,7 @@
 import math
 import numbers
 from collections.abc import Iterable, Mapping, Set
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,10 @@ def as_pairs(X: Any) -> Pairs:
             "select the two texts, as in frame[['text_a', 'text_b']]"
         )
     rows = np.asarray(X, dtype=object).tolist() if hasattr(X, "__array__") else X
+    if type(rows) is list and set(map(type, rows)) <= {tuple, list} and set(map(len, rows)) == {2}:
+        first, second = (list(map(itemgetter(side), rows)) for side in (0, 1))
+        if {*map(type, first), *map(type, second)} == {str}:
+            return Pairs(first, second)
     first, second = [], []
     for index, row in enumerate(rows):
         a, b = row if type(row) in (tuple, list) and len(row) == 2 else _two_items(row, index)

@@ -89,12 +89,12 @@ class Learner:
 
     def _step_network(self) -> None:
         self._steps += 1
-        self._gradient.inputs[:FEATURE_COUNT][~self._start.trainable] = 0
         rate, decay = self._plan.network_rate, self._plan.network_rate * self._plan.weight_decay
         rate *= math.sqrt(1 - 0.999**self._steps) / (1 - 0.9**self._steps)
         layers = zip(self._network[:2], self._gradient[:2], self._moments, strict=True)
         for layer, gradient, moments in layers:
             adam_step(layer.ravel(), gradient.ravel(), moments, rate, decay)
+        self._network.inputs[:FEATURE_COUNT][~self._start.trainable] = 0
 
 
 def _each_layer(network: Network, change: Callable[[Array], Array]) -> Network:

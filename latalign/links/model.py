@@ -18,7 +18,7 @@ from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.errors import InputError
 from latalign.explanation import Alignment
 from latalign.features.prior import Prior
-from latalign.features.reader import Reader
+from latalign.features.reader import Reader, Reading
 from latalign.features.resources import load_resources
 from latalign.features.vocabulary import Vocabulary
 from latalign.links.conjunctions import Conjunctions
@@ -74,15 +74,18 @@ class LinkModel:
     def score(self, pairs: Pairs) -> Array:
         self._check_lengths(pairs)
 
-        def score_run(run: Pairs) -> list[float]:
+        def read(run: Pairs) -> list[Reading]:
+            return [self._reader.read(run.take(rows)) for rows in batch_rows(run)]
+
+        def score_run(readings: list[Reading]) -> list[float]:
             scores: list[float] = []
-            for batch in map(run.take, batch_rows(run)):
-                chosen = choose(self._scorers, self._reader.read(batch), self.settings.phrase)
-                scores += map(chosen.raw, range(len(batch)))
+            for reading in readings:
+                chosen = choose(self._scorers, reading, self.settings.phrase)
+                scores += map(chosen.raw, range(len(reading.corpus.sides)))
             return scores
 
         threads = self.settings.threads if self._reader.resources.context is None else 1
-        return np.concatenate([np.empty(0), *map_batches(score_run, pairs, threads)])
+        return np.concatenate([np.empty(0), *map_batches(read, score_run, pairs, threads)])
 
     def explain(self, pairs: Pairs) -> Iterator[Alignment]:
         self._check_lengths(pairs)

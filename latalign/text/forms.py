@@ -2,11 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from latalign.text.characters import APOSTROPHES
 
 _PLAIN = str.maketrans(
-    dict.fromkeys(APOSTROPHES, "'") | dict.fromkeys("“”„«»", '"') | dict.fromkeys("‐‑‒–—−", "-")
+    # Half of an emoji, as a cut JSON string leaves it, cannot be encoded.
+    dict.fromkeys(map(chr, range(0xD800, 0xE000)), "\ufffd")
+    | dict.fromkeys(APOSTROPHES, "'")
+    | dict.fromkeys("“”„«»", '"')
+    | dict.fromkeys("‐‑‒–—−", "-")
 )
 # Soft hyphens, direction marks, byte order marks and variation selectors change only the look.
 _FORMATTING = re.compile("[\xad\u200e\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
@@ -41,3 +46,8 @@ def token_form(written: str) -> str:
     if "'" not in form and "`" not in form:
         return form
     return _CONTRACTIONS.get(form) or form.removesuffix("n'") or form
+
+
+def token_forms(written: Iterable[str]) -> list[str]:
+    """As `token_form`, but quicker over the plain words that most are."""
+    return [w.lower() if w.isascii() and w.isalnum() else token_form(w) for w in written]
