@@ -1,4 +1,4 @@
-"""Whether the links of an explanation are what moves the score, on the STS Benchmark's dev pairs."""
+"""Whether the links of an explanation are what moves the score, on STS Benchmark dev pairs."""
 
 import numpy as np
 import results_page
