@@ -54,7 +54,7 @@ class Glossary:
             for terms in listed.items() if isinstance(listed, Mapping) else listed:
                 if isinstance(terms, str) or len(terms) != 2:
                     raise InputError(f"a glossary entry is two terms, not {terms!r}")
-                entries.append(Entry(*terms, opposite))
+                entries.append(Entry(terms[0], terms[1], opposite))
         return Glossary(entries)
 
     def __bool__(self) -> bool:

@@ -59,7 +59,7 @@ class KeyTable(NamedTuple):
     """Numbers distinct keys 0, 1, 2... in order of arrival. Never more than half full."""
 
     slots: Array
-    count: Array
+    used: Array
 
 
 @inlined
@@ -84,8 +84,8 @@ def intern(table: KeyTable, key: int) -> int:
     slot = table.slots[_slot(table, key)]
     if slot.index < 0:
         slot.key = key
-        slot.index = table.count[0]
-        table.count[0] += 1
+        slot.index = table.used[0]
+        table.used[0] += 1
     index: int = slot.index
     return index
 
@@ -117,4 +117,4 @@ def add_all(table: KeyTable, keys: Array) -> None:
 
 
 def spare_room(table: KeyTable) -> int:
-    return len(table.slots) // 2 - int(table.count[0])
+    return len(table.slots) // 2 - int(table.used[0])

@@ -169,7 +169,8 @@ def test_corrections_change_links_but_no_other_score(model):
 
 
 def test_the_longest_texts_are_aligned_and_longer_ones_refused(model):
-    text = " ".join(random.Random(0).choices(WORDS, k=2000))
+    rng = random.Random(0)
+    text = " ".join("".join(rng.choices("bcdfghjklmnpqrstvwxz", k=8)) for _ in range(2000))
     assert model.align(text, text).index_pairs() == [(k, k) for k in range(2000)]
     with pytest.raises(InputError, match=r"2,?000"):
         model.align(f"{text} more", "short")

@@ -54,7 +54,7 @@ def with_anchors(data: Dataset) -> Dataset:
     random = np.random.default_rng(0)
 
     def excerpt() -> str:
-        words = data.pairs.a[random.integers(len(data))].split()
+        words = data.pairs.a[int(random.integers(len(data)))].split()
         start = random.integers(len(words))
         return " ".join(words[start : start + random.geometric(0.3)])
 

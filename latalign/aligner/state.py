@@ -43,7 +43,7 @@ def reader_state(settings: WordSettings, reader: Reader) -> State:
         "texts": vocabulary.texts,
     }
     words = "".join(f"{word}\n" for word in vocabulary.counts).encode("utf-8", "surrogatepass")
-    arrays = {
+    arrays: dict[str, Array] = {
         "words": np.frombuffer(words, np.uint8),
         "word_counts": np.array(list(vocabulary.counts.values()), np.int32),
     }
@@ -91,7 +91,7 @@ def weights_state(weights: Weights, vocabulary: Vocabulary) -> State:
     conjunctions = weights.conjunctions.copy()
     conjunctions[:, 1:] = order[np.searchsorted(keys[order], conjunctions[:, 1:])]
     config = {
-        "features": [FEATURES[index].name for index in used],
+        "features": [FEATURES[index].name for index in used.tolist()],
         "network": network[2:],
     }
     arrays = {

@@ -31,7 +31,7 @@ def warm_started(start: Outcome, earlier: Outcome) -> Outcome:
     else:
         sources, targets = [earlier.plan.steering.output], [start.plan.steering.output]
 
-    shared = np.flatnonzero(new.trainable & old.trainable)
+    shared = np.flatnonzero(new.trainable & old.trainable).tolist()
     dense = new.dense.copy()
     dense[np.ix_(shared, targets)] = old.dense[np.ix_(shared, sources)]
     if len(targets) < start.head.outputs:

@@ -12,7 +12,7 @@ from latalign.errors import InputError
 if TYPE_CHECKING:
     from latalign.models.protocol import Model
 
-_RUNTIME = {
+_RUNTIME: Options = {
     "n_jobs": click.option(
         "--threads", "n_jobs", type=click.IntRange(min=1), help="Threads to use [all cores]."
     ),
@@ -29,7 +29,7 @@ _RUNTIME = {
         "--encoder", metavar="NAME", help="Hugging Face encoder or folder, for --sim context."
     ),
 }
-_TRAINING = {
+_TRAINING: Options = {
     "sim": click.option(
         "--sim", metavar="S,…", help="Sources: vectors [default], ppdb, wordnet, context, or none."
     ),

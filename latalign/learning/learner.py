@@ -36,7 +36,7 @@ class Learner:
         """Take a step on each example, now and then yielding how many are done."""
         plan, batch_size = self._plan, self._plan.batch_size if self._network.inputs.size else 0
         sides = ("pair", "rival") if plan.rule.objective == PAIRWISE else ("pair",)
-        lengths = sum(lengths_of(self._corpus, examples[side]) for side in sides)
+        lengths = np.sum([lengths_of(self._corpus, examples[side]) for side in sides], axis=0)
         for start in range(0, len(examples), batch_size or len(examples)):
             batch = slice(start, start + (batch_size or len(examples)))
             for part in portions(lengths[batch], **({"cells": 1} if plan.solver else {})):
@@ -57,7 +57,7 @@ class Learner:
     def weights(self) -> Weights:
         """A copy of the weights as they now are."""
         linear, memory = self._scorer.linear, self._memory
-        count, shrink = int(linear.table.count[0]), float(memory.shrink[0])
+        count, shrink = int(linear.table.used[0]), float(memory.shrink[0])
         return replace(
             self._start,
             dense=linear.dense * shrink,
@@ -69,7 +69,7 @@ class Learner:
         )
 
     def _make_room(self, conjunctions: int) -> None:
-        used = int(self._scorer.linear.table.count[0])
+        used = int(self._scorer.linear.table.used[0])
         if used + conjunctions > len(self._scorer.linear.sparse):
             self._load(self.weights(), room=used + conjunctions)
 

@@ -47,7 +47,7 @@ class Words:
         """Of two tokens in either order. Past the last cell: one edge token, then two."""
         offset = self._offset[x] + self._offset[y]
         outside = self.shapes.first_cell[-1] - 1 + offset // _PAST_THE_END
-        return np.where(offset < _PAST_THE_END, offset, outside)
+        return np.asarray(np.where(offset < _PAST_THE_END, offset, outside))
 
     def ends(self, cells: Array) -> Array:
         """(side, cell): the tokens of these cells."""

@@ -52,7 +52,7 @@ def word_cues(candidates: Candidates, cells: Array) -> Iterator[Cue]:
     yield Cue("link", "links", np.ones(len(candidates.cells)))
     yield from _likeness(candidates, cells[candidates.cells])
     yield from _each_word(candidates, cells[candidates.cells])
-    yield from _neighbours(candidates, np.append(cells["similarity"], np.float32([0, 1])))
+    yield from _neighbours(candidates, np.append(cells["similarity"], np.array([0, 1], np.float32)))
 
 
 def _likeness(candidates: Candidates, cell: Array) -> Iterator[Cue]:

@@ -25,4 +25,4 @@ def _scored(reading: Reading, text: int, written: Array) -> Array:
     if reading.covers is None:
         return written
     lasts = reading.covers[slice(*reading.corpus.first[text : text + 2]), 1]
-    return np.searchsorted(lasts, written + reading.scan.first[text])
+    return np.asarray(np.searchsorted(lasts, written + reading.scan.first[text]))

@@ -30,7 +30,7 @@ class Text(NamedTuple):
 
 @inlined
 def _char(text: Text, position: int) -> int:
-    return text.chars[position] if 0 <= position < len(text.chars) else 32  # type: ignore[no-any-return]
+    return text.chars[position] if 0 <= position < len(text.chars) else 32
 
 
 @inlined
