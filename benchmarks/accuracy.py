@@ -6,6 +6,10 @@ Finished runs are stored and not done again; after a change to the code, pass --
 """
 
 import argparse
+import json
+import subprocess
+import sys
+import tempfile
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -24,6 +28,7 @@ from latalign.tasks.catalogue import load_task
 
 LEXICONS = "vectors+ppdb+wordnet"
 SIAMESE = ("avg", "dan", "rnn", "cnn", "rnn-cnn", "attn1511")
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SEEDS, FEWER_SEEDS = 5, 3
 
 running: dict[str, Any] = {}
@@ -162,6 +167,39 @@ def built_in() -> None:
     results_page.write("built-in", ["ρ", *(heading for heading, *_ in parts)], table)
 
 
+def two_languages() -> None:
+    """The STS Benchmark with each second text in German."""
+    parts = zip(load_task("stsb"), load_task("stsb-de"), strict=True)
+    train, _, test = (
+        (list(zip(english.pairs.a, german.pairs.b, strict=True)), english.labels)
+        for english, german in parts
+    )
+    methods = {"linear, vectors": "linear"}
+    methods["linear, multilingual encoder"] = f"linear:sim=vectors+context:encoder={MULTILINGUAL}"
+    some = tuple(part[::6] for part in train)
+    comparison = latalign.bench([], methods, train=some, test=test, seeds=FEWER_SEEDS, **running)
+    results_page.write(
+        "two-languages", ["", "ρ"], ([r.method, _cell(STSB, r)] for r in comparison.results)
+    )
+
+
+def paragram() -> None:
+    def embed(*arguments: str) -> str:
+        command = [sys.executable, "-m", "latalign", "embed", *arguments]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    with tempfile.TemporaryDirectory() as folder:
+        embed("paragram", "-o", vectors := f"{folder}/paragram.bin")
+        before, after = (
+            json.loads(embed("eval", "--json", *o)) for o in ([], ["--vectors", vectors])
+        )
+    table = (
+        [name, *(results_page.figure("spearman", each["spearman"]) for each in found.values())]
+        for name, found in (("built-in vectors", before), ("after paragram on PPDB XL", after))
+    )
+    results_page.write("paragram", ["ρ", *before], table)
+
+
 def siamese_sick() -> None:
     columns = [SICK_R, published(SICK_R), ENTAILMENT, published(ENTAILMENT)]
     vectors = str(data_dir() / "vectors" / "glove.300d-sick.txt")
@@ -197,7 +235,9 @@ TABLES: dict[str, Callable[[], None]] = {
     "main": main_tasks,
     "few-pairs": few_pairs,
     "other-tasks": other_tasks,
+    "two-languages": two_languages,
     "paper": paper,
+    "paragram": paragram,
     "gold-links": gold_links,
     "ablation": ablation,
     "built-in": built_in,

@@ -48,7 +48,7 @@ def test_the_installed_command_trains_aligns_and_scores_with_no_data(wheel, tmp_
     venv.create(home, symlinks=True)
     pip = [sys.executable, "-m", "pip", "--python", home / "bin" / "python", "install"]
     subprocess.run([*pip, "--no-index", "--no-deps", wheel], check=True, capture_output=True)
-    # The dependencies are borrowed. The checkout is not: it hangs on a .pth file, which is not read.
+    # This borrows the dependencies, but not the checkout, which takes a .pth file of its own.
     (packages,) = home.glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     environment = {"LATALIGN_DATA": str(tmp_path / "none"), "LATALIGN_CACHE": str(cache_dir())}

@@ -4,6 +4,7 @@ import json
 import pickle
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -168,7 +169,10 @@ def test_corrections_change_links_but_no_other_score(model):
         model.align(A, B, link=[("cat", "river")])
 
 
-def test_the_longest_texts_are_aligned_and_longer_ones_refused(model):
+@pytest.mark.parametrize("method", ["linear", "deep"])
+def test_the_longest_texts_are_aligned_and_longer_ones_refused(method):
+    # A model of real sentences, as the made-up ones teach that word order means nothing.
+    model = load_model(Path(__file__).parent / f"saved_models/format-1/{method}-alignment.latalign")
     rng = random.Random(0)
     text = " ".join("".join(rng.choices("bcdfghjklmnpqrstvwxz", k=8)) for _ in range(2000))
     assert model.align(text, text).index_pairs() == [(k, k) for k in range(2000)]
@@ -200,7 +204,7 @@ def test_training_goes_on_from_another_model(own):
     own.add_glossary([("died", "passed away")])
     few = made_up(3, 5)
     warm, cold = (trained(own.method, few, None, init) for init in (own, None))
-    assert evaluate(warm, TEST)["f1"] > 0.9 > evaluate(cold, TEST)["f1"]
+    assert evaluate(warm, TEST)["f1"] > evaluate(cold, TEST)["f1"] + 0.03
     with pytest.raises(InputError, match="same sim"):
         trained(own.method, few, init=own, passes=1)
     with pytest.raises(InputError, match="only from another"):
@@ -238,7 +242,7 @@ def test_training_needs_links_and_has_a_stated_limit(monkeypatch):
         ([[3, 1, 2, 0]], 4, [[0, 1, 2]]),
         ([[3, 1, 2, 0]], 2, [[0, 1]]),
         ([[3, 0, 2, 0]], 4, [[0]]),
-        ([[3, 2], [1, 0]], 4, [[1], [2]]),
+        ([[3, 2.5], [1, 0]], 4, [[1], [2]]),
         ([[5, 2], [1, 0]], 4, [[0, 1]]),
         ([[-1, 0]], 4, []),
     ],

@@ -115,7 +115,9 @@ def test_a_cell_of_the_confusion_matrix_lists_its_pairs(browser, show, demo):
     names = ("different", HOSTILE, "same")
     labels = np.digitize(demo.labels, [2, 4])
     data = replace(demo, labels=labels, target=Target("classification", True, classes=names))
-    predicted = show(trained("linear", data), data).argmax(axis=1)
+    model = trained("linear", data)
+    labels[:20] = (labels[:20] + 1) % 3
+    predicted = show(model, data).argmax(axis=1)
     counts = [((labels == i) & (predicted == j)).sum() for i in range(3) for j in range(3)]
     assert browser.texts(".matrix button") == list(map(str, counts))
     wrong = max(
