@@ -73,7 +73,7 @@ class ResourceCache:
         except FileNotFoundError:
             if copy := self.copy_of(fingerprint):
                 return copy
-            need = "" if fingerprint is None else ", which the model was trained with"
+            need = "" if fingerprint is None else " or a copy of what the model was trained with"
             raise InputError(
                 f"cannot find {path}{need}. Say where it is with --{self._option}"
             ) from None

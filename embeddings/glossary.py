@@ -16,6 +16,7 @@ from latalign.text.forms import normalize
 WordPair = tuple[str, str]
 
 _SYNONYM = re.compile(r"|=+|~|\+|syn|synonyms?|synonymous|same|similar|equal|equivalent|paraphrase")
+_SEVERAL = re.compile(r"\s*(?:;|,(?!\d))\s*")
 _OPPOSITE = re.compile(r"!=?|≠|<>|-|ant|opp|antonyms?|antonymous|opposites?|contrary|different")
 _COLUMN_NAME = re.compile(
     r"(word|term|text|phrase|col|column)?[ _-]?[ab12]|words?|terms?|phrase|first|second"
@@ -44,7 +45,8 @@ def read_glossary(path: PathLike) -> tuple[list[WordPair], list[WordPair]]:
                 f"{path}, {place}: the third column says {relation[:40]!r}; "
                 "write 'synonym' or 'opposite', and give each pair a row of its own"
             )
-        (opposites if is_opposite(relation) else synonyms).append((first, second))
+        listed = opposites if is_opposite(relation) else synonyms
+        listed += [(first, term) for term in _SEVERAL.split(second) if term]
     if not synonyms and not opposites:
         raise InputError(f"{path} holds no pairs of words")
     return synonyms, opposites

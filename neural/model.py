@@ -9,6 +9,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs, Target
+from latalign.data.origin import Origin
 from latalign.data.splits import hold_out
 from latalign.embeddings.vectors import WordVectors, load_vectors
 from latalign.errors import InputError, warn
@@ -29,6 +30,7 @@ class Siamese:
     """Encodes each text as a vector, and scores the pair from the two vectors."""
 
     target: Target
+    origin = Origin()
     predictor: Predictor
     history: list[float]
     """The dev score after each epoch."""

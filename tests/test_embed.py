@@ -130,7 +130,7 @@ def test_paragram_raises_simlex(cli, public_data):
         ("skipgram absent.txt -o out.txt", "cannot read absent.txt"),
         ("glove pair.txt -o out.txt", "lower --min-count"),
         ("glove empty.txt -o out.txt", "too little text"),
-        ("glove corpus.txt -o corpus.txt", "also an input"),
+        ("glove corpus.txt -o corpus.txt", "one of the inputs"),
         ("glove corpus.txt -o absent/out.txt", "there is no folder"),
         ("paragram --vectors v.txt --ppdb pair.txt -o out.txt", "no pair has both"),
         ("eval --vectors v.txt --ratings corpus.txt", "line 2: expected two words and then"),

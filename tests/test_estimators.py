@@ -112,7 +112,8 @@ def test_one_new_pair_teaches_the_built_in_model_without_upsetting_it():
 @pytest.mark.parametrize("method", ["linear", "deep"])
 def test_a_warm_start_that_learns_nothing_is_its_model(method, symmetric):
     start = fitted(method, "similarity", sim="none", share=0, epochs=2)
-    still = {"learning_rate": 1e-12, "conjunction_rate": 0, "network_rate": 1e-12, "share": 0}
+    still = {"learning_rate": 1e-12, "conjunction_rate": 0, "share": 0}
+    still |= {"network_rate": 1e-12} if method == "deep" else {}
     # Texts that it has seen leave every word as rare as it was, near enough.
     model = AlignmentRegressor(method, init=start, symmetric=symmetric, **still)
     model.fit([PAIRS[SCORES.argmin()], PAIRS[SCORES.argmax()]], [SCORES.min(), SCORES.max()])

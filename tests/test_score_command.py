@@ -7,7 +7,6 @@ import json
 import tracemalloc
 from pathlib import Path
 
-import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -58,24 +57,23 @@ def test_two_empty_texts_and_a_header_alone_are_scored(cli):
     assert cli("score", "-", stdin=b"text_a,text_b\n").out == "text_a,text_b,prediction\n"
 
 
-def test_scoring_a_file_onto_itself_loses_nothing(cli, expected):
-    FRAME.assign(prediction="mine").to_csv("a.csv", index=False)
-    assert (
-        "'prediction' is kept as 'previous_prediction'" in cli("score", "a.csv", "-o", "a.csv").err
-    )
-    assert cli("score", "a.csv", "-o", "a.csv").code == 0
+def test_scoring_a_scored_file_loses_nothing(cli, expected):
+    FRAME.assign(prediction="mine").to_csv("first.csv", index=False)
+    assert "kept as 'previous_prediction'" in cli("score", "first.csv", "-o", "second.csv").err
+    assert cli("score", "second.csv", "-o", "a.csv").code == 0
     rows = records(Path("a.csv").read_text())
     assert predictions(rows) == expected
     assert [row["previous_prediction"] for row in rows] == ["mine"] * 5
     assert [float(row["previous_prediction_2"]) for row in rows] == expected
 
 
-def test_a_workbooks_other_sheets_are_not_written_over(cli):
-    with pd.ExcelWriter("a.xlsx") as book:
-        FRAME.to_excel(book, sheet_name="one", index=False)
-        FRAME.to_excel(book, sheet_name="two", index=False)
-    assert "would lose its other sheets" in cli("score", "a.xlsx", "-o", "a.xlsx").err
-    assert openpyxl.load_workbook("a.xlsx").sheetnames == ["one", "two"]
+def test_reasons_stay_beside_their_rows(cli):
+    rows = [("tea", "tea"), ("word " * 2001, "word"), ("milk", "milk")]
+    pd.DataFrame(rows, columns=["text_a", "text_b"]).to_csv("a.csv", index=False)
+    reasons = [
+        row["reasons"] for row in records(cli("score", "a.csv", "--reasons", "--skip-long").out)
+    ]
+    assert ("tea" in reasons[0], reasons[1], "milk" in reasons[2]) == (True, "", True)
 
 
 def test_parquet_columns_keep_their_types(cli, expected):

@@ -166,7 +166,7 @@ def test_labels_that_teach_nothing_are_refused(read):
 
 
 def test_likely_typos_are_pointed_out(read):
-    with pytest.warns(LatalignWarning, match="line 4: the label 45 is far from all others"):
+    with pytest.warns(LatalignWarning, match="line 4: the label 45 is far from the others"):
         read("a,b,score", with_labels([1, 2, 45, 5, 4, 3, 2, 1, 2, 3, 4, 5]))
     with pytest.warns(LatalignWarning, match="line 26: this is the only row of the class 'yse'"):
         read("a,b,label", [*with_labels(["yes", "no"]) * 2, ("x", "y", "yse")])

@@ -9,6 +9,8 @@ import numpy as np
 from latalign.aligner.model import Aligner
 from latalign.data.dataset import Dataset, Pairs
 from latalign.models.file import BUILTIN_MODEL, save_model
+from latalign.models.protocol import fit_for_user
+from latalign.progress import silent
 from latalign.tasks.catalogue import load_task
 
 METHOD = "linear"
@@ -29,7 +31,7 @@ _REORDERINGS = (
 )
 
 
-def pair_keys(pairs: Pairs) -> list[frozenset[str]]:
+def _loose_keys(pairs: Pairs) -> list[frozenset[str]]:
     """Equal for pairs that differ only in order, case, spacing or punctuation."""
     return [
         frozenset("".join(filter(str.isalnum, text.casefold())) for text in texts)
@@ -41,9 +43,9 @@ def training_pairs() -> Dataset:
     """The STS Benchmark's training split, less every pair that any task tests on."""
     with warnings.catch_warnings(action="ignore"):
         tests = [load_task(name).test for name in TESTED_TASKS]
-    tested = {key for test in tests if test is not None for key in pair_keys(test.pairs)}
+    tested = {key for test in tests if test is not None for key in _loose_keys(test.pairs)}
     data = load_task("stsb").train
-    return data.take([k for k, key in enumerate(pair_keys(data.pairs)) if key not in tested])
+    return data.take([k for k, key in enumerate(_loose_keys(data.pairs)) if key not in tested])
 
 
 def with_anchors(data: Dataset) -> Dataset:
@@ -87,7 +89,8 @@ def with_reorderings(data: Dataset) -> Dataset:
 
 def train() -> Aligner:
     model = Aligner(METHOD, SETTINGS)
-    model.fit(with_anchors(with_reorderings(training_pairs())), load_task("stsb").dev)
+    data = with_anchors(with_reorderings(training_pairs()))
+    fit_for_user(model, data, load_task("stsb").dev, None, silent)
     return model
 
 

@@ -17,6 +17,7 @@ from latalign.aligner.settings import aligner_settings
 from latalign.aligner.starting import plans_for
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs, Target
+from latalign.data.origin import Origin
 from latalign.errors import InputError, warn
 from latalign.explanation import Alignment
 from latalign.features.comparison import Corpus
@@ -37,6 +38,7 @@ from latalign.text.tokenizer import check_lengths
 
 class Aligner:
     target: Target
+    origin = Origin()
 
     def __init__(self, method: str, settings: Mapping[str, Any]) -> None:
         self.method = method

@@ -91,6 +91,9 @@ class AlignerSettings(WordSettings):
         return MAX_ILP_TOKENS
 
 
+_NETWORK_SETTINGS = ["hidden", "vector_inputs", "context_inputs", "dropout"]
+_NETWORK_SETTINGS += ["batch_size", "network_rate", "weight_decay"]
+
 DEFAULTS = {
     "linear": AlignerSettings(),
     "deep": AlignerSettings(
@@ -107,9 +110,15 @@ DEFAULTS = {
 }
 
 
+def unused_settings(method: str) -> list[str]:
+    return [] if method == "deep" else _NETWORK_SETTINGS
+
+
 def aligner_settings(method: str, given: Mapping[str, Any]) -> AlignerSettings:
     settings = configure(DEFAULTS[method], with_implied_sim(given), method)
-    settings.require("hidden", method == "deep" or not settings.hidden, "0 unless method is deep")
+    for name in unused_settings(method):
+        unchanged = getattr(settings, name) == getattr(DEFAULTS[method], name)
+        settings.require(name, unchanged, "left out unless the method is deep")
     return settings
 
 

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 import click
 
 from latalign.cli.console import note, show_progress
-from latalign.cli.data_options import pair_chunks, with_pair_options
+from latalign.cli.data_options import pair_chunks, refuse_file_options, with_pair_options
 from latalign.cli.model_options import with_model
+from latalign.cli.outputs import check_not_input
 from latalign.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 _FORMATS = ("text", "json", "pharaoh", "html", "svg")
 _EXTENSIONS = {f".{name}": name for name in _FORMATS} | {".jsonl": "json", ".htm": "html"}
+_EXTENSIONS |= {".txt": "text", "": "text"}
 _INDICES = re.compile(r"(\d+)-(\d+)")
 _WORDS = (re.compile(r"(.+?)=(.+)"), re.compile(r"([^-]+)-([^-]+)"))
 
@@ -56,16 +58,23 @@ def command(
     from latalign.reports.output import write_text
 
     explaining = explainer(model)
-    style = style or _EXTENSIONS.get(Path(out or "").suffix.lower(), "text")
+    check_not_input(out, file)
+    style = style or _EXTENSIONS.get(Path(out or "").suffix.lower())
+    if style is None:
+        endings = ", ".join(filter(None, _EXTENSIONS))
+        raise InputError(
+            f"cannot write {out}: end its name with one of {endings}, or give --format"
+        )
     if len(texts) != (0 if file else 2):
         raise click.UsageError("give either two texts, each in quotes, or --input FILE")
     if file:
         if link or unlink:
             raise click.UsageError("--link and --unlink correct one pair, not --input")
         with show_progress() as progress:
-            chunks = pair_chunks(file, layout, progress, pretokenized)
+            chunks = pair_chunks(file, layout.expecting(model.origin), progress, pretokenized)
             write_text(out, FORMATS[style](_explain_all(model, chunks, skip_long)))
         return
+    refuse_file_options(layout, "two texts")
     forced, forbidden = list(map(_ends, link)), list(map(_ends, unlink))
     before = explaining.align(*texts, pretokenized=pretokenized)
     if forced or forbidden:

@@ -10,6 +10,8 @@ import click
 from latalign.cli.console import note, show_progress
 from latalign.cli.data_options import DataChoice, with_training_data
 from latalign.cli.model_options import with_settings
+from latalign.cli.option_sets import comma_list
+from latalign.cli.outputs import check_not_input
 from latalign.errors import InputError, LatalignError
 
 if TYPE_CHECKING:
@@ -71,6 +73,7 @@ def command(
     from latalign.tables.writing import strict_json
 
     for path in outputs:
+        check_not_input(path, *data.paths, *(text.rpartition("=")[2] for text in predictions))
         check_destination(path)
     candidates = _candidates(methods, predictions)
     limits = _limits(limit)
@@ -78,7 +81,7 @@ def command(
         name = "stdin" if data.train == "-" else Path(str(data.train)).name
         problems = [Problem.of_own(name, data.load())]
     else:
-        tasks = dict.fromkeys(_split((data.task,)))
+        tasks = dict.fromkeys(comma_list((data.task,)))
         problems = [Problem.of_task(name, data.load(name)) for name in tasks]
     store = RunStore(folder, fresh)
     with show_progress() as progress:
@@ -118,10 +121,6 @@ command.params[:] = [
 ]
 
 
-def _split(values: tuple[str, ...]) -> list[str]:
-    return [part.strip() for value in values for part in value.split(",") if part.strip()]
-
-
 def _candidates(methods: tuple[str, ...], predictions: tuple[str, ...]) -> dict[str, "Candidate"]:
     from latalign.evaluation.bench import candidates_from
     from latalign.evaluation.predictions import Predictions
@@ -133,7 +132,7 @@ def _candidates(methods: tuple[str, ...], predictions: tuple[str, ...]) -> dict[
         if not equals or Path(text).exists():
             name, path = text, text
         files.setdefault(name, []).append(Path(path))
-    candidates = candidates_from(_split(methods) if methods else [DEFAULT_METHOD])
+    candidates = candidates_from(comma_list(methods) if methods else [DEFAULT_METHOD])
     for name in files.keys() & candidates.keys():
         raise InputError(f"'{name}' is the name of both a method and predictions")
     return candidates | {name: Predictions(paths) for name, paths in files.items()}
@@ -144,7 +143,7 @@ def _width() -> int | None:
 
 
 def _limits(text: str | None) -> list[int | None]:
-    parts = _split((text or "",))
+    parts = comma_list((text or "",))
     for part in parts:
         if part != "all" and not (part.isascii() and part.isdecimal() and int(part) > 0):
             raise InputError(f"--limit takes numbers of pairs, such as 100,500,all; not '{part}'")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from latalign.cli.console import note
+from latalign.cli.option_sets import comma_list
 from latalign.errors import InputError, LatalignError
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def list_items(names: tuple[str, ...], as_json: bool) -> None:
     from latalign.storage import data_dir
     from latalign.tasks.inventory import find_items
 
-    items = find_items(_split(names))
+    items = find_items(comma_list(names))
     if as_json:
         print(json.dumps([item.describe() for item in items], indent=2))
         return
@@ -54,7 +55,7 @@ def fetch(names: tuple[str, ...]) -> None:
     """Download tasks or word resources (ppdb, wordnet) that are not here yet."""
     from latalign.tasks.inventory import find_items
 
-    errors = [error for item in find_items(_split(names)) if (error := _fetch(item))]
+    errors = [error for item in find_items(comma_list(names)) if (error := _fetch(item))]
     for error in errors[:-1]:
         note(f"error: {error}")
     if errors:
@@ -79,10 +80,6 @@ def export(task: str, split: str, out: str | None, verbatim: bool) -> None:
         raise InputError(f"the task {task} has no {split} pairs")
     table = _columns(data)
     write_table(out, list(table), zip(*table.values(), strict=True), verbatim=verbatim)
-
-
-def _split(names: tuple[str, ...]) -> list[str]:
-    return [name.strip() for listed in names for name in listed.split(",") if name.strip()]
 
 
 def _fetch(item: "Item") -> LatalignError | None:

@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -85,11 +84,17 @@ class DataChoice:
         name = task or self.task
         return self._files() if name is None else self._task(name)
 
+    @property
+    def paths(self) -> tuple[str | None, ...]:
+        return self.train, self.dev, self.test, *self.links
+
     def _task(self, name: str) -> "Splits":
         from latalign.data.dataset import Splits
         from latalign.tasks.catalogue import load_task
 
-        refuse_with_task(self.layout, classes=self.meaning.classes, positive=self.meaning.positive)
+        refuse_file_options(
+            self.layout, classes=self.meaning.classes, positive=self.meaning.positive
+        )
         splits = load_task(name)
         target = splits.train.target
         if self.meaning.kind not in (None, target.kind):
@@ -172,20 +177,11 @@ def pair_chunks(
         progress("pairs", done, file.table.size)
 
 
-def refuse_with_task(layout: "Layout", **others: object) -> None:
+def refuse_file_options(layout: "Layout", instead: str = "--task", **others: object) -> None:
     """Refuse the options that describe a file, rather than ignore them."""
     for name, value in (vars(layout) | others).items():
         if value is not None:
-            raise InputError(f"--{name.replace('_', '-')} is for your own files, not for --task")
-
-
-def is_same_file(first: str, second: str) -> bool:
-    return Path(first).is_file() and Path(second).is_file() and Path(first).samefile(second)
-
-
-def check_not_input(output: str, *inputs: str | None) -> None:
-    if any(is_same_file(output, path) for path in inputs if path is not None):
-        raise InputError(f"cannot write {output}: it is one of the inputs")
+            raise InputError(f"--{name.replace('_', '-')} is for your own files, not for {instead}")
 
 
 def _check_sources(task: str | None, links: tuple[str, ...], **files: str | None) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from latalign.cli.console import announce_compiling, note, show_progress
-from latalign.errors import InputError
+from latalign.cli.outputs import check_not_input
 from latalign.reports.safety import printable
 
 if TYPE_CHECKING:
@@ -156,8 +156,7 @@ def _prepare(out: str, inputs: Sequence[str | None]) -> None:
     from latalign.storage import check_writable
 
     check_writable(out)
-    if any(Path(path).resolve() == Path(out).resolve() for path in inputs if path):
-        raise InputError(f"cannot write {out}: it is also an input")
+    check_not_input(out, *inputs)
     announce_compiling()
 
 

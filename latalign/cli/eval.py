@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from latalign.cli.console import note, show_progress
-from latalign.cli.data_options import KINDS, check_not_input, refuse_with_task, with_label_options
+from latalign.cli.data_options import KINDS, refuse_file_options, with_label_options
 from latalign.cli.model_options import with_model
+from latalign.cli.outputs import check_report
 from latalign.errors import InputError, warn
 
 if TYPE_CHECKING:
@@ -44,23 +45,24 @@ def command(
     \b
         latalign eval --model model.latalign --test pairs.csv --report report.html
     """
-    from latalign.storage import check_writable
-
     if (task is None) == (test is None):
         raise click.UsageError("give either --task NAME or --test FILE")
     if report is not None:
-        check_writable(report)
-        check_not_input(report, test, links, click.get_current_context().params["model_path"])
+        check_report(report, test, links)
     if test is None:
-        refuse_with_task(layout, kind=kind, links=links)
+        refuse_file_options(layout, kind=kind, links=links)
         parts = _task_parts(str(task), model.target)
     else:
-        parts = {"test": _file_part(test, links, layout, model.target, kind)}
+        parts = {
+            "test": _file_part(test, links, layout.expecting(model.origin), model.target, kind)
+        }
     with show_progress() as progress:
         scored = {name: (data, _outputs(model, data, progress)) for name, data in parts.items()}
 
     main = "test" if "test" in scored else "dev"
     _warn_of_another_scale(model.target, parts[main])
+    if caveat := model.origin.caveat(parts[main].pairs):
+        warn(caveat)
     _print_figures(scored, main, as_json)
     if report is not None:
         from latalign.reports.evaluation_page import write_evaluation_page
@@ -79,7 +81,12 @@ def _file_part(
     kind = kind or ("alignment" if links else "ranking" if layout.query_id else learnt.kind)
     _check_measurable(learnt, kind, "these labels are for")
     target = replace(learnt, scale=None) if kind == learnt.kind else Target(kind)
-    file = read_labelled(path, layout, target, links=links)
+    try:
+        file = read_labelled(path, layout, target, links=links)
+    except InputError as error:
+        if click.get_current_context().params["model_path"] or "not a number" not in str(error):
+            raise
+        raise InputError(f"{error}. Without --model, the built-in one is measured") from None
     note(file.description)
     return file.data
 

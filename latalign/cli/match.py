@@ -8,6 +8,7 @@ import click
 from latalign.cli.console import note, show_progress
 from latalign.cli.data_options import with_table_options
 from latalign.cli.model_options import with_model
+from latalign.cli.outputs import check_not_input, check_report
 from latalign.errors import InputError
 
 if TYPE_CHECKING:
@@ -52,7 +53,6 @@ def command(
 ) -> None:
     """Find each text's best partners in another file, or its near-duplicates in the same one."""
     from latalign.matching.job import Job, Options
-    from latalign.storage import check_writable
     from latalign.tables.writing import check_output, write_table
 
     options = Options(**arguments)
@@ -61,8 +61,9 @@ def command(
     if candidates is None and (candidate_text or candidate_sheet):
         raise InputError("--candidate-text and --candidate-sheet need a CANDIDATES file")
     check_output(out)
+    check_not_input(out, queries, candidates)
     if report is not None:
-        check_writable(report)
+        check_report(report, queries, candidates, out)
     first = _read(queries, "--text", text, None, layout)
     second = None
     if candidates is not None:
@@ -93,4 +94,4 @@ def _read(
     if len(table.columns) > 1 and not named:
         listed = " + ".join(repr(table.columns[index]) for index in chosen)
         note(f"{table.name}: the text is {listed}; choose other columns with {option}")
-    return Collection(table, chosen, range(1, table.size + 1))
+    return Collection(table, chosen)

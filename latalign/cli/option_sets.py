@@ -19,3 +19,8 @@ def adding(options: Options) -> Callable[[Command], Command]:
 
 def take(arguments: dict[str, Any], options: Options) -> dict[str, Any]:
     return {name: arguments.pop(name) for name in options}
+
+
+def comma_list(values: tuple[str, ...]) -> list[str]:
+    """The items of an option that may both repeat and hold commas."""
+    return [part.strip() for value in values for part in value.split(",") if part.strip()]

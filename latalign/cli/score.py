@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import click
 
 from latalign.cli.console import note, show_progress
-from latalign.cli.data_options import is_same_file, with_pair_options
+from latalign.cli.data_options import with_pair_options
 from latalign.cli.model_options import with_model
-from latalign.errors import InputError
+from latalign.cli.outputs import check_not_input
 from latalign.progress import silent
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 @click.option(
     "-o", "--out", metavar="OUT", help=".csv, .tsv, .jsonl, .json, .parquet, .xlsx [CSV on stdout]."
 )
+@click.option("--reasons", is_flag=True, help="Add the words that matter most; much slower.")
 @click.option("--skip-long", is_flag=True, help="Flag over-long rows and go on.")
 @click.option("--verbatim", is_flag=True, help="Do not guard CSV and TSV cells against formulas.")
 @click.option("--scheduler", metavar="ADDRESS", help="Score on this Dask cluster.")
@@ -31,6 +32,7 @@ def command(
     model: "Model",
     paths: tuple[str, ...],
     out: str | None,
+    reasons: bool,
     skip_long: bool,
     verbatim: bool,
     scheduler: str | None,
@@ -43,22 +45,21 @@ def command(
     \b
         latalign score --model model.latalign pairs.csv -o scored.xlsx
     """
+    from latalign.models.protocol import explainer
     from latalign.scoring.chunks import score_here
     from latalign.scoring.rows import ScoredTable
     from latalign.tables.pairs import read_pairs
     from latalign.tables.writing import check_output, write_table
 
     check_output(out)
+    check_not_input(out, *paths)
     if paths.count("-") > 1:
         raise click.UsageError("only one file can come from standard input")
-    files = [read_pairs(path, layout) for path in paths]
-    for path, file in zip(paths, files, strict=True):
-        if out is not None and file.table.other_sheets and is_same_file(out, path):
-            raise InputError(f"writing over {path} would lose its other sheets; name a new file")
+    files = [read_pairs(path, layout.expecting(model.origin)) for path in paths]
     for file in {file.names: file for file in reversed(files)}.values():
         note(file.describe())
 
-    table = ScoredTable(files, model.target, skip_long)
+    table = ScoredTable(files, model.target, skip_long, explainer(model) if reasons else None)
     with ExitStack() as stack:
         if scheduler is None:
             scored = score_here(model, table.chunks(), skip_long)

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from latalign.cli.console import note, show_progress
-from latalign.cli.data_options import DataChoice, check_not_input, with_training_data
+from latalign.cli.data_options import DataChoice, with_training_data
 from latalign.cli.model_options import with_settings
+from latalign.cli.outputs import check_not_input
 from latalign.models.registry import DEFAULT_METHOD, METHODS
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ def command(
     from latalign.storage import check_writable
 
     check_writable(out)
-    check_not_input(out, data.train, data.dev, data.test, *data.links)
+    check_not_input(out, *data.paths)
     settings = settings if seed is None else settings | {"seed": seed}
     start = _starting_model(init, settings)
     method = method or (DEFAULT_METHOD if start is None else start.method)
@@ -101,7 +102,7 @@ def _starting_model(init: str | None, settings: dict[str, Any]) -> "Model | None
     if init is None:
         return None
     options = {name: settings[name] for name in RUNTIME_SETTINGS if name in settings}
-    return load_model(None if init == "builtin" else init, **options)
+    return load_model(init, **options)
 
 
 def _print_text(trained: "Trained", test: "Scored | None", dev_was_given: bool) -> None:

@@ -7,6 +7,7 @@ import click
 
 from latalign.cli.console import note
 from latalign.cli.model_options import with_model
+from latalign.cli.outputs import check_not_input
 from latalign.errors import InputError, warn
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ def command(
 
     explaining = explainer(model)
     check_output(out)
+    check_not_input(out)
     if label is not None and not assignments:
         raise InputError("--class says whose weight --set changes; add --set NAME=VALUE")
     output = None if label is None else class_index(model.target, label)

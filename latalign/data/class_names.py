@@ -38,6 +38,7 @@ def class_key(label: Label) -> str:
     """What two spellings of one class share: " Yes." and "yes", or 1, "1.0" and True."""
     text = " ".join(unicodedata.normalize("NFKC", str(label)).casefold().split())
     text = _STRAY.sub("", text) or text
+    text = {"y": "yes", "n": "no"}.get(text, text)
     try:
         number = float({"true": "1", "false": "0"}.get(text, text))
     except ValueError:

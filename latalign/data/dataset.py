@@ -10,6 +10,7 @@ from latalign.arrays import Array
 
 Kind: TypeAlias = Literal["similarity", "classification", "ranking", "alignment"]
 Label: TypeAlias = str | int | float | bool
+TextColumns: TypeAlias = tuple[Sequence[str], Sequence[str]]
 Indices: TypeAlias = Sequence[int] | Array
 
 
@@ -24,6 +25,8 @@ class Pairs:
     source: str | None = None
     """What `lines` count, ready for a number to follow: "train.csv, line"."""
     lines: Array | None = None
+    text_columns: TextColumns | None = None
+    """The names of the columns that each text came from."""
 
     def __len__(self) -> int:
         return len(self.a)

@@ -14,7 +14,8 @@ from latalign.tables.layout import describe_columns
 from latalign.tables.profile import Column
 from latalign.tables.table import Table
 
-_NO_LABEL = frozenset(("-", "–", "—", "?", "na", "n/a", "#n/a", "null", "none"))
+_NOT_YET = frozenset(("?", "tbd", "tbc", "todo", "ungraded", "unmarked", "unlabelled", "unlabeled"))
+_NO_LABEL = _NOT_YET | {"-", "–", "—", "na", "n/a", "#n/a", "null", "none"}
 _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)", re.IGNORECASE)
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _OUT_OF = re.compile(r"(.+?)\s*/\s*(\d+)")
@@ -80,6 +81,7 @@ def read_labels(
     else:
         familiar = len(rest := distinct_classes(names_left)) > 1 and known_order(rest.values())
         unlabelled = marks if given else {m for m in marks if familiar and m.casefold() != "none"}
+        unlabelled |= {mark for mark in marks if mark.casefold() in _NOT_YET}
         values = {text: text for text in counts if text not in unlabelled}
         values |= {t: c for t, c in zip(texts, cells, strict=True) if isinstance(c, bool)}
     return [values.get(text) for text in texts]
@@ -96,20 +98,21 @@ def infer_kind(
     column: Column,
     text_names: tuple[str, str],
     queries: Sequence[Hashable],
-    query_id_given: bool,
+    has_query_ids: bool,
 ) -> Kind:
     if column.is_links:
         return "alignment"
-    if query_id_given:
-        return "ranking"
     classes = list(distinct_classes(labels).values())
-    numeric = sum(number_of(label) is not None for label in labels) > 0.8 * len(labels)
+    numeric = sum(number_of(label) is not None for label in labels) > len(labels) / 2
     keys = set(map(class_key, classes))
     binary = keys in ({"0", "1"}, {"-1", "1"}) or (
         len(classes) == 2 and not numeric and known_order(classes) is not None
     )
     graded = numeric and column.mentions(frozenset(("relevance", "rel")))
-    if (binary or graded) and _look_like_queries(labels, column, text_names, queries):
+    first, second = text_names
+    asked = names.mentions(first, names.QUERY) and names.are_directed(first, second)
+    asked |= has_query_ids and not names.mentions(first, names.REFERENCE)
+    if (binary or graded) and asked and _look_like_queries(labels, column, second, queries):
         return "ranking"
     if binary or not numeric:
         return "classification"
@@ -119,12 +122,9 @@ def infer_kind(
 
 
 def _look_like_queries(
-    labels: Sequence[Label], column: Column, texts: tuple[str, str], queries: Sequence[Hashable]
+    labels: Sequence[Label], column: Column, second: str, queries: Sequence[Hashable]
 ) -> bool:
     """Whether questions repeat with good and bad answers, and these are not students' answers."""
-    first, second = texts
-    if not (names.mentions(first, names.QUERY) and names.are_directed(first, second)):
-        return False
     grading = column.mentions(frozenset(("grade", "mark", "points")))
     if grading or names.mentions(second, names.STUDENT) or "wrong" in map(class_key, set(labels)):
         return False
@@ -175,13 +175,16 @@ def _by_content(
 
 
 def _numbers(texts: Sequence[str]) -> dict[str, float | int]:
-    """The texts that are numbers, and marks such as 4/5 if all are out of the same."""
+    """The texts that are numbers. 4/5 is 4 if all marks are out of 5, and otherwise 0.8."""
     fractions = {text: found for text in texts if (found := _OUT_OF.fullmatch(text))}
-    if len({found[2] for found in fractions.values()}) > 1:
+    shares = len({found[2] for found in fractions.values()}) > 1
+    if shares and len(fractions) < len(texts):
         fractions = {}
     numbers: dict[str, float | int] = {}
     for text in texts:
         number = number_of(fractions[text][1] if text in fractions else text)
+        if number is not None and shares and fractions:
+            number /= int(fractions[text][2]) or math.nan
         if number is not None and math.isfinite(number):
             numbers[text] = int(number) if number.is_integer() else number
     return numbers

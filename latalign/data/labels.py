@@ -39,6 +39,8 @@ def infer_target(
     else:
         target = Target(kind)
         usually_symmetric = kind == "similarity"
+    if symmetric not in (None, True, False):
+        raise InputError(f"symmetric must be True, False or None, not {symmetric!r}")
     default = usually_symmetric and not directed
     return replace(target, symmetric=default if symmetric is None else bool(symmetric))
 
@@ -67,7 +69,10 @@ def _numbers(pairs: Pairs, labels: Sequence[Label]) -> Array:
         try:
             numbers[index] = float(label)
         except (ValueError, OverflowError):
-            raise InputError(f"{pairs.place(index)}: the label {label!r} is not a number") from None
+            raise InputError(
+                f"{pairs.place(index)}: the label {label!r} is not a number; "
+                "leave it out if the pair has no label"
+            ) from None
         if not math.isfinite(numbers[index]):
             raise InputError(f"{pairs.place(index)}: the label is {label}, not a finite number")
     return numbers

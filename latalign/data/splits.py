@@ -75,8 +75,8 @@ def sample(data: Dataset, n: int, seed: int) -> Dataset:
 def overlap(train: Dataset, test: Dataset) -> int:
     """How many test pairs are training pairs too, up to case, spacing and, if symmetric, order."""
     symmetric = train.target.symmetric
-    wanted = Counter(_pair_keys(test.pairs, symmetric))
-    return sum(wanted.pop(key, 0) for key in _pair_keys(train.pairs, symmetric))
+    wanted = Counter(pair_keys(test.pairs, symmetric))
+    return sum(wanted.pop(key, 0) for key in pair_keys(train.pairs, symmetric))
 
 
 def query_numbers(data: Dataset) -> Array:
@@ -187,6 +187,6 @@ def _key(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def _pair_keys(pairs: Pairs, symmetric: bool) -> Iterable[tuple[str, str]]:
+def pair_keys(pairs: Pairs, symmetric: bool) -> Iterable[tuple[str, str]]:
     for a, b in zip(map(_key, pairs.a), map(_key, pairs.b), strict=True):
         yield (b, a) if symmetric and b < a else (a, b)

@@ -22,6 +22,7 @@ from latalign.tables.profile import Column, profile
 from latalign.tables.source import Source
 from latalign.tables.table import Tally
 
+_MOST_TYPOS = 10
 _TOTAL = re.compile(r"\s*((grand |sub)?totals?|sum|summe|average|avg|mean|median):?\s*", re.I)
 
 
@@ -88,7 +89,10 @@ def read_labelled(
     queries: Sequence[Hashable] = pairs.a
     if query is not None:
         queries = [text_of(ids[row]).strip() or (a,) for row, a in zip(kept, pairs.a, strict=True)]
-    kind = kind or infer_kind(labels, column, file.names, queries, layout.query_id is not None)
+    kind = kind or ("ranking" if layout.query_id is not None else None)
+    # An id that is named for a query says as much as a text that is.
+    asked = query is not None and names.mentions(table.columns[query], ("query", "qid"))
+    kind = kind or infer_kind(labels, column, file.names, queries, asked)
     if kind != "classification":
         labels = as_scores(labels)
     if isinstance(meaning, Target):
@@ -133,7 +137,9 @@ def _gather(file: PairTable, columns: Sequence[int | None]) -> tuple[Pairs, list
         for gathered, index in zip(cells, columns, strict=True):
             gathered += [None if index is None else row[index] for row in rows]
     totals.warn("left out as a total")
-    return Pairs(a, b, source=file.table.source, lines=np.concatenate(lines)), cells
+    first, second = ([file.table.columns[index] for index in side] for side in (file.a, file.b))
+    named = (first, second) if file.table.has_header else None
+    return Pairs(a, b, False, file.table.source, np.concatenate(lines), named), cells
 
 
 def _is_total(a: str, b: str, row: Row) -> bool:
@@ -199,10 +205,11 @@ def _checked(data: Dataset, name: str) -> Dataset:
     if target.kind != "similarity":
         return data
     ordered = np.argsort(data.labels)
-    for row, rest in ((ordered[-1], ordered[:-1]), (ordered[0], ordered[1:])):
+    suspects = min(1 + len(data) // 50, _MOST_TYPOS)
+    for row, rest in ((ordered[-1], ordered[:-suspects]), (ordered[0], ordered[suspects:])):
         if len(rest) >= 8 and 0 < 2.5 * np.ptp(data.labels[rest]) < high - low:
             place = data.pairs.place(row)
-            warn(f"{place}: the label {data.labels[row]:g} is far from all others; is it a typo?")
+            warn(f"{place}: the label {data.labels[row]:g} is far from the others; is it a typo?")
     return replace(data, target=replace(target, scale=(low, high)))
 
 

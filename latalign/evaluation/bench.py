@@ -137,6 +137,8 @@ def _candidate(method: Any) -> tuple[str, Candidate]:
     if isinstance(method, os.PathLike):
         return os.fspath(method), Predictions([method])
     if Outsider.accepts(method):
+        if hasattr(method, "model_"):
+            warn("bench trains a fitted estimator again; to measure it as it is, pass predictions")
         return getattr(method, "__name__", type(method).__name__), Outsider(method)
     if isinstance(method, Iterable):
         return "predictions", Predictions([method if hasattr(method, "__len__") else list(method)])

@@ -114,6 +114,13 @@ def _notes(section: Section) -> Iterator[str]:
             f"Counted: the {first.test['queries']:,.0f} of {first.test['all_queries']:,.0f} "
             "queries that have both relevant and other candidates."
         )
+    given = {
+        result.method: ", ".join(f"{name}={value}" for name, value in result.settings.items())
+        for result in section.results
+        if any(f"{name}=" not in result.method for name in result.settings)
+    }
+    if given:
+        yield f"Settings: {'; '.join(f'{name} with {text}' for name, text in given.items())}."
     sentences = []
     if any(len(result.runs) > 1 for result in section.results):
         sentences.append("Means over seeds ± their 95% interval.")

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, Self, TypeAlias
 
+from latalign.aligner.settings import AlignerSettings, unused_settings
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Kind
 from latalign.errors import InputError
@@ -62,7 +63,10 @@ class Variant:
         return METHODS[self.method].random
 
     def setting_names(self, kind: Kind) -> set[str]:
-        names = {each.name for each in fields(create(self.method, kind).settings)}
+        settings = create(self.method, kind).settings
+        names = {each.name for each in fields(settings)}
+        if isinstance(settings, AlignerSettings):
+            names -= set(unused_settings(self.method))
         # The methods without randomness are the untrained ones.
         return names | {"init"} if self.random else names
 
@@ -116,7 +120,7 @@ class Variant:
         path = self.settings.get("init")
         if path in (None, "none"):
             return None
-        return load_model(None if path == "builtin" else path)
+        return load_model(path)
 
 
 def _resource_fingerprints(settings: Mapping[str, Any]) -> dict[str, str]:

@@ -11,7 +11,7 @@ from latalign.errors import InputError, warn
 from latalign.evaluation.crossval import CrossValidation, cross_validate
 from latalign.evaluation.metrics import outputs_of
 from latalign.evaluation.thresholds import threshold_for
-from latalign.models.protocol import Model
+from latalign.models.protocol import Model, fit_for_user
 from latalign.models.registry import METHODS, create
 from latalign.progress import Progress, silent
 from latalign.text.tokenizer import check_lengths
@@ -97,7 +97,7 @@ class Trainer:
 
     def _fit(self, train: Dataset, dev: Dataset | None, progress: Progress) -> Model:
         model = self._untrained()
-        model.fit(train, dev, init=self.init, progress=progress)
+        fit_for_user(model, train, dev, self.init, progress)
         return model
 
     def _fit_fold(self, train: Dataset, progress: Progress) -> Model:
@@ -114,6 +114,9 @@ class Trainer:
         if not (self._is_neural or self._untrained().settings.truncate):
             for part in filter(None, self.splits):
                 check_lengths(part.pairs)
+        measured = (test or train).pairs
+        if self.init and (caveat := self.init.origin.caveat(measured, "the starting model")):
+            warn(caveat)
         for name, data in (("dev", dev), ("test", test)):
             if data is not None and (shared := overlap(train, data)):
                 warn(

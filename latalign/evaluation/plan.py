@@ -60,14 +60,17 @@ def make_plan(
                 identity = candidate.identity(problem.kind)
             for limit in _distinct_limits(limits, problem):
                 entry = Entry(problem, name, limit, random=limit is not None or candidate.random)
+                entry.settings = candidate.settings if isinstance(candidate, Variant) else {}
                 plan.entries.append(entry)
                 for seed in range(seeds if entry.random else 1):
                     key = identity and run_key(
                         data=problem.fingerprint, limit=limit, seed=seed, **identity
                     )
                     plan.runs.append(Planned(entry, Job(candidate, limit, seed), key or None))
-    # An interrupted bench then has about as many runs of every method.
-    plan.runs.sort(key=lambda planned: planned.job.seed)
+    # A task at a time keeps its encoded texts in the cache; a seed at a time leaves an interrupted
+    # bench with about as many runs of every method.
+    order = [problem.name for problem in problems]
+    plan.runs.sort(key=lambda planned: (order.index(planned.entry.problem.name), planned.job.seed))
     return plan
 
 

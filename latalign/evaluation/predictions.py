@@ -1,8 +1,9 @@
 """Predictions made outside latalign, turned into the outputs that the metrics take."""
 
 import itertools
+import operator
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -77,7 +78,9 @@ def _read(path: PathLike, data: Dataset) -> Array:
             "`latalign data export` writes a task's test pairs"
         )
     records = list(table.records())
-    records = [records[row] for row in _matching_order([row for _, row in records], data.pairs)]
+    records = [
+        records[row] for row in _matching_order([row for _, row in records], data.pairs, table.name)
+    ]
     lines = np.array([line for line, _ in records])
     values = ["" if row[column] is None else row[column] for _, row in records]
     pairs = Pairs(data.pairs.a, data.pairs.b, source=table.source, lines=lines)
@@ -99,7 +102,7 @@ def _prediction_column(table: Table) -> int:
     )
 
 
-def _matching_order(rows: Sequence[Sequence[Any]], pairs: Pairs) -> list[int]:
+def _matching_order(rows: Sequence[Sequence[Any]], pairs: Pairs, name: str) -> list[int]:
     """The row of each test pair: found by its texts if the table has them, else by position."""
     columns = [[_key(cell) for cell in column] for column in zip(*rows, strict=True)]
     wanted = [[_key(text) for text in side] for side in (pairs.a, pairs.b)]
@@ -110,12 +113,20 @@ def _matching_order(rows: Sequence[Sequence[Any]], pairs: Pairs) -> list[int]:
             rows_of[a[row], b[row]].append(row)
         with suppress(IndexError):
             return [rows_of[pair].pop() for pair in zip(*wanted, strict=True)]
+    for column, side in itertools.product(columns, wanted):
+        shared = (Counter(column) & Counter(side)).total()
+        in_place = max(sum(map(operator.eq, other, side)) for other in columns)
+        if shared > len(rows) / 2 > in_place:
+            raise InputError(
+                f"{name} is not in the order of the test pairs, and some of its texts differ from "
+                "theirs, so its rows cannot be matched; restore the order or the texts"
+            )
     return list(range(len(rows)))
 
 
 def _key(text: object) -> str:
-    """Less spacing, and the apostrophe that keeps a spreadsheet from seeing a formula."""
-    return "".join(str(text or "").split()).lstrip("'")
+    """Less case, spacing, and the apostrophe that keeps a spreadsheet from seeing a formula."""
+    return "".join(str(text or "").casefold().split()).lstrip("'")
 
 
 def _numbers(values: list[Any], pairs: Pairs, shape: tuple[int, ...]) -> Array:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ class Entry:
     random: bool
     runs: dict[int, Run] = field(default_factory=dict)
     failures: dict[int, Failure] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict)
 
     def outputs(self) -> list[Array]:
         return [self.runs[seed].test for seed in sorted(self.runs)]
@@ -55,6 +57,8 @@ class Result:
     published: Mapping[str, float]
     runs: tuple[Mapping[str, Any], ...] = field(repr=False)
     """For each seed: `seed`, `dev`, `test`, `train_seconds` and `pairs_per_second`."""
+    settings: Mapping[str, str] = field(default_factory=dict)
+    """Those that were given, for this method or for all."""
     against: str | None = None
     difference: float = math.nan
     difference_interval: float = math.nan
@@ -144,7 +148,15 @@ def _result_of(entry: Entry, metric: str) -> Result:
         pairs_per_second=float(np.median([run["pairs_per_second"] for run in runs])),
         published=next((found.figures for found in published if entry.limit is None), {}),
         runs=tuple(runs),
+        settings={name: _shown(value) for name, value in entry.settings.items()},
     )
+
+
+def _shown(value: object) -> str:
+    """A path by its last part, as a table may be published."""
+    if isinstance(value, Mapping | list | tuple):
+        return ",".join(map(str, value))
+    return path.name if (path := Path(str(value))).is_absolute() else str(value)
 
 
 def _measure(data: Dataset | None, outputs: Array | None) -> dict[str, float]:

@@ -15,6 +15,7 @@ from latalign.aligner.corrections import Ends
 from latalign.aligner.names import Names
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs, Target
+from latalign.data.origin import Origin
 from latalign.errors import InputError
 from latalign.explanation import Alignment
 from latalign.features.prior import Prior
@@ -37,6 +38,7 @@ class LinkModel:
     """A pair's score is the sum of its links' scores."""
 
     target: Target
+    origin = Origin()
 
     def __init__(self, method: str, settings: Mapping[str, Any]) -> None:
         self.method = method

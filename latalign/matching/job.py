@@ -19,6 +19,8 @@ from latalign.progress import Progress, silent
 from latalign.reports.breakdown import summary
 
 _PAIRS_IN_A_BATCH = 1000
+_PARTNERS_SAMPLED = 20
+"""Enough to reach past a text's duplicates to its near misses."""
 
 
 @dataclass(frozen=True)
@@ -125,11 +127,16 @@ class Job:
         return distinct_texts(collection, self.scorer.model.settings, self.options.skip_long)
 
     def _match(self, candidates: Collection | None) -> list[Match]:
+        top = self.options.top
+        if self.options.sample is not None:
+            top = max(top, _PARTNERS_SAMPLED)
+        elif self.threshold is None:
+            self.threshold = self.scorer.saved_threshold()
         matches = best_partners(
             self._distinct(self.queries),
             None if candidates is None else self._distinct(candidates),
             self.scorer,
-            top=self.options.top,
+            top=top,
             threshold=-math.inf if self.threshold is None else self.threshold,
             shortlist=self.options.shortlist,
             progress=self._progress,

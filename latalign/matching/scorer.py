@@ -49,10 +49,13 @@ class Scorer:
                 f"no pair can reach the threshold {threshold}: the score is {self.describe()}"
             )
 
+    def saved_threshold(self) -> float | None:
+        return self.target.threshold if self._column == self.target.positive else None
+
     def duplicate_threshold(self) -> float:
         """The least score at which two texts are taken for duplicates, unless the user says."""
         if self._column is not None:
-            saved = self.target.threshold if self._column == self.target.positive else None
+            saved = self.saved_threshold()
             return 0.5 if saved is None else saved
         if self.bounds is None:
             raise InputError("a ranking model's scores have no scale; groups need a --threshold")

@@ -18,17 +18,21 @@ TEXTS_IN_A_CHUNK = 5000
 class Collection:
     """A table whose `text_columns` together hold one text a row."""
 
-    def __init__(self, table: Table, text_columns: Sequence[int], labels: Sequence[Any]) -> None:
-        self.source, self.columns, self.rows = table.name, table.columns, list(table.rows())
+    def __init__(
+        self, table: Table, text_columns: Sequence[int], labels: Sequence[Any] | None = None
+    ) -> None:
+        records = list(table.records())
+        self.source, self.columns, self.rows = table.name, table.columns, [r for _, r in records]
         self.texts = [joined_text(row, text_columns) for row in self.rows]
-        self.labels = labels
-        """What each row is called in results and messages."""
+        self.labels = range(1, len(records) + 1) if labels is None else labels
+        """What each row is called in results."""
+        self._unit, self._places = table.unit, labels or [number for number, _ in records]
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def place(self, row: int) -> str:
-        return f"{self.source}, row {self.labels[row]}"
+        return f"{self.source}, {self._unit} {self._places[row]}"
 
 
 class Distinct(NamedTuple):

@@ -9,6 +9,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs, Target
+from latalign.data.origin import Origin
 from latalign.embeddings.vectors import WordVectors, load_vectors
 from latalign.errors import InputError
 from latalign.models.overlap import Bm25, TfIdf
@@ -80,6 +81,7 @@ class Baseline:
     """`tfidf`, `bm25` or `cosine`. Labels only set a line from the score to the output."""
 
     target: Target
+    origin = Origin()
     _scorer: Bm25 | TfIdf | MeanCosine
     _line: Array
     """Intercept and slope, as rows; for classes each has one value a class."""

@@ -14,8 +14,10 @@ from latalign.data.python_input import as_dataset, as_pairs
 from latalign.errors import InputError
 from latalign.evaluation.metrics import evaluate
 from latalign.models.file import load_model, save_model
-from latalign.models.protocol import Model
+from latalign.models.protocol import Model, fit_for_user
 from latalign.models.registry import create, with_sources_of
+from latalign.models.settings import configure
+from latalign.progress import silent
 from latalign.storage import PathLike
 
 
@@ -31,7 +33,7 @@ class PairEstimator(BaseEstimator):  # type: ignore[misc]
         self.method = method
         self.symmetric = symmetric
         self.init = init
-        self._settings = settings
+        self.set_params(**settings)
 
     @classmethod
     def wrapping(cls, model: Model) -> Self:
@@ -43,16 +45,19 @@ class PairEstimator(BaseEstimator):  # type: ignore[misc]
         return estimator
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._own_parameters()} | self._settings
+        return {k: v for k, v in vars(self).items() if not (k.startswith("_") or k.endswith("_"))}
 
     def set_params(self, **parameters: Any) -> Self:
-        own = self._own_parameters()
+        """`n_jobs` and `truncate` apply to a fitted model at once; the rest, at the next fit."""
         for name, value in parameters.items():
-            if name in own:
-                setattr(self, name, value)
-            else:
-                self._settings[name] = value
+            setattr(self, name, value)
+            if name in ("n_jobs", "truncate") and hasattr(self, "model_"):
+                self.model_.settings = configure(self.model_.settings, {name: value}, self.method)
         return self
+
+    def __sklearn_clone__(self) -> Self:
+        """As `clone` would, except that a fitted `init` stays fitted."""
+        return type(self)(**self.get_params())
 
     def fit(self, X: Any, y: Any, *, dev: tuple[Any, ...] | None = None) -> Self:
         """Learn from pairs and labels. `dev` is (pairs, labels); by default it is split off."""
@@ -91,7 +96,8 @@ class PairEstimator(BaseEstimator):  # type: ignore[misc]
         return list(dict.fromkeys(names))
 
     def _method_settings(self) -> dict[str, Any]:
-        settings = dict(self._settings)
+        own = self._own_parameters()
+        settings = {name: value for name, value in self.get_params().items() if name not in own}
         if (seed := settings.pop("random_state", None)) is not None:
             settings["seed"] = seed
         return settings
@@ -105,14 +111,14 @@ class PairEstimator(BaseEstimator):  # type: ignore[misc]
     def _fit(self, train: Dataset, dev: tuple[Any, ...] | None) -> Self:
         model, start = self._untrained_and_start()
         held_out = None if dev is None else self._dataset_for(train.target, *dev)
-        model.fit(train, held_out, init=start)
+        fit_for_user(model, train, held_out, start, silent)
         self.model_ = model
         return self
 
     def _untrained_and_start(self) -> tuple[Model, Model | None]:
         start = self.init._fitted if isinstance(self.init, PairEstimator) else None
         if start is None and self.init is not None:
-            start = load_model(None if self.init == "builtin" else self.init)
+            start = load_model(self.init)
         settings = with_sources_of(start, self.method, self._method_settings())
         return create(self.method, self.kind, settings), start
 

@@ -1,5 +1,6 @@
 """The aligner as scikit-learn estimators."""
 
+import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Self
 
@@ -8,6 +9,7 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Label
 from latalign.data.python_input import as_pairs
+from latalign.embeddings.glossary import read_glossary
 from latalign.errors import InputError
 from latalign.explanation import Alignment
 from latalign.models.estimator_base import PairClassifier, PairEstimator, PairRanker, PairRegressor
@@ -69,9 +71,14 @@ class _Aligning(PairEstimator):
         return self
 
     def add_glossary(
-        self, synonyms: Iterable[tuple[str, str]] = (), opposites: Iterable[tuple[str, str]] = ()
+        self,
+        synonyms: Iterable[tuple[str, str]] | PathLike = (),
+        opposites: Iterable[tuple[str, str]] = (),
     ) -> Self:
-        """Teach the model pairs of words or phrases without retraining. They are saved with it."""
+        """Teach the model pairs of terms, or a file of them, at once. They are saved with it."""
+        if isinstance(synonyms, str | os.PathLike):
+            synonyms, listed = read_glossary(synonyms)
+            opposites = [*listed, *opposites]
         explainer(self._fitted).add_glossary(synonyms, opposites)
         return self
 
@@ -83,9 +90,10 @@ class _Aligning(PairEstimator):
         if not hasattr(model, "partial_fit"):
             raise InputError(f"the method '{self.method}' cannot learn incrementally")
         if fitted:
-            model.partial_fit(self._dataset_for(model.target, X, y, groups))
+            model.partial_fit(data := self._dataset_for(model.target, X, y, groups))
         else:
-            model.partial_fit(first or self._dataset(X, y, groups), init=start)
+            model.partial_fit(data := first or self._dataset(X, y, groups), init=start)
+        model.origin = (start or model).origin.including(data)
         self.model_ = model
         return self
 

@@ -13,6 +13,7 @@ import safetensors.numpy
 from latalign import __version__
 from latalign.arrays import Array
 from latalign.data.dataset import Target
+from latalign.data.origin import Origin
 from latalign.errors import InputError
 from latalign.models.protocol import Model, State
 from latalign.models.registry import model_class
@@ -23,6 +24,7 @@ FORMAT_VERSION = 1
 BUILTIN_MODEL = Path(__file__).with_name("builtin.latalign")
 
 _HEADER_KEY = "latalign"
+_DIGESTS = "training_digests"
 
 
 def save_model(model: Model, path: PathLike) -> None:
@@ -34,18 +36,21 @@ def save_model(model: Model, path: PathLike) -> None:
 
 
 def load_model(path: PathLike | None = None, **options: Any) -> Model:
-    """Open a model file, by default the built-in one. `options` are run-time settings."""
+    """Open a model file; None and "builtin" are the built-in one. `options` are for run time."""
     for name in options.keys() - set(RUNTIME_SETTINGS):
         raise InputError(f"'{name}' cannot be set on loading; only {', '.join(RUNTIME_SETTINGS)}")
-    file = BUILTIN_MODEL if path is None else Path(path)
+    file = BUILTIN_MODEL if path is None or path == "builtin" else Path(path)
     document, arrays = _read(file)
     saved = document["target"].items()
     meaning: dict[str, Any] = {key: tuple(v) if isinstance(v, list) else v for key, v in saved}
     target = Target(**meaning)
     given = {name: value for name, value in options.items() if value is not None}
     method = document["method"]
+    origin = Origin(document["columns"], arrays.pop(_DIGESTS))
     state = State(document["config"], arrays)
-    return model_class(method, target.kind).restore(method, target, state, given)
+    model = model_class(method, target.kind).restore(method, target, state, given)
+    model.origin = origin
+    return model
 
 
 def fingerprint(model: Model) -> str:
@@ -60,7 +65,9 @@ def _contents(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
         "method": model.method,
         "target": asdict(model.target),
         "config": config,
+        "columns": model.origin.columns,
     }
+    arrays = arrays | {_DIGESTS: model.origin.digests}
     contiguous = {name: np.require(array, requirements="C") for name, array in arrays.items()}
     return json.loads(json.dumps(document)), contiguous
 

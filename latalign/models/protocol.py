@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Protocol, Self, runtime_checkable
 
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs, Target
+from latalign.data.origin import Origin
 from latalign.errors import InputError
 from latalign.explanation import Alignment
 from latalign.progress import Progress, silent
@@ -21,6 +22,8 @@ class Model(Protocol):
     method: str
     target: Target
     """Set by `fit`, with the similarity scale filled in."""
+    origin: Origin
+    """Kept up by whoever trains the model for a user, and saved with it."""
     settings: Any
     """A frozen dataclass that extends `latalign.models.settings.Settings`."""
 
@@ -90,3 +93,11 @@ def explainer(model: Model) -> Explains:
             f"a '{model.method}' model has no alignment; train one with --method linear or deep"
         )
     return model
+
+
+def fit_for_user(
+    model: Model, train: Dataset, dev: Dataset | None, init: Model | None, progress: Progress
+) -> None:
+    """Fit, and record what the model learned from."""
+    model.fit(train, dev, init=init, progress=progress)
+    model.origin = (init or model).origin.including(train)

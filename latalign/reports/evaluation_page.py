@@ -54,7 +54,9 @@ def write_evaluation_page(path: PathLike, model: Model, data: Dataset, outputs: 
         total=len(data),
         tags=analysis.tags and [analysis.tags[row] for row in worst],
     )
+    caveat = model.origin.caveat(data.pairs)
     parts = [
+        page.card("Not a held-out figure", "", f"{caveat.capitalize()}.") if caveat else "",
         page.tiles(figures | {"pairs": f"{len(data):,}"}),
         page.grid(analysis.cards),
         page.weight_cards(model),

@@ -5,7 +5,9 @@ from typing import Any
 
 from latalign.data.dataset import Target
 from latalign.errors import warn
+from latalign.models.protocol import Explains
 from latalign.progress import Progress
+from latalign.reports.breakdown import summary
 from latalign.scoring.chunks import Scores
 from latalign.tables.cells import ABSENT, Row
 from latalign.tables.pairs import Chunk, PairTable
@@ -15,10 +17,18 @@ from latalign.tables.table import Tally, distinct_names
 class ScoredTable:
     """Several files make one table, with every column that any of them has."""
 
-    def __init__(self, files: Sequence[PairTable], target: Target, flag_long: bool) -> None:
+    def __init__(
+        self,
+        files: Sequence[PairTable],
+        target: Target,
+        flag_long: bool,
+        explaining: Explains | None,
+    ) -> None:
+        self._explaining = explaining
         self._files, self._target, self._flag_long = files, target, flag_long
         self._inputs = list(dict.fromkeys(name for file in files for name in file.table.columns))
         added = ["prediction", *(f"probability_{name}" for name in target.classes)]
+        added += ["reasons"] if explaining else []
         self._blank: Row = [None] * len(added)
         added += ["skipped"] if flag_long else []
         self.columns = _making_way(self._inputs, added) + added
@@ -48,6 +58,10 @@ class ScoredTable:
         progress("scoring", done, self.size)
         for (pairs, rows), scores in scored:
             added = self._predictions(scores)
+            if self._explaining is not None:
+                kept = pairs.take([row for row in range(len(pairs)) if row not in scores.skipped])
+                for cells, alignment in zip(added, self._explaining.explain(kept), strict=True):
+                    cells.append(summary(alignment))
             if self._flag_long:
                 added = [[*cells, None] for cells in added]
             for row, reason in scores.skipped.items():

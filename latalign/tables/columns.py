@@ -3,9 +3,15 @@
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
-from latalign.errors import InputError
+from latalign.errors import InputError, warn
 from latalign.tables import names
-from latalign.tables.layout import Layout, describe_columns, named_column, named_columns
+from latalign.tables.layout import (
+    Layout,
+    describe_columns,
+    find_column,
+    named_column,
+    named_columns,
+)
 from latalign.tables.profile import Column, profile
 from latalign.tables.table import Table
 
@@ -14,9 +20,10 @@ Sides = tuple[list[int], list[int]]
 _PLAINEST = frozenset(("text", "sentence", "sent", "string", "s", "t", "question", "q"))
 _MOST_COLUMNS_PAIRED = 200
 _ANSWER = frozenset(("answer", "response", "solution", "text"))
+_GRADING = _ANSWER | names.REFERENCE | names.STUDENT
 # Alone, these as often name who or what produced a text as the text itself.
 _VAGUE = frozenset(("model", "key", "correct", "gold", "context", "search", "result")).union(
-    names.STUDENT
+    names.STUDENT, ("teacher", "sample")
 )
 _NEVER_TEXT = names.SCORE | names.PREDICTED | {"label", "name", "comment", "feedback", "notes"}
 
@@ -28,9 +35,19 @@ def text_columns(table: Table, layout: Layout) -> Sides:
     )
     if a and b:
         return a, b
+    if not (a or b) and layout.usual_texts and table.has_header:
+        a, b = (
+            [i for name in side if (i := find_column(table, name)) is not None]
+            for side in layout.usual_texts
+        )
+        if [len(a), len(b)] == list(map(len, layout.usual_texts)):
+            return a, b
+        a, b = [], []
     others = [named_column(table, given) for given in (layout.label, layout.query_id) if given]
-    free = [column for column in profile(table) if column.index not in others]
-    found = _plain_twins(free) or _roles(free) or _other_twins(free)
+    label = others[: bool(layout.label)]
+    # The first text may itself be what groups a ranking.
+    free = [c for c in profile(table) if c.index not in (label if c.is_wordy else others)]
+    found = _plain_twins(free) or _two_answers(free) or _roles(free) or _other_twins(free)
     if a or b:
         rest = _other_side(free, a or b, found if a or not found else (found[1], found[0]))
         found = (a or rest, b or rest) if rest else None
@@ -38,7 +55,23 @@ def text_columns(table: Table, layout: Layout) -> Sides:
         found = two[:1], two[1:]
     if found is None:
         raise _unrecognised(table)
+    for column in () if a or b else free:
+        unused = column.index not in found[0] + found[1] and column.is_wordy
+        if unused and _may_have_role(column) and column.mentions(_GRADING - {"text"}):
+            warn(f"{table.name}: {column.name!r} is not used; to use it, pass --text-a or --text-b")
     return found
+
+
+def _two_answers(columns: Sequence[Column]) -> Sides | None:
+    """Beside a question, the answer that comes with it and the one that varies."""
+    texts = [column for column in columns if column.is_text and _may_have_role(column)]
+    questions = [c for c in texts if c.mentions(names.QUERY) and not c.mentions(_GRADING)]
+    answers = sorted((c for c in texts if c.mentions(_GRADING)), key=lambda c: c.distinct)
+    answers = [column for column in answers if column.is_wordy]
+    if len(questions) != 1 or len(answers) != 2 or answers[0].mentions(names.STUDENT):
+        return None
+    fixed = answers[0].distinct <= questions[0].distinct < answers[1].distinct
+    return ([answers[0].index], [answers[1].index]) if fixed else None
 
 
 def _twins(columns: Sequence[Column]) -> Iterator[tuple[Column, Column, set[str]]]:
@@ -75,7 +108,7 @@ def _roles(columns: Sequence[Column]) -> Sides | None:
 
 
 def _may_have_role(column: Column) -> bool:
-    if column.mentions(names.IDENTIFIER | _NEVER_TEXT):
+    if column.mentions(names.IDENTIFIER | _NEVER_TEXT) and "scheme" not in column.words:
         return False
     return column.is_text or (names.is_familiar(column.name) and column.mentions(_ANSWER))
 

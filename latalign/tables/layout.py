@@ -1,7 +1,9 @@
 """What the user says about a file: how it is written, and which columns hold what."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from latalign.data.dataset import TextColumns
+from latalign.data.origin import Origin
 from latalign.errors import InputError
 from latalign.storage import PathLike
 from latalign.tables.reading import read_table
@@ -16,23 +18,29 @@ class Layout(TableOptions):
     text_b: str | None = None
     label: str | None = None
     query_id: str | None = None
+    usual_texts: TextColumns | None = None
+    """Used if the file has them all, and neither text is named."""
+
+    def expecting(self, origin: Origin) -> "Layout":
+        return replace(self, usual_texts=origin.columns)
 
     def read(self, path: PathLike, *also_named: str | None, pairs: bool = False) -> Table:
         """`also_named` are the values of any other options that name columns."""
         given = filter(None, (self.text_a, self.text_b, self.label, self.query_id, *also_named))
+        usual = [name for side in self.usual_texts or () for name in side]
         return read_table(
             path,
             sheet=self.sheet,
             header=self.header,
             encoding=self.encoding,
             delimiter=self.delimiter,
-            expected=[name for names in given for name in (names, *names.split(","))],
+            expected=[*usual, *(name for names in given for name in (names, *names.split(",")))],
             pairs=pairs,
         )
 
 
 def named_column(table: Table, name: str) -> int:
-    index = _find(table, name)
+    index = find_column(table, name)
     if index is None:
         advice = "" if table.has_header else "; if the first row names them, pass --header"
         raise InputError(f"{table.name} has no column {name!r}: {describe_columns(table)}{advice}")
@@ -41,7 +49,7 @@ def named_column(table: Table, name: str) -> int:
 
 def named_columns(table: Table, names: str) -> list[int]:
     """The columns of a comma list, unless one column has that whole name."""
-    whole = _find(table, names)
+    whole = find_column(table, names)
     return [named_column(table, n) for n in names.split(",")] if whole is None else [whole]
 
 
@@ -50,7 +58,7 @@ def describe_columns(table: Table) -> str:
     return f"its columns are {shown}" + (", …" if len(table.columns) > 20 else "")
 
 
-def _find(table: Table, name: str) -> int | None:
+def find_column(table: Table, name: str) -> int | None:
     if name in table.columns:
         return table.columns.index(name)
     folded = [_folded(column) for column in table.columns]

@@ -17,7 +17,10 @@ QUERY = _set("query question qtext q prompt search context")
 CANDIDATE = _set(
     "answer atext a document doc passage candidate response reply utterance sentence text result"
 )
-REFERENCE = _set("reference ref expected model ideal desired gold correct solution key rubric")
+REFERENCE = _set(
+    "reference ref expected model ideal desired gold correct solution key rubric "
+    "teacher exemplar scheme sample"
+)
 STUDENT = _set("student students learner pupil submission submitted")
 SCORE = _set(
     "score scores similarity relatedness sim rating grade mark marks points relevance rel sts"

@@ -40,7 +40,6 @@ class Table:
     delimiter: str | None = None
     types: Mapping[str, Any] = field(default_factory=dict)
     """The Arrow type of each column of a Parquet file."""
-    other_sheets: tuple[str, ...] = ()
 
     @property
     def source(self) -> str:

@@ -6,7 +6,6 @@ import re
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -42,8 +41,7 @@ def read_workbook(source: Source, options: TableOptions, expected: Collection[st
             others = ", ".join(repr(other) for other in used if other != title)
             warn(f"{source.name}: reading the sheet {title!r}, not {others}; choose with --sheet")
     name = f"{source.name}, sheet {title!r}" if len(grids) > 1 else source.name
-    table = table_from_grid(name, "row", grids[title], options.header, expected)
-    return replace(table, other_sheets=tuple(other for other in grids if other != title))
+    return table_from_grid(name, "row", grids[title], options.header, expected)
 
 
 def write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:

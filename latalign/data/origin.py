@@ -1,0 +1,39 @@
+"""What a model remembers of its training data, so that later commands can use it and warn of it."""
+
+import hashlib
+from typing import NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.data.dataset import Dataset, Pairs, TextColumns
+from latalign.data.splits import pair_keys
+
+_MOST_DIGESTS = 10_000
+"""Of more pairs a sample is kept, which still gives away any large overlap."""
+
+
+class Origin(NamedTuple):
+    columns: TextColumns | None = None
+    digests: Array = np.zeros(0, np.int64)
+
+    def including(self, data: Dataset) -> "Origin":
+        digests = np.union1d(self.digests, _digests(data.pairs))[:_MOST_DIGESTS]
+        return Origin(data.pairs.text_columns or self.columns, digests)
+
+    def caveat(self, pairs: Pairs, subject: str = "the model") -> str | None:
+        """A warning, if any of these pairs were trained on."""
+        count = int(np.isin(_digests(pairs), self.digests).sum()) if len(self.digests) else 0
+        if not count:
+            return None
+        least = "at least " * (len(self.digests) == _MOST_DIGESTS)
+        return (
+            f"{subject} was trained on {least}{count:,} of these {len(pairs):,} pairs, "
+            "which flatters the figures"
+        )
+
+
+def _digests(pairs: Pairs) -> Array:
+    keys = (ascii(key).encode() for key in pair_keys(pairs, symmetric=True))
+    joined = b"".join(hashlib.blake2b(key, digest_size=8).digest() for key in keys)
+    return np.frombuffer(joined, "<i8")
