@@ -148,7 +148,8 @@ def ablation() -> None:
         methods[f"without {source}"] = f"{base}:sim={'+'.join(s for s in sources if s != source)}"
     for group in sorted(set(GROUPS) - {*sources, "context", "sources", "bias"}):
         methods[f"without {group}"] = f"{methods['everything']}:without={group}"
-    write("ablation", columns, rows(columns, methods, FEWER_SEEDS))
+    means = [[cell.partition(" ±")[0] for cell in row] for row in rows(columns, methods, seeds=2)]
+    write("ablation", columns, means)
 
 
 def built_in() -> None:
@@ -222,10 +223,7 @@ def transfer() -> None:
         model.fit(dev, train)
         save_model(model, source)
     methods = {
-        "from scratch": "rnn:width=100",
-        "from scratch, with the transfer recipe": (
-            "rnn:width=100:optimizer=rmsprop:balanced=true:dropout=0:input_dropout=0"
-        ),
+        "from scratch": "rnn:width=100:optimizer=rmsprop:balanced=true:dropout=0:input_dropout=0",
         "from SNLI": f"rnn:init={source}",
     }
     write("transfer", [ENTAILMENT], rows([ENTAILMENT], methods, FEWER_SEEDS))
