@@ -29,6 +29,8 @@ _PUBLISHED = [
     links.PUBLISHED_WORDNET,
     links.PUBLISHED_CONTEXT,
 ]
+# Ranking meets each relevant candidate many times an epoch, so it takes smaller steps.
+_RANKING_PACE = 1 / 3
 
 
 def head_for(method: str, settings: AlignerSettings, target: Target) -> Head:
@@ -63,7 +65,8 @@ def plans_for(method: str, settings: AlignerSettings, head: Head, output: int) -
     """One plan for each choice that is left to dev. `output` is the one that steers."""
     published = method == "paper"
     prior, evidence = (NO_PRIOR, -np.inf) if published else (Prior(), settings.least_evidence)
-    rates = settings.learning_rate, settings.conjunction_rate
+    pace = _RANKING_PACE if head.objective == objectives.PAIRWISE and not published else 1.0
+    rates = pace * settings.learning_rate, pace * settings.conjunction_rate
     return [
         Plan(
             options_for(method, settings, head.target),
@@ -71,7 +74,7 @@ def plans_for(method: str, settings: AlignerSettings, head: Head, output: int) -
             Rule(head.objective, not published, *rates, penalty, settings.dropout),
             settings.outside_solver(),
             settings.batch_size,
-            settings.network_rate,
+            pace * settings.network_rate,
             settings.weight_decay,
         )
         for share in settings.share
