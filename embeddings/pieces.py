@@ -36,8 +36,9 @@ def read_merges(vocabulary: Mapping[str, int], merges: Sequence[str]) -> Merges:
     of_char = np.full(max(singles) + 1, -1, np.int32)
     of_char[list(singles)] = list(singles.values())
     of_char[ord(" ")] = vocabulary[_WORD_START]
-    halves = np.array([vocabulary[half] for half in " ".join(merges).split(" ")], np.int64)
-    results = np.array([vocabulary[merge.replace(" ", "")] for merge in merges], np.int32)
+    listed, number = "\0".join(merges), vocabulary.__getitem__
+    halves = np.fromiter(map(number, listed.replace(" ", "\0").split("\0")), np.int64)
+    results = np.fromiter(map(number, listed.replace(" ", "").split("\0")), np.int32)
     keys = np.empty(len(merges), np.int64)
     _fill_merge_keys(halves, keys)
     return Merges(of_char, key_table(keys), results, vocabulary[_WORD_START])
