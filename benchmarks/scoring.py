@@ -4,6 +4,7 @@ Raw strings go in and scores come out. Each timing has a freshly loaded model, w
 yet; loading and compiling are not timed. A figure is the best of `REPEATS`, the rivals in turn.
 """
 
+import logging
 import os
 import tempfile
 from collections.abc import Callable
@@ -47,6 +48,8 @@ def transformer_job(pairs: Pairs) -> Job:
     import torch
     from sentence_transformers import SentenceTransformer
 
+    # Importing wordllama turns on every library's log messages.
+    logging.disable(logging.INFO)
     torch.set_num_threads(1)
     model = SentenceTransformer(DEFAULT_ENCODER, device="cpu")
     return partial(_cosines, partial(model.encode, show_progress_bar=False), pairs)

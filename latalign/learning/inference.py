@@ -164,8 +164,13 @@ def _run_network(
 
 
 @subroutine
-def score_pair(scorer: Scorer, corpus: Corpus, index: int, work: Workspace, dropout: float) -> None:
-    """Leave the pair's score in `work.raw`, and its reasons in the rest of `work`."""
+def score_pair(
+    scorer: Scorer, corpus: Corpus, index: int, work: Workspace, dropout: float | None
+) -> None:
+    """Leave the pair's score in `work.raw`, and its reasons in the rest of `work`.
+
+    `dropout` may be None if there is no network, whose code is then not even compiled.
+    """
     a, b = corpus.sides[index, 0], corpus.sides[index, 1]
     n, m = corpus.first[a + 1] - corpus.first[a], corpus.first[b + 1] - corpus.first[b]
     custom = corpus.custom[corpus.custom_first[index] : corpus.custom_first[index + 1]]
@@ -193,7 +198,7 @@ def score_pair(scorer: Scorer, corpus: Corpus, index: int, work: Workspace, drop
     for r in range(rows):
         for output in range(len(work.raw)):
             work.scores[r, output] = linear_score(scorer.linear, work.rows[r], output)
-    if scorer.network.inputs.size:
+    if dropout is not None and scorer.network.inputs.size:
         _run_network(scorer.network, pair, corpus, work, dropout)
     for output in range(len(work.raw)):
         work.raw[output] = 0.0
@@ -201,11 +206,22 @@ def score_pair(scorer: Scorer, corpus: Corpus, index: int, work: Workspace, drop
             work.raw[output] += work.scores[r, output]
 
 
-@kernel
 def score_pairs(
     scorer: Scorer, corpus: Corpus, indices: Array, work: Workspace, raw: Array
 ) -> None:
+    _score_pairs(scorer, corpus, indices, work, raw, 0.0 if scorer.network.inputs.size else None)
+
+
+@kernel
+def _score_pairs(
+    scorer: Scorer,
+    corpus: Corpus,
+    indices: Array,
+    work: Workspace,
+    raw: Array,
+    dropout: float | None,
+) -> None:
     for k in range(len(indices)):
-        score_pair(scorer, corpus, indices[k], work, 0.0)
+        score_pair(scorer, corpus, indices[k], work, dropout)
         for output in range(len(work.raw)):
             raw[k, output] = work.raw[output]
