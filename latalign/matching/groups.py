@@ -16,7 +16,9 @@ WITNESSES = 50
 """A newcomer to a larger group is checked against this many of its texts, so that the work does
 not grow with the square of the group's size. The representative is always one of them."""
 
-_SHORTLIST = 15
+_SHORTEST_LIST, _LONGEST_LIST = 5, 15
+_TOKENS_IN_A_LIST = 600
+"""Long texts cost more to score, and the retriever is surer of them."""
 _QUERIES_IN_A_BATCH = 2048
 _TOKENS_IN_A_BATCH = 2_000_000
 _MERGES_BETWEEN_REPORTS = 1000
@@ -44,7 +46,9 @@ def duplicate_groups(
     """Every row, group by group, each representative first. Exact copies always stay together."""
     linkage = _Linkage(distinct, scorer, threshold)
     if len(distinct.texts) > 1:
-        linkage.grow(_proposed_pairs(distinct, scorer, shortlist or _SHORTLIST, progress), progress)
+        affordable = _TOKENS_IN_A_LIST / distinct.lengths.mean()
+        count = shortlist or int(np.clip(affordable, _SHORTEST_LIST, _LONGEST_LIST))
+        linkage.grow(_proposed_pairs(distinct, scorer, count, progress), progress)
     groups = linkage.groups()
     pairs = [(group[0], text) for group in groups for text in group]
     pairs = [(head, text) for head, text in pairs if head != text or len(distinct.rows[text]) > 1]
