@@ -1,5 +1,6 @@
 """What must hold for every aligner, whatever its method and kind of task."""
 
+import copy
 import multiprocessing
 import pickle
 from concurrent.futures import ThreadPoolExecutor
@@ -22,7 +23,9 @@ from demo_data import (
 
 from latalign import AlignmentRegressor, InputError, load
 from latalign.aligner import batches
+from latalign.data.python_input import as_pairs
 from latalign.features import lexicon
+from latalign.reports.breakdown import summary
 
 KINDS = ("similarity", "classification", "ranking")
 CASES = [(method, kind) for method in ("linear", "deep", "paper") for kind in KINDS]
@@ -60,6 +63,24 @@ def test_the_parts_add_up_and_each_token_is_in_one_link(method, kind):
         for link in found.links:
             assert tuple(a[i:j] for i, j in link.offsets_a) == link.words_a
             assert tuple(b[i:j] for i, j in link.offsets_b) == link.words_b
+
+
+@every_aligner
+@pytest.mark.parametrize("glossary", [False, True])
+def test_the_reasons_of_many_pairs_are_the_summaries_of_their_alignments(
+    method, kind, glossary, monkeypatch
+):
+    monkeypatch.setattr(batches, "_CELLS_PER_BATCH", 5000)
+    model = copy.deepcopy(trained(method, kind))
+    if glossary:
+        model.add_glossary(
+            [("isn't  here", "away"), ("a man", "a woman")], [("on", "switched off")]
+        )
+    texts = [*VARIED, ("she isn't here", "she is away"), ("it is switched\noff", "it is on")]
+    expected = [summary(model.align(a, b)) for a, b in texts]
+    assert model.model_.summarize(as_pairs(texts)) == expected
+    assert model.model_.summarize(as_pairs([("", "")])) == [""]
+    assert not glossary or "isn't here ~ away" in expected[-2]
 
 
 @every_aligner
@@ -150,6 +171,8 @@ def test_the_ilp_trains_and_scores_as_the_assignment_does():
         for solver in ("assignment", "ilp")
     ]
     np.testing.assert_allclose(*(model.predict(TEST[:20]) for model in models), atol=1e-6)
+    expected = [summary(models[1].align(a, b)) for a, b in TEST[:5]]
+    assert models[1].model_.summarize(as_pairs(TEST[:5])) == expected
 
 
 def test_the_ilp_can_forbid_crossing_links_and_has_its_own_limit():

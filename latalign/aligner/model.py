@@ -1,35 +1,35 @@
 """The methods `linear`, `deep` and `paper`, behind the model protocol."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from latalign.aligner import state as saved
-from latalign.aligner.batches import batches, map_batches
+from latalign.aligner.batches import Result, batches, map_batches
 from latalign.aligner.corrections import Ends, corrected
 from latalign.aligner.explain import Explainer, layout_of
 from latalign.aligner.names import Names
 from latalign.aligner.settings import aligner_settings
 from latalign.aligner.starting import plans_for
+from latalign.aligner.summaries import summaries
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.data.origin import Origin
 from latalign.errors import InputError, warn
 from latalign.explanation import Alignment
-from latalign.features.comparison import Corpus
 from latalign.features.prior import Prior
-from latalign.features.reader import Reader
+from latalign.features.reader import Reader, Reading
 from latalign.features.resources import load_resources
 from latalign.features.vocabulary import Vocabulary
 from latalign.learning.heads import Head
 from latalign.learning.inference import Scorer
 from latalign.learning.outcome import Outcome
 from latalign.learning.scoring import impose, raw_scores, score_one
-from latalign.learning.workspace import new_workspace
+from latalign.learning.workspace import new_ledger, new_workspace
 from latalign.models.protocol import Model, State, Weight
 from latalign.progress import Progress, silent
 from latalign.solvers.assignment import best_matching
@@ -74,17 +74,19 @@ class Aligner:
         self._adopt(reader, trainer.learn_more(start, data))
 
     def score(self, pairs: Pairs) -> Array:
-        self._check_lengths(pairs)
-        reader, scorer, outcome = self._reader, self._scorer, self._outcome
+        scorer, head, solver = self._scorer, self._outcome.head, self._outcome.plan.solver
+        parts = self._map(lambda _, reading: raw_scores(scorer, reading.corpus, solver), pairs)
+        return head.decode(np.concatenate([np.empty((0, head.outputs)), *parts]))
 
-        def read(batch: Pairs) -> Corpus:
-            return reader.read(batch, self.settings.token_limit).corpus
+    def summarize(self, pairs: Pairs) -> list[str]:
+        scorer, head, solver = self._scorer, self._outcome.head, self._outcome.plan.solver
 
-        # The encoder and the ILP have threads, or a hold on the interpreter, of their own.
-        alone = outcome.plan.solver is not None or reader.resources.context is not None
-        work = partial(raw_scores, scorer, solver=outcome.plan.solver)
-        parts = map_batches(read, work, pairs, 1 if alone else self.settings.threads)
-        return outcome.head.decode(np.concatenate([np.empty((0, outcome.head.outputs)), *parts]))
+        def work(batch: Pairs, reading: Reading) -> list[str]:
+            ledger = new_ledger(len(reading.corpus.ids), head.outputs)
+            raw = raw_scores(scorer, reading.corpus, solver, ledger)
+            return summaries(batch, reading, ledger, raw, head, self.target)
+
+        return [line for lines in self._map(work, pairs) for line in lines]
 
     def explain(self, pairs: Pairs) -> Iterator[Alignment]:
         self._check_lengths(pairs)
@@ -190,6 +192,18 @@ class Aligner:
     @cached_property
     def _explainer(self) -> Explainer:
         return Explainer(self._outcome, self._names)
+
+    def _map(self, work: Callable[[Pairs, Reading], Result], pairs: Pairs) -> list[Result]:
+        self._check_lengths(pairs)
+        reader, limit = self._reader, self.settings.token_limit
+        # The encoder and the ILP have threads, or a hold on the interpreter, of their own.
+        alone = self._outcome.plan.solver is not None or reader.resources.context is not None
+        return map_batches(
+            lambda batch: (batch, reader.read(batch, limit)),
+            lambda ready: work(*ready),
+            pairs,
+            1 if alone else self.settings.threads,
+        )
 
     def _explain(
         self, pairs: Pairs, link: Sequence[Ends] = (), unlink: Sequence[Ends] = ()

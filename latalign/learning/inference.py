@@ -25,7 +25,7 @@ from latalign.features.unaligned import placement_features, unaligned_features
 from latalign.features.whole_pair import pair_features
 from latalign.hashing import KeyTable, find, mix
 from latalign.learning import network as net
-from latalign.learning.workspace import Workspace
+from latalign.learning.workspace import Ledger, Workspace
 from latalign.solvers.assignment import NULL, solve
 
 _UNLIKELY, _CERTAIN = -1.0, 1e3
@@ -206,10 +206,23 @@ def score_pair(
             work.raw[output] += work.scores[r, output]
 
 
+@inlined
+def _enter(ledger: Ledger, work: Workspace) -> None:
+    for r in range(1, work.row_count[0]):
+        a, b = work.rows[r].a, work.rows[r].b
+        for end, other in ((a, b), (b, a)):
+            if end != NULL:
+                token = work.tokens[end].position
+                ledger.partners[token] = NULL if other == NULL else work.tokens[other].position
+                for output in range(len(work.raw)):
+                    ledger.contributions[token, output] = work.scores[r, output]
+
+
 def score_pairs(
-    scorer: Scorer, corpus: Corpus, indices: Array, work: Workspace, raw: Array
+    scorer: Scorer, corpus: Corpus, indices: Array, work: Workspace, raw: Array, ledger: Ledger
 ) -> None:
-    _score_pairs(scorer, corpus, indices, work, raw, 0.0 if scorer.network.inputs.size else None)
+    dropout = 0.0 if scorer.network.inputs.size else None
+    _score_pairs(scorer, corpus, indices, work, raw, ledger, dropout)
 
 
 @kernel
@@ -219,9 +232,12 @@ def _score_pairs(
     indices: Array,
     work: Workspace,
     raw: Array,
+    ledger: Ledger,
     dropout: float | None,
 ) -> None:
     for k in range(len(indices)):
         score_pair(scorer, corpus, indices[k], work, dropout)
         for output in range(len(work.raw)):
             raw[k, output] = work.raw[output]
+        if len(ledger.partners):
+            _enter(ledger, work)

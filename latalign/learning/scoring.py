@@ -9,7 +9,7 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.features.comparison import Corpus
 from latalign.learning.inference import Scorer, score_pairs
-from latalign.learning.workspace import Workspace, new_workspace
+from latalign.learning.workspace import NO_LEDGER, Ledger, Workspace, new_workspace
 
 Solver: TypeAlias = Callable[[Array], Array]
 """From an n by m matrix of gains to each row's column, or -1."""
@@ -43,20 +43,22 @@ def impose(scorer: Scorer, corpus: Corpus, index: int, work: Workspace, solver: 
 
 
 def score_one(scorer: Scorer, corpus: Corpus, index: int, work: Workspace) -> None:
-    score_pairs(scorer, corpus, np.array([index]), work, np.empty((1, len(work.raw))))
+    score_pairs(scorer, corpus, np.array([index]), work, np.empty((1, len(work.raw))), NO_LEDGER)
 
 
-def raw_scores(scorer: Scorer, corpus: Corpus, solver: Solver | None = None) -> Array:
-    """(pair, output)"""
+def raw_scores(
+    scorer: Scorer, corpus: Corpus, solver: Solver | None = None, ledger: Ledger = NO_LEDGER
+) -> Array:
+    """(pair, output). A `ledger`, if given, is filled too."""
     indices = np.arange(len(corpus.sides))
     work = new_workspace(corpus, scorer.network)
     raw = np.empty((len(indices), len(work.raw)))
     if solver is None:
         for part in portions(lengths_of(corpus, indices)):
-            score_pairs(scorer, corpus, indices[part], work, raw[part])
+            score_pairs(scorer, corpus, indices[part], work, raw[part], ledger)
         return raw
     for index in indices.tolist():
         impose(scorer, corpus, index, work, solver)
-        score_one(scorer, corpus, index, work)
-        raw[index] = work.raw
+        part = slice(index, index + 1)
+        score_pairs(scorer, corpus, indices[part], work, raw[part], ledger)
     return raw

@@ -59,3 +59,19 @@ def new_workspace(corpus: Corpus, network: Network) -> Workspace:
         raw=np.empty(outputs),
         activity=new_activity(network, tokens + 2),
     )
+
+
+class Ledger(NamedTuple):
+    """The links of all a corpus's pairs and what they add, a row for each token of the corpus."""
+
+    partners: Array
+    """The token that it is linked to, or -1."""
+    contributions: Array
+    """(token, output). Both ends of a link have the link's."""
+
+
+def new_ledger(tokens: int, outputs: int) -> Ledger:
+    return Ledger(np.empty(tokens, np.int32), np.empty((tokens, outputs)))
+
+
+NO_LEDGER = new_ledger(0, 0)

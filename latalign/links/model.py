@@ -29,6 +29,7 @@ from latalign.links.passes import Scorers, batch_rows, known_columns
 from latalign.links.settings import link_settings
 from latalign.models.protocol import Model, State, Weight
 from latalign.progress import Progress, silent
+from latalign.reports.breakdown import summary
 from latalign.text.tokenizer import check_lengths
 
 _LARGEST_WEIGHT = 1e6
@@ -92,6 +93,9 @@ class LinkModel:
     def explain(self, pairs: Pairs) -> Iterator[Alignment]:
         self._check_lengths(pairs)
         return (found for rows in batch_rows(pairs) for found in self._explain(pairs.take(rows)))
+
+    def summarize(self, pairs: Pairs) -> list[str]:
+        return list(map(summary, self.explain(pairs)))
 
     def align(
         self,

@@ -16,9 +16,8 @@ from latalign.matching.scorer import Scorer
 from latalign.matching.texts import Collection, Distinct, distinct_texts
 from latalign.models.protocol import Explains, Model
 from latalign.progress import Progress, silent
-from latalign.reports.breakdown import summary
 
-_PAIRS_IN_A_BATCH = 1000
+_PAIRS_IN_A_BATCH = 5000
 _PARTNERS_SAMPLED = 20
 """Enough to reach past a text's duplicates to its near misses."""
 
@@ -119,8 +118,8 @@ class Job:
         for start in range(0, len(distinct), _PAIRS_IN_A_BATCH):
             self._progress("explaining", start, len(distinct))
             batch = distinct[start : start + _PAIRS_IN_A_BATCH]
-            alignments = model.explain(Pairs([a for a, _ in batch], [b for _, b in batch]))
-            found.update(zip(batch, map(summary, alignments), strict=True))
+            lines = model.summarize(Pairs([a for a, _ in batch], [b for _, b in batch]))
+            found.update(zip(batch, lines, strict=True))
         return [found[pair] for pair in texts]
 
     def _distinct(self, collection: Collection) -> Distinct:

@@ -65,6 +65,9 @@ class Explains(Protocol):
 
     def explain(self, pairs: Pairs) -> Iterator[Alignment]: ...
 
+    def summarize(self, pairs: Pairs) -> list[str]:
+        """For each pair, the few words of its explanation that matter most, on one line."""
+
     def align(
         self,
         a: str,

@@ -147,8 +147,8 @@ def shorten(text: str, characters: int) -> str:
 
 
 def _link_reason(alignment: Alignment, link: Link, rival: Link | None) -> Reason:
-    words_a = _as_written(alignment.text_a, link.words_a, link.offsets_a)
-    words_b = _as_written(alignment.text_b, link.words_b, link.offsets_b)
+    words_a = as_written(alignment.text_a, link.words_a, link.offsets_a)
+    words_b = as_written(alignment.text_b, link.words_b, link.offsets_b)
     section: Section = "links" if link.a and link.b else "unaligned words"
     name = _name(words_a, words_b)
     effect, features = link.contribution, link.features
@@ -169,7 +169,7 @@ def _name(words_a: str, words_b: str) -> str:
     return f"{words_a} (only in A)" if words_a else f"{words_b} (only in B)"
 
 
-def _as_written(text: str, words: tuple[str, ...], offsets: tuple[tuple[int, int], ...]) -> str:
+def as_written(text: str, words: Sequence[str], offsets: Sequence[tuple[int, int]]) -> str:
     """A phrase with spaces only where the text has them, so "is" and "n't" read "isn't"."""
     if len(words) < 2:
         return "".join(words)

@@ -7,7 +7,6 @@ from latalign.data.dataset import Target
 from latalign.errors import warn
 from latalign.models.protocol import Explains
 from latalign.progress import Progress
-from latalign.reports.breakdown import summary
 from latalign.scoring.chunks import Scores
 from latalign.tables.cells import ABSENT, Row
 from latalign.tables.pairs import Chunk, PairTable
@@ -60,8 +59,8 @@ class ScoredTable:
             added = self._predictions(scores)
             if self._explaining is not None:
                 kept = pairs.take([row for row in range(len(pairs)) if row not in scores.skipped])
-                for cells, alignment in zip(added, self._explaining.explain(kept), strict=True):
-                    cells.append(summary(alignment))
+                for cells, line in zip(added, self._explaining.summarize(kept), strict=True):
+                    cells.append(line)
             if self._flag_long:
                 added = [[*cells, None] for cells in added]
             for row, reason in scores.skipped.items():
