@@ -15,7 +15,7 @@ from latalign.features.word_facts import WordFacts, describe_words
 from latalign.hashing import add_all, find_all, key_table, spare_room
 from latalign.text.scanner import Scan
 
-CAPACITY = 1 << 16
+CAPACITY = 1 << 17
 """Words beyond this are still taken, but the lexicon is then due to be replaced."""
 
 _WORDS_AT_ONCE = 4096

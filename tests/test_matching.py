@@ -49,11 +49,13 @@ def groups_in(frame):
     return sorted(sorted(rows) for rows in frame.groupby("group")["row"].agg(list))
 
 
-@pytest.mark.parametrize(("width", "count"), [(5, 9), (40, 40), (1000, 3), (4099, 20)])
+@pytest.mark.parametrize(("width", "count"), [(5, 9), (40, 40), (1000, 3), (4099, 20), (9000, 800)])
 def test_the_largest_scores_are_those_of_a_full_sort(width, count):
     scores = np.random.default_rng(width).normal(size=(7, width))
     scores[0, -1] = 9
-    assert largest(scores, count).tolist() == np.argsort(-scores)[:, :count].tolist()
+    scores[1], scores[2] = 0, scores[2].round()
+    expected = np.argsort(-scores, kind="stable")[:, :count]
+    assert largest(scores, count).tolist() == expected.tolist()
 
 
 def test_the_retriever_finds_synonyms_codes_and_chinese_at_any_thread_count():

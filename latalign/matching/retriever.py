@@ -24,7 +24,7 @@ _COMMON_SHARE = 0.03
 """A stem in more of the texts than this is cheaper as a dense column."""
 _MOST_COMMON_STEMS = 512
 _SCORES_IN_A_BLOCK = 2**24
-_COLUMNS_IN_A_BUNDLE = 32
+_FEWEST_BUNDLES = 1024
 _WORDS_IN_A_CHUNK = 100_000
 
 
@@ -52,27 +52,25 @@ class Retriever:
             return np.concatenate(list(found))
 
     def _scores(self, block: slice) -> Array:
-        dense, rare = self._queries.dense[block], self._queries.rare[block]
-        return np.asarray(rare @ self._rare + dense @ self._dense)
+        scores: Array = self._queries.dense[block] @ self._dense
+        rare = (self._queries.rare[block] @ self._rare).tocoo()
+        scores[rare.row, rare.col] += rare.data
+        return scores
 
 
 def largest(scores: Array, count: int) -> Array:
-    """The columns of each row's `count` largest scores, largest first."""
+    """The columns of each row's `count` largest scores: the largest first, and then the first."""
     height, width = scores.shape
-    bundles = width // _COLUMNS_IN_A_BUNDLE
-    columns = np.broadcast_to(np.arange(width), scores.shape)
-    if bundles > 3 * count:
-        # The best columns lie in the bundles with the best maxima, which are far quicker to find.
-        bundled = bundles * _COLUMNS_IN_A_BUNDLE
-        maxima = scores[:, :bundled].reshape(height, -1, bundles).max(axis=1)
-        best = np.argpartition(maxima, -count, axis=1)[:, -count:]
-        members = best[:, None, :] + np.arange(0, bundled, bundles)[:, None]
-        columns = np.hstack([members.reshape(height, -1), columns[:, bundled:]])
-        scores = np.take_along_axis(scores, columns, axis=1)
     count = min(count, width)
-    chosen = np.argpartition(scores, -count, axis=1)[:, -count:]
-    columns, scores = (np.take_along_axis(each, chosen, axis=1) for each in (columns, scores))
-    return np.take_along_axis(columns, np.lexsort((columns, -scores)), axis=1)
+    # If `count` bundles of columns reach a score, so do that many columns, and few others.
+    bundles = min(width, max(_FEWEST_BUNDLES, 4 * count))
+    maxima = scores[:, : width - width % bundles].reshape(height, -1, bundles).max(axis=1)
+    floors = np.partition(maxima, -count, axis=1)[:, -count]
+    found = np.empty((height, count), np.int64)
+    for row, floor, best in zip(scores, floors, found, strict=True):
+        columns = np.flatnonzero(row >= floor)
+        best[:] = columns[np.argsort(-row[columns], kind="stable")[:count]]
+    return found
 
 
 def _embed(texts: Sequence[str]) -> _Points:
