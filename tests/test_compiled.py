@@ -17,8 +17,9 @@ SOURCES = {
     "outer": "from latalign.middle import twice\n@kernel\ndef answer():\n    return twice()\n",
 }
 PROGRAM = (
-    "from latalign import compiled, outer\n"
-    "compiled.compile_listeners.append(lambda: print('compiled'))\n"
+    "from latalign import outer\n"
+    "from latalign.compiled.cache import compile_listeners\n"
+    "compile_listeners.append(lambda: print('compiled'))\n"
     "print(outer.answer())"
 )
 
@@ -27,16 +28,17 @@ PROGRAM = (
 def package(tmp_path):
     folder = tmp_path / "latalign"
     folder.mkdir()
-    for name in ("__init__", "compiled", "errors", "storage"):
+    for name in ("__init__", "errors", "storage"):
         shutil.copy(Path(latalign.__file__).with_name(f"{name}.py"), folder)
+    shutil.copytree(Path(latalign.__file__).with_name("compiled"), folder / "compiled")
     for name, source in SOURCES.items():
         header = "from latalign.compiled import kernel, subroutine\n"
         (folder / f"{name}.py").write_text(header + source)
     return folder
 
 
-def run(package, cache="cache"):
-    environment = os.environ | {"LATALIGN_CACHE": str(package.parent / cache)}
+def run(package, cache="cache", **variables):
+    environment = os.environ | variables | {"LATALIGN_CACHE": str(package.parent / cache)}
     command = [sys.executable, "-B", "-c", PROGRAM]
     done = subprocess.run(command, cwd=package.parent, env=environment, capture_output=True)
     assert done.stderr == b""
@@ -65,3 +67,16 @@ def test_a_cache_that_cannot_be_written_is_done_without(package):
     # Permissions do not stop root, but nobody can make a folder inside a file.
     (package.parent / "file").touch()
     assert run(package, "file/cache") == ["compiled", "2"]
+
+
+@pytest.mark.parametrize("index", ["index", "index, 0"])
+def test_checking_bounds_refuses_an_index_counted_from_the_end(package, index):
+    (package / "outer.py").write_text(
+        "import numpy\nfrom latalign.compiled import kernel\n"
+        f"@kernel\ndef clear(array, index):\n    array[{index}] = 0\n"
+        "def answer():\n"
+        "    try:\n        return clear(numpy.ones((3, 3))[1:], -1)\n"
+        "    except IndexError:\n        return 'refused'\n"
+    )
+    assert run(package) == ["compiled", "None"]
+    assert run(package, NUMBA_BOUNDSCHECK="1") == ["compiled", "refused"]
