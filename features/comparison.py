@@ -7,8 +7,9 @@ import numpy as np
 
 from latalign.arrays import Array, Record
 from latalign.compiled import inlined, subroutine
+from latalign.compiled.prefetch import prefetch
 from latalign.features import records as r
-from latalign.features.cosines import dot
+from latalign.features.cosines import dot, four_dots
 from latalign.features.records import Pair
 from latalign.features.rows import has, larger
 
@@ -38,6 +39,15 @@ class Corpus(NamedTuple):
     """Empty, or for each token a number that it shares only with its opposites in a glossary."""
     custom: Array
     custom_first: Array
+
+
+@inlined
+def prefetch_words(corpus: Corpus, index: int) -> None:
+    for side in range(2):
+        text = corpus.sides[index, side]
+        for token in range(corpus.first[text], corpus.first[text + 1]):
+            prefetch(corpus.words, corpus.ids[token])
+            prefetch(corpus.units, corpus.ids[token])
 
 
 @subroutine
@@ -90,14 +100,27 @@ def mean_vector(units: Array, tokens: Array, text: Record, sums: Array, mean: Ar
 
 @subroutine
 def compare_words(pair: Pair, units: Array, context: Array) -> None:
+    _fill_cosines(pair, units)
     for i in range(pair.n):
         x = pair.tokens[i]
         for j in range(pair.m):
             y, cell = pair.tokens[pair.n + j], pair.cells[i * pair.m + j]
-            cell.cosine = dot(units[x.word], units[y.word])
             cell.context = dot(context[x.position], context[y.position]) if context.size else 0.0
             same = (x.key == y.key) | (x.value == y.value)
             cell.relations = r.IDENTICAL * same | r.STEM * (x.stem == y.stem)
+
+
+@inlined
+def _fill_cosines(pair: Pair, units: Array) -> None:
+    """Four columns at a time. Past the last column, that one is worked out again."""
+    in_b, last = pair.tokens[pair.n :], pair.m - 1
+    for p in range(0, pair.m, 4):
+        q, s, t = p + (p < last), last if p + 2 > last else p + 2, last if p + 3 > last else p + 3
+        others = units[in_b[p].word], units[in_b[q].word], units[in_b[s].word], units[in_b[t].word]
+        for i in range(pair.n):
+            cosines, row = four_dots(units[pair.tokens[i].word], others), i * pair.m
+            pair.cells[row + p].cosine, pair.cells[row + q].cosine = cosines[0], cosines[1]
+            pair.cells[row + s].cosine, pair.cells[row + t].cosine = cosines[2], cosines[3]
 
 
 @subroutine

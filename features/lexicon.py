@@ -8,7 +8,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.features import records as r
-from latalign.features.cosines import padded
+from latalign.features.cosines import empty_units, padded
 from latalign.features.resources import Resources
 from latalign.features.vocabulary import Vocabulary
 from latalign.features.word_facts import WordFacts, describe_words
@@ -28,7 +28,7 @@ class Lexicon:
         # Memory is claimed from the system only as rows are written.
         self._facts = WordFacts(
             np.empty(2 * CAPACITY, r.TOKEN),
-            np.empty((2 * CAPACITY, width), np.int16),
+            empty_units(2 * CAPACITY, width),
             np.empty(0, r.CONCEPT),
         )
         self._keys = np.zeros(0, np.int64)

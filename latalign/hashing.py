@@ -7,6 +7,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.compiled import inlined, kernel
+from latalign.compiled.prefetch import prefetch
 
 # Saved models depend on these: keys seed the vectors of numbers and order a symmetric pair.
 _MULTIPLIER = -7046029254386353131
@@ -76,6 +77,12 @@ def find(table: KeyTable, key: int) -> int:
     """The key's number, or -1."""
     index: int = table.slots[_slot(table, key)].index
     return index
+
+
+@inlined
+def expect(table: KeyTable, key: int) -> None:
+    """Say that the key will soon be looked for."""
+    prefetch(table.slots, key & (len(table.slots) - 1))
 
 
 @inlined

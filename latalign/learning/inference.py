@@ -12,6 +12,7 @@ from latalign.features.comparison import (
     gather_text,
     mark_opposites,
     mean_vector,
+    prefetch_words,
     sum_up_evidence,
 )
 from latalign.features.cosines import dot
@@ -23,7 +24,7 @@ from latalign.features.rows import has
 from latalign.features.spelling import relate_compounds
 from latalign.features.unaligned import placement_features, unaligned_features
 from latalign.features.whole_pair import pair_features
-from latalign.hashing import KeyTable, find, mix
+from latalign.hashing import KeyTable, expect, find, mix
 from latalign.learning import network as net
 from latalign.learning.workspace import Ledger, Workspace
 from latalign.solvers.assignment import NULL, solve
@@ -105,7 +106,7 @@ def _learned_gain(linear: Linear, output: int, pair: Pair, i: int, j: int, row: 
 
 
 @subroutine
-def _fill_rows(pair: Pair, columns: Array, rows: Array) -> int:
+def _fill_rows(pair: Pair, columns: Array, rows: Array, conjunctions: KeyTable) -> int:
     """Write the rows of the links and unaligned words after the first row, and count them all."""
     for k in range(pair.n + pair.m):
         pair.tokens[k].partner = NULL
@@ -126,6 +127,8 @@ def _fill_rows(pair: Pair, columns: Array, rows: Array) -> int:
                 order_features(row, pair)
         else:
             continue
+        for c in range(row.conjunction_count):
+            expect(conjunctions, conjunction_key(row.conjunctions, c))
         count += 1
     return count
 
@@ -192,9 +195,9 @@ def score_pair(
         _fill_gains(scorer.steering, scorer.linear, pair, work.gains, work.rows[0])
         solve(work.gains, m, work.columns[:n], work.nodes)
 
+    rows = work.row_count[0] = _fill_rows(pair, work.columns, work.rows, scorer.linear.table)
     means = dot(work.means[0], work.means[1]) / (pair.a.mean_length * pair.b.mean_length)
     pair_features(work.rows[0], pair, means, dot(corpus.sentences[a], corpus.sentences[b]))
-    rows = work.row_count[0] = _fill_rows(pair, work.columns, work.rows)
     for r in range(rows):
         for output in range(len(work.raw)):
             work.scores[r, output] = linear_score(scorer.linear, work.rows[r], output)
@@ -236,6 +239,8 @@ def _score_pairs(
     dropout: float | None,
 ) -> None:
     for k in range(len(indices)):
+        if k + 1 < len(indices):
+            prefetch_words(corpus, indices[k + 1])
         score_pair(scorer, corpus, indices[k], work, dropout)
         for output in range(len(work.raw)):
             raw[k, output] = work.raw[output]
