@@ -152,31 +152,51 @@ def _relation_strength(relations: int) -> float:
     return 0.4 if has(relations, r.HYPERNYM | r.HYPONYM | r.ANTONYM | r.SIMILAR) else 0.0
 
 
+@inlined
+def _weigh_sources(pair: Pair, x: Record, y: Record, index: int) -> float:
+    """The similarity of a cell that has more to go by than its cosine."""
+    cell = pair.cells[index]
+    cell.relations &= pair.options.relations
+    similarity = larger(cell.cosine, 0.0)
+    if cell.context != 0:
+        similarity = (similarity + cell.context) / 2
+        x.best_context = larger(x.best_context, cell.context)
+        y.best_context = larger(y.best_context, cell.context)
+    if has(x.flags & y.flags, r.NUMBER):
+        similarity = _NUMBER_SIMILARITY
+    if cell.relations != 0:
+        similarity = larger(similarity, _relation_strength(cell.relations))
+        x.related |= cell.relations
+        y.related |= cell.relations
+    for source in range(pair.custom.shape[1]):
+        similarity = larger(similarity, pair.custom[index, source])
+    return similarity
+
+
 @subroutine
 def sum_up_evidence(pair: Pair) -> None:
     """Give each cell one similarity, and each word its standing towards the other text."""
     for i in range(pair.n):
         x = pair.tokens[i]
+        # In variables, since the compiler must assume that writing to y may change x.
+        best, toward, importance = x.best, x.toward, x.importance
         for j in range(pair.m):
             y, cell = pair.tokens[pair.n + j], pair.cells[i * pair.m + j]
-            cell.relations &= pair.options.relations
-            similarity = larger(cell.cosine, 0.0)
-            if cell.context != 0:
-                similarity = (similarity + cell.context) / 2
-                x.best_context = larger(x.best_context, cell.context)
-                y.best_context = larger(y.best_context, cell.context)
-            if has(x.flags & y.flags, r.NUMBER):
-                similarity = _NUMBER_SIMILARITY
-            if cell.relations != 0:
-                similarity = larger(similarity, _relation_strength(cell.relations))
-                x.related |= cell.relations
-                y.related |= cell.relations
-            for source in range(pair.custom.shape[1]):
-                similarity = larger(similarity, pair.custom[i * pair.m + j, source])
+            cosine = cell.cosine
+            similarity = cosine if cosine > 0 else np.float32(0)
+            if (
+                has(x.flags & y.flags, r.NUMBER)
+                | (cell.relations != 0)
+                | (cell.context != 0)
+                | (pair.custom.size > 0)
+            ):
+                similarity = np.float32(_weigh_sources(pair, x, y, i * pair.m + j))
             cell.similarity = similarity
-            x.best, y.best = larger(x.best, cell.similarity), larger(y.best, cell.similarity)
-            x.toward += y.importance * cell.cosine
-            y.toward += x.importance * cell.cosine
+            best = similarity if similarity > best else best
+            y.best = similarity if similarity > y.best else y.best
+            toward += y.importance * cosine
+            y.toward += importance * cosine
+        x.best, x.toward = best, toward
     for k in range(pair.n + pair.m):
         other = pair.b if k < pair.n else pair.a
         pair.tokens[k].toward /= other.importance * other.mean_length
