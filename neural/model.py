@@ -116,7 +116,8 @@ class Siamese:
         if not hasattr(self, "predictor"):
             return type(self), (self.method, asdict(self.settings))
         options = {"n_jobs": self.settings.n_jobs, "device": self.settings.device}
-        return self.restore, (self.method, self.target, self.state(), options)
+        arguments = self.method, self.target, self.state(), options
+        return self.restore, arguments, {"origin": self.origin}
 
     def _check_lengths(self, pairs: Pairs, cut_at: int) -> None:
         if not self.settings.truncate and not 0 < cut_at <= MAX_TOKENS:

@@ -239,6 +239,7 @@ def test_a_sample_covers_the_range_of_scores_without_repeats():
         ({"top": 0}, "top must be a whole number"),
         ({"threshold": float("nan")}, "must be a number"),
         ({"threshold": 80}, "similarity from 0 to 1"),
+        ({"groups": True, "top": 3}, "leave out --top"),
         ({"groups": True, "candidates": ["a"]}, "within one collection"),
         ({"groups": True, "model": Overlap("ranking")}, "need a --threshold"),
         ({"text": "body"}, "no column 'body'"),

@@ -10,6 +10,7 @@ import safetensors.numpy
 from latalign import InputError, load
 from latalign.data.python_input import as_pairs
 from latalign.embeddings.wordnet import find_wordnet
+from latalign.errors import LatalignWarning
 from latalign.models import file as model_file
 from latalign.models.file import BUILTIN_MODEL, FORMAT_VERSION, load_model, save_model
 
@@ -37,6 +38,20 @@ def test_a_released_model_predicts_what_it_did(path, public_data, tmp_path):
         assert links == expected["links"][path.stem]
     save_model(model, tmp_path / "again")
     np.testing.assert_array_equal(load_model(tmp_path / "again").score(pairs), found)
+
+
+@pytest.mark.parametrize("name", ["linear-similarity", "linear-alignment", "bm25-ranking"])
+def test_a_pickle_remembers_the_training_pairs(name):
+    model = load_model(SAVED / "format-1" / f"{name}.latalign")
+    model.origin = load_model().origin
+    assert (
+        pickle.loads(pickle.dumps(model)).origin.digests.tolist() == model.origin.digests.tolist()
+    )
+
+
+def test_a_device_that_the_model_cannot_use_is_warned_of():
+    with pytest.warns(LatalignWarning, match="'linear' model runs on the CPU"):
+        load(device="cuda")
 
 
 def rewritten(change):

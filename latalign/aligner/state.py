@@ -64,7 +64,8 @@ def reduced(model: Model, fitted: bool) -> tuple[Any, ...]:
     if not fitted:
         return type(model), (model.method, vars(model.settings))
     options = {name: getattr(model.settings, name) for name in _NOT_SAVED}
-    return type(model).restore, (model.method, model.target, model.state(), options)
+    arguments = model.method, model.target, model.state(), options
+    return type(model).restore, arguments, {"origin": model.origin}
 
 
 def restore_reader(state: State, settings: WordSettings, symmetric: bool) -> Reader:

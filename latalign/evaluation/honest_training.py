@@ -101,7 +101,9 @@ class Trainer:
         return model
 
     def _fit_fold(self, train: Dataset, progress: Progress) -> Model:
-        return self._fit(train, self.splits.dev, progress)
+        model = self._untrained()
+        model.fit(train, self.splits.dev, init=self.init, progress=progress)
+        return model
 
     def _check(self, precision: float | None, has_evidence: bool) -> None:
         """Say what is wrong before the work rather than after it."""

@@ -25,7 +25,7 @@ def match(
     candidates: Any = None,
     *,
     model: Any = None,
-    top: int = Options.top,
+    top: int | None = None,
     threshold: float | None = None,
     groups: bool = False,
     sample: int | None = None,
@@ -37,14 +37,15 @@ def match(
     skip_long: bool = False,
     report: PathLike | None = None,
 ) -> pd.DataFrame:
-    """Find each query's `top` best partners among the candidates, or among the other queries.
+    """Find each query's best partners among the candidates, or among the other queries.
 
     Both are lists of texts, Series or DataFrames; `text` and `candidate_text` name a frame's
     column or columns of text. `model` is a fitted estimator or a path, by default the built-in
-    model. `threshold` is the least score of a match; a classifier scores by the probability of
-    its `positive` class. `groups` sorts one collection into duplicate groups instead, and `sample`
-    draws that many pairs worth labelling. `shortlist` is how many candidates the model scores
-    for each query. `report` is the path of an HTML page to write as well.
+    model. `top` is the most partners for a query, by default 3. `threshold` is the least score of
+    a match; a classifier scores by the probability of its `positive` class. `groups` sorts one
+    collection into duplicate groups instead, and `sample` draws that many pairs worth labelling.
+    `shortlist` is how many candidates the model scores for each query.
+    `report` is the path of an HTML page to write as well.
     """
     options = Options(top, threshold, groups, sample, positive, shortlist, reasons, skip_long)
     if report is not None:

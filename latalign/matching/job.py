@@ -17,6 +17,7 @@ from latalign.matching.texts import Collection, Distinct, distinct_texts
 from latalign.models.protocol import Explains, Model
 from latalign.progress import Progress, silent
 
+_USUAL_TOP = 3
 _PAIRS_IN_A_BATCH = 5000
 _PARTNERS_SAMPLED = 20
 """Enough to reach past a text's duplicates to its near misses."""
@@ -24,7 +25,7 @@ _PARTNERS_SAMPLED = 20
 
 @dataclass(frozen=True)
 class Options:
-    top: int = 3
+    top: int | None = None
     threshold: float | None = None
     groups: bool = False
     sample: int | None = None
@@ -36,12 +37,12 @@ class Options:
     def __post_init__(self) -> None:
         for name in ("top", "sample", "shortlist"):
             value = getattr(self, name)
-            if value is None and name != "top":
-                continue
-            if not isinstance(value, numbers.Integral) or value < 1:
+            if value is not None and (not isinstance(value, numbers.Integral) or value < 1):
                 raise InputError(f"{name} must be a whole number, 1 or more, not {value!r}")
         if self.groups and self.sample is not None:
             raise InputError("ask for groups or for a sample, not both")
+        if self.groups and self.top is not None:
+            raise InputError("a group holds all its duplicates, so leave out --top (top=)")
 
 
 class Table(NamedTuple):
@@ -126,7 +127,7 @@ class Job:
         return distinct_texts(collection, self.scorer.model.settings, self.options.skip_long)
 
     def _match(self, candidates: Collection | None) -> list[Match]:
-        top = self.options.top
+        top = self.options.top or _USUAL_TOP
         if self.options.sample is not None:
             top = max(top, _PARTNERS_SAMPLED)
         elif self.threshold is None:

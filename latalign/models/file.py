@@ -14,7 +14,7 @@ from latalign import __version__
 from latalign.arrays import Array
 from latalign.data.dataset import Target
 from latalign.data.origin import Origin
-from latalign.errors import InputError
+from latalign.errors import InputError, warn
 from latalign.models.protocol import Model, State
 from latalign.models.registry import model_class
 from latalign.models.settings import RUNTIME_SETTINGS
@@ -50,6 +50,8 @@ def load_model(path: PathLike | None = None, **options: Any) -> Model:
     state = State(document["config"], arrays)
     model = model_class(method, target.kind).restore(method, target, state, given)
     model.origin = origin
+    if given.get("device") in ("cuda", "mps") and not hasattr(model.settings, "device"):
+        warn(f"a '{method}' model runs on the CPU; only the Siamese models use another device")
     return model
 
 
