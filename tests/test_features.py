@@ -1,12 +1,18 @@
 """Each feature shows up on the words that it is about, and goes when its group does."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from demo_data import AWKWARD, PAIRS, SCORES, TEST, fitted
 
 from latalign import AlignmentRegressor, InputError, load
+from latalign.data.python_input import as_pairs
 from latalign.embeddings.wordnet import find_wordnet
 from latalign.features.catalogue import FEATURES, GROUPS
+from latalign.features.prior import Prior
+from latalign.features.records import UNIT
+from latalign.links.grid import compare
 
 
 def with_every_weight_set(**settings):
@@ -149,3 +155,14 @@ def test_a_users_source_is_learned_named_and_asked_for_on_loading(tmp_path):
 def test_a_source_that_gives_nan_is_named():
     with pytest.raises(InputError, match="the source 'bad' gave nan for"):
         AlignmentRegressor(sources={"bad": lambda x, y: np.nan}).fit(PAIRS, SCORES)
+
+
+def test_each_cell_has_the_cosine_of_its_two_words_whatever_the_lengths():
+    words = sorted({word for a, _ in PAIRS for word in a.split() if word.isalpha()})
+    random = np.random.default_rng(0)
+    texts = [" ".join(random.choice(words, length)) for length in range(10)]
+    corpus = load().model_._reader.read(as_pairs(list(product(texts, texts)))).corpus
+    grid = compare(corpus, Prior())
+    for sides, found in zip(corpus.sides, grid.shapes.matrices(grid.cells["cosine"]), strict=True):
+        u, v = (corpus.units[corpus.ids[slice(*corpus.first[k : k + 2])]] / UNIT for k in sides)
+        np.testing.assert_array_equal(found, (u @ v.T).astype(np.float32))
