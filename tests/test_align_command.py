@@ -97,7 +97,8 @@ def test_an_over_long_row_stops_the_job_unless_it_is_skipped(cli):
     Path("in.csv").write_text(f"text_a,text_b\ntea,tea\n{'word ' * 2001},word\nsea,sea\n")
     refused = cli("align", "--input", "in.csv", "-o", "out.jsonl")
     assert refused.code == 2
-    assert "in.csv, line 3" in refused.err
+    assert "in.csv, line 3" in refused.err and "--skip-long" in refused.err
+    assert "not both" in cli("align", "--input", "in.csv", "--skip-long", "--truncate").err
     assert [path.name for path in Path().iterdir()] == ["in.csv"]
     skipped = cli("align", "--input", "in.csv", "--skip-long", "--format", "pharaoh")
     assert skipped.out == "0-0\n\n0-0\n"

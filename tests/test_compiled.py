@@ -28,7 +28,7 @@ PROGRAM = (
 def package(tmp_path):
     folder = tmp_path / "latalign"
     folder.mkdir()
-    for name in ("__init__", "errors", "storage"):
+    for name in ("__init__", "errors", "forking", "storage"):
         shutil.copy(Path(latalign.__file__).with_name(f"{name}.py"), folder)
     shutil.copytree(Path(latalign.__file__).with_name("compiled"), folder / "compiled")
     for name, source in SOURCES.items():
@@ -67,6 +67,30 @@ def test_a_cache_that_cannot_be_written_is_done_without(package):
     # Permissions do not stop root, but nobody can make a folder inside a file.
     (package.parent / "file").touch()
     assert run(package, "file/cache") == ["compiled", "2"]
+
+
+def test_a_child_forked_while_a_thread_compiles_can_compile(package):
+    forking = """
+import os, signal, threading, time, warnings
+from numba.core.compiler_lock import global_compiler_lock
+
+def answer():
+    compiling = threading.Event()
+    def hold():
+        with global_compiler_lock:
+            compiling.set()
+            time.sleep(0.3)
+    threading.Thread(target=hold).start()
+    compiling.wait()
+    warnings.simplefilter("ignore")
+    if not (child := os.fork()):
+        signal.alarm(60)
+        os._exit(compiled_answer())
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+"""
+    outer = package / "outer.py"
+    outer.write_text(outer.read_text().replace("answer", "compiled_answer") + forking)
+    assert run(package)[-1] == "2"
 
 
 @pytest.mark.parametrize("index", ["index", "index, 0"])

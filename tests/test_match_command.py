@@ -5,10 +5,13 @@ import io
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from latalign.tasks.catalogue import load_task
 
+BM25 = Path(__file__).parent / "saved_models/format-1/bm25-ranking.latalign"
 FAQ = """id,question,answer
 F1,When does the shop open?,At nine every morning except on public holidays and on Sundays.
 F2,How do I reset my password?,Follow the link on the sign-in page and choose a new one.
@@ -70,6 +73,50 @@ def test_groups_keep_every_row(match):
     assert "the shop is open." in Path("groups.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize(
+    "other",
+    [
+        "2024-03-0{} 10:15:00",
+        "2024-03-0{}T10:15:00+01:00",
+        "3/{}/24 9:15 PM",
+        "Friday, March {}th 2024 at 10:15 CEST",
+        "{} Sep 2024",
+        "2024年3月{}日 10时",
+        "https://example.org/a/long/path/{}",
+    ],
+)
+def test_a_date_or_an_address_is_not_taken_for_the_text(match, other):
+    frame = pd.DataFrame({"id": [1, 2, 3], "ware": ["Hose", "Shirt", "Hose"]})
+    frame.assign(added=[other.format(day) for day in (1, 1, 2)]).to_csv("a.csv", index=False)
+    rows, notes = match("a.csv", "--groups")
+    assert "the text is 'ware'" in notes
+    assert [row["id"] for row in rows if row["group"] == "1"] == ["1", "3"]
+
+
+def test_a_title_is_the_text_even_beside_a_longer_column(match):
+    Path("a.csv").write_text(
+        "id,Title,seller\n1,Red hat,Hats and Sons Ltd\n2,Blue cup,Cups Galore Inc\n"
+    )
+    assert "the text is 'Title'" in match("a.csv")[1]
+
+
+def test_a_list_of_texts_is_numbered_by_its_lines_and_a_doubtful_header_is_pointed_out(match):
+    Path("a.csv").write_text("product\nRed shirt\n\nGarden hose\nShirt red\n")
+    rows, notes = match("a.csv", "--groups")
+    assert [row["row"] for row in rows if row["group"] == "1"] == ["2", "5"]
+    assert "'product' is read as a text" in notes
+    rows, notes = match("a.csv", "--groups", "--header")
+    assert len(rows) == 3 and "read as a text" not in notes
+
+
+def test_parquet_columns_keep_their_types(match):
+    stock = pa.array([None, None], pa.int32())
+    pq.write_table(pa.table({"text": ["red shirt", "shirt red"], "stock": stock}), "a.parquet")
+    for options, name in ((["--groups"], "stock"), ([], "candidate_stock")):
+        match("a.parquet", *options, "-o", "out.parquet")
+        assert pq.read_schema("out.parquet").field(name).type == pa.int32()
+
+
 def test_two_sheets_of_one_workbook(match):
     with pd.ExcelWriter("shops.xlsx") as book:
         for sheet, names in (
@@ -110,6 +157,8 @@ def test_a_labelled_sample_trains_a_model_that_matches(match, cli):
         (("faq.csv", "faq.csv", "--groups"), "within one collection"),
         (("faq.csv", "--groups", "--sample", 5), "not both"),
         (("faq.csv", "--candidate-text", "answer"), "need a CANDIDATES file"),
+        (("faq.csv", "--truncate", "--skip-long"), "not both"),
+        (("faq.csv", "--reasons", "--model", BM25), "has no alignment"),
         (("-", "-"), "standard input"),
         (("faq.csv", "--report", "absent/report.html"), "no folder"),
     ],

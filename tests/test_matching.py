@@ -1,12 +1,15 @@
 """Matching collections from Python, against exhaustive search and models with known scores."""
 
 import random
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
+from latalign import load
 from latalign.data.dataset import Pairs, Target
 from latalign.errors import InputError, LatalignWarning
 from latalign.matching import partners
@@ -197,6 +200,35 @@ def test_frames_keep_their_index_and_columns():
     assert match(tickets, model=Overlap(), groups=True).input_score.tolist() == [0.5, 0.25]
 
 
+def test_columns_keep_their_dtypes_and_every_digit():
+    frame = pd.DataFrame(
+        {
+            "text": ["a b", "b a", "c"],
+            "n": pd.array([2**60 + 1, None, 3], "Int64"),
+            "big": pd.Series([None, 2**60 + 1, 3], dtype=object),
+            "kind": pd.Categorical(["x", None, "y"], ["y", "x", "z"]),
+            "at": pd.to_datetime(["2024-03-01", None, "2024-03-02"], utc=True),
+            "share": np.array([0.1, np.nan, 1], np.float32),
+        }
+    )
+    grouped = match(frame, model=Overlap(), groups=True).set_index("row").sort_index()
+    pd.testing.assert_frame_equal(grouped[frame.columns], frame, check_names=False)
+    found = match(frame, frame, model=Overlap(), threshold=0.5)
+    assert found.query_n.dtype == found.candidate_n.dtype == "Int64"
+
+
+def test_half_an_emoji_is_kept():
+    assert match(["a \ud83d", "a"]).query_text.tolist() == ["a \ud83d"]
+
+
+def test_searching_from_several_threads_leaves_blas_as_it_was():
+    retriever = Retriever(random_texts(0, 600, 300))
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(4) as pool:
+        before = threadpool_info()
+        list(pool.map(lambda _: retriever.nearest(range(600), 3, threads=1), range(12)))
+        assert threadpool_info() == before
+
+
 def test_empty_texts_match_nothing_and_are_counted():
     texts = ["a", "", None, " ", "a", float("nan")]
     with pytest.warns(LatalignWarning, match=r"row 1 has no text.*3 more"):
@@ -219,6 +251,10 @@ def test_an_over_long_text_is_refused_skipped_or_cut():
     with pytest.warns(LatalignWarning, match="row 1 has more than 2000 tokens"):
         assert len(match(texts, model=Overlap(), skip_long=True)) == 1
     assert len(match(texts, model=Overlap(truncate=True))) == 3
+    model = load()
+    assert len(match(texts, model=model, truncate=True, n_jobs=1)) == 3
+    with pytest.raises(InputError, match="the limit is 2000"):
+        match(texts, model=model)
 
 
 def test_a_sample_covers_the_range_of_scores_without_repeats():
@@ -242,6 +278,7 @@ def test_a_sample_covers_the_range_of_scores_without_repeats():
         ({"groups": True, "top": 3}, "leave out --top"),
         ({"groups": True, "candidates": ["a"]}, "within one collection"),
         ({"groups": True, "model": Overlap("ranking")}, "need a --threshold"),
+        ({"truncate": True, "skip_long": True}, "not both"),
         ({"text": "body"}, "no column 'body'"),
         ({"model": object()}, "fitted"),
         ({"positive": "yes"}, "no class 'yes'"),

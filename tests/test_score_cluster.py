@@ -15,13 +15,17 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_output(cli, cluster, monk
     frame.to_parquet("data", partition_cols=["part"])
     Path("long.csv").write_text(f"text_a,text_b\nshort,{'word ' * 2001}\nshort,text\n")
     Path("glossary.txt").write_text("blorfts\tcats\n")
-    score = ("score", "data", "long.csv", "--glossary", "glossary.txt")
+    score = ("score", "data", "long.csv", "--glossary", "glossary.txt", "--reasons")
 
     cluster.kill_a_worker_during("_score")
     remote = cli(*score, "--skip-long", "--scheduler", cluster.address)
     assert (remote.code, cluster.a_worker_was_killed) == (0, True), remote.err
     assert len(remote.out.splitlines()) == 33
-    assert remote.out == cli(*score, "--skip-long").out != cli(*score[:3], "--skip-long").out
+    assert (
+        remote.out
+        == cli(*score, "--skip-long").out
+        != cli(*score[:3], "--reasons", "--skip-long").out
+    )
 
     refused = cli(*score, "--scheduler", cluster.address, "-o", "out.csv")
     assert (refused.code, Path("out.csv").exists()) == (2, False)

@@ -118,6 +118,7 @@ def test_an_over_long_row_stops_the_job_or_is_flagged_or_cut(cli, tmp_path, expe
     assert "--skip-long" in refused.err
     assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
 
+    assert "not both" in cli("score", "a.csv", "--skip-long", "--truncate").err
     flagged = cli("score", "a.csv", "--skip-long")
     rows = records(flagged.out)
     assert predictions(rows[::4]) == expected[::4]

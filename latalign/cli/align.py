@@ -112,14 +112,14 @@ def _explain_all(
 ) -> Iterator["Alignment | Skipped"]:
     from latalign.models.protocol import explainer
     from latalign.reports.formats import Skipped
-    from latalign.scoring.chunks import long_rows
+    from latalign.scoring.chunks import offering_to_skip, within_limit
     from latalign.tables.table import Tally
 
     skipped = Tally()
     for pairs in chunks:
-        too_long = long_rows(model, pairs) if skip_long else {}
-        kept = [row for row in range(len(pairs)) if row not in too_long]
-        alignments = explainer(model).explain(pairs.take(kept))
+        kept, too_long = within_limit(model, pairs, skip_long)
+        with offering_to_skip(model, kept):
+            alignments = explainer(model).explain(kept)
         for row in range(len(pairs)):
             if row in too_long:
                 skipped.add(pairs.place(row))

@@ -33,7 +33,7 @@ _COUNT = click.IntRange(min=1)
 @click.option("--candidate-sheet", metavar="NAME", help="The sheet, if CANDIDATES is a workbook.")
 @click.option("--positive", metavar="CLASS", help="The class of a classifier that means a match.")
 @click.option("--shortlist", type=_COUNT, metavar="N", help="Candidates to score for each text.")
-@click.option("--reasons/--no-reasons", default=True, help="Add the reasons column [on].")
+@click.option("--reasons/--no-reasons", default=None, help="The reasons column [if there are any].")
 @click.option("--skip-long", is_flag=True, help="Pass over over-long texts instead of stopping.")
 @click.option("--verbatim", is_flag=True, help="Do not guard CSV cells that look like formulas.")
 @with_table_options
@@ -48,14 +48,18 @@ def command(
     text: str | None,
     candidate_text: str | None,
     candidate_sheet: str | None,
+    reasons: bool | None,
     verbatim: bool,
     **arguments: Any,
 ) -> None:
     """Find each text's best partners in another file, or its near-duplicates in the same one."""
     from latalign.matching.job import Job, Options
+    from latalign.models.protocol import explainer
     from latalign.tables.writing import check_output, write_table
 
-    options = Options(**arguments)
+    options = Options(reasons=reasons is not False, **arguments)
+    if reasons:
+        explainer(model)
     if queries == candidates == "-":
         raise InputError("only one of the two files can be standard input")
     if candidates is None and (candidate_text or candidate_sheet):
@@ -71,8 +75,8 @@ def command(
         second = _read(candidates, "--candidate-text", candidate_text, text, layout)
     with show_progress() as progress:
         job = Job(model, first, second, options, progress)
-        columns, rows = job.table()
-    write_table(out, columns, rows, verbatim=verbatim)
+        columns, rows, types = job.table()
+    write_table(out, columns, rows, verbatim=verbatim, types=types)
     note("; ".join(f"{name}: {count:,}" for name, count in job.facts().items()))
     threshold = "" if job.threshold is None else f", and the threshold is {job.threshold:g}"
     note(f"the score is {job.scorer.describe()}{threshold}")
@@ -88,10 +92,16 @@ def _read(
 ) -> "Collection":
     from latalign.matching.text_columns import find_text_columns
     from latalign.matching.texts import Collection
+    from latalign.tables.names import could_be_name
 
     table = layout.read(path, named or also_try)
     chosen = find_text_columns(table, named, also_try, option)
     if len(table.columns) > 1 and not named:
         listed = " + ".join(repr(table.columns[index]) for index in chosen)
         note(f"{table.name}: the text is {listed}; choose other columns with {option}")
-    return Collection(table, chosen)
+    collection = Collection(table, chosen)
+    no_header = layout.header is None and not table.has_header and not path.endswith(".txt")
+    first = collection.texts[0] if len(table.columns) == 1 and collection.texts else ""
+    if no_header and first and could_be_name(first):
+        note(f"{table.name}: {first!r} is read as a text; if it is a header, pass --header")
+    return collection

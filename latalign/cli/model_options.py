@@ -49,6 +49,8 @@ def with_model(command: Command) -> Command:
     @functools.wraps(command)
     def wrapper(model_path: str | None, glossary: str | None, **arguments: Any) -> None:
         options = _given(arguments, _RUNTIME)
+        if options.get("truncate") and arguments.get("skip_long"):
+            raise click.UsageError("give --truncate or --skip-long, not both")
         command(model=_load(model_path, glossary, options), **arguments)
 
     return wrapper

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @click.option(
     "-o", "--out", metavar="OUT", help=".csv, .tsv, .jsonl, .json, .parquet, .xlsx [CSV on stdout]."
 )
-@click.option("--reasons", is_flag=True, help="Add the words that matter most; much slower.")
+@click.option("--reasons", is_flag=True, help="Add the words that matter most.")
 @click.option("--skip-long", is_flag=True, help="Flag over-long rows and go on.")
 @click.option("--verbatim", is_flag=True, help="Do not guard CSV and TSV cells against formulas.")
 @click.option("--scheduler", metavar="ADDRESS", help="Score on this Dask cluster.")
@@ -46,11 +46,13 @@ def command(
         latalign score --model model.latalign pairs.csv -o scored.xlsx
     """
     from latalign.models.protocol import explainer
-    from latalign.scoring.chunks import score_here
+    from latalign.scoring.chunks import Request, score_here
     from latalign.scoring.rows import ScoredTable
     from latalign.tables.pairs import read_pairs
     from latalign.tables.writing import check_output, write_table
 
+    if reasons:
+        explainer(model)
     check_output(out)
     check_not_input(out, *paths)
     if paths.count("-") > 1:
@@ -59,16 +61,17 @@ def command(
     for file in {file.names: file for file in reversed(files)}.values():
         note(file.describe())
 
-    table = ScoredTable(files, model.target, skip_long, explainer(model) if reasons else None)
+    request = Request(skip_long, reasons)
+    table = ScoredTable(files, model.target, request)
     with ExitStack() as stack:
         if scheduler is None:
-            scored = score_here(model, table.chunks(), skip_long)
+            scored = score_here(model, table.chunks(), request)
         else:
             from latalign.cluster import connect
             from latalign.scoring.remote import score_on_cluster
 
             client = stack.enter_context(connect(scheduler))
-            scored = score_on_cluster(client, model, table.chunks(), skip_long)
+            scored = score_on_cluster(client, model, table.chunks(), request)
         # A bar would be drawn over rows that go to the same terminal.
         shares_terminal = out in (None, "-") and sys.stdout.isatty()
         progress = silent if shares_terminal else stack.enter_context(show_progress())

@@ -9,13 +9,17 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.compiler_lock import global_compiler_lock
 
 from latalign.compiled.cache import KernelCache
 from latalign.compiled.pipeline import KernelCompiler, SubroutineCompiler
+from latalign.forking import wait_before_forking
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+wait_before_forking(global_compiler_lock)
 
 
 def kernel(function: Function) -> Function:

@@ -48,6 +48,8 @@ class Options:
 class Table(NamedTuple):
     columns: list[str]
     rows: list[list[Any]]
+    types: dict[str, Any]
+    """Of the columns that were copied from an input that has types."""
 
 
 class Job:
@@ -97,14 +99,14 @@ class Job:
     def table(self) -> Table:
         if self.options.sample is not None:
             return self._sample_table()
-        columns, rows = self._group_table() if self.options.groups else self._match_table()
+        columns, rows, types = self._group_table() if self.options.groups else self._match_table()
         if self.reasons is not None:
             found = iter(self.reasons)
             columns.append("reasons")
             for row in rows:
                 # A representative has no score, and so no reasons.
                 row.append("" if row[-1] is None else next(found))
-        return Table(columns, rows)
+        return Table(columns, rows, types)
 
     @cached_property
     def reasons(self) -> list[str] | None:
@@ -145,7 +147,7 @@ class Job:
             return matches
         sample = worth_labelling(matches, self.queries.texts, self.candidates.texts, count)
         if len(sample) < count:
-            warn(f"there are only {len(sample):,} pairs to sample; a larger --top gives more")
+            warn(f"the sample has {len(sample):,} of {count:,} pairs; a larger --top may give more")
         return sample
 
     def _group(self) -> list[Match]:
@@ -164,24 +166,26 @@ class Job:
         ]
 
     def _match_table(self) -> Table:
-        columns = []
+        columns: list[str] = []
+        types: dict[str, Any] = {}
         for side, collection in (("query", self.queries), ("candidate", self.candidates)):
-            names = ["row", *_renamed(collection.columns, ["row"])]
-            columns += [f"{side}_{name}" for name in names]
+            names = [f"{side}_{name}" for name in _renamed(collection.columns, ["row"])]
+            columns += [f"{side}_row", *names]
+            types |= _types(names, collection)
         rows = [
             [*_cells(self.queries, query), *_cells(self.candidates, candidate), rank, score]
             for query, candidate, rank, score in self.matches
         ]
-        return Table([*columns, "rank", "score"], rows)
+        return Table([*columns, "rank", "score"], rows, types)
 
     def _group_table(self) -> Table:
         added = ["group", "group_size", "representative", "score"]
-        columns = ["row", *_renamed(self.queries.columns, ["row", *added, "reasons"]), *added]
+        names = _renamed(self.queries.columns, ["row", *added, "reasons"])
         rows = [
             [*_cells(self.queries, row), group, size, row == representative, score]
             for row, group, size, representative, score in self.members
         ]
-        return Table(columns, rows)
+        return Table(["row", *names, *added], rows, _types(names, self.queries))
 
     def _sample_table(self) -> Table:
         """Without the model's score, which would sway whoever labels."""
@@ -190,11 +194,16 @@ class Job:
             [self.queries.labels[match.query], self.candidates.labels[match.candidate], a, b, None]
             for match, a, b in zip(self.matches, pairs.a, pairs.b, strict=True)
         ]
-        return Table(["row_a", "row_b", "text_a", "text_b", "label"], rows)
+        return Table(["row_a", "row_b", "text_a", "text_b", "label"], rows, {})
 
 
 def _cells(collection: Collection, row: int) -> list[Any]:
     return [collection.labels[row], *collection.rows[row]]
+
+
+def _types(names: Sequence[str], collection: Collection) -> dict[str, Any]:
+    typed = zip(names, collection.types, strict=True)
+    return {name: kind for name, kind in typed if kind is not None}
 
 
 def _renamed(columns: Sequence[str], taken: Sequence[str]) -> list[str]:

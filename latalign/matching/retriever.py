@@ -4,6 +4,7 @@ The search is exact. Pooled vectors and the commonest stems go through one BLAS 
 rarer stems, whose product stays sparse, go through SciPy's.
 """
 
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from latalign.arrays import Array
 from latalign.embeddings.subwords import SubwordVectors
+from latalign.forking import wait_before_forking
 from latalign.matching.texts import TEXTS_IN_A_CHUNK
 from latalign.text.forms import token_form
 from latalign.text.tokenizer import MAX_TOKENS, scan
@@ -26,6 +28,10 @@ _MOST_COMMON_STEMS = 512
 _SCORES_IN_A_BLOCK = 2**24
 _FEWEST_BUNDLES = 1024
 _WORDS_IN_A_CHUNK = 100_000
+
+# The limit on BLAS's threads is the whole process's, so searches take turns to set and restore it.
+_searching = threading.Lock()
+wait_before_forking(_searching)
 
 
 class _Points(NamedTuple):
@@ -47,7 +53,7 @@ class Retriever:
         step = max(16, min(512, _SCORES_IN_A_BLOCK // self._dense.shape[1]))
         blocks = [slice(start, min(start + step, queries.stop)) for start in queries[::step]]
         # Blocks of a fixed size on one BLAS thread each give the same sums at any thread count.
-        with threadpool_limits(1, user_api="blas"), ThreadPoolExecutor(threads) as pool:
+        with _searching, threadpool_limits(1, user_api="blas"), ThreadPoolExecutor(threads) as pool:
             found = pool.map(lambda block: largest(self._scores(block), count), blocks)
             return np.concatenate(list(found))
 

@@ -19,6 +19,7 @@ _USUAL = (
     *((name,) for name in ("question", "query", "text", "sentence", "message", "body", "content")),
 )
 """The usual names, the surest first. A heading and its body make one text."""
+_HEADINGS = ("subject", "title", "summary", "description")
 
 
 def find_text_columns(table: Table, named: Names, also_try: Names, option: str) -> list[int]:
@@ -33,7 +34,7 @@ def find_text_columns(table: Table, named: Names, also_try: Names, option: str) 
     textual = [
         column
         for column in profile(table)
-        if not (column.mentions(IDENTIFIER) or column.is_numeric)
+        if not (column.mentions(IDENTIFIER) or column.is_numeric or column.is_dates)
         and (column.values or not table.size)
     ]
     if not textual:
@@ -41,7 +42,7 @@ def find_text_columns(table: Table, named: Names, also_try: Names, option: str) 
             f"{table.name}: cannot tell which column holds the text; "
             f"{describe_columns(table)}. Name it with {option}"
         )
-    textual.sort(key=lambda column: (column.is_wordy, column.mean_length))
+    textual.sort(key=lambda column: (column.is_text, column.is_wordy, column.mean_length))
     # "product_name" counts as a name, and "question_text" as both a question and a text.
     by_word = {
         word: column.index
@@ -52,7 +53,8 @@ def find_text_columns(table: Table, named: Names, also_try: Names, option: str) 
     for usual in _USUAL:
         if all(word in by_word for word in usual):
             return list(dict.fromkeys(by_word[word] for word in usual))
-    return [textual[-1].index]
+    named_as_heading = [c for c in textual if c.is_wordy and c.name.casefold() in _HEADINGS]
+    return [(named_as_heading or textual)[-1].index]
 
 
 def _named(table: Table, names: str | Sequence[str]) -> list[int]:

@@ -24,9 +24,12 @@ class Collection:
         records = list(table.records())
         self.source, self.columns, self.rows = table.name, table.columns, [r for _, r in records]
         self.texts = [joined_text(row, text_columns) for row in self.rows]
-        self.labels = range(1, len(records) + 1) if labels is None else labels
-        """What each row is called in results."""
+        self.types = [table.types.get(name) for name in table.columns]
         self._unit, self._places = table.unit, labels or [number for number, _ in records]
+        # A bare list of texts has no ids but the numbers of its lines, blank ones counted.
+        is_list = len(table.columns) == 1 and not table.has_header
+        self.labels = labels or (self._places if is_list else range(1, len(records) + 1))
+        """What each row is called in results."""
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -56,7 +59,7 @@ def distinct_texts(collection: Collection, settings: Settings, skip_long: bool) 
         lengths[chunk] = count_tokens(texts[chunk])
     # The ILP solver has a lower limit of its own.
     limit = getattr(settings, "token_limit", MAX_TOKENS)
-    if settings.truncate:
+    if settings.truncate and not skip_long:
         lengths = np.minimum(lengths, limit)
     empty, too_long = np.flatnonzero(lengths == 0), np.flatnonzero(lengths > limit)
     if len(too_long) and not skip_long:

@@ -1,6 +1,7 @@
 """Scoring one chunk of pairs, passing over those that are too long."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -8,37 +9,55 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.data.dataset import Pairs
 from latalign.errors import InputError
-from latalign.models.protocol import Model
+from latalign.models.protocol import Model, explainer
 from latalign.tables.pairs import Chunk
 from latalign.text.tokenizer import MAX_TOKENS, count_tokens
+
+
+class Request(NamedTuple):
+    skip_long: bool
+    reasons: bool
 
 
 class Scores(NamedTuple):
     outputs: Array
     """As from `Model.score`, for the rows that were not skipped."""
+    reasons: list[str] | None
     skipped: dict[int, str]
     """The index of each over-long row, in order, and by how much it is too long."""
 
 
 def score_here(
-    model: Model, chunks: Iterable[Chunk], skip_long: bool
+    model: Model, chunks: Iterable[Chunk], request: Request
 ) -> Iterator[tuple[Chunk, Scores]]:
-    return ((chunk, score_pairs(model, chunk.pairs, skip_long)) for chunk in chunks)
+    return ((chunk, score_pairs(model, chunk.pairs, request)) for chunk in chunks)
 
 
-def score_pairs(model: Model, pairs: Pairs, skip_long: bool) -> Scores:
-    if skip_long and (skipped := long_rows(model, pairs)):
-        kept = np.setdiff1d(np.arange(len(pairs)), list(skipped))
-        return Scores(model.score(pairs.take(kept)) if len(kept) else np.empty(0), skipped)
+def score_pairs(model: Model, pairs: Pairs, request: Request) -> Scores:
+    kept, skipped = within_limit(model, pairs, request.skip_long)
+    with offering_to_skip(model, kept):
+        outputs = model.score(kept) if len(kept) else np.empty(0)
+    return Scores(outputs, explainer(model).summarize(kept) if request.reasons else None, skipped)
+
+
+def within_limit(model: Model, pairs: Pairs, skip_long: bool) -> tuple[Pairs, dict[int, str]]:
+    """The pairs to score, and the rows passed over."""
+    if skip_long and (skipped := _long_rows(model, pairs)):
+        return pairs.take(np.setdiff1d(np.arange(len(pairs)), list(skipped))), skipped
+    return pairs, {}
+
+
+@contextmanager
+def offering_to_skip(model: Model, pairs: Pairs) -> Iterator[None]:
     try:
-        return Scores(model.score(pairs), {})
+        yield
     except InputError as error:
-        if not long_rows(model, pairs):
+        if not _long_rows(model, pairs):
             raise
         raise InputError(f"{error}; or pass over such rows with --skip-long") from None
 
 
-def long_rows(model: Model, pairs: Pairs) -> dict[int, str]:
+def _long_rows(model: Model, pairs: Pairs) -> dict[int, str]:
     """The rows over the model's limit, which a setting such as the ILP solver may lower."""
     limit = getattr(model.settings, "token_limit", MAX_TOKENS)
     found = {}

@@ -10,7 +10,7 @@ from latalign.data.dataset import Pairs
 from latalign.errors import LatalignError
 from latalign.models.protocol import Model
 from latalign.models.registry import model_class
-from latalign.scoring.chunks import Scores, score_pairs
+from latalign.scoring.chunks import Request, Scores, score_pairs
 from latalign.tables.pairs import Chunk
 
 # The rows of every chunk on its way wait in this machine's memory.
@@ -41,13 +41,13 @@ class PortableModel:
 
 
 def score_on_cluster(
-    client: Any, model: Model, chunks: Iterable[Chunk], skip_long: bool
+    client: Any, model: Model, chunks: Iterable[Chunk], request: Request
 ) -> Iterator[tuple[Chunk, Scores]]:
     """The chunks in their order. One whose worker dies is scored again by another."""
     shared = share(client, PortableModel(model))
     away: deque[tuple[Chunk, Any]] = deque()
     for chunk in chunks:
-        away.append((chunk, client.submit(_score, shared, chunk.pairs, skip_long, pure=False)))
+        away.append((chunk, client.submit(_score, shared, chunk.pairs, request, pure=False)))
         room = max(2 * sum(client.nthreads().values()), _FEWEST_CHUNKS_AWAY)
         if len(away) >= min(room, _MOST_CHUNKS_AWAY):
             yield _finished(*away.popleft())
@@ -55,8 +55,8 @@ def score_on_cluster(
         yield _finished(*away.popleft())
 
 
-def _score(model: PortableModel, pairs: Pairs, skip_long: bool) -> Scores:
-    return score_pairs(model.restored(), pairs, skip_long)
+def _score(model: PortableModel, pairs: Pairs, request: Request) -> Scores:
+    return score_pairs(model.restored(), pairs, request)
 
 
 def _finished(chunk: Chunk, future: Any) -> tuple[Chunk, Scores]:

@@ -5,9 +5,8 @@ from typing import Any
 
 from latalign.data.dataset import Target
 from latalign.errors import warn
-from latalign.models.protocol import Explains
 from latalign.progress import Progress
-from latalign.scoring.chunks import Scores
+from latalign.scoring.chunks import Request, Scores
 from latalign.tables.cells import ABSENT, Row
 from latalign.tables.pairs import Chunk, PairTable
 from latalign.tables.table import Tally, distinct_names
@@ -16,20 +15,13 @@ from latalign.tables.table import Tally, distinct_names
 class ScoredTable:
     """Several files make one table, with every column that any of them has."""
 
-    def __init__(
-        self,
-        files: Sequence[PairTable],
-        target: Target,
-        flag_long: bool,
-        explaining: Explains | None,
-    ) -> None:
-        self._explaining = explaining
-        self._files, self._target, self._flag_long = files, target, flag_long
+    def __init__(self, files: Sequence[PairTable], target: Target, request: Request) -> None:
+        self._files, self._target, self._flag_long = files, target, request.skip_long
         self._inputs = list(dict.fromkeys(name for file in files for name in file.table.columns))
         added = ["prediction", *(f"probability_{name}" for name in target.classes)]
-        added += ["reasons"] if explaining else []
+        added += ["reasons"] if request.reasons else []
         self._blank: Row = [None] * len(added)
-        added += ["skipped"] if flag_long else []
+        added += ["skipped"] if request.skip_long else []
         self.columns = _making_way(self._inputs, added) + added
         self.size = sum(file.table.size for file in files)
 
@@ -57,9 +49,8 @@ class ScoredTable:
         progress("scoring", done, self.size)
         for (pairs, rows), scores in scored:
             added = self._predictions(scores)
-            if self._explaining is not None:
-                kept = pairs.take([row for row in range(len(pairs)) if row not in scores.skipped])
-                for cells, line in zip(added, self._explaining.summarize(kept), strict=True):
+            if scores.reasons is not None:
+                for cells, line in zip(added, scores.reasons, strict=True):
                     cells.append(line)
             if self._flag_long:
                 added = [[*cells, None] for cells in added]

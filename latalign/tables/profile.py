@@ -13,6 +13,12 @@ _LINKS = re.compile(r"\d+[-?p]\d+(\s+\d+[-?p]\d+)*")
 _CODE = re.compile(r"[!-~]*\d[!-~]*|\S+@\S+|https?://\S+|[\d\s:./T+-]+")
 # Scripts from Thai to Chinese are written without spaces.
 _WORDY = re.compile(r"\S\s+\S|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]{5}")
+_YEAR_OR_TIME = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)|\d:\d\d|\d/\d\d?/\d")
+_CALENDAR_WORD = re.compile(
+    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
+    "|(nov|dec)(ember)?|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?"
+    "|st|nd|rd|th|of|at|[ap]m|[apmtz年月日时分秒]|utc|gmt|[a-z][sd]t|[cew]es?t"
+)
 _CHARACTERS_EXAMINED = 1000
 
 
@@ -39,6 +45,10 @@ class Column:
     @cached_property
     def is_numeric(self) -> bool:
         return self._most(sum(number_of(value) is not None for value in self.values))
+
+    @cached_property
+    def is_dates(self) -> bool:
+        return self._most(sum(map(_is_date, self.values)))
 
     @cached_property
     def is_wordy(self) -> bool:
@@ -68,7 +78,7 @@ class Column:
     def is_text(self) -> bool:
         """Whether the cells could be texts to compare, rather than numbers, codes or links."""
         codes = sum(bool(_CODE.fullmatch(value)) for value in self.values)
-        other = self.is_numeric or self.is_links or self._most(codes)
+        other = self.is_numeric or self.is_links or self.is_dates or self._most(codes)
         return bool(self.values) and not (other or self.mentions(names.IDENTIFIER))
 
     def mentions(self, vocabulary: frozenset[str]) -> bool:
@@ -76,6 +86,11 @@ class Column:
 
     def _most(self, count: int) -> bool:
         return count > len(self.values) / 2
+
+
+def _is_date(text: str) -> bool:
+    words = re.findall(r"[^\W\d]+", text.casefold())
+    return bool(_YEAR_OR_TIME.search(text)) and all(map(_CALENDAR_WORD.fullmatch, words))
 
 
 def profile(table: Table) -> list[Column]:

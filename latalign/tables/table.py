@@ -39,7 +39,7 @@ class Table:
     has_header: bool = True
     delimiter: str | None = None
     types: Mapping[str, Any] = field(default_factory=dict)
-    """The Arrow type of each column of a Parquet file."""
+    """The Arrow type of each column of a Parquet file, or the dtype of each of a data frame."""
 
     @property
     def source(self) -> str:
