@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 
 from latalign.aligner import state as saved
-from latalign.aligner.batches import Result, batches, map_batches
+from latalign.aligner.batches import Ready, Result, batches, map_batches
 from latalign.aligner.corrections import Ends, corrected
 from latalign.aligner.explain import Explainer, layout_of
 from latalign.aligner.names import Names
@@ -28,7 +28,7 @@ from latalign.features.vocabulary import Vocabulary
 from latalign.learning.heads import Head
 from latalign.learning.inference import Scorer
 from latalign.learning.outcome import Outcome
-from latalign.learning.scoring import impose, raw_scores, score_one
+from latalign.learning.scoring import Solver, impose, raw_scores, score_one
 from latalign.learning.workspace import new_ledger, new_workspace
 from latalign.models.protocol import Model, State, Weight
 from latalign.progress import Progress, silent
@@ -74,19 +74,19 @@ class Aligner:
         self._adopt(reader, trainer.learn_more(start, data))
 
     def score(self, pairs: Pairs) -> Array:
-        scorer, head, solver = self._scorer, self._outcome.head, self._outcome.plan.solver
-        parts = self._map(lambda _, reading: raw_scores(scorer, reading.corpus, solver), pairs)
+        head, work = self._outcome.head, partial(raw_scores, self._scorer, solver=self._solver)
+        parts = self._map(lambda batch: self._read(batch).corpus, work, pairs)
         return head.decode(np.concatenate([np.empty((0, head.outputs)), *parts]))
 
     def summarize(self, pairs: Pairs) -> list[str]:
-        scorer, head, solver = self._scorer, self._outcome.head, self._outcome.plan.solver
-
-        def work(batch: Pairs, reading: Reading) -> list[str]:
+        def work(ready: tuple[Pairs, Reading]) -> list[str]:
+            (batch, reading), head = ready, self._outcome.head
             ledger = new_ledger(len(reading.corpus.ids), head.outputs)
-            raw = raw_scores(scorer, reading.corpus, solver, ledger)
+            raw = raw_scores(self._scorer, reading.corpus, self._solver, ledger)
             return summaries(batch, reading, ledger, raw, head, self.target)
 
-        return [line for lines in self._map(work, pairs) for line in lines]
+        parts = self._map(lambda batch: (batch, self._read(batch)), work, pairs)
+        return [line for lines in parts for line in lines]
 
     def explain(self, pairs: Pairs) -> Iterator[Alignment]:
         self._check_lengths(pairs)
@@ -193,25 +193,28 @@ class Aligner:
     def _explainer(self) -> Explainer:
         return Explainer(self._outcome, self._names)
 
-    def _map(self, work: Callable[[Pairs, Reading], Result], pairs: Pairs) -> list[Result]:
+    @property
+    def _solver(self) -> Solver | None:
+        return self._outcome.plan.solver
+
+    def _read(self, pairs: Pairs) -> Reading:
+        return self._reader.read(pairs, self.settings.token_limit)
+
+    def _map(
+        self, read: Callable[[Pairs], Ready], work: Callable[[Ready], Result], pairs: Pairs
+    ) -> list[Result]:
         self._check_lengths(pairs)
-        reader, limit = self._reader, self.settings.token_limit
         # The encoder and the ILP have threads, or a hold on the interpreter, of their own.
-        alone = self._outcome.plan.solver is not None or reader.resources.context is not None
-        return map_batches(
-            lambda batch: (batch, reader.read(batch, limit)),
-            lambda ready: work(*ready),
-            pairs,
-            1 if alone else self.settings.threads,
-        )
+        alone = self._solver is not None or self._reader.resources.context is not None
+        return map_batches(read, work, pairs, 1 if alone else self.settings.threads)
 
     def _explain(
         self, pairs: Pairs, link: Sequence[Ends] = (), unlink: Sequence[Ends] = ()
     ) -> Iterator[Alignment]:
-        reading = self._reader.read(pairs, self.settings.token_limit)
+        reading = self._read(pairs)
         scorer, work = self._scorer, new_workspace(reading.corpus, self._scorer.network)
         for index, texts in enumerate(zip(pairs.a, pairs.b, strict=True)):
-            layout, solver = layout_of(pairs, reading, index), self._outcome.plan.solver
+            layout, solver = layout_of(pairs, reading, index), self._solver
             if link or unlink:
                 solver = corrected(solver or best_matching, layout, link, unlink)
             if solver is not None:
