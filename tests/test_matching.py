@@ -1,6 +1,7 @@
 """Matching collections from Python, against exhaustive search and models with known scores."""
 
 import random
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 
@@ -13,6 +14,7 @@ from latalign import load
 from latalign.data.dataset import Pairs, Target
 from latalign.errors import InputError, LatalignWarning
 from latalign.matching import partners
+from latalign.matching import retriever as retrieving
 from latalign.matching.collections import match
 from latalign.matching.groups import WITNESSES
 from latalign.matching.retriever import Retriever, largest
@@ -221,12 +223,28 @@ def test_half_an_emoji_is_kept():
     assert match(["a \ud83d", "a"]).query_text.tolist() == ["a \ud83d"]
 
 
-def test_searching_from_several_threads_leaves_blas_as_it_was():
-    retriever = Retriever(random_texts(0, 600, 300))
-    with threadpool_limits(2, "blas"), ThreadPoolExecutor(4) as pool:
-        before = threadpool_info()
-        list(pool.map(lambda _: retriever.nearest(range(600), 3, threads=1), range(12)))
-        assert threadpool_info() == before
+def test_searching_from_several_threads_leaves_blas_as_it_was(monkeypatch):
+    searcher = Retriever(["a", "b"])
+
+    first_began, second_began, first_ended = (threading.Event() for _ in range(3))
+
+    def overlapping(scores, count):
+        (first_began if count == 1 else second_began).set()
+        (second_began if count == 1 else first_ended).wait(1)
+        return largest(scores, count)
+
+    def search(count):
+        if count == 2:
+            first_began.wait()
+        searcher.nearest(range(2), count, threads=1)
+        first_ended.set()
+
+    monkeypatch.setattr(retrieving, "largest", overlapping)
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(2) as pool:
+        list(pool.map(search, [1, 2]))
+        assert {
+            info["num_threads"] for info in threadpool_info() if info["user_api"] == "blas"
+        } == {2}
 
 
 def test_empty_texts_match_nothing_and_are_counted():

@@ -4,25 +4,31 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from itertools import chain, islice
 from typing import TypeVar
 
-import numpy as np
-
 from latalign.data.dataset import Pairs
-from latalign.learning.scoring import portions
+from latalign.learning.scoring import work_done
 
 Ready = TypeVar("Ready")
 Result = TypeVar("Result")
 
 _CHARACTERS_PER_TOKEN = 4
-_CELLS_PER_BATCH = 1_000_000
-_BATCHES_AHEAD = 16
+_CELLS_PER_BATCH = 3_000_000
+_SMALLEST_SHARE = 1 / 8
+_BATCHES_AHEAD = 8
 
 
 def batches(pairs: Pairs) -> Iterator[Pairs]:
-    sizes = [np.fromiter(map(len, side), np.int64, len(pairs)) for side in (pairs.a, pairs.b)]
-    for part in portions(np.column_stack(sizes) // _CHARACTERS_PER_TOKEN, _CELLS_PER_BATCH):
-        yield replace(pairs, a=pairs.a[part], b=pairs.b[part], lines=None)
+    """Large batches spare the threads many handovers; small ones at both ends keep all busy."""
+    ends = work_done(pairs.characters.T // _CHARACTERS_PER_TOKEN)
+    start = done = 0
+    while start < len(pairs):
+        wanted = min(done, (ends[-1] - done) / 4, _CELLS_PER_BATCH)
+        wanted = max(wanted, _SMALLEST_SHARE * _CELLS_PER_BATCH)
+        stop = min(int(ends.searchsorted(int(done + wanted))) + 1, len(pairs))
+        yield replace(pairs, a=pairs.a[start:stop], b=pairs.b[start:stop], lines=None)
+        start, done = stop, ends[stop - 1]
 
 
 def map_batches(
@@ -33,8 +39,10 @@ def map_batches(
     Reading holds the interpreter while it meets new words, so only this thread reads. It runs ahead
     of the others, to leave them work for such times, and joins in when it is far enough ahead.
     """
-    parts = list(batches(pairs))
-    if threads == 1 or len(parts) < 2:
+    parts = batches(pairs)
+    first = list(islice(parts, 2))
+    parts = chain(first, parts)
+    if threads == 1 or len(first) < 2:
         return [work(read(part)) for part in parts]
     results: dict[int, Result] = {}
     queue: deque[tuple[int, Ready, Future[None]]] = deque()
@@ -58,4 +66,4 @@ def map_batches(
         catch_up(0)
     finally:
         pool.shutdown(cancel_futures=True)
-    return [results[number] for number in range(len(parts))]
+    return [results[number] for number in range(len(results))]

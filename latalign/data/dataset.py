@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -30,6 +31,13 @@ class Pairs:
 
     def __len__(self) -> int:
         return len(self.a)
+
+    @cached_property
+    def characters(self) -> Array:
+        """(side, pair): the length of each text."""
+        return np.array(
+            [np.fromiter(map(len, side), np.int64, len(side)) for side in (self.a, self.b)]
+        )
 
     def place(self, index: int) -> str:
         """Where a pair came from, for messages."""

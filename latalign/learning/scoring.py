@@ -15,7 +15,7 @@ Solver: TypeAlias = Callable[[Array], Array]
 """From an n by m matrix of gains to each row's column, or -1."""
 
 # A compiled call cannot be interrupted, so each gets a few hundredths of a second of work.
-_CELLS_PER_CALL = 1_000_000
+_CELLS_TO_LEARN, _CELLS_TO_SCORE = 1_000_000, 3_000_000
 _CELLS_PER_TOKEN = 20
 
 
@@ -25,10 +25,15 @@ def lengths_of(corpus: Corpus, indices: Array) -> Array:
     return np.asarray(corpus.first[texts + 1] - corpus.first[texts])
 
 
-def portions(lengths: Array, cells: int = _CELLS_PER_CALL) -> Iterator[slice]:
-    """Cut a run of pairs, given their (n, m), into runs of about equal work."""
+def work_done(lengths: Array) -> Array:
+    """Given the (n, m) of a run of pairs: the work up to each one's end, in cells."""
     n, m = lengths.T
-    done = np.cumsum(n * m + _CELLS_PER_TOKEN * (n + m + 1)) // cells
+    return np.cumsum(n * m + _CELLS_PER_TOKEN * (n + m + 1))
+
+
+def portions(lengths: Array, cells: int = _CELLS_TO_LEARN) -> Iterator[slice]:
+    """Cut a run of pairs, given their (n, m), into runs of about equal work."""
+    done = work_done(lengths) // cells
     cuts = np.flatnonzero(np.diff(done)) + 1
     return (slice(*ends) for ends in pairwise([0, *cuts.tolist(), len(done)]) if len(done))
 
@@ -54,7 +59,7 @@ def raw_scores(
     work = new_workspace(corpus, scorer.network)
     raw = np.empty((len(indices), len(work.raw)))
     if solver is None:
-        for part in portions(lengths_of(corpus, indices)):
+        for part in portions(lengths_of(corpus, indices), _CELLS_TO_SCORE):
             score_pairs(scorer, corpus, indices[part], work, raw[part], ledger)
         return raw
     for index in indices.tolist():

@@ -61,10 +61,9 @@ def _long_rows(model: Model, pairs: Pairs) -> dict[int, str]:
     """The rows over the model's limit, which a setting such as the ILP solver may lower."""
     limit = getattr(model.settings, "token_limit", MAX_TOKENS)
     found = {}
-    for row, texts in enumerate(zip(pairs.a, pairs.b, strict=True)):
-        # A token takes at least one character, so short texts need no counting.
-        if len(texts[0]) > limit or len(texts[1]) > limit:
-            tokens = int(count_tokens(texts, pairs.pretokenized).max())
-            if tokens > limit:
-                found[row] = f"{tokens} tokens; the limit is {limit}"
+    # A token takes at least one character, so short texts need no counting.
+    for row in np.flatnonzero(pairs.characters.max(axis=0) > limit).tolist():
+        tokens = int(count_tokens([pairs.a[row], pairs.b[row]], pairs.pretokenized).max())
+        if tokens > limit:
+            found[row] = f"{tokens} tokens; the limit is {limit}"
     return found

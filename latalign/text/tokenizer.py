@@ -53,9 +53,8 @@ def count_tokens(texts: Sequence[str], pretokenized: bool = False) -> Array:
 
 def check_lengths(pairs: Pairs, limit: int = MAX_TOKENS, whose: str = "the") -> None:
     """Refuse the first pair that has a text of more than `limit` tokens."""
-    if max(map(len, pairs.a), default=0) <= limit >= max(map(len, pairs.b), default=0):
-        return
-    for row, texts in enumerate(zip(pairs.a, pairs.b, strict=True)):
+    for row in np.flatnonzero(pairs.characters.max(axis=0) > limit).tolist():
+        texts = pairs.a[row], pairs.b[row]
         for side, text in zip(("first", "second"), texts, strict=True):
             if len(text) > limit and (count := count_tokens([text], pairs.pretokenized)[0]) > limit:
                 raise InputError(
