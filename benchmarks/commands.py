@@ -16,15 +16,19 @@ ALIGN = ("align", "A man plays a guitar", "A person is playing an instrument")
 
 
 def typical_cost(*arguments: object) -> Cost:
-    costs = [cost_of(*arguments) for _ in range(REPEATS)]
+    return _median([cost_of(*arguments) for _ in range(REPEATS)])
+
+
+def _median(costs: list[Cost]) -> Cost:
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
 
 def starting() -> None:
-    with tempfile.TemporaryDirectory() as empty:
-        print(
-            f"align, the first run ever: {cost_of(*ALIGN, environment={'LATALIGN_CACHE': empty})}"
-        )
+    costs = []
+    for _ in range(REPEATS):
+        with tempfile.TemporaryDirectory() as empty:
+            costs.append(cost_of(*ALIGN, environment={"LATALIGN_CACHE": empty}))
+    print(f"align, the first run ever: {_median(costs)}; at most {max(costs).seconds:.1f} s")
     print(f"align: {typical_cost(*ALIGN)}")
     print(f"--help: {typical_cost('--help')}")
 

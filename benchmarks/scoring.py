@@ -1,7 +1,8 @@
 """Scoring speed beside WordLlama and a sentence transformer, and the solver beside its rivals.
 
 Raw strings go in and scores come out. Each timing has a freshly loaded model, which knows no word
-yet; loading and compiling are not timed. A figure is the best of `REPEATS`, the rivals in turn.
+yet; loading and compiling are not timed. The rivals take turns for `ROUNDS` rounds. A figure is the
+median, and a ratio the median of each round's own, since a shared machine's speed drifts.
 """
 
 import logging
@@ -18,6 +19,7 @@ from threadpoolctl import threadpool_limits
 
 import latalign
 from latalign.arrays import Array
+from latalign.compiled import kernel
 from latalign.data.python_input import as_pairs
 from latalign.embeddings.context import DEFAULT_ENCODER
 from latalign.learning.scoring import raw_scores
@@ -25,7 +27,7 @@ from latalign.models.file import load_model, save_model
 from latalign.models.registry import create
 from latalign.solvers.assignment import NODE, best_matching, solve
 
-REPEATS = 7
+ROUNDS = 11
 ILP_SAMPLE = 1000
 
 Pairs = list[tuple[str, str]]
@@ -79,17 +81,18 @@ def scoring(pairs: Pairs, with_transformer: bool) -> None:
             },
             "WordLlama": partial(wordllama_job, pairs),
         }
-        rounds = [{key: seconds_of(job()) for key, job in jobs.items()} for _ in range(REPEATS)]
-    seconds = {key: min(each[key] for each in rounds) for key in jobs}
+        rounds = [{key: seconds_of(job()) for key, job in jobs.items()} for _ in range(ROUNDS)]
+    seconds = {key: np.array([each[key] for each in rounds]) for key in jobs}
     if with_transformer:
-        seconds["all-MiniLM-L6-v2"] = seconds_of(transformer_job(pairs))
+        seconds["all-MiniLM-L6-v2"] = np.array([seconds_of(transformer_job(pairs))])
     peers = list(seconds)[len(jobs) - 1 :]
     print(f"scoring {len(pairs):,} pairs, on one thread unless it says two")
     for key, taken in seconds.items():
-        ratios = "".join(f"  {seconds[peer] / taken:7.2f}× {peer}" for peer in peers)
-        print(f"  {key:28}{1e6 * taken / len(pairs):8.1f} µs a pair{ratios}")
-    gain = seconds["built-in model"] / seconds["built-in model, two threads"]
-    print(f"  two threads against one: {gain:.2f}×")
+        ratios = "".join(f"  {np.median(seconds[peer] / taken):7.2f}× {peer}" for peer in peers)
+        print(f"  {key:28}{1e6 * np.median(taken) / len(pairs):8.1f} µs a pair{ratios}")
+    gains = seconds["built-in model"] / seconds["built-in model, two threads"]
+    low, median, high = np.percentile(gains, [25, 50, 75])
+    print(f"  two threads against one: {median:.2f}× (quartiles {low:.2f} and {high:.2f})")
 
 
 def gain_matrices(pairs: Pairs) -> list[Array]:
@@ -104,17 +107,17 @@ def gain_matrices(pairs: Pairs) -> list[Array]:
     return found
 
 
+@kernel
+def solve_all(gains: Array, shapes: Array, columns: Array, nodes: Array) -> None:
+    start = 0
+    for k in range(len(shapes)):
+        n, m = shapes[k, 0], shapes[k, 1]
+        solve(gains[start : start + n * m], m, columns[:n], nodes)
+        start += n * m
+
+
 def solvers(pairs: Pairs) -> None:
-    import numba
-
     from latalign.solvers.ilp import solve_ilp
-
-    @numba.njit
-    def solve_all(gains: Array, shapes: Array, columns: Array, nodes: Array) -> None:
-        start = 0
-        for n, m in shapes:
-            solve(gains[start : start + n * m], m, columns[:n], nodes)
-            start += n * m
 
     matrices = gain_matrices(pairs)
     shapes = np.array([gains.shape for gains in matrices])
@@ -130,7 +133,7 @@ def solvers(pairs: Pairs) -> None:
         "OR-Tools": (lambda: list(map(solve_ilp, sample)), len(sample)),
     }
     seconds = {
-        name: min(seconds_of(job) for _ in range(REPEATS)) / count
+        name: np.median([seconds_of(job) for _ in range(ROUNDS)]) / count
         for name, (job, count) in jobs.items()
     }
     print(f"solving the gain matrices of those pairs (OR-Tools: {len(sample):,} of them)")

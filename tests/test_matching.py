@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_info
 
 from latalign import load
 from latalign.data.dataset import Pairs, Target
@@ -225,7 +225,6 @@ def test_half_an_emoji_is_kept():
 
 def test_searching_from_several_threads_leaves_blas_as_it_was(monkeypatch):
     searcher = Retriever(["a", "b"])
-
     first_began, second_began, first_ended = (threading.Event() for _ in range(3))
 
     def overlapping(scores, count):
@@ -240,11 +239,10 @@ def test_searching_from_several_threads_leaves_blas_as_it_was(monkeypatch):
         first_ended.set()
 
     monkeypatch.setattr(retrieving, "largest", overlapping)
-    with threadpool_limits(2, "blas"), ThreadPoolExecutor(2) as pool:
+    before = threadpool_info()
+    with ThreadPoolExecutor(2) as pool:
         list(pool.map(search, [1, 2]))
-        assert {
-            info["num_threads"] for info in threadpool_info() if info["user_api"] == "blas"
-        } == {2}
+    assert threadpool_info() == before
 
 
 def test_empty_texts_match_nothing_and_are_counted():

@@ -2,13 +2,13 @@ import importlib.util
 from itertools import pairwise
 from pathlib import Path
 
-import numba
 import numpy as np
 import pytest
 import safetensors.numpy
 from demo_data import PAIRS
 from tokenizers import Tokenizer
 
+from latalign.compiled import kernel
 from latalign.embeddings import subwords
 from latalign.embeddings.pieces import split_words
 from latalign.features.cosines import dot, unit_vectors
@@ -51,7 +51,7 @@ def test_integer_cosines_agree_with_floating_point_and_a_zero_vector_has_none():
     units, lengths = unit_vectors(vectors)
     np.testing.assert_allclose(lengths, np.linalg.norm(vectors, axis=1), rtol=1e-5)
     directions = vectors / np.maximum(lengths, 1e-30)[:, None]
-    compiled = numba.njit(lambda u, v: dot(u, v))
+    compiled = kernel(lambda u, v: dot(u, v))
     found = np.array([[compiled(u, v) for v in units] for u in units])
     np.testing.assert_allclose(found, directions @ directions.T, atol=2e-4)
     assert not found[-1].any()

@@ -31,7 +31,7 @@ def kernel(function: Function) -> Function:
 
 
 def subroutine(function: Function) -> Function:
-    """Compile a function that only other compiled code may call."""
+    """Compile a function that only kernels and other subroutines may call."""
     return _internal(function, forceinline=False)
 
 
