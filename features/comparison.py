@@ -111,11 +111,16 @@ def compare_words(pair: Pair, units: Array, context: Array) -> None:
 
 
 @inlined
+def _at_most(index: int, last: int) -> int:
+    return last if index > last else index
+
+
+@inlined
 def _fill_cosines(pair: Pair, units: Array) -> None:
     """Four columns at a time. Past the last column, that one is worked out again."""
     in_b, last = pair.tokens[pair.n :], pair.m - 1
     for p in range(0, pair.m, 4):
-        q, s, t = p + (p < last), last if p + 2 > last else p + 2, last if p + 3 > last else p + 3
+        q, s, t = _at_most(p + 1, last), _at_most(p + 2, last), _at_most(p + 3, last)
         others = units[in_b[p].word], units[in_b[q].word], units[in_b[s].word], units[in_b[t].word]
         for i in range(pair.n):
             cosines, row = four_dots(units[pair.tokens[i].word], others), i * pair.m

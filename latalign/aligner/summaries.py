@@ -1,4 +1,4 @@
-"""The one-line reasons of many pairs, from a ledger: whole `Alignment`s cost twenty times more."""
+"""The one-line reasons of many pairs, from a ledger: whole `Alignment`s cost ten times as much."""
 
 from itertools import pairwise
 
