@@ -154,7 +154,7 @@ def test_doubtful_files_load_with_a_warning_in_every_run(write, restart, content
         ("", "no vectors"),
         ("3 3\n", "no vectors"),
         (binary()[:-5], "vector 3: .* cut short"),
-        (gzip.compress(TEXT.encode())[:-12], "cut short"),
+        (gzip.compress(TEXT.encode(), mtime=0)[:-12], "cut short"),
         (pickle.dumps(WORDS), "save_word2vec_format"),
     ],
 )
