@@ -11,7 +11,7 @@ from latalign.compiled.prefetch import prefetch
 from latalign.features import records as r
 from latalign.features.cosines import dot, four_dots
 from latalign.features.records import Pair
-from latalign.features.rows import has, larger
+from latalign.features.rows import clip, has, larger
 
 _NEGATION_REACH = 3
 _MEAN_SCALE = 1 << 16
@@ -111,16 +111,11 @@ def compare_words(pair: Pair, units: Array, context: Array) -> None:
 
 
 @inlined
-def _at_most(index: int, last: int) -> int:
-    return last if index > last else index
-
-
-@inlined
 def _fill_cosines(pair: Pair, units: Array) -> None:
     """Four columns at a time. Past the last column, that one is worked out again."""
     in_b, last = pair.tokens[pair.n :], pair.m - 1
     for p in range(0, pair.m, 4):
-        q, s, t = _at_most(p + 1, last), _at_most(p + 2, last), _at_most(p + 3, last)
+        q, s, t = clip(p + 1, 0, last), clip(p + 2, 0, last), clip(p + 3, 0, last)
         others = units[in_b[p].word], units[in_b[q].word], units[in_b[s].word], units[in_b[t].word]
         for i in range(pair.n):
             cosines, row = four_dots(units[pair.tokens[i].word], others), i * pair.m

@@ -100,6 +100,6 @@ def dot(first: Array, second: Array) -> float:
 
 @inlined
 def four_dots(first: Array, others: tuple[Array, ...]) -> tuple[float, ...]:
-    """As `dot` with each of four vectors, in about half the time."""
+    """As `dot` with each of four vectors, loading `first` only once."""
     p, q, r, s = _dots(first, others)
     return p * _PER_UNIT, q * _PER_UNIT, r * _PER_UNIT, s * _PER_UNIT

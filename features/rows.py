@@ -4,12 +4,14 @@ A row's score is the sum of weight times value times scale, with a weight for ea
 each of the four scales, plus its conjunctions' weights times the conjunction scale.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from latalign.arrays import Record
 from latalign.compiled import inlined
+
+Number = TypeVar("Number", int, float)
 
 SCALES = ("by importance", "by rarity", "per word", "per root word")
 SCALE_COUNT = len(SCALES)
@@ -103,7 +105,7 @@ def conjoin(row: Record, template: int, first: int, second: int) -> None:
 
 
 @inlined
-def clip(value: float, low: float, high: float) -> float:
+def clip(value: Number, low: Number, high: Number) -> Number:
     return low if value < low else high if value > high else value
 
 

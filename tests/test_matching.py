@@ -267,6 +267,7 @@ def test_an_over_long_text_is_refused_skipped_or_cut():
     with pytest.warns(LatalignWarning, match="row 1 has more than 2000 tokens"):
         assert len(match(texts, model=Overlap(), skip_long=True)) == 1
     assert len(match(texts, model=Overlap(truncate=True))) == 3
+    assert len(match(texts, truncate=True, n_jobs=1)) == 3
     model = load()
     assert len(match(texts, model=model, truncate=True, n_jobs=1)) == 3
     with pytest.raises(InputError, match="the limit is 2000"):

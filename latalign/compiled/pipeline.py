@@ -14,6 +14,7 @@ class _UnsignedIndices(compiler_machinery.FunctionPass):  # type: ignore[misc]
     _name = "latalign_unsigned_indices"
 
     def __init__(self) -> None:
+        # The base class declares it abstract.
         super().__init__()
 
     def run_pass(self, state: Any) -> bool:

@@ -54,7 +54,7 @@ class Trainer:
         """How many folds take only seconds; 0 if there is no such number."""
         train, settings = self.splits.train, vars(self._untrained().settings)
         slow = settings.get("solver") == "ilp" or "context" in (settings.get("sim") or ())
-        characters = sum(map(len, train.pairs.a)) + sum(map(len, train.pairs.b))
+        characters = int(train.pairs.characters.sum())
         large = characters * _SLOWDOWN.get(self.method, 1) > _CHARACTERS_FOLDED_IN_SECONDS
         if slow or large or self._is_neural or len(train) < _FEWEST_PAIRS_TO_FOLD:
             return 0

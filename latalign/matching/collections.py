@@ -60,7 +60,7 @@ def match(
     second = None
     if candidates is not None:
         second = _collection(candidates, candidate_text, "candidates", also_try=text)
-    job = Job(_running(_model(model), truncate=truncate, n_jobs=n_jobs), first, second, options)
+    job = Job(_model(model, truncate=truncate, n_jobs=n_jobs), first, second, options)
     if report is not None:
         write_match_page(report, job)
     columns, rows, types = job.table()
@@ -70,20 +70,16 @@ def match(
     return frame if sample else frame.astype({"score": float})
 
 
-def _model(model: Any) -> Model:
+def _model(model: Any, **options: Any) -> Model:
     if model is None or isinstance(model, str) or hasattr(model, "__fspath__"):
-        return load_model(model)
+        return load_model(model, **options)
     found: Model = getattr(model, "model_", model)
     if not hasattr(found, "target"):
         raise InputError(f"model must be a fitted latalign estimator or a path, not {model!r}")
-    return found
-
-
-def _running(model: Model, **options: Any) -> Model:
     if given := {name: value for name, value in options.items() if value is not None}:
-        model = copy.copy(model)
-        model.settings = configure(model.settings, given, model.method)
-    return model
+        found = copy.copy(found)
+        found.settings = configure(found.settings, given, found.method)
+    return found
 
 
 def _series(cells: list[Any], dtype: Any) -> "pd.Series[Any]":

@@ -8,7 +8,6 @@ import base64
 import json
 import zlib
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 from latalign.data.dataset import Pairs
@@ -95,8 +94,8 @@ def _draw(pairs: Pairs, model: Model) -> tuple[list[str], list[str], list[str]]:
     summaries: list[str] = []
     if not isinstance(model, Explains):
         return first, blocks, summaries
-    sizes = accumulate(len(a) + len(b) for a, b in zip(pairs.a, pairs.b, strict=True))
-    count = min(len(pairs), 1 + sum(size <= _CHARACTERS_TO_DRAW for size in sizes))
+    sizes = pairs.characters.sum(axis=0).cumsum()
+    count = min(len(pairs), 1 + int((sizes <= _CHARACTERS_TO_DRAW).sum()))
     for start in range(0, count, _PICTURES_IN_A_BLOCK):
         rows = range(start, min(start + _PICTURES_IN_A_BLOCK, count))
         alignments = list(model.explain(pairs.take(rows)))

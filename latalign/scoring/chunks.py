@@ -11,7 +11,7 @@ from latalign.data.dataset import Pairs
 from latalign.errors import InputError
 from latalign.models.protocol import Model, explainer
 from latalign.tables.pairs import Chunk
-from latalign.text.tokenizer import MAX_TOKENS, count_tokens
+from latalign.text.tokenizer import MAX_TOKENS, long_texts
 
 
 class Request(NamedTuple):
@@ -60,10 +60,7 @@ def offering_to_skip(model: Model, pairs: Pairs) -> Iterator[None]:
 def _long_rows(model: Model, pairs: Pairs) -> dict[int, str]:
     """The rows over the model's limit, which a setting such as the ILP solver may lower."""
     limit = getattr(model.settings, "token_limit", MAX_TOKENS)
-    found = {}
-    # A token takes at least one character, so short texts need no counting.
-    for row in np.flatnonzero(pairs.characters.max(axis=0) > limit).tolist():
-        tokens = int(count_tokens([pairs.a[row], pairs.b[row]], pairs.pretokenized).max())
-        if tokens > limit:
-            found[row] = f"{tokens} tokens; the limit is {limit}"
-    return found
+    longest: dict[int, int] = {}
+    for row, _, count in long_texts(pairs, limit):
+        longest[row] = max(count, longest.get(row, 0))
+    return {row: f"{count} tokens; the limit is {limit}" for row, count in longest.items()}

@@ -1,6 +1,6 @@
 """Splitting texts into words that keep their character offsets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -51,13 +51,20 @@ def count_tokens(texts: Sequence[str], pretokenized: bool = False) -> Array:
     return np.diff(scan(texts, pretokenized).first)
 
 
+def long_texts(pairs: Pairs, limit: int) -> Iterator[tuple[int, int, int]]:
+    """The row, the side and the count of each text of more than `limit` tokens, in order."""
+    # A token takes at least one character, so short texts need no counting.
+    for row, side in np.argwhere(pairs.characters.transpose() > limit).tolist():
+        text = (pairs.a, pairs.b)[side][row]
+        if (count := int(count_tokens([text], pairs.pretokenized)[0])) > limit:
+            yield row, side, count
+
+
 def check_lengths(pairs: Pairs, limit: int = MAX_TOKENS, whose: str = "the") -> None:
     """Refuse the first pair that has a text of more than `limit` tokens."""
-    for row in np.flatnonzero(pairs.characters.max(axis=0) > limit).tolist():
-        texts = pairs.a[row], pairs.b[row]
-        for side, text in zip(("first", "second"), texts, strict=True):
-            if len(text) > limit and (count := count_tokens([text], pairs.pretokenized)[0]) > limit:
-                raise InputError(
-                    f"{pairs.place(row)}: the {side} text has {count:,} tokens and {whose} limit "
-                    f"is {limit}; shorten it, or cut it with --truncate (truncate=True)"
-                )
+    for row, side, count in long_texts(pairs, limit):
+        which = ("first", "second")[side]
+        raise InputError(
+            f"{pairs.place(row)}: the {which} text has {count:,} tokens and {whose} limit "
+            f"is {limit}; shorten it, or cut it with --truncate (truncate=True)"
+        )
