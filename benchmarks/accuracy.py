@@ -18,10 +18,10 @@ import faithfulness
 import results_page
 
 import latalign
-from latalign.evaluation.metrics import evaluate
-from latalign.evaluation.results import Result, figure_in
+from latalign.comparing.results import Result, figure_in
 from latalign.features.catalogue import GROUPS
 from latalign.models.file import load_model, save_model
+from latalign.models.measuring import evaluate
 from latalign.models.registry import create
 from latalign.storage import cache_dir, data_dir
 from latalign.tasks.catalogue import load_task

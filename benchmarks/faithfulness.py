@@ -6,7 +6,7 @@ import results_page
 from latalign.arrays import Array
 from latalign.data.dataset import Pairs
 from latalign.data.python_input import as_pairs
-from latalign.explanation import Alignment, Link
+from latalign.explanation.alignment import Alignment, Link
 from latalign.models.file import load_model
 from latalign.models.protocol import Model, explainer
 from latalign.models.registry import create

@@ -23,7 +23,7 @@ _PASSAGE = re.compile(r".{1,5000}(?:\s|\Z)|.{1,5000}", re.DOTALL)
 _PASSAGES_AT_ONCE = 1000
 
 
-class Corpus(NamedTuple):
+class TrainingText(NamedTuple):
     words: list[str]
     """The vocabulary, commonest first."""
     ids: Array
@@ -38,7 +38,7 @@ class Corpus(NamedTuple):
 
 def read_corpus(
     paths: Sequence[PathLike], min_count: int, max_words: int, progress: Progress = silent
-) -> Corpus:
+) -> TrainingText:
     """Read files of one text a line, or the text cells of tables, with the aligner's tokeniser."""
     numbers: dict[str, int] = {}
     tokens, starts = array("i"), array("q", [0])
@@ -61,7 +61,7 @@ def read_corpus(
             f"that occur {min_count} or more times. Give whole sentences, or lower --min-count"
         )
     forms = list(numbers)
-    return Corpus([forms[number] for number in kept], ids[ids >= 0], np.unique(kept_starts))
+    return TrainingText([forms[number] for number in kept], ids[ids >= 0], np.unique(kept_starts))
 
 
 def _texts(path: PathLike) -> Iterator[str]:

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from latalign.arrays import Array
 from latalign.compiled import inlined, kernel
-from latalign.embeddings.corpus import Corpus
+from latalign.embeddings.corpus import TrainingText
 from latalign.progress import Progress, silent
 
 # The paper's 0.05 and 100 are for billions of words. With millions, rare words would hardly move.
@@ -32,7 +32,13 @@ class _Parameters(NamedTuple):
 
 
 def train_glove(
-    corpus: Corpus, *, dim: int, window: int, epochs: int, seed: int, progress: Progress = silent
+    corpus: TrainingText,
+    *,
+    dim: int,
+    window: int,
+    epochs: int,
+    seed: int,
+    progress: Progress = silent,
 ) -> Array:
     """For each of the corpus's words, the sum of its word and context vectors."""
     table = count_cooccurrences(corpus, window, progress)
@@ -51,7 +57,7 @@ def train_glove(
 
 
 def count_cooccurrences(
-    corpus: Corpus, window: int, progress: Progress = silent
+    corpus: TrainingText, window: int, progress: Progress = silent
 ) -> sparse.coo_array:
     """Two words of one text that are d apart count 1/d, in both directions."""
     shape = (len(corpus.words), len(corpus.words))

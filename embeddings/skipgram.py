@@ -5,12 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.embeddings.corpus import Corpus
+from latalign.embeddings.corpus import TrainingText
 from latalign.progress import Progress, silent
 
 
 def train_skipgram(
-    corpus: Corpus, *, dim: int, window: int, epochs: int, seed: int, progress: Progress = silent
+    corpus: TrainingText,
+    *,
+    dim: int,
+    window: int,
+    epochs: int,
+    seed: int,
+    progress: Progress = silent,
 ) -> Array:
     """A vector for each of the corpus's words."""
     from gensim.models import Word2Vec
@@ -27,7 +33,7 @@ def train_skipgram(
 class _Passes:
     """The corpus as gensim wants it: an iterable that starts again for each epoch."""
 
-    def __init__(self, corpus: Corpus, epochs: int, progress: Progress) -> None:
+    def __init__(self, corpus: TrainingText, epochs: int, progress: Progress) -> None:
         self._corpus = corpus
         self._progress = progress
         self._done = 0

@@ -1,10 +1,10 @@
 """Every feature by number, name and group."""
 
-from latalign.features import records as r
 from latalign.features.links import LINK
 from latalign.features.rows import FAMILY_SIZE, Feature
 from latalign.features.unaligned import SIDES, UNALIGNED
 from latalign.features.whole_pair import WHOLE_PAIR
+from latalign.reading import records as r
 
 FEATURE_COUNT = WHOLE_PAIR.first + FAMILY_SIZE
 

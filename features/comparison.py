@@ -1,44 +1,21 @@
 """Compares every word of one text with every word of the other, before any link is chosen."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from latalign.arrays import Array, Record
 from latalign.compiled import inlined, subroutine
+from latalign.compiled.cosines import dot, four_dots
 from latalign.compiled.prefetch import prefetch
-from latalign.features import records as r
-from latalign.features.cosines import dot, four_dots
-from latalign.features.records import Pair
 from latalign.features.rows import clip, has, larger
+from latalign.reading import records as r
+from latalign.reading.records import Corpus, Pair
 
 _NEGATION_REACH = 3
 _MEAN_SCALE = 1 << 16
 _NUMBER_SIMILARITY = 0.4
 _TINY = 1e-9
-
-
-class Corpus(NamedTuple):
-    """Tokenised pairs, with all that is known about their words."""
-
-    sides: Array
-    """For each pair, the two texts that serve as a and b."""
-    first: Array
-    """The tokens of text k are those from first[k] up to first[k + 1]."""
-    ids: Array
-    """Each token's row of `words` and `units`."""
-    words: Array
-    units: Array
-    concepts: Array
-    context: Array
-    """A unit vector for each token, of width 0 without an encoder."""
-    sentences: Array
-    """Likewise for each text."""
-    opposites: Array
-    """Empty, or for each token a number that it shares only with its opposites in a glossary."""
-    custom: Array
-    custom_first: Array
 
 
 @inlined

@@ -4,11 +4,11 @@ import math
 
 from latalign.arrays import Record
 from latalign.compiled import inlined, subroutine
-from latalign.features import records as r
-from latalign.features.records import Pair
 from latalign.features.rows import WORD_PAIR, Family, begin, conjoin, emit, emit_bins, has, larger
 from latalign.features.scales import set_scales
 from latalign.features.spelling import spelling_overlap
+from latalign.reading import records as r
+from latalign.reading.records import Pair
 
 LINK = Family(0)
 
@@ -66,10 +66,10 @@ JUMP = LINK.add("distance from the last link", "order")
 MOST_SOURCES = 4
 CUSTOM = [LINK.add(f"source {k}", "sources", start=0.5) for k in range(MOST_SOURCES)][0]  # noqa: RUF015
 
-PUBLISHED_COSINE = LINK.add("similarity: vectors", "vectors")
-PUBLISHED_PPDB = LINK.add("similarity: ppdb", "ppdb")
-PUBLISHED_WORDNET = LINK.add("similarity: wordnet", "wordnet")
-PUBLISHED_CONTEXT = LINK.add("similarity: context", "context")
+PAPER_COSINE = LINK.add("similarity: vectors", "vectors")
+PAPER_PPDB = LINK.add("similarity: ppdb", "ppdb")
+PAPER_WORDNET = LINK.add("similarity: wordnet", "wordnet")
+PAPER_CONTEXT = LINK.add("similarity: context", "context")
 
 
 @subroutine
@@ -82,8 +82,8 @@ def link_features(row: Record, pair: Pair, i: int, j: int) -> None:
     if pair.options.conjunctions:
         swap = pair.options.symmetric and x.key > y.key
         conjoin(row, WORD_PAIR, y.key if swap else x.key, x.key if swap else y.key)
-    if pair.options.published:
-        _published(row, cell)
+    if pair.options.paper:
+        _paper(row, cell)
     else:
         emit(row, ANY, 1.0)
         if has(cell.relations, r.IDENTICAL):
@@ -100,11 +100,11 @@ def link_features(row: Record, pair: Pair, i: int, j: int) -> None:
 
 
 @inlined
-def _published(row: Record, cell: Record) -> None:
-    emit(row, PUBLISHED_COSINE, cell.cosine)
-    emit(row, PUBLISHED_PPDB, has(cell.relations, r.IDENTICAL | r.PARAPHRASE))
-    emit(row, PUBLISHED_WORDNET, has(cell.relations, r.IDENTICAL | r.LEMMA | r.SYNONYM))
-    emit(row, PUBLISHED_CONTEXT, cell.context)
+def _paper(row: Record, cell: Record) -> None:
+    emit(row, PAPER_COSINE, cell.cosine)
+    emit(row, PAPER_PPDB, has(cell.relations, r.IDENTICAL | r.PARAPHRASE))
+    emit(row, PAPER_WORDNET, has(cell.relations, r.IDENTICAL | r.LEMMA | r.SYNONYM))
+    emit(row, PAPER_CONTEXT, cell.context)
 
 
 @inlined

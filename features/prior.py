@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 from latalign.compiled import inlined
 from latalign.features.links import neighbour_similarity, position_gap
-from latalign.features.records import FUNCTION, Pair
 from latalign.features.rows import has
+from latalign.reading.records import FUNCTION, Pair
 
 
 class Prior(NamedTuple):
     """The weights of a link's gain over leaving both of its words unaligned.
 
-    The defaults are learned from MTRef's training split by `python -m latalign.links.prior`.
+    The defaults are learned from MTRef's training split by `python -m latalign.gold_links.prior`.
     """
 
     link: float = -0.201

@@ -6,10 +6,9 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.compiled import inlined, subroutine
-from latalign.features.records import HYPERNYM, HYPONYM, Pair
 from latalign.hashing import mix
+from latalign.reading.records import HYPERNYM, HYPONYM, MOST_OFFERS, Pair
 
-MOST_OFFERS = 48
 _BUCKETS = 2048
 _OFFER = np.dtype([("key", np.int64), ("token", np.int32), ("next", np.int32)])
 

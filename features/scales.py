@@ -4,7 +4,7 @@ import math
 
 from latalign.arrays import Record
 from latalign.compiled import inlined
-from latalign.features.records import Pair
+from latalign.reading.records import Pair
 
 # Past this many words the root scale shrinks as the others do, so that length alone does not
 # drive long texts to the ends of the range.
@@ -21,6 +21,6 @@ def set_scales(row: Record, pair: Pair, importance: float, rarity: float, words:
     row.scales[2] = words / total
     row.scales[3] = root / 2
     row.conjunction_scale = root
-    if pair.options.published:
+    if pair.options.paper:
         row.scales[0] = row.conjunction_scale = 1 / total
         row.scales[1] = row.scales[2] = row.scales[3] = 0.0

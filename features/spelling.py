@@ -6,37 +6,16 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from latalign.arrays import Array, Record
-from latalign.compiled import inlined, kernel, subroutine
-from latalign.features.records import COMPOUND, Pair
-from latalign.hashing import Strings, mix
+from latalign.arrays import Record
+from latalign.compiled import inlined, subroutine
+from latalign.reading.records import COMPOUND, Pair
 
-_BASE = np.uint64(0x9E3779B97F4A7C15)
 _HYPHEN = np.uint64(ord("-"))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _count_bits(context: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0])
-
-
-@kernel
-def sign_spellings(forms: Strings, words: Array) -> None:
-    for k in range(len(words)):
-        low = high = 0
-        trigram = 0
-        word = words[k]
-        word.letters, word.shift = 0, 1
-        for position in range(forms.bounds[k], forms.bounds[k + 1] + 1):
-            letter = forms.chars[position] if position < forms.bounds[k + 1] else 0
-            if letter != 0:
-                word.letters = word.letters * _BASE + np.uint64(letter)
-                word.shift *= _BASE
-            trigram = (trigram << 21 | letter) & 0x7FFFFFFFFFFFFFFF
-            bit = mix(mix(trigram, 1), 1) & 127
-            low |= (bit < 64) << (bit & 63)
-            high |= (bit >= 64) << (bit & 63)
-        word.trigrams_low, word.trigrams_high = low, high
 
 
 @inlined

@@ -2,9 +2,7 @@
 
 from latalign.arrays import Record
 from latalign.compiled import inlined, subroutine
-from latalign.features import records as r
 from latalign.features.links import one_text_negated
-from latalign.features.records import Pair
 from latalign.features.rows import (
     ANSWER,
     FAMILY_SIZE,
@@ -16,6 +14,8 @@ from latalign.features.rows import (
     has,
 )
 from latalign.features.scales import set_scales
+from latalign.reading import records as r
+from latalign.reading.records import Pair
 
 UNALIGNED = Family(1)
 SIDES = ("unaligned", "unaligned in a", "unaligned in b")
@@ -61,7 +61,7 @@ def unaligned_features(row: Record, pair: Pair, k: int) -> None:
     set_scales(row, pair, x.importance, x.rarity / (pair.a.rarity if in_a else pair.b.rarity), 1)
     if pair.options.conjunctions:
         conjoin(row, LONE_WORD + _side(pair, k), x.key, 0)
-    if pair.options.published:
+    if pair.options.paper:
         return
     side = _side(pair, k) * FAMILY_SIZE
     emit(row, side + ANY, 1.0)

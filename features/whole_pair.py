@@ -4,10 +4,10 @@ import math
 
 from latalign.arrays import Record
 from latalign.compiled import inlined, subroutine
-from latalign.features import records as r
 from latalign.features.links import one_text_negated
-from latalign.features.records import Pair
 from latalign.features.rows import SCALE_COUNT, Family, begin, emit, has, larger
+from latalign.reading import records as r
+from latalign.reading.records import Pair
 
 WHOLE_PAIR = Family(4)
 
@@ -45,7 +45,7 @@ def pair_features(row: Record, pair: Pair, means: float, sentences: float) -> No
     begin(row, -1, -1)
     for scale in range(SCALE_COUNT):
         row.scales[scale] = scale == 0
-    if pair.options.published:
+    if pair.options.paper:
         return
     emit(row, BIAS, 1.0)
     emit(row, MEANS, means)

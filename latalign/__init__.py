@@ -8,10 +8,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from latalign.api.bench import bench
+    from latalign.api.match import match
     from latalign.errors import InputError, LatalignError
-    from latalign.evaluation.bench import bench
-    from latalign.explanation import Alignment
-    from latalign.matching.collections import match
+    from latalign.explanation.alignment import Alignment
     from latalign.models.estimators import (
         AlignmentClassifier,
         AlignmentRanker,
@@ -33,11 +33,11 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Alignment": "explanation",
+    "Alignment": "explanation.alignment",
     "InputError": "errors",
     "LatalignError": "errors",
-    "bench": "evaluation.bench",
-    "match": "matching.collections",
+    "bench": "api.bench",
+    "match": "api.match",
 }
 
 

@@ -80,7 +80,7 @@ def find(table: KeyTable, key: int) -> int:
 
 
 @inlined
-def expect(table: KeyTable, key: int) -> None:
+def prefetch_key(table: KeyTable, key: int) -> None:
     """Say that the key will soon be looked for."""
     prefetch(table.slots, key & (len(table.slots) - 1))
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.neural.corpus import Corpus, ranges
+from latalign.neural.corpus import EncodedTexts, ranges
 from latalign.neural.vocabulary import Vocabulary
 
 MAX_BATCH_TOKENS = 16_384
@@ -34,7 +34,7 @@ class Batch(NamedTuple):
 class Batcher:
     """Makes batches of one corpus's pairs."""
 
-    def __init__(self, corpus: Corpus, vocabulary: Vocabulary, bm25: Array | None) -> None:
+    def __init__(self, corpus: EncodedTexts, vocabulary: Vocabulary, bm25: Array | None) -> None:
         self._corpus = corpus
         self._vocabulary = vocabulary
         self._bm25 = bm25

@@ -23,7 +23,7 @@ _NUMBER_PLACEHOLDERS = ("<num>", "num")
 
 
 @dataclass(frozen=True)
-class Corpus:
+class EncodedTexts:
     """Each distinct text is stored once, at four bytes a token."""
 
     words: list[str]
@@ -63,7 +63,7 @@ class Corpus:
         return words, flags, lengths
 
 
-def read_corpus(pairs: Pairs, max_tokens: int, progress: Progress = silent) -> Corpus:
+def read_corpus(pairs: Pairs, max_tokens: int, progress: Progress = silent) -> EncodedTexts:
     """Tokenise the pairs, keeping the first `max_tokens` of each text."""
     numbers: dict[str, int] = {}
     in_turn = chain.from_iterable(zip(pairs.a, pairs.b, strict=True))
@@ -83,7 +83,7 @@ def read_corpus(pairs: Pairs, max_tokens: int, progress: Progress = silent) -> C
             ]
             codes.extend(coded or [2 * words[BLANK]])
             offsets.append(len(codes))
-    return Corpus(
+    return EncodedTexts(
         words=list(words),
         is_content=np.array([_is_content(word) for word in words]),
         is_number=np.array([_is_number(word) for word in words]),

@@ -8,16 +8,16 @@ import torch
 from latalign.data.dataset import Dataset
 from latalign.data.splits import query_numbers
 from latalign.embeddings.vectors import WordVectors
-from latalign.evaluation.metrics import selection_score
+from latalign.metrics.figures import selection_score
 from latalign.neural.batches import Batcher
 from latalign.neural.corpus import read_corpus
 from latalign.neural.design import Architecture, Recipe
 from latalign.neural.encoders import ENCODERS
-from latalign.neural.network import Network
+from latalign.neural.network import SiameseNetwork
 from latalign.neural.objectives import objective_for
 from latalign.neural.predictor import Predictor
 from latalign.neural.prescoring import Prescorer, Shortlist
-from latalign.neural.training import Trainer
+from latalign.neural.training import SiameseTrainer
 from latalign.neural.transfer import inherit
 from latalign.neural.vocabulary import Vocabulary
 from latalign.progress import Progress
@@ -55,12 +55,14 @@ def fit_predictor(
     known = earlier.vocabulary if earlier else None
     vocabulary = Vocabulary.of(corpus, vectors, recipe.max_words, known)
     outputs = objective_for(target).outputs
-    network = Network(ENCODERS[method], vocabulary.starting_table(random), shape, recipe, outputs)
+    network = SiameseNetwork(
+        ENCODERS[method], vocabulary.starting_table(random), shape, recipe, outputs
+    )
     if earlier is not None:
         inherit(network, target, earlier.network, earlier.target)
     predictor = Predictor(target, shape, recipe, vocabulary, prescorer, network.to(device))
 
-    trainer = Trainer(network, train, Batcher(corpus, vocabulary, bm25), recipe, random)
+    trainer = SiameseTrainer(network, train, Batcher(corpus, vocabulary, bm25), recipe, random)
     if dev is None or not len(dev):
         return predictor, trainer.run(None, progress)
     prepared = predictor.prepare(dev.pairs)

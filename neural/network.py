@@ -19,7 +19,7 @@ _FLAG_VALUE = 4.0
 """Of a raised flag. At 1, four flags among hundreds of inputs take many epochs to be heard."""
 
 
-class Scorer(nn.Module):
+class ScoringLayer(nn.Module):
     """Turns two texts' vectors, and perhaps BM25, into one score an output."""
 
     def __init__(self, size: int, shape: Architecture, outputs: int, bm25: bool) -> None:
@@ -58,7 +58,7 @@ class Tower(nn.Module):
             self.projection.extend([dense(self.encoder.size, self.size), encoder.activation()])
 
 
-class Network(nn.Module):
+class SiameseNetwork(nn.Module):
     def __init__(
         self,
         encoder: type[Encoder],
@@ -80,7 +80,7 @@ class Network(nn.Module):
             self.second.projection = self.first.projection
             for name in layers.keys() - {"cnn"}:
                 setattr(self.second.encoder, name, layers[name])
-        self.scorer = Scorer(self.first.size, shape, outputs, recipe.bm25)
+        self.scorer = ScoringLayer(self.first.size, shape, outputs, recipe.bm25)
 
     @property
     def directional(self) -> bool:

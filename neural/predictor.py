@@ -11,7 +11,7 @@ from latalign.data.dataset import Pairs, Target
 from latalign.neural.batches import Batcher, scoring_batches
 from latalign.neural.corpus import read_corpus
 from latalign.neural.design import Architecture, Recipe
-from latalign.neural.network import Network
+from latalign.neural.network import SiameseNetwork
 from latalign.neural.objectives import objective_for
 from latalign.neural.prescoring import Prescorer, Shortlist
 from latalign.neural.runtime import arithmetic
@@ -35,7 +35,7 @@ class Predictor:
     recipe: Recipe
     vocabulary: Vocabulary
     prescorer: Prescorer | None
-    network: Network
+    network: SiameseNetwork
 
     def prepare(self, pairs: Pairs) -> Prepared:
         bm25 = None if self.prescorer is None else self.prescorer.score(pairs)

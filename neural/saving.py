@@ -11,7 +11,7 @@ from latalign.errors import InputError
 from latalign.models.protocol import State
 from latalign.neural.design import Architecture, Recipe
 from latalign.neural.encoders import ENCODERS
-from latalign.neural.network import Network
+from latalign.neural.network import SiameseNetwork
 from latalign.neural.objectives import objective_for
 from latalign.neural.predictor import Predictor
 from latalign.neural.prescoring import Prescorer
@@ -59,7 +59,7 @@ def restore_predictor(
     table, outputs = arrays[_WEIGHTS + "embeddings"], objective_for(target).outputs
     # New layers draw random weights, which must not use up the caller's random numbers.
     with seeded(0, torch.device("cpu")):
-        network = Network(ENCODERS[method], table, shape, recipe, outputs)
+        network = SiameseNetwork(ENCODERS[method], table, shape, recipe, outputs)
     for name, weights in network.named_parameters():
         weights.detach().copy_(torch.tensor(arrays[_WEIGHTS + name]))
     return Predictor(target, shape, recipe, vocabulary, prescorer, network.to(device))

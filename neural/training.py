@@ -13,7 +13,7 @@ from latalign.data.dataset import Dataset
 from latalign.errors import InputError
 from latalign.neural.batches import Batcher, query_batches, shuffled_batches
 from latalign.neural.design import Recipe
-from latalign.neural.network import Network
+from latalign.neural.network import SiameseNetwork
 from latalign.neural.objectives import objective_for
 from latalign.neural.runtime import arithmetic
 from latalign.progress import Progress
@@ -35,10 +35,10 @@ class _Examples(NamedTuple):
         return _Examples(self.labels[indices], self.weights[indices], queries)
 
 
-class Trainer:
+class SiameseTrainer:
     def __init__(
         self,
-        network: Network,
+        network: SiameseNetwork,
         data: Dataset,
         batcher: Batcher,
         recipe: Recipe,
@@ -133,7 +133,7 @@ def _compared(data: Dataset, recipe: Recipe) -> Array | None:
     return data.queries if recipe.pairwise or np.isin(data.queries, mixed).mean() > 0.5 else None
 
 
-def _optimizer(network: Network, recipe: Recipe) -> torch.optim.Optimizer:
+def _optimizer(network: SiameseNetwork, recipe: Recipe) -> torch.optim.Optimizer:
     named = dict(network.named_parameters())
     for part in recipe.freeze:
         names = [name for name in named if part in name.split(".")]

@@ -1,10 +1,12 @@
 """Starting a network from one that was trained on another task."""
 
 from latalign.data.dataset import Target
-from latalign.neural.network import Network
+from latalign.neural.network import SiameseNetwork
 
 
-def inherit(network: Network, target: Target, earlier: Network, earlier_target: Target) -> None:
+def inherit(
+    network: SiameseNetwork, target: Target, earlier: SiameseNetwork, earlier_target: Target
+) -> None:
     """Copy the earlier weights. The vocabulary must begin with the earlier one's words."""
     inherited = dict(earlier.named_parameters())
     outputs = _matching_outputs(target, earlier_target)

@@ -6,7 +6,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.embeddings.vectors import WordVectors
-from latalign.neural.corpus import BLANK, Corpus
+from latalign.neural.corpus import BLANK, EncodedTexts
 
 _UNKNOWN_RANGE = 0.25
 _GLOVE_ROOT_MEAN_SQUARE = 0.35
@@ -24,7 +24,7 @@ class Vocabulary:
 
     @classmethod
     def of(
-        cls, corpus: Corpus, source: WordVectors, max_words: int, earlier: "Vocabulary | None"
+        cls, corpus: EncodedTexts, source: WordVectors, max_words: int, earlier: "Vocabulary | None"
     ) -> "Vocabulary":
         """The corpus's commonest words, after those of an earlier model."""
         commonest = np.argsort(-corpus.word_counts(), kind="stable")[:max_words]

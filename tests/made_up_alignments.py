@@ -3,7 +3,7 @@
 import random
 import re
 
-from latalign.explanation import Alignment, Link, Term, Token
+from latalign.explanation.alignment import Alignment, Link, Term, Token
 
 
 def tokens(text):

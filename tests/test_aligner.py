@@ -24,8 +24,8 @@ from demo_data import (
 from latalign import AlignmentRegressor, InputError, load
 from latalign.aligner import batches
 from latalign.data.python_input import as_pairs
-from latalign.features import lexicon
-from latalign.reports.breakdown import summary
+from latalign.explanation.breakdown import summary
+from latalign.reading import lexicon
 
 KINDS = ("similarity", "classification", "ranking")
 CASES = [(method, kind) for method in ("linear", "deep", "paper") for kind in KINDS]

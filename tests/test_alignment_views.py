@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import pytest
 from made_up_alignments import build, linking_equal_words
 
-from latalign.reports.breakdown import summary
+from latalign.explanation.breakdown import summary
 
 SVG = "{http://www.w3.org/2000/svg}"
 HOSTILE = (

@@ -9,8 +9,9 @@ from sklearn.linear_model import LogisticRegression
 
 from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.errors import InputError
-from latalign.evaluation.metrics import evaluate, measure
+from latalign.metrics.figures import measure
 from latalign.models.file import load_model, save_model
+from latalign.models.measuring import evaluate
 from latalign.models.overlap import Bm25, TfIdf
 from latalign.models.registry import create
 from latalign.tasks.catalogue import load_task

@@ -17,13 +17,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import latalign
+from latalign.api.bench import bench
+from latalign.comparing.contenders import Variant
+from latalign.comparing.run_store import RunStore
+from latalign.comparing.runs import Run
 from latalign.data.splits import sample
 from latalign.errors import InputError, LatalignError, LatalignWarning
-from latalign.evaluation.bench import bench
-from latalign.evaluation.contenders import Variant
-from latalign.evaluation.metrics import evaluate
-from latalign.evaluation.run_store import RunStore
-from latalign.evaluation.runs import Run
+from latalign.models.measuring import evaluate
 from latalign.models.registry import create
 from latalign.tasks.catalogue import TASKS, load_task
 

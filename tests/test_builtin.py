@@ -3,8 +3,8 @@ import pytest
 from demo_data import DEV, DEV_SCORES, PAIRS, SCORES, TEST, TEST_SCORES, pairs_with_ties
 
 from latalign import load
-from latalign.aligner import builtin
 from latalign.models.file import BUILTIN_MODEL
+from latalign.recipes import similarity as builtin
 from latalign.tasks.catalogue import load_task
 
 MODEL = load()

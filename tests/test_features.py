@@ -7,17 +7,17 @@ import pytest
 from demo_data import AWKWARD, PAIRS, SCORES, TEST, fitted
 
 from latalign import AlignmentRegressor, InputError, load
+from latalign.compiled.cosines import UNIT
 from latalign.data.python_input import as_pairs
 from latalign.embeddings.wordnet import find_wordnet
 from latalign.features.catalogue import FEATURES, GROUPS
 from latalign.features.prior import Prior
-from latalign.features.records import UNIT
-from latalign.links.grid import compare
+from latalign.gold_links.grid import compare
 
 
 def with_every_weight_set(**settings):
     model = fitted("linear", "similarity", epochs=1, share=0, symmetric=False, **settings)
-    model.model_._outcome.weights.dense[model.model_._outcome.weights.trainable] = 1
+    model.model_._trained.weights.dense[model.model_._trained.weights.trainable] = 1
     return model.set_weight("bias", 0)
 
 

@@ -93,20 +93,22 @@ def test_cutoffs_are_the_best_of_exhaustive_search(seed):
 def test_the_networks_gradient_agrees_with_finite_differences(layer):
     model = fitted("deep", "classification", epochs=2, hidden=8, share=0).model_
     corpus, label = model._reader.read(as_pairs(TEST[:1])).corpus, 1
-    outcome = model._outcome
-    plan = outcome.plan._replace(rule=outcome.plan.rule._replace(dropout=0.0))
-    assert plan.rule.objective == objectives.SOFTMAX
-    learner = Learner(outcome.weights, plan, corpus, seed=0)
+    trained = model._trained
+    plan = trained.plan._replace(optimiser=trained.plan.optimiser._replace(dropout=0.0))
+    assert plan.optimiser.objective == objectives.SOFTMAX
+    learner = Learner(trained.weights, plan, corpus, seed=0)
     learner._make_room(1000)
     example = np.array([(0, 0, label)], EXAMPLE)
-    learn_examples(learner._scorer, corpus, example, learner._works, plan.rule, learner._memory)
+    learn_examples(
+        learner._scorer, corpus, example, learner._works, plan.optimiser, learner._optimiser_state
+    )
 
-    weights, gradient = (getattr(n, layer) for n in (outcome.weights.network, learner._gradient))
+    weights, gradient = (getattr(n, layer) for n in (trained.weights.network, learner._gradient))
     direction = np.sign(gradient)
 
     def loss(step):
-        moved = outcome.weights.network._replace(**{layer: weights + np.float32(step) * direction})
-        raw = outcome._replace(weights=replace(outcome.weights, network=moved)).raw(corpus)[0]
+        moved = trained.weights.network._replace(**{layer: weights + np.float32(step) * direction})
+        raw = trained._replace(weights=replace(trained.weights, network=moved)).raw(corpus)[0]
         return np.logaddexp.reduce(raw) - raw[label]
 
     assert np.abs(gradient).sum() > 0.01

@@ -12,12 +12,12 @@ import pytest
 import latalign
 from latalign.data.dataset import Dataset, GoldLinks, Pairs, Target
 from latalign.errors import InputError
-from latalign.evaluation.metrics import evaluate
-from latalign.links import prior, training
-from latalign.links.cues import Cue
-from latalign.links.network import Inputs, Network, sigmoid
-from latalign.links.phrases import choose_links
+from latalign.gold_links import prior, training
+from latalign.gold_links.cues import Cue
+from latalign.gold_links.network import Inputs, LinkNetwork, sigmoid
+from latalign.gold_links.phrases import choose_links
 from latalign.models.file import fingerprint, load_model, save_model
+from latalign.models.measuring import evaluate
 from latalign.models.protocol import Explains
 from latalign.models.registry import create
 from latalign.tasks.catalogue import load_task
@@ -256,7 +256,7 @@ def test_gradients_match_finite_differences():
     rng = np.random.default_rng(0)
     cues = [Cue("one", "", rng.normal(size=9)), Cue("each", "", rng.normal(size=(2, 9)))]
     inputs, gold = Inputs.of(cues, 9, with_odd=True), rng.random(9) < 0.5
-    network = Network(*(rng.normal(size=shape) for shape in (2, (2, 3), (1, 3), 3)))
+    network = LinkNetwork(*(rng.normal(size=shape) for shape in (2, (2, 3), (1, 3), 3)))
 
     def loss():
         return -np.log(sigmoid(np.where(gold, 1, -1) * network.scores(inputs))).sum()

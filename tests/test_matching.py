@@ -11,11 +11,11 @@ import pytest
 from threadpoolctl import threadpool_info
 
 from latalign import load
+from latalign.api.match import match
 from latalign.data.dataset import Pairs, Target
 from latalign.errors import InputError, LatalignWarning
 from latalign.matching import partners
 from latalign.matching import retriever as retrieving
-from latalign.matching.collections import match
 from latalign.matching.groups import WITNESSES
 from latalign.matching.retriever import Retriever, largest
 from latalign.models.file import load_model

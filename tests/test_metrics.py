@@ -10,8 +10,8 @@ from pytest import approx
 from scipy import stats
 
 from latalign.errors import InputError
-from latalign.evaluation.metrics import measure, selection_score
-from latalign.evaluation.statistics import mean_interval
+from latalign.metrics.figures import measure, selection_score
+from latalign.metrics.statistics import mean_interval
 from latalign.reports.metrics import print_metrics
 
 

@@ -13,7 +13,7 @@ from neural_data import KINDS, METHODS, pairs_of, trained, write_vectors
 
 from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.errors import InputError, LatalignWarning
-from latalign.evaluation.metrics import selection_score
+from latalign.metrics.figures import selection_score
 from latalign.models.file import fingerprint, load_model, save_model
 from latalign.models.registry import create
 from latalign.neural.encoders import ENCODERS

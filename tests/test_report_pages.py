@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 from headless import chromium
 
+from latalign.api.match import match
 from latalign.data.dataset import Dataset, GoldLinks, Pairs, Target
-from latalign.evaluation.metrics import outputs_of
-from latalign.matching.collections import match
 from latalign.models.file import fingerprint, load_model
+from latalign.models.measuring import outputs_of
 from latalign.models.registry import create
 from latalign.reports import pair_table
 from latalign.reports.evaluation_page import write_evaluation_page

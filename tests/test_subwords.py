@@ -9,9 +9,9 @@ from demo_data import PAIRS
 from tokenizers import Tokenizer
 
 from latalign.compiled import kernel
+from latalign.compiled.cosines import dot, unit_vectors
 from latalign.embeddings import subwords
 from latalign.embeddings.pieces import split_words
-from latalign.features.cosines import dot, unit_vectors
 
 PACKAGE = Path(importlib.util.find_spec("wordllama").origin).parent
 

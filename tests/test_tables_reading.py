@@ -12,10 +12,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from latalign.data.layout import Layout
 from latalign.data.user_files import Meaning, read_labelled
 from latalign.errors import InputError, LatalignWarning
 from latalign.tables import json_tables, workbook
-from latalign.tables.layout import Layout
 from latalign.tables.reading import read_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::latalign.errors.LatalignWarning")

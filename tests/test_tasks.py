@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 
 from latalign.data.dataset import GoldLinks
+from latalign.data.layout import Layout
 from latalign.data.user_files import read_labelled
 from latalign.errors import InputError, LatalignWarning
-from latalign.tables.layout import Layout
 from latalign.tasks.catalogue import TASKS, load_task
 from latalign.tasks.task import hosted
 

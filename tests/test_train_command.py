@@ -220,7 +220,8 @@ def test_a_mistake_gets_a_message_and_writes_nothing(cli, tmp_path, arguments, m
 
 ANNOUNCING_EPOCHS = """
 import contextlib, signal
-from latalign.cli import main, train
+from latalign.cli import main
+from latalign.cli import train
 signal.signal(signal.SIGINT, signal.default_int_handler)
 train.show_progress = lambda: contextlib.nullcontext(lambda *step: print(*step, flush=True))
 main.main()

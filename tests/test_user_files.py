@@ -5,9 +5,9 @@ import csv
 import pytest
 
 from latalign.data.dataset import GoldLinks, Target
+from latalign.data.layout import Layout
 from latalign.data.user_files import Meaning, read_labelled
 from latalign.errors import InputError, LatalignWarning
-from latalign.tables.layout import Layout
 
 pytestmark = pytest.mark.filterwarnings("ignore::latalign.errors.LatalignWarning")
 

@@ -9,12 +9,12 @@ import numpy as np
 from latalign.aligner.names import Names
 from latalign.arrays import Array
 from latalign.data.dataset import Label, Pairs, Target
-from latalign.explanation import Alignment, Link, Term, Token
+from latalign.explanation.alignment import Alignment, Link, Term, Token
 from latalign.features.catalogue import FEATURE_COUNT
-from latalign.features.reader import Reading
 from latalign.features.whole_pair import BIAS, WHOLE_PAIR
-from latalign.learning.outcome import Outcome
+from latalign.learning.model_state import ModelState
 from latalign.learning.workspace import Workspace
+from latalign.reading.reader import Reading
 
 _VECTOR_INPUTS = "word vectors"
 _PAIR_INPUTS = "in view of the whole pair"
@@ -73,8 +73,8 @@ def in_reading_order(links: list[Link]) -> tuple[Link, ...]:
 
 
 class Explainer:
-    def __init__(self, outcome: Outcome, names: Names) -> None:
-        self._weights, self._head, self._names = outcome.weights, outcome.head, names
+    def __init__(self, trained: ModelState, names: Names) -> None:
+        self._weights, self._head, self._names = trained.weights, trained.head, names
         self._slots = {tuple(c): k for k, c in enumerate(self._weights.conjunctions.tolist())}
 
     def explain(

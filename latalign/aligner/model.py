@@ -20,18 +20,18 @@ from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.data.origin import Origin
 from latalign.errors import InputError, warn
-from latalign.explanation import Alignment
+from latalign.explanation.alignment import Alignment
 from latalign.features.prior import Prior
-from latalign.features.reader import Reader, Reading
-from latalign.features.resources import load_resources
-from latalign.features.vocabulary import Vocabulary
 from latalign.learning.heads import Head
-from latalign.learning.inference import Scorer
-from latalign.learning.outcome import Outcome
+from latalign.learning.inference import CompiledModel
+from latalign.learning.model_state import ModelState
 from latalign.learning.scoring import Solver, impose, raw_scores, score_one
 from latalign.learning.workspace import new_ledger, new_workspace
 from latalign.models.protocol import Model, State, Weight
 from latalign.progress import Progress, silent
+from latalign.reading.reader import Reader, Reading
+from latalign.reading.resources import load_resources
+from latalign.reading.vocabulary import Vocabulary
 from latalign.solvers.assignment import best_matching
 from latalign.text.tokenizer import check_lengths
 
@@ -52,35 +52,35 @@ class Aligner:
         init: Model | None = None,
         progress: Progress = silent,
     ) -> None:
-        from latalign.aligner.training import Trainer
+        from latalign.aligner.training import AlignerTrainer
 
         self._check_lengths(train.pairs, *([] if dev is None else [dev.pairs]))
         reader, starts = self._prepare(train, init)
-        trainer = Trainer(self.method, self.settings, reader, progress)
+        trainer = AlignerTrainer(self.method, self.settings, reader, progress)
         self._adopt(reader, trainer.fit(train, dev, starts))
 
     def partial_fit(self, data: Dataset, *, init: Model | None = None) -> None:
         """One more pass of online learning, or the first."""
-        from latalign.aligner.training import Trainer
+        from latalign.aligner.training import AlignerTrainer
 
         self._check_lengths(data.pairs)
-        if hasattr(self, "_outcome"):
-            reader, start = self._reader, self._outcome
+        if hasattr(self, "_trained"):
+            reader, start = self._reader, self._trained
             reader.vocabulary.learn_names(Vocabulary().count(data.pairs).counts)
             start = start._replace(head=_widened(replace(start.head, target=self.target), data))
         else:
             reader, (*_, start) = self._prepare(data, init)
-        trainer = Trainer(self.method, self.settings, reader, silent)
+        trainer = AlignerTrainer(self.method, self.settings, reader, silent)
         self._adopt(reader, trainer.learn_more(start, data))
 
     def score(self, pairs: Pairs) -> Array:
-        head, work = self._outcome.head, partial(raw_scores, self._scorer, solver=self._solver)
+        head, work = self._trained.head, partial(raw_scores, self._scorer, solver=self._solver)
         parts = self._map(lambda batch: self._read(batch).corpus, work, pairs)
         return head.decode(np.concatenate([np.empty((0, head.outputs)), *parts]))
 
     def summarize(self, pairs: Pairs) -> list[str]:
         def work(ready: tuple[Pairs, Reading]) -> list[str]:
-            (batch, reading), head = ready, self._outcome.head
+            (batch, reading), head = ready, self._trained.head
             ledger = new_ledger(len(reading.corpus.ids), head.outputs)
             raw = raw_scores(self._scorer, reading.corpus, self._solver, ledger)
             return summaries(batch, reading, ledger, raw, head, self.target)
@@ -106,17 +106,17 @@ class Aligner:
         return next(self._explain(pairs, list(link), list(unlink)))
 
     def weights(self) -> Sequence[Weight]:
-        return self._names.list_weights(self._outcome.weights)
+        return self._names.list_weights(self._trained.weights)
 
     def set_weight(self, name: str, value: float, output: int | None = None) -> None:
         if not math.isfinite(value):
             raise InputError(f"the weight {name!r} must be a finite number, not {value}")
-        if output is None and self._outcome.head.outputs > 1:
+        if output is None and self._trained.head.outputs > 1:
             raise InputError(f"{name!r} has a weight for each class; say which class to change")
-        index = output if output is not None and self._outcome.head.outputs > 1 else 0
-        weights = self._names.with_weight(self._outcome.weights, name, value, index)
-        head = replace(self._outcome.head, target=self.target)
-        self._adopt(self._reader, self._outcome._replace(weights=weights, head=head))
+        index = output if output is not None and self._trained.head.outputs > 1 else 0
+        weights = self._names.with_weight(self._trained.weights, name, value, index)
+        head = replace(self._trained.head, target=self.target)
+        self._adopt(self._reader, self._trained._replace(weights=weights, head=head))
 
     def add_glossary(
         self, synonyms: Iterable[tuple[str, str]] = (), opposites: Iterable[tuple[str, str]] = ()
@@ -124,15 +124,15 @@ class Aligner:
         self._reader.glossary = self._reader.glossary.extended(synonyms, opposites)
 
     def state(self) -> State:
-        head, plan = self._outcome.head, self._outcome.plan
+        head, plan = self._trained.head, self._trained.plan
         reading = saved.reader_state(self.settings, self._reader)
-        weights = saved.weights_state(self._outcome.weights, self._reader.vocabulary)
+        weights = saved.weights_state(self._trained.weights, self._reader.vocabulary)
         chosen = {
-            "epochs": self._outcome.epochs,
+            "epochs": self._trained.epochs,
             "prior": plan.steering.prior._asdict(),
             "share": plan.steering.share,
             "steering_output": plan.steering.output,
-            "penalty": plan.rule.penalty,
+            "penalty": plan.optimiser.penalty,
             "objective": head.objective,
             "sharpness": head.sharpness,
             "cutoffs": head.cutoffs,
@@ -148,15 +148,15 @@ class Aligner:
         (plan,) = plans_for(method, chosen, head, config["steering_output"])
         plan = plan._replace(steering=plan.steering._replace(prior=Prior(**config["prior"])))
         weights = saved.restore_weights(state, reader.vocabulary)
-        model._adopt(reader, Outcome(plan, config["epochs"], weights, head))
+        model._adopt(reader, ModelState(plan, config["epochs"], weights, head))
         return model
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return saved.reduced(self, hasattr(self, "_outcome"))
+        return saved.reduced(self, hasattr(self, "_trained"))
 
-    def _prepare(self, train: Dataset, init: Model | None) -> tuple[Reader, list[Outcome]]:
+    def _prepare(self, train: Dataset, init: Model | None) -> tuple[Reader, list[ModelState]]:
         """A reader for these pairs, and an untrained or warm-started model for each plan."""
-        from latalign.aligner.training import Trainer
+        from latalign.aligner.training import AlignerTrainer
         from latalign.aligner.warm_start import warm_started
 
         if not len(train):
@@ -172,15 +172,15 @@ class Aligner:
         reader = Reader(
             load_resources(self.settings, {}), known.count(train.pairs), target.symmetric
         )
-        starts = Trainer(self.method, self.settings, reader, silent).starts(train, target)
+        starts = AlignerTrainer(self.method, self.settings, reader, silent).starts(train, target)
         if init is not None:
             reader.glossary = init._reader.glossary
-            starts = [warm_started(start, init._outcome) for start in starts]
+            starts = [warm_started(start, init._trained) for start in starts]
         return reader, starts
 
-    def _adopt(self, reader: Reader, outcome: Outcome) -> None:
-        self._reader, self._outcome, self.target = reader, outcome, outcome.head.target
-        self._scorer: Scorer = outcome.scorer()
+    def _adopt(self, reader: Reader, trained: ModelState) -> None:
+        self._reader, self._trained, self.target = reader, trained, trained.head.target
+        self._scorer: CompiledModel = trained.scorer()
         for derived in ("_names", "_explainer"):
             self.__dict__.pop(derived, None)
 
@@ -191,11 +191,11 @@ class Aligner:
 
     @cached_property
     def _explainer(self) -> Explainer:
-        return Explainer(self._outcome, self._names)
+        return Explainer(self._trained, self._names)
 
     @property
     def _solver(self) -> Solver | None:
-        return self._outcome.plan.solver
+        return self._trained.plan.solver
 
     def _read(self, pairs: Pairs) -> Reading:
         return self._reader.read(pairs, self.settings.token_limit)

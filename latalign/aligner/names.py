@@ -10,19 +10,19 @@ from latalign.errors import InputError
 from latalign.features import links
 from latalign.features.catalogue import FEATURES
 from latalign.features.rows import SCALES, TEMPLATES
-from latalign.features.vocabulary import Vocabulary
 from latalign.features.whole_pair import WHOLE_PAIR
-from latalign.features.word_facts import SHAPES
 from latalign.hashing import string_keys
 from latalign.learning.weights import Weights
 from latalign.models.protocol import Weight
+from latalign.reading.vocabulary import Vocabulary
+from latalign.reading.word_facts import SHAPES
 
 
 class Names:
-    def __init__(self, vocabulary: Vocabulary, sources: Sequence[str], published: bool) -> None:
+    def __init__(self, vocabulary: Vocabulary, sources: Sequence[str], paper: bool) -> None:
         words = [*vocabulary.counts, *SHAPES]
         self._words = dict(zip(string_keys(words).tolist(), words, strict=True))
-        self._published = published
+        self._paper = paper
         self.features = {index: feature.name for index, feature in FEATURES.items()}
         self.features |= {links.CUSTOM + k: f"source: {name}" for k, name in enumerate(sources)}
 
@@ -65,7 +65,7 @@ class Names:
         places = {}
         for index in np.flatnonzero(weights.trainable).tolist():
             name = self.features[index]
-            if self._published or index >= WHOLE_PAIR.first:
+            if self._paper or index >= WHOLE_PAIR.first:
                 places[name] = index, 0
             else:
                 places |= {f"{name} ({scale})": (index, k) for k, scale in enumerate(SCALES)}

@@ -8,9 +8,9 @@ from typing import Any, Literal
 from latalign.errors import InputError
 from latalign.features.catalogue import GROUPS
 from latalign.features.links import MOST_SOURCES
-from latalign.features.resources import SETTING_OF_SIM
 from latalign.learning.scoring import Solver
 from latalign.models.settings import Settings, configure
+from latalign.reading.resources import SETTING_OF_SIM
 from latalign.text.tokenizer import MAX_TOKENS
 
 

@@ -11,23 +11,23 @@ from latalign.errors import InputError
 from latalign.features import links
 from latalign.features.catalogue import FEATURE_COUNT, FEATURES, RELATIONS_OF_GROUP
 from latalign.features.prior import NO_PRIOR, Prior
-from latalign.features.records import Options
-from latalign.features.resources import SETTING_OF_SIM, Resources
 from latalign.features.rows import FAMILY_SIZE, SCALE_COUNT
 from latalign.features.unaligned import UNALIGNED
 from latalign.learning import objectives
 from latalign.learning.heads import Head
 from latalign.learning.inference import Steering
+from latalign.learning.model_state import Plan
 from latalign.learning.network import Network, input_count
-from latalign.learning.outcome import Plan
-from latalign.learning.updates import Rule
+from latalign.learning.updates import Optimiser
 from latalign.learning.weights import Weights
+from latalign.reading.records import Options
+from latalign.reading.resources import SETTING_OF_SIM, Resources
 
-_PUBLISHED = [
-    links.PUBLISHED_COSINE,
-    links.PUBLISHED_PPDB,
-    links.PUBLISHED_WORDNET,
-    links.PUBLISHED_CONTEXT,
+_PAPER = [
+    links.PAPER_COSINE,
+    links.PAPER_PPDB,
+    links.PAPER_WORDNET,
+    links.PAPER_CONTEXT,
 ]
 # Ranking meets each relevant candidate many times an epoch, so it takes smaller steps.
 _RANKING_PACE = 1 / 3
@@ -54,7 +54,7 @@ def options_for(method: str, settings: WordSettings, target: Target) -> Options:
     ignored = sum(bits for group, bits in RELATIONS_OF_GROUP.items() if group in settings.without)
     return Options(
         symmetric=target.symmetric,
-        published=method == "paper",
+        paper=method == "paper",
         relations=~ignored,
         conjunctions="conjunctions" not in settings.without,
         answer_types=target.kind == "ranking" and "answer-types" not in settings.without,
@@ -63,15 +63,15 @@ def options_for(method: str, settings: WordSettings, target: Target) -> Options:
 
 def plans_for(method: str, settings: AlignerSettings, head: Head, output: int) -> list[Plan]:
     """One plan for each choice that is left to dev. `output` is the one that steers."""
-    published = method == "paper"
-    prior, evidence = (NO_PRIOR, -np.inf) if published else (Prior(), settings.least_evidence)
-    pace = _RANKING_PACE if head.objective == objectives.PAIRWISE and not published else 1.0
+    paper = method == "paper"
+    prior, evidence = (NO_PRIOR, -np.inf) if paper else (Prior(), settings.least_evidence)
+    pace = _RANKING_PACE if head.objective == objectives.PAIRWISE and not paper else 1.0
     rates = pace * settings.learning_rate, pace * settings.conjunction_rate
     return [
         Plan(
             options_for(method, settings, head.target),
             Steering(prior, share, output, evidence),
-            Rule(head.objective, not published, *rates, penalty, settings.dropout),
+            Optimiser(head.objective, not paper, *rates, penalty, settings.dropout),
             settings.outside_solver(),
             settings.batch_size,
             pace * settings.network_rate,
@@ -94,10 +94,10 @@ def features_in_use(method: str, settings: WordSettings, target: Target) -> Arra
     used[sources.stop : links.CUSTOM + links.MOST_SOURCES] = False
     sides = used[UNALIGNED.first :][: 3 * FAMILY_SIZE].reshape(3, -1)
     sides[[1, 2] if target.symmetric else [0]] = False
-    published = np.isin(np.arange(FEATURE_COUNT), _PUBLISHED)
+    paper = np.isin(np.arange(FEATURE_COUNT), _PAPER)
     if method == "paper":
-        published[sources] = True
-    return np.asarray(used & (published == (method == "paper")))
+        paper[sources] = True
+    return np.asarray(used & (paper == (method == "paper")))
 
 
 def first_weights(

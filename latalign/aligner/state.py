@@ -11,15 +11,15 @@ from latalign.aligner.settings import WordSettings
 from latalign.arrays import Array
 from latalign.errors import InputError
 from latalign.features.catalogue import FEATURE_COUNT, FEATURES
-from latalign.features.glossary import Entry, Glossary
-from latalign.features.reader import Reader
-from latalign.features.resources import SETTING_OF_SIM, load_resources
-from latalign.features.vocabulary import Vocabulary
-from latalign.features.word_facts import SHAPES
 from latalign.hashing import string_keys
 from latalign.learning.network import Network
 from latalign.learning.weights import Weights
 from latalign.models.protocol import Model, State
+from latalign.reading.glossary import Entry, Glossary
+from latalign.reading.reader import Reader
+from latalign.reading.resources import SETTING_OF_SIM, load_resources
+from latalign.reading.vocabulary import Vocabulary
+from latalign.reading.word_facts import SHAPES
 from latalign.text.tokenizer import TOKENIZER_VERSION
 
 _NOT_SAVED = ("n_jobs", "truncate", "sources")

@@ -6,10 +6,10 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.dataset import Label, Pairs, Target
-from latalign.features.reader import Reading
+from latalign.explanation.breakdown import as_written, summary_line, worth_naming
 from latalign.learning.heads import Head
 from latalign.learning.workspace import Ledger
-from latalign.reports.breakdown import as_written, summary_line, worth_naming
+from latalign.reading.reader import Reading
 from latalign.solvers.assignment import NULL
 
 

@@ -9,9 +9,8 @@ from latalign.aligner.settings import AlignerSettings
 from latalign.aligner.starting import first_weights, head_for, plans_for
 from latalign.data.dataset import Dataset, Target
 from latalign.data.splits import hold_out
-from latalign.features.reader import Reader
 from latalign.learning.heads import Head
-from latalign.learning.outcome import Outcome
+from latalign.learning.model_state import ModelState
 from latalign.learning.selection import (
     Labelled,
     select,
@@ -20,20 +19,21 @@ from latalign.learning.selection import (
 )
 from latalign.learning.weights import Weights
 from latalign.progress import Progress
+from latalign.reading.reader import Reader
 
 _LARGEST_DEV = 5000
 _LARGEST_REFIT = 20_000
 _PAIRS_TO_FIND_MATCHING_CLASS = 5000
 
 
-class Trainer:
+class AlignerTrainer:
     def __init__(
         self, method: str, settings: AlignerSettings, reader: Reader, progress: Progress
     ) -> None:
         self._method, self._settings, self._reader = method, settings, reader
         self._progress = progress
 
-    def fit(self, data: Dataset, dev: Dataset | None, starts: list[Outcome]) -> Outcome:
+    def fit(self, data: Dataset, dev: Dataset | None, starts: list[ModelState]) -> ModelState:
         """Without `dev`, choose on a part of `data` and then learn from all of it."""
         settings, train = self._settings, data
         if dev is None:
@@ -55,17 +55,17 @@ class Trainer:
         start = next(start for start in starts if start.plan is best.plan)
         return self._go_on(start._replace(head=best.head), self._read(data), best.epochs)
 
-    def learn_more(self, start: Outcome, data: Dataset) -> Outcome:
+    def learn_more(self, start: ModelState, data: Dataset) -> ModelState:
         return self._go_on(start, self._read(data), epochs=1)
 
-    def starts(self, data: Dataset, target: Target) -> list[Outcome]:
+    def starts(self, data: Dataset, target: Target) -> list[ModelState]:
         """An untrained model for each plan."""
         method, settings = self._method, self._settings
         head = head_for(method, settings, target)
         output = self._matching_class(data, head) if head.outputs > 1 else 0
         weights = first_weights(method, settings, head, self._reader.resources, output)
         return [
-            Outcome(plan, 0, weights, head) for plan in plans_for(method, settings, head, output)
+            ModelState(plan, 0, weights, head) for plan in plans_for(method, settings, head, output)
         ]
 
     def _matching_class(self, data: Dataset, head: Head) -> int:
@@ -74,15 +74,15 @@ class Trainer:
         settings = replace(self._settings, hidden=0, share=(0.0,))
         weights: Weights = first_weights(self._method, settings, head, self._reader.resources, 0)
         plan = plans_for(self._method, settings, head, 0)[0]._replace(solver=None)
-        fit = Outcome(plan, 0, weights, head).raw(self._read(sample).corpus)[:, 0]
+        fit = ModelState(plan, 0, weights, head).raw(self._read(sample).corpus)[:, 0]
         return int(max(np.unique(sample.labels), key=lambda k: fit[sample.labels == k].mean()))
 
-    def _go_on(self, start: Outcome, train: Labelled, epochs: int) -> Outcome:
+    def _go_on(self, start: ModelState, train: Labelled, epochs: int) -> ModelState:
         def report(epoch: int, done: float) -> None:
             self._progress("training on all pairs, epochs", epoch - 1 + int(done), epochs)
 
-        outcomes = train_epochs(start, train, epochs, self._settings.seed, report)
-        return with_cutoffs(deque(outcomes, maxlen=1)[0], train)
+        states = train_epochs(start, train, epochs, self._settings.seed, report)
+        return with_cutoffs(deque(states, maxlen=1)[0], train)
 
     def _read(self, data: Dataset) -> Labelled:
         reading = self._reader.read(data.pairs, self._settings.token_limit, self._progress)

@@ -9,11 +9,11 @@ from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.rows import FAMILY_SIZE, LONE_WORD, LONE_WORD_A, LONE_WORD_B, WORD_PAIR
 from latalign.features.unaligned import UNALIGNED
 from latalign.features.whole_pair import BIAS
-from latalign.learning.outcome import Outcome
+from latalign.learning.model_state import ModelState
 from latalign.learning.weights import SPARSE_SQUARES, Weights
 
 
-def warm_started(start: Outcome, earlier: Outcome) -> Outcome:
+def warm_started(start: ModelState, earlier: ModelState) -> ModelState:
     """Take over whatever the two models have in common.
 
     With the same outputs, all are carried over. Otherwise the output that steers the earlier

@@ -15,10 +15,10 @@ from latalign.errors import InputError
 
 if TYPE_CHECKING:
     from latalign.data.dataset import Pairs
-    from latalign.explanation import Alignment
+    from latalign.data.layout import Layout
+    from latalign.explanation.alignment import Alignment
     from latalign.models.protocol import Model
     from latalign.reports.formats import Skipped
-    from latalign.tables.layout import Layout
 
 _FORMATS = ("text", "json", "pharaoh", "html", "svg")
 _EXTENSIONS = {f".{name}": name for name in _FORMATS} | {".jsonl": "json", ".htm": "html"}
@@ -54,8 +54,8 @@ def command(
 ) -> None:
     """Show the links between two texts, and how they add up to the score."""
     from latalign.models.protocol import explainer
+    from latalign.output import write_text
     from latalign.reports.formats import FORMATS
-    from latalign.reports.output import write_text
 
     explaining = explainer(model)
     check_not_input(out, file)

@@ -15,7 +15,7 @@ from latalign.cli.outputs import check_not_input
 from latalign.errors import InputError, LatalignError
 
 if TYPE_CHECKING:
-    from latalign.evaluation.plan import Candidate
+    from latalign.comparing.plan import Candidate
 
 
 @click.command("bench")
@@ -66,10 +66,10 @@ def command(
     Options such as --sim apply to every method that has the setting. An interrupted bench
     resumes where it stopped.
     """
-    from latalign.evaluation.bench import compare
-    from latalign.evaluation.comparison import check_destination
-    from latalign.evaluation.problem import Problem
-    from latalign.evaluation.run_store import RunStore
+    from latalign.api.bench import compare
+    from latalign.comparing.problem import Problem
+    from latalign.comparing.run_store import RunStore
+    from latalign.reports.comparison import check_destination
     from latalign.tables.writing import strict_json
 
     for path in outputs:
@@ -122,8 +122,8 @@ command.params[:] = [
 
 
 def _candidates(methods: tuple[str, ...], predictions: tuple[str, ...]) -> dict[str, "Candidate"]:
-    from latalign.evaluation.bench import candidates_from
-    from latalign.evaluation.predictions import Predictions
+    from latalign.api.bench import candidates_from
+    from latalign.comparing.predictions import Predictions
     from latalign.models.registry import DEFAULT_METHOD
 
     files: dict[str, list[Path]] = {}

@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from latalign.output import printable
 from latalign.progress import Progress
-from latalign.reports.safety import printable
 
 _SECONDS_BETWEEN_LOG_LINES = 5.0
 

@@ -84,7 +84,7 @@ def export(task: str, split: str, out: str | None, verbatim: bool) -> None:
 
 def _fetch(item: "Item") -> LatalignError | None:
     """One that fails does not keep the others from being tried."""
-    from latalign.reports.safety import printable
+    from latalign.output import printable
 
     try:
         paths = item.fetch()

@@ -13,9 +13,9 @@ from latalign.errors import InputError
 
 if TYPE_CHECKING:
     from latalign.data.dataset import Pairs, Splits
+    from latalign.data.layout import Layout
     from latalign.data.user_files import Meaning
     from latalign.progress import Progress
-    from latalign.tables.layout import Layout
 
 KINDS = ("similarity", "classification", "ranking", "alignment")
 
@@ -166,7 +166,7 @@ def pair_chunks(
     path: str, layout: "Layout", progress: "Progress", pretokenized: bool = False
 ) -> Iterator["Pairs"]:
     """A file's pairs in chunks of bounded size, each knowing its lines."""
-    from latalign.tables.pairs import read_pairs
+    from latalign.data.pair_tables import read_pairs
 
     file = read_pairs(path, layout)
     note(file.describe())
@@ -200,7 +200,7 @@ def _with_layout(command: Command, options: Options) -> Command:
     @adding(options)
     @functools.wraps(command)
     def wrapper(**arguments: Any) -> None:
-        from latalign.tables.layout import Layout
+        from latalign.data.layout import Layout
 
         layout = Layout(**take(arguments, options))
         command(layout=layout, **arguments)

@@ -14,9 +14,9 @@ from latalign.errors import InputError, warn
 if TYPE_CHECKING:
     from latalign.arrays import Array
     from latalign.data.dataset import Dataset, Kind, Target
+    from latalign.data.layout import Layout
     from latalign.models.protocol import Model
     from latalign.progress import Progress
-    from latalign.tables.layout import Layout
 
 _PAIRS_AT_ONCE = 20_000
 
@@ -123,7 +123,7 @@ def _check_measurable(learnt: "Target", kind: "Kind", subject: str) -> None:
 def _outputs(model: "Model", data: "Dataset", progress: "Progress") -> "Array":
     import numpy as np
 
-    from latalign.evaluation.metrics import outputs_of
+    from latalign.models.measuring import outputs_of
 
     parts = []
     for start in range(0, len(data), _PAIRS_AT_ONCE):
@@ -158,7 +158,7 @@ def _print_figures(scored: dict[str, tuple["Dataset", "Array"]], main: str, as_j
         print_thresholds,
         threshold_figures,
     )
-    from latalign.evaluation.metrics import measure
+    from latalign.metrics.figures import measure
     from latalign.reports.metrics import print_metrics
 
     if as_json:

@@ -7,12 +7,11 @@ from typing import Any
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset
 from latalign.evaluation.crossval import CrossValidation, share_interval
-from latalign.evaluation.metrics import HEADLINE_METRICS, measure, summarize
 from latalign.evaluation.thresholds import operating_point, threshold_table
+from latalign.metrics.figures import HEADLINE_METRICS, measure, summarize
+from latalign.output import printable, write_text
 from latalign.reports import columns
 from latalign.reports.metrics import figure, print_metrics
-from latalign.reports.output import write_text
-from latalign.reports.safety import printable
 from latalign.tables.writing import strict_json
 
 

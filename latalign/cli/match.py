@@ -12,9 +12,9 @@ from latalign.cli.outputs import check_not_input, check_report
 from latalign.errors import InputError
 
 if TYPE_CHECKING:
+    from latalign.data.layout import Layout
     from latalign.matching.texts import Collection
     from latalign.models.protocol import Model
-    from latalign.tables.layout import Layout
 
 _COUNT = click.IntRange(min=1)
 

@@ -13,8 +13,8 @@ from latalign.cli.outputs import check_not_input
 from latalign.progress import silent
 
 if TYPE_CHECKING:
+    from latalign.data.layout import Layout
     from latalign.models.protocol import Model
-    from latalign.tables.layout import Layout
 
 
 @click.command("score")
@@ -45,10 +45,10 @@ def command(
     \b
         latalign score --model model.latalign pairs.csv -o scored.xlsx
     """
+    from latalign.data.pair_tables import read_pairs
     from latalign.models.protocol import explainer
     from latalign.scoring.chunks import Request, score_here
     from latalign.scoring.rows import ScoredTable
-    from latalign.tables.pairs import read_pairs
     from latalign.tables.writing import check_output, write_table
 
     if reasons:

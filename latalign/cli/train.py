@@ -58,9 +58,9 @@ def command(
         latalign train --task demo --method deep --out demo.latalign
     """
     from latalign.data.splits import sample
-    from latalign.evaluation.honest_training import Scored, Trainer
-    from latalign.evaluation.metrics import outputs_of
+    from latalign.evaluation.honest_training import HonestTrainer, Scored
     from latalign.models.file import save_model
+    from latalign.models.measuring import outputs_of
     from latalign.models.registry import create, with_sources_of
     from latalign.storage import check_writable
 
@@ -75,7 +75,7 @@ def command(
     if limit is not None:
         splits = splits._replace(train=sample(splits.train, limit, seed))
 
-    trainer = Trainer(method, settings, splits, start)
+    trainer = HonestTrainer(method, settings, splits, start)
     if cv is None:
         wanted = splits.test is None or (precision is not None and splits.dev is None)
         cv = trainer.quick_folds() if wanted else 0
@@ -126,7 +126,7 @@ def _print_text(trained: "Trained", test: "Scored | None", dev_was_given: bool) 
 
 def _print_json(trained: "Trained", test: "Scored | None", out: str) -> None:
     from latalign.cli.figures import cross_validation_figures, print_json, threshold_figures
-    from latalign.evaluation.metrics import measure
+    from latalign.metrics.figures import measure
 
     figures: dict[str, Any] = {
         "dev": trained.dev and measure(*trained.dev),

@@ -34,9 +34,10 @@ def command(
     save: str | None,
 ) -> None:
     """Show, export or correct a model's weights."""
+    from latalign.data.dataset import class_index
     from latalign.models.file import save_model
     from latalign.models.protocol import explainer
-    from latalign.reports.weights import by_strength, class_index, value_titles
+    from latalign.reports.weights import by_strength, value_titles
     from latalign.tables.writing import check_output, write_table
     from latalign.text.forms import token_form
 
@@ -87,8 +88,9 @@ def _split(assignment: str) -> tuple[str, float]:
 
 
 def _print(weights: list["Weight"], titles: list[str]) -> None:
-    from latalign.reports import breakdown, columns
-    from latalign.reports.output import write_text
+    from latalign.explanation import breakdown
+    from latalign.output import write_text
+    from latalign.reports import columns
 
     peak = max(abs(value) for weight in weights for value in weight.values)
     decimals = max(3, breakdown.decimals_for(peak, 3))

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.errors import InputError
 
 Kind: TypeAlias = Literal["similarity", "classification", "ranking", "alignment"]
 Label: TypeAlias = str | int | float | bool
@@ -119,3 +120,14 @@ class Splits(NamedTuple):
     train: Dataset
     dev: Dataset | None = None
     test: Dataset | None = None
+
+
+def class_index(target: Target, label: Label) -> int:
+    """The class that a user named, in any case."""
+    names = [str(name) for name in target.classes]
+    if not names:
+        raise InputError(f"this is a {target.kind} model, so it has no class '{label}'")
+    folded = [name.casefold() for name in names]
+    if (wanted := str(label).strip().casefold()) not in folded:
+        raise InputError(f"the model has no class '{label}'; it has {', '.join(names)}")
+    return folded.index(wanted)

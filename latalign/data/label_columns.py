@@ -7,10 +7,10 @@ from collections.abc import Hashable, Sequence
 
 from latalign.data.class_names import class_key, distinct_classes, known_order
 from latalign.data.dataset import Kind, Label, Pairs, Target
+from latalign.data.layout import describe_columns
 from latalign.errors import InputError, warn
 from latalign.tables import names
 from latalign.tables.cells import Cell, number_of, text_of
-from latalign.tables.layout import describe_columns
 from latalign.tables.profile import Column
 from latalign.tables.table import Table
 

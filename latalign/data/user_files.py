@@ -12,12 +12,12 @@ from latalign.data.class_names import list_classes
 from latalign.data.dataset import Dataset, Kind, Label, Pairs, Target
 from latalign.data.label_columns import as_scores, infer_kind, label_column, read_labels
 from latalign.data.labels import infer_target, labelled
+from latalign.data.layout import Layout, named_column
+from latalign.data.pair_tables import PairTable, read_pairs
 from latalign.errors import InputError, warn
 from latalign.storage import PathLike
 from latalign.tables import names
 from latalign.tables.cells import Cell, Row, text_of
-from latalign.tables.layout import Layout, named_column
-from latalign.tables.pairs import PairTable, read_pairs
 from latalign.tables.profile import Column, profile
 from latalign.tables.source import Source
 from latalign.tables.table import Tally

@@ -8,8 +8,9 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset
-from latalign.evaluation.metrics import HEADLINE_METRICS, outputs_of, summarize
-from latalign.evaluation.statistics import half_width
+from latalign.metrics.figures import HEADLINE_METRICS, summarize
+from latalign.metrics.statistics import half_width
+from latalign.models.measuring import outputs_of
 from latalign.models.protocol import Model
 from latalign.progress import Progress, silent
 

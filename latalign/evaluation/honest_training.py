@@ -9,8 +9,8 @@ from latalign.data.dataset import Dataset, Splits
 from latalign.data.splits import folds, hold_out, overlap, query_numbers
 from latalign.errors import InputError, warn
 from latalign.evaluation.crossval import CrossValidation, cross_validate
-from latalign.evaluation.metrics import outputs_of
 from latalign.evaluation.thresholds import threshold_for
+from latalign.models.measuring import outputs_of
 from latalign.models.protocol import Model, fit_for_user
 from latalign.models.registry import METHODS, create
 from latalign.progress import Progress, silent
@@ -44,7 +44,7 @@ class Trained(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Trainer:
+class HonestTrainer:
     method: str
     settings: Mapping[str, Any]
     splits: Splits

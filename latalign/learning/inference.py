@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from latalign.arrays import Array, Record
 from latalign.compiled import inlined, kernel, subroutine
+from latalign.compiled.cosines import dot
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.comparison import (
-    Corpus,
     compare_words,
     gather_text,
     mark_opposites,
@@ -15,18 +15,17 @@ from latalign.features.comparison import (
     prefetch_words,
     sum_up_evidence,
 )
-from latalign.features.cosines import dot
 from latalign.features.links import link_features, order_features
 from latalign.features.prior import Prior, evidence, prior_gain
-from latalign.features.records import OPPOSITE, Options, Pair
 from latalign.features.relations import relate_words
 from latalign.features.rows import has
 from latalign.features.spelling import relate_compounds
 from latalign.features.unaligned import placement_features, unaligned_features
 from latalign.features.whole_pair import pair_features
-from latalign.hashing import KeyTable, expect, find, mix
+from latalign.hashing import KeyTable, find, mix, prefetch_key
 from latalign.learning import network as net
 from latalign.learning.workspace import Ledger, Workspace
+from latalign.reading.records import OPPOSITE, Corpus, Options, Pair
 from latalign.solvers.assignment import NULL, solve
 
 _UNLIKELY, _CERTAIN = -1.0, 1e3
@@ -50,7 +49,7 @@ class Steering(NamedTuple):
     """A link with less `evidence` than this is not considered."""
 
 
-class Scorer(NamedTuple):
+class CompiledModel(NamedTuple):
     options: Options
     steering: Steering
     linear: Linear
@@ -119,16 +118,16 @@ def _fill_rows(pair: Pair, columns: Array, rows: Array, conjunctions: KeyTable) 
         row = rows[count]
         if pair.tokens[k].partner == NULL:
             unaligned_features(row, pair, k)
-            if not pair.options.published:
+            if not pair.options.paper:
                 placement_features(row, pair, k)
         elif k < pair.n:
             link_features(row, pair, k, pair.tokens[k].partner - pair.n)
-            if not pair.options.published:
+            if not pair.options.paper:
                 order_features(row, pair)
         else:
             continue
         for c in range(row.conjunction_count):
-            expect(conjunctions, conjunction_key(row.conjunctions, c))
+            prefetch_key(conjunctions, conjunction_key(row.conjunctions, c))
         count += 1
     return count
 
@@ -168,7 +167,7 @@ def _run_network(
 
 @subroutine
 def score_pair(
-    scorer: Scorer, corpus: Corpus, index: int, work: Workspace, dropout: float | None
+    scorer: CompiledModel, corpus: Corpus, index: int, work: Workspace, dropout: float | None
 ) -> None:
     """Leave the pair's score in `work.raw`, and its reasons in the rest of `work`.
 
@@ -222,7 +221,12 @@ def _enter(ledger: Ledger, work: Workspace) -> None:
 
 
 def score_pairs(
-    scorer: Scorer, corpus: Corpus, indices: Array, work: Workspace, raw: Array, ledger: Ledger
+    scorer: CompiledModel,
+    corpus: Corpus,
+    indices: Array,
+    work: Workspace,
+    raw: Array,
+    ledger: Ledger,
 ) -> None:
     dropout = 0.0 if scorer.network.inputs.size else None
     _score_pairs(scorer, corpus, indices, work, raw, ledger, dropout)
@@ -230,7 +234,7 @@ def score_pairs(
 
 @kernel
 def _score_pairs(
-    scorer: Scorer,
+    scorer: CompiledModel,
     corpus: Corpus,
     indices: Array,
     work: Workspace,

@@ -8,16 +8,16 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.features.catalogue import FEATURE_COUNT
-from latalign.features.comparison import Corpus
 from latalign.features.rows import MOST_CONJUNCTIONS, SCALE_COUNT
-from latalign.learning.inference import Scorer
+from latalign.learning.inference import CompiledModel
+from latalign.learning.model_state import Plan
 from latalign.learning.network import Network
 from latalign.learning.objectives import PAIRWISE
-from latalign.learning.outcome import Plan
 from latalign.learning.scoring import impose, lengths_of, portions
-from latalign.learning.updates import Memory, adam_step, learn_examples
+from latalign.learning.updates import OptimiserState, adam_step, learn_examples
 from latalign.learning.weights import SPARSE_SQUARES, Weights, extended
 from latalign.learning.workspace import new_workspace
+from latalign.reading.records import Corpus
 
 
 class Learner:
@@ -35,7 +35,7 @@ class Learner:
     def learn(self, examples: Array) -> Iterator[int]:
         """Take a step on each example, now and then yielding how many are done."""
         plan, batch_size = self._plan, self._plan.batch_size if self._network.inputs.size else 0
-        sides = ("pair", "rival") if plan.rule.objective == PAIRWISE else ("pair",)
+        sides = ("pair", "rival") if plan.optimiser.objective == PAIRWISE else ("pair",)
         lengths = np.sum([lengths_of(self._corpus, examples[side]) for side in sides], axis=0)
         for start in range(0, len(examples), batch_size or len(examples)):
             batch = slice(start, start + (batch_size or len(examples)))
@@ -46,9 +46,14 @@ class Learner:
                     if plan.solver is not None:
                         impose(self._scorer, self._corpus, chosen[side][0], work, plan.solver)
                 learn_examples(
-                    self._scorer, self._corpus, chosen, self._works, plan.rule, self._memory
+                    self._scorer,
+                    self._corpus,
+                    chosen,
+                    self._works,
+                    plan.optimiser,
+                    self._optimiser_state,
                 )
-                if self._memory.shrink[0] < 0.5:
+                if self._optimiser_state.shrink[0] < 0.5:
                     self._load(self.weights(), room=0)
                 yield start + part.stop
             if batch_size:
@@ -56,16 +61,16 @@ class Learner:
 
     def weights(self) -> Weights:
         """A copy of the weights as they now are."""
-        linear, memory = self._scorer.linear, self._memory
-        count, shrink = int(linear.table.used[0]), float(memory.shrink[0])
+        linear, state = self._scorer.linear, self._optimiser_state
+        count, shrink = int(linear.table.used[0]), float(state.shrink[0])
         return replace(
             self._start,
             dense=linear.dense * shrink,
-            conjunctions=memory.conjunctions[:count].copy(),
+            conjunctions=state.conjunctions[:count].copy(),
             sparse=linear.sparse[:count] * shrink,
             network=_each_layer(self._network, np.copy),
-            dense_squares=memory.dense_squares.copy(),
-            sparse_squares=memory.sparse_squares[:count].copy(),
+            dense_squares=state.dense_squares.copy(),
+            sparse_squares=state.sparse_squares[:count].copy(),
         )
 
     def _make_room(self, conjunctions: int) -> None:
@@ -75,8 +80,10 @@ class Learner:
 
     def _load(self, weights: Weights, room: int) -> None:
         plan = self._plan
-        self._scorer = Scorer(plan.options, plan.steering, weights.linear(room), self._network)
-        self._memory = Memory(
+        self._scorer = CompiledModel(
+            plan.options, plan.steering, weights.linear(room), self._network
+        )
+        self._optimiser_state = OptimiserState(
             trainable=weights.trainable,
             dense_squares=weights.dense_squares.copy(),
             sparse_squares=extended(weights.sparse_squares, room, SPARSE_SQUARES),

@@ -9,8 +9,8 @@ import numpy as np
 
 from latalign.arrays import Array, Record
 from latalign.compiled import inlined, subroutine
+from latalign.compiled.cosines import UNIT
 from latalign.features.catalogue import FEATURE_COUNT
-from latalign.features.records import UNIT
 from latalign.features.rows import MOST_FEATURES, SCALE_COUNT
 from latalign.hashing import mix
 

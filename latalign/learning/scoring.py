@@ -7,9 +7,9 @@ from typing import TypeAlias
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.features.comparison import Corpus
-from latalign.learning.inference import Scorer, score_pairs
+from latalign.learning.inference import CompiledModel, score_pairs
 from latalign.learning.workspace import NO_LEDGER, Ledger, Workspace, new_workspace
+from latalign.reading.records import Corpus
 
 Solver: TypeAlias = Callable[[Array], Array]
 """From an n by m matrix of gains to each row's column, or -1."""
@@ -38,7 +38,9 @@ def portions(lengths: Array, cells: int = _CELLS_TO_LEARN) -> Iterator[slice]:
     return (slice(*ends) for ends in pairwise([0, *cuts.tolist(), len(done)]) if len(done))
 
 
-def impose(scorer: Scorer, corpus: Corpus, index: int, work: Workspace, solver: Solver) -> None:
+def impose(
+    scorer: CompiledModel, corpus: Corpus, index: int, work: Workspace, solver: Solver
+) -> None:
     """Fix the links in `work` to those that `solver` chooses for this pair."""
     work.imposed[0] = False
     score_one(scorer, corpus, index, work)
@@ -47,12 +49,12 @@ def impose(scorer: Scorer, corpus: Corpus, index: int, work: Workspace, solver: 
     work.imposed[0] = True
 
 
-def score_one(scorer: Scorer, corpus: Corpus, index: int, work: Workspace) -> None:
+def score_one(scorer: CompiledModel, corpus: Corpus, index: int, work: Workspace) -> None:
     score_pairs(scorer, corpus, np.array([index]), work, np.empty((1, len(work.raw))), NO_LEDGER)
 
 
 def raw_scores(
-    scorer: Scorer, corpus: Corpus, solver: Solver | None = None, ledger: Ledger = NO_LEDGER
+    scorer: CompiledModel, corpus: Corpus, solver: Solver | None = None, ledger: Ledger = NO_LEDGER
 ) -> Array:
     """(pair, output). A `ledger`, if given, is filled too."""
     indices = np.arange(len(corpus.sides))

@@ -7,19 +7,19 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.compiled import inlined, kernel, subroutine
-from latalign.features.comparison import Corpus
 from latalign.features.rows import SCALE_COUNT
 from latalign.hashing import intern
-from latalign.learning.inference import Linear, Scorer, conjunction_key, score_pair
+from latalign.learning.inference import CompiledModel, Linear, conjunction_key, score_pair
 from latalign.learning.network import Network, backpropagate
 from latalign.learning.objectives import PAIRWISE, fill_slopes
 from latalign.learning.workspace import Workspace
+from latalign.reading.records import Corpus
 
 EXAMPLE = np.dtype([("pair", np.int64), ("rival", np.int64), ("label", np.float64)])
 """For ranking, `pair` should score above `rival`."""
 
 
-class Rule(NamedTuple):
+class Optimiser(NamedTuple):
     objective: int
     adaptive: bool
     """AdaGrad, with the penalty paid by the weights in use; or else plain SGD."""
@@ -29,7 +29,7 @@ class Rule(NamedTuple):
     dropout: float
 
 
-class Memory(NamedTuple):
+class OptimiserState(NamedTuple):
     """What the learner keeps between steps."""
 
     trainable: Array
@@ -47,87 +47,93 @@ class Memory(NamedTuple):
 
 
 @inlined
-def _step(rule: Rule, rate: float, weight: float, slope: float, squares: float) -> float:
-    if rule.adaptive:
+def _step(optimiser: Optimiser, rate: float, weight: float, slope: float, squares: float) -> float:
+    if optimiser.adaptive:
         return weight - rate * slope / math.sqrt(squares)
     return weight - rate * slope
 
 
 @subroutine
-def _learn_rows(linear: Linear, rule: Rule, memory: Memory, rows: Array, sign: float) -> None:
+def _learn_rows(
+    linear: Linear, optimiser: Optimiser, state: OptimiserState, rows: Array, sign: float
+) -> None:
     """Step on the rows' conjunctions, and add their other features to the example's."""
     for r in range(len(rows)):
         row = rows[r]
         for k in range(row.count):
             for scale in range(SCALE_COUNT):
-                memory.features[row.ids[k], scale] += sign * row.values[k] * row.scales[scale]
+                state.features[row.ids[k], scale] += sign * row.values[k] * row.scales[scale]
         for k in range(row.conjunction_count):
             slot = intern(linear.table, conjunction_key(row.conjunctions, k))
             for part in range(3):
-                memory.conjunctions[slot, part] = row.conjunctions[k, part]
-            for output in range(len(memory.slopes)):
+                state.conjunctions[slot, part] = row.conjunctions[k, part]
+            for output in range(len(state.slopes)):
                 weight = linear.sparse[slot, output]
-                slope = sign * memory.slopes[output] * row.conjunction_scale
-                slope += rule.adaptive * rule.penalty * weight
-                memory.sparse_squares[slot, output] += slope * slope
-                squares = memory.sparse_squares[slot, output]
+                slope = sign * state.slopes[output] * row.conjunction_scale
+                slope += optimiser.adaptive * optimiser.penalty * weight
+                state.sparse_squares[slot, output] += slope * slope
+                squares = state.sparse_squares[slot, output]
                 linear.sparse[slot, output] = _step(
-                    rule, rule.conjunction_rate, weight, slope, squares
+                    optimiser, optimiser.conjunction_rate, weight, slope, squares
                 )
 
 
 @subroutine
-def _learn_features(dense: Array, rule: Rule, memory: Memory) -> None:
+def _learn_features(dense: Array, optimiser: Optimiser, state: OptimiserState) -> None:
     for feature in range(len(dense)):
-        if memory.features[feature, 0] == 0:
+        if state.features[feature, 0] == 0:
             continue
         for scale in range(SCALE_COUNT):
-            value = memory.features[feature, scale] * memory.trainable[feature]
-            memory.features[feature, scale] = 0.0
-            for output in range(len(memory.slopes)):
-                slope = memory.slopes[output] * value
-                memory.dense_squares[feature, output, scale] += slope * slope
-                squares = memory.dense_squares[feature, output, scale]
+            value = state.features[feature, scale] * state.trainable[feature]
+            state.features[feature, scale] = 0.0
+            for output in range(len(state.slopes)):
+                slope = state.slopes[output] * value
+                state.dense_squares[feature, output, scale] += slope * slope
+                squares = state.dense_squares[feature, output, scale]
                 weight = dense[feature, output, scale]
-                dense[feature, output, scale] = _step(rule, rule.rate, weight, slope, squares)
+                dense[feature, output, scale] = _step(
+                    optimiser, optimiser.rate, weight, slope, squares
+                )
 
 
 @kernel
 def learn_examples(
-    scorer: Scorer,
+    scorer: CompiledModel,
     corpus: Corpus,
     examples: Array,
     works: tuple[Workspace, Workspace],
-    rule: Rule,
-    memory: Memory,
+    optimiser: Optimiser,
+    state: OptimiserState,
 ) -> None:
     """The network's gradient is only summed here; `adam_step` applies it."""
-    sides = 2 if rule.objective == PAIRWISE else 1
+    sides = 2 if optimiser.objective == PAIRWISE else 1
     for e in range(len(examples)):
         example = examples[e]
         for side in range(sides):
             index = example.rival if side else example.pair
-            score_pair(scorer, corpus, index, works[side], rule.dropout)
-        for output in range(len(memory.slopes)):
+            score_pair(scorer, corpus, index, works[side], optimiser.dropout)
+        for output in range(len(state.slopes)):
             rival = works[1].raw[output] if sides == 2 else 0.0
-            memory.slopes[output] = memory.shrink[0] * (works[0].raw[output] - rival)
-        fill_slopes(rule.objective, example.label, memory.slopes)
-        if not rule.adaptive:
-            memory.shrink[0] *= 1 - rule.rate * rule.penalty
-            memory.slopes[0] /= memory.shrink[0]
+            state.slopes[output] = state.shrink[0] * (works[0].raw[output] - rival)
+        fill_slopes(optimiser.objective, example.label, state.slopes)
+        if not optimiser.adaptive:
+            state.shrink[0] *= 1 - optimiser.rate * optimiser.penalty
+            state.slopes[0] /= state.shrink[0]
 
         for side in range(sides):
             work = works[side]
-            _learn_rows(scorer.linear, rule, memory, work.rows[: work.row_count[0]], 1 - 2.0 * side)
-        _learn_features(scorer.linear.dense, rule, memory)
+            _learn_rows(
+                scorer.linear, optimiser, state, work.rows[: work.row_count[0]], 1 - 2.0 * side
+            )
+        _learn_features(scorer.linear.dense, optimiser, state)
         for side in range(sides if scorer.network.inputs.size else 0):
             work, activity = works[side], works[side].activity
             for r in range(work.row_count[0]):
                 inputs, hidden = activity.inputs[r, : activity.counts[r]], activity.hidden[r]
                 backpropagate(
-                    scorer.network, work.rows[r], inputs, hidden, memory.slopes, memory.gradient
+                    scorer.network, work.rows[r], inputs, hidden, state.slopes, state.gradient
                 )
-            memory.slopes[0] = -memory.slopes[0]
+            state.slopes[0] = -state.slopes[0]
 
 
 @kernel

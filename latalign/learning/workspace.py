@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.features.comparison import Corpus
-from latalign.features.records import CELL, TEXT, TOKEN
 from latalign.features.relations import Join, new_join
 from latalign.features.rows import ROW
 from latalign.learning.network import Activity, Network, new_activity
+from latalign.reading.records import CELL, TEXT, TOKEN, Corpus
 from latalign.solvers.assignment import NODE
 
 

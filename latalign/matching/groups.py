@@ -8,7 +8,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.matching.retriever import Retriever
-from latalign.matching.scorer import Scorer
+from latalign.matching.scorer import MatchScorer
 from latalign.matching.texts import Distinct
 from latalign.progress import Progress
 
@@ -37,7 +37,7 @@ class Member(NamedTuple):
 def duplicate_groups(
     distinct: Distinct,
     row_count: int,
-    scorer: Scorer,
+    scorer: MatchScorer,
     *,
     threshold: float,
     shortlist: int | None,
@@ -69,7 +69,9 @@ def duplicate_groups(
     ]
 
 
-def _proposed_pairs(distinct: Distinct, scorer: Scorer, count: int, progress: Progress) -> Array:
+def _proposed_pairs(
+    distinct: Distinct, scorer: MatchScorer, count: int, progress: Progress
+) -> Array:
     """Rows of (i, j) with i < j, each once."""
     size = len(distinct.texts)
     retriever = Retriever(distinct.texts)
@@ -86,7 +88,7 @@ def _proposed_pairs(distinct: Distinct, scorer: Scorer, count: int, progress: Pr
 class _Linkage:
     """Joins groups along the best pairs first, and only if the pairs across them all match."""
 
-    def __init__(self, distinct: Distinct, scorer: Scorer, threshold: float) -> None:
+    def __init__(self, distinct: Distinct, scorer: MatchScorer, threshold: float) -> None:
         self._distinct, self._scorer, self._threshold = distinct, scorer, threshold
         size = len(distinct.texts)
         self._group_of = list(range(size))

@@ -12,7 +12,7 @@ from latalign.errors import InputError, warn
 from latalign.matching.groups import Member, duplicate_groups
 from latalign.matching.partners import Match, best_partners
 from latalign.matching.sampling import worth_labelling
-from latalign.matching.scorer import Scorer
+from latalign.matching.scorer import MatchScorer
 from latalign.matching.texts import Collection, Distinct, distinct_texts
 from latalign.models.protocol import Explains, Model
 from latalign.progress import Progress, silent
@@ -45,7 +45,7 @@ class Options:
             raise InputError("a group holds all its duplicates, so leave out --top (top=)")
 
 
-class Table(NamedTuple):
+class ResultTable(NamedTuple):
     columns: list[str]
     rows: list[list[Any]]
     types: dict[str, Any]
@@ -65,7 +65,7 @@ class Job:
     ) -> None:
         if options.groups and candidates is not None:
             raise InputError("groups are found within one collection; leave out the candidates")
-        self.scorer = Scorer(model, options.positive)
+        self.scorer = MatchScorer(model, options.positive)
         self.queries, self.options, self._progress = queries, options, progress
         self.candidates = queries if candidates is None else candidates
         self.threshold = options.threshold
@@ -96,7 +96,7 @@ class Job:
         unmatched = len(self.queries) - len(matched)
         return counts | {"matches": len(self.matches), "texts without a match": unmatched}
 
-    def table(self) -> Table:
+    def table(self) -> ResultTable:
         if self.options.sample is not None:
             return self._sample_table()
         columns, rows, types = self._group_table() if self.options.groups else self._match_table()
@@ -106,7 +106,7 @@ class Job:
             for row in rows:
                 # A representative has no score, and so no reasons.
                 row.append("" if row[-1] is None else next(found))
-        return Table(columns, rows, types)
+        return ResultTable(columns, rows, types)
 
     @cached_property
     def reasons(self) -> list[str] | None:
@@ -165,7 +165,7 @@ class Job:
             Match(m.representative, m.row, 1, m.score) for m in self.members if m.score is not None
         ]
 
-    def _match_table(self) -> Table:
+    def _match_table(self) -> ResultTable:
         columns: list[str] = []
         types: dict[str, Any] = {}
         for side, collection in (("query", self.queries), ("candidate", self.candidates)):
@@ -176,25 +176,25 @@ class Job:
             [*_cells(self.queries, query), *_cells(self.candidates, candidate), rank, score]
             for query, candidate, rank, score in self.matches
         ]
-        return Table([*columns, "rank", "score"], rows, types)
+        return ResultTable([*columns, "rank", "score"], rows, types)
 
-    def _group_table(self) -> Table:
+    def _group_table(self) -> ResultTable:
         added = ["group", "group_size", "representative", "score"]
         names = _renamed(self.queries.columns, ["row", *added, "reasons"])
         rows = [
             [*_cells(self.queries, row), group, size, row == representative, score]
             for row, group, size, representative, score in self.members
         ]
-        return Table(["row", *names, *added], rows, _types(names, self.queries))
+        return ResultTable(["row", *names, *added], rows, _types(names, self.queries))
 
-    def _sample_table(self) -> Table:
+    def _sample_table(self) -> ResultTable:
         """Without the model's score, which would sway whoever labels."""
         pairs = self.pairs(self.matches)
         rows = [
             [self.queries.labels[match.query], self.candidates.labels[match.candidate], a, b, None]
             for match, a, b in zip(self.matches, pairs.a, pairs.b, strict=True)
         ]
-        return Table(["row_a", "row_b", "text_a", "text_b", "label"], rows, {})
+        return ResultTable(["row_a", "row_b", "text_a", "text_b", "label"], rows, {})
 
 
 def _cells(collection: Collection, row: int) -> list[Any]:

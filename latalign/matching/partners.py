@@ -8,7 +8,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.matching.retriever import Retriever
-from latalign.matching.scorer import Scorer
+from latalign.matching.scorer import MatchScorer
 from latalign.matching.texts import Distinct
 from latalign.progress import Progress
 
@@ -31,7 +31,7 @@ class Match(NamedTuple):
 def best_partners(
     queries: Distinct,
     candidates: Distinct | None,
-    scorer: Scorer,
+    scorer: MatchScorer,
     *,
     top: int,
     threshold: float,
@@ -71,7 +71,7 @@ def best_partners(
 
 
 def _score_shortlists(
-    scorer: Scorer,
+    scorer: MatchScorer,
     queries: list[str],
     candidates: list[str],
     proposed: Array,

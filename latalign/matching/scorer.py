@@ -7,15 +7,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Label, Pairs, Target
+from latalign.data.dataset import Label, Pairs, Target, class_index
 from latalign.errors import InputError
 from latalign.models.protocol import Model
-from latalign.reports.weights import class_index
 
 _DUPLICATE_SHARE_OF_SCALE = 0.8
 
 
-class Scorer:
+class MatchScorer:
     """A classifier matches by the probability of its positive class, or of the class given."""
 
     def __init__(self, model: Model, positive: Label | None = None) -> None:

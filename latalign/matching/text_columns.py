@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TypeAlias
 
+from latalign.data.layout import describe_columns, named_column, named_columns
 from latalign.errors import InputError
-from latalign.tables.layout import describe_columns, named_column, named_columns
 from latalign.tables.names import IDENTIFIER, words
 from latalign.tables.profile import profile
 from latalign.tables.table import Table

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.data.pair_tables import joined_text
 from latalign.errors import InputError, warn
 from latalign.models.settings import Settings
-from latalign.tables.pairs import joined_text
 from latalign.tables.table import Table
 from latalign.text.tokenizer import MAX_TOKENS, count_tokens
 

@@ -12,8 +12,8 @@ from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Kind, Target
 from latalign.data.python_input import as_dataset, as_pairs
 from latalign.errors import InputError
-from latalign.evaluation.metrics import evaluate
 from latalign.models.file import load_model, save_model
+from latalign.models.measuring import evaluate
 from latalign.models.protocol import Model, fit_for_user
 from latalign.models.registry import create, with_sources_of
 from latalign.models.settings import configure

@@ -1,5 +1,6 @@
 """The aligner as scikit-learn estimators."""
 
+import importlib
 import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Self
@@ -11,7 +12,7 @@ from latalign.data.dataset import Dataset, Label
 from latalign.data.python_input import as_pairs
 from latalign.embeddings.glossary import read_glossary
 from latalign.errors import InputError
-from latalign.explanation import Alignment
+from latalign.explanation.alignment import Alignment
 from latalign.models.estimator_base import PairClassifier, PairEstimator, PairRanker, PairRegressor
 from latalign.models.file import load_model
 from latalign.models.protocol import explainer
@@ -133,12 +134,10 @@ def load(path: PathLike | None = None, **options: Any) -> Any:
     (`vectors`, `ppdb`, `wordnet`, `encoder`, `sources`).
     """
     model = load_model(path, **options)
-    choices: tuple[type[PairEstimator], ...]
+    choices = AlignmentRegressor, AlignmentClassifier, AlignmentRanker
     if METHODS[model.method].needs_torch:
-        from latalign.neural import estimators as neural
-
+        # By name, as the registry finds the method itself: it lies in a layer above.
+        neural = importlib.import_module("latalign.neural.estimators")
         choices = neural.SiameseRegressor, neural.SiameseClassifier, neural.SiameseRanker
-    else:
-        choices = AlignmentRegressor, AlignmentClassifier, AlignmentRanker
     fitting = (choice for choice in choices if choice.kind == model.target.kind)
     return next(fitting, AlignmentRegressor).wrapping(model)

@@ -19,7 +19,7 @@ _TEXTS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
-class Corpus:
+class WordCounts:
     """What the training set says about words. Each distinct text, on either side, counts once."""
 
     texts: int
@@ -61,13 +61,13 @@ class Corpus:
 class Bm25:
     """Okapi BM25, with the first text as the query and the second as the document."""
 
-    corpus: Corpus
+    corpus: WordCounts
     k1: float = 1.2
     b: float = 0.75
 
     @classmethod
     def fit(cls, pairs: Pairs, k1: float = 1.2, b: float = 0.75) -> Self:
-        return cls(Corpus.of(pairs), k1, b)
+        return cls(WordCounts.of(pairs), k1, b)
 
     def score(self, pairs: Pairs) -> Array:
         return np.fromiter((self._score(*terms) for terms in _pair_terms(pairs)), dtype=np.float64)
@@ -79,7 +79,7 @@ class Bm25:
 
     @classmethod
     def restore(cls, state: State) -> Self:
-        return cls(Corpus.restore(state), state.config["k1"], state.config["b"])
+        return cls(WordCounts.restore(state), state.config["k1"], state.config["b"])
 
     def _score(self, query: Counter[str], document: Counter[str]) -> float:
         damping = self.k1 * (1 - self.b + self.b * document.total() / self.corpus.mean_length)
@@ -93,11 +93,11 @@ class Bm25:
 class TfIdf:
     """The cosine of the two texts' counts times IDF."""
 
-    corpus: Corpus
+    corpus: WordCounts
 
     @classmethod
     def fit(cls, pairs: Pairs) -> Self:
-        return cls(Corpus.of(pairs))
+        return cls(WordCounts.of(pairs))
 
     def score(self, pairs: Pairs) -> Array:
         return np.fromiter((self._score(*terms) for terms in _pair_terms(pairs)), dtype=np.float64)
@@ -107,7 +107,7 @@ class TfIdf:
 
     @classmethod
     def restore(cls, state: State) -> Self:
-        return cls(Corpus.restore(state))
+        return cls(WordCounts.restore(state))
 
     def _score(self, a: Counter[str], b: Counter[str]) -> float:
         shared = self._dot(a, b)

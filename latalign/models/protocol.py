@@ -7,7 +7,7 @@ from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.data.origin import Origin
 from latalign.errors import InputError
-from latalign.explanation import Alignment
+from latalign.explanation.alignment import Alignment
 from latalign.progress import Progress, silent
 
 

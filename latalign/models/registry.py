@@ -21,7 +21,7 @@ class Method(NamedTuple):
 
 
 _ALIGNER = Method("latalign.aligner.model", "Aligner")
-_LINK_MODEL = Method("latalign.links.model", "LinkModel")
+_LINK_MODEL = Method("latalign.gold_links.model", "LinkModel")
 _BASELINE = Method("latalign.models.baselines", "Baseline", random=False)
 _SIAMESE = Method("latalign.neural.model", "Siamese", needs_torch=True)
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from latalign.reports import breakdown
+from latalign.explanation import breakdown
 from latalign.reports.markup import PAGE_END, asset, escape, page_start
 from latalign.reports.picture import inline_svg
 
 if TYPE_CHECKING:
-    from latalign.explanation import Alignment
+    from latalign.explanation.alignment import Alignment
 
 TITLE = "Word alignment"
 

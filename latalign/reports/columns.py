@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len, chop_cells
 
-from latalign.reports.safety import printable
+from latalign.output import printable
 
 WIDTH = 80
 GAP = "  "

@@ -6,13 +6,13 @@ import unicodedata
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from latalign.reports import breakdown
+from latalign.explanation import breakdown
+from latalign.explanation.breakdown import Reason
 from latalign.reports.bands import GAP, Band, cut_into_bands, spread
-from latalign.reports.breakdown import Reason
 from latalign.reports.markup import escape, fit, svg_text, text_width, tone
 
 if TYPE_CHECKING:
-    from latalign.explanation import Alignment, Token
+    from latalign.explanation.alignment import Alignment, Token
 
 _FONT = 15
 _VALUE_FONT = 11

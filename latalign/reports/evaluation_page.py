@@ -9,10 +9,11 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Kind
 from latalign.data.splits import query_numbers
-from latalign.evaluation import class_metrics, similarity_metrics
-from latalign.evaluation.metrics import summarize
+from latalign.explanation import breakdown
+from latalign.metrics import class_metrics, similarity_metrics
+from latalign.metrics.figures import summarize
 from latalign.models.protocol import Model
-from latalign.reports import breakdown, charts, page
+from latalign.reports import charts, page
 from latalign.reports.markup import escape
 from latalign.reports.pair_table import MOST_ROWS, Column, PairTable, pair_table
 from latalign.storage import PathLike

@@ -6,8 +6,8 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from latalign.errors import InputError
-from latalign.explanation import Alignment
-from latalign.reports.safety import printable
+from latalign.explanation.alignment import Alignment
+from latalign.output import printable
 
 _PAIRS_IN_A_PICTURE = 100
 

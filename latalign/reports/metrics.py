@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset
-from latalign.evaluation import class_metrics, similarity_metrics
-from latalign.evaluation.metrics import summarize
+from latalign.metrics import class_metrics, similarity_metrics
+from latalign.metrics.figures import summarize
 from latalign.reports import columns
 
 

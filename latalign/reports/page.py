@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from latalign import __version__
+from latalign.explanation import breakdown
 from latalign.models.file import fingerprint
 from latalign.models.protocol import Explains, Model, Weight
-from latalign.reports import breakdown
 from latalign.reports.markup import PAGE_END, asset, escape, page_start, tone
 from latalign.reports.weights import by_strength, value_titles
 from latalign.storage import PathLike, atomic_path

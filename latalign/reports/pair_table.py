@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from latalign.data.dataset import Pairs
+from latalign.explanation import breakdown
 from latalign.models.protocol import Explains, Model
-from latalign.reports import breakdown
 from latalign.reports.markup import escape
 from latalign.reports.picture import inline_svg
 

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
-from latalign.reports import breakdown
-from latalign.reports.breakdown import Reason
+from latalign.explanation import breakdown
+from latalign.explanation.breakdown import Reason
 from latalign.reports.diagram import Diagram
 from latalign.reports.markup import asset, escape, fit, svg_text, text_width, tone
 
 if TYPE_CHECKING:
-    from latalign.explanation import Alignment
+    from latalign.explanation.alignment import Alignment
 
 _WIDTH = 840
 _LEFT, _RIGHT = 24, _WIDTH - 24

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from latalign.reports import breakdown, columns
-from latalign.reports.breakdown import Reason, Subtotal
+from latalign.explanation import breakdown
+from latalign.explanation.breakdown import Reason, Subtotal
+from latalign.reports import columns
 from latalign.reports.columns import GAP, WIDTH
 
 if TYPE_CHECKING:
-    from latalign.explanation import Alignment
+    from latalign.explanation.alignment import Alignment
 
 _BAR = 6
 _INDENT = "  "

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from latalign.data.dataset import Label, Target
-from latalign.errors import InputError
+from latalign.data.dataset import Target
 from latalign.models.protocol import Weight
 
 
@@ -22,14 +21,3 @@ def value_titles(target: Target, weights: list[Weight]) -> list[str]:
     if weights and len(weights[0].values) > 1:
         return [str(name) for name in target.classes]
     return ["weight"]
-
-
-def class_index(target: Target, label: Label) -> int:
-    """The class that a user named, in any case."""
-    names = [str(name) for name in target.classes]
-    if not names:
-        raise InputError(f"this is a {target.kind} model, so it has no class '{label}'")
-    folded = [name.casefold() for name in names]
-    if (wanted := str(label).strip().casefold()) not in folded:
-        raise InputError(f"the model has no class '{label}'; it has {', '.join(names)}")
-    return folded.index(wanted)

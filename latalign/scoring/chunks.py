@@ -8,9 +8,9 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.dataset import Pairs
+from latalign.data.pair_tables import Chunk
 from latalign.errors import InputError
 from latalign.models.protocol import Model, explainer
-from latalign.tables.pairs import Chunk
 from latalign.text.tokenizer import MAX_TOKENS, long_texts
 
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from latalign.cluster import share
 from latalign.data.dataset import Pairs
+from latalign.data.pair_tables import Chunk
 from latalign.errors import LatalignError
 from latalign.models.protocol import Model
 from latalign.models.registry import model_class
 from latalign.scoring.chunks import Request, Scores, score_pairs
-from latalign.tables.pairs import Chunk
 
 # The rows of every chunk on its way wait in this machine's memory.
 _FEWEST_CHUNKS_AWAY = 4

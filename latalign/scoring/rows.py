@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from latalign.data.dataset import Target
+from latalign.data.pair_tables import Chunk, PairTable
 from latalign.errors import warn
 from latalign.progress import Progress
 from latalign.scoring.chunks import Request, Scores
 from latalign.tables.cells import ABSENT, Row
-from latalign.tables.pairs import Chunk, PairTable
 from latalign.tables.table import Tally, distinct_names
 
 

@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from latalign.errors import InputError
-from latalign.reports.output import write_text
-from latalign.reports.safety import printable
+from latalign.output import printable, write_text
 from latalign.storage import PathLike, atomic_path, check_writable
 from latalign.tables.cells import ABSENT, Cell, text_of
 

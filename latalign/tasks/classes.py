@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from latalign.data.dataset import Target
-from latalign.tasks.loaders import Table, read_snli
+from latalign.tasks.loaders import DelimitedLoader, read_snli
 from latalign.tasks.similarity import LATENT_REGRESSION, SICK
 from latalign.tasks.task import (
     BAUDIS,
@@ -36,7 +36,7 @@ TASKS = (
         name="sick-rte",
         description="SICK: entailment, neutral or contradiction",
         target=replace(_ENTAILMENT, classes=("CONTRADICTION", "NEUTRAL", "ENTAILMENT")),
-        read=Table("sentence_A", "sentence_B", "entailment_judgment"),
+        read=DelimitedLoader("sentence_A", "sentence_B", "entailment_judgment"),
         published=(
             Published("paper", LATENT_REGRESSION, {"accuracy": 0.863}),
             *published(
@@ -82,7 +82,7 @@ TASKS = (
         licence="CC BY-SA 4.0",
         citation="Bowman et al. 2015",
         target=_ENTAILMENT,
-        read=Table("sentence1", "sentence2", "gold_label", quoted=True, unlabelled="-"),
+        read=DelimitedLoader("sentence1", "sentence2", "gold_label", quoted=True, unlabelled="-"),
         train=(
             DataFile(
                 "partial/snli-train-1666.tsv",
@@ -104,7 +104,7 @@ TASKS = (
         target=Target(
             "classification", symmetric=True, classes=("0", "1"), ordered=True, positive=1
         ),
-        read=Table("#1 String", "#2 String", "Quality"),
+        read=DelimitedLoader("#1 String", "#2 String", "Quality"),
         train=(
             hosted(
                 "msrp/msr-para-train.tsv",

@@ -25,7 +25,7 @@ class FormatError(ValueError):
 
 
 @dataclass(frozen=True)
-class Table:
+class DelimitedLoader:
     """Reads delimited text. Columns are given by their names in a header, or by position."""
 
     a: str | int

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from latalign.data.dataset import Target
-from latalign.tasks.loaders import Table, read_ubuntu
+from latalign.tasks.loaders import DelimitedLoader, read_ubuntu
 from latalign.tasks.task import (
     BAUDIS,
     DATASET_STS,
@@ -19,7 +19,7 @@ _WANG = f"{DATASET_STS}/anssel/wang"
 _YODAQA = f"{DATASET_STS}/anssel/yodaqa"
 _WQMPROP = f"{DATASET_STS}/anssel/wqmprop"
 _RANKING = Target("ranking")
-_ANSWERS = Table("qtext", "atext", "label", delimiter=",", quoted=True)
+_ANSWERS = DelimitedLoader("qtext", "atext", "label", delimiter=",", quoted=True)
 _UNCOUNTED = "not counted"
 _GENERATE = "generate it with https://github.com/rkadlec/ubuntu-ranking-dataset-creator"
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from latalign.data.dataset import Target
-from latalign.tasks.loaders import Table
+from latalign.tasks.loaders import DelimitedLoader
 from latalign.tasks.task import BAUDIS, DATASET_STS, DataFile, Published, Task, hosted, published
 
 LATENT_REGRESSION = "Latent Variable Regression draft, 2015"
@@ -34,7 +34,7 @@ SICK = Task(
     licence="CC BY-NC-SA 3.0",
     citation="Marelli et al. 2014",
     target=Target("similarity", symmetric=True, scale=(1.0, 5.0)),
-    read=Table("sentence_A", "sentence_B", "relatedness_score"),
+    read=DelimitedLoader("sentence_A", "sentence_B", "relatedness_score"),
     train=(
         hosted(
             "sick/SICK_train.txt",
@@ -86,7 +86,7 @@ TASKS = (
         licence="MIT",
         citation="latalign",
         target=_ZERO_TO_FIVE,
-        read=Table("text_a", "text_b", "score"),
+        read=DelimitedLoader("text_a", "text_b", "score"),
         train=(DataFile("demo.tsv", packaged=True),),
     ),
     SICK,
@@ -97,7 +97,7 @@ TASKS = (
         licence=_STSB_LICENCE,
         citation="Cer et al. 2017",
         target=_ZERO_TO_FIVE,
-        read=Table(5, 6, 4),
+        read=DelimitedLoader(5, 6, 4),
         train=(
             hosted(
                 "stsb/sts-train.csv",
@@ -128,7 +128,7 @@ TASKS = (
         licence=_STSB_LICENCE,
         citation="Cer et al. 2017; translated by Philip May",
         target=_ZERO_TO_FIVE,
-        read=Table(0, 1, 2, delimiter=",", quoted=True),
+        read=DelimitedLoader(0, 1, 2, delimiter=",", quoted=True),
         train=(
             hosted(
                 "stsb-multi/stsb-de-train.csv",
@@ -159,7 +159,7 @@ TASKS = (
         licence=_STSB_LICENCE,
         citation="Cer et al. 2017; translated by Philip May",
         target=_ZERO_TO_FIVE,
-        read=Table(0, 1, 2, delimiter=",", quoted=True),
+        read=DelimitedLoader(0, 1, 2, delimiter=",", quoted=True),
         train=(
             hosted(
                 "stsb-multi/stsb-zh-train.csv",
@@ -190,7 +190,7 @@ TASKS = (
         licence="that of each genre's source",
         citation="Agirre et al. 2012-2015",
         target=_ZERO_TO_FIVE,
-        read=Table(1, 2, 0, unlabelled=""),
+        read=DelimitedLoader(1, 2, 0, unlabelled=""),
         train=(
             _semeval(
                 "2012/MSRpar.test",

@@ -1,0 +1,1 @@
+"""The jobs as Python functions: what `cli` is to the command line."""

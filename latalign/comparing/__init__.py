@@ -1,0 +1,1 @@
+"""Runs several methods over tasks and seeds: the work behind `bench`."""

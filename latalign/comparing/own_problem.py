@@ -1,0 +1,51 @@
+"""The pairs that a Python program hands to `bench`: files, or texts and labels."""
+
+import numbers
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+
+from latalign.comparing.problem import Problem
+from latalign.data.dataset import Dataset, Kind, Splits, Target
+from latalign.data.layout import Layout
+from latalign.data.python_input import as_dataset
+from latalign.data.user_files import Meaning, read_labelled
+from latalign.errors import InputError
+
+
+def own_problem(train: Any, dev: Any, test: Any, kind: Kind | None) -> Problem:
+    if kind is not None and kind not in get_args(Kind):
+        raise InputError(f"kind must be one of {', '.join(get_args(Kind))}, not {kind!r}")
+    training = _dataset("train", train, kind, None)
+    target = training.target
+    splits = Splits(
+        training,
+        None if dev is None else _dataset("dev", dev, target.kind, target),
+        None if test is None else _dataset("test", test, target.kind, target),
+    )
+    name = Path(train).name if isinstance(train, str | os.PathLike) else "your pairs"
+    return Problem.of_own(name, splits)
+
+
+def _dataset(role: str, given: Any, kind: Kind | None, target: Target | None) -> Dataset:
+    if isinstance(given, str | os.PathLike):
+        return read_labelled(given, Layout(), target or Meaning(kind)).data
+    if not isinstance(given, tuple | list) or len(given) not in (2, 3):
+        raise InputError(f"{role} must be a file, (pairs, labels) or (pairs, labels, query ids)")
+    pairs, labels = given[:2]
+    groups = given[2] if len(given) == 3 else None
+    labels = list(labels) if isinstance(labels, Iterator) else labels
+    try:
+        kind = kind or ("ranking" if groups is not None else _kind_of(labels))
+        return as_dataset(pairs, labels, kind, groups=groups, target=target)
+    except InputError as error:
+        raise InputError(f"{role}: {error}") from None
+
+
+def _kind_of(labels: Any) -> Kind:
+    values = np.asarray(labels, dtype=object).ravel().tolist()
+    graded = all(isinstance(value, numbers.Number) for value in values) and len(set(values)) > 2
+    return "similarity" if graded else "classification"

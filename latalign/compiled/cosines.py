@@ -1,0 +1,107 @@
+"""Unit vectors as 16-bit integers, whose dot products are exact in any order of summing."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from latalign.arrays import Array
+from latalign.compiled import inlined, kernel
+from latalign.compiled.prefetch import CACHE_LINE
+
+UNIT = 1 << 14
+"""Unit vectors are integers at this scale, so cosines are the same bits on every machine."""
+
+_LANES = 32
+_PER_UNIT = 1 / UNIT**2
+
+
+def unit_vectors(vectors: Array) -> tuple[Array, Array]:
+    """Each row scaled to length `UNIT` and padded to whole SIMD blocks, and its former length."""
+    units = np.zeros((len(vectors), padded(vectors.shape[1])), np.int16)
+    lengths = np.empty(len(vectors), np.float32)
+    _quantize(np.ascontiguousarray(vectors, np.float32), units, lengths)
+    return units, lengths
+
+
+def empty_units(rows: int, width: int) -> Array:
+    """Rows that start on cache lines, so that no SIMD load straddles two."""
+    memory = np.empty(rows * width + CACHE_LINE, np.int16)
+    start = -memory.ctypes.data % CACHE_LINE // memory.itemsize
+    return memory[start : start + rows * width].reshape(rows, width)
+
+
+def padded(width: int) -> int:
+    return -(-width // _LANES) * _LANES
+
+
+@kernel
+def _quantize(vectors: Array, units: Array, lengths: Array) -> None:
+    for row in range(len(vectors)):
+        vector, squares = vectors[row], 0.0
+        for k in range(len(vector)):
+            squares += np.float64(vector[k]) * vector[k]
+        lengths[row] = np.sqrt(squares)
+        scale = UNIT / np.sqrt(squares) if squares > 0 else 0.0
+        for k in range(len(vector)):
+            units[row, k] = np.int32(np.floor(vector[k] * scale + 0.5))
+
+
+def _add_neighbours(builder: Any, low: Any, high: Any, count: int) -> Any:
+    """The first `count` sums of two neighbouring lanes, along one vector and then another."""
+    lanes = ir.VectorType(ir.IntType(32), count)
+    masks = (lanes(list(range(start, 2 * count, 2))) for start in (0, 1))
+    return builder.add(*(builder.shuffle_vector(low, high, mask) for mask in masks))
+
+
+def _emit_dots(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    rows = [arguments[0], *cgutils.unpack_tuple(builder, arguments[1])]
+    arrays = [context.make_array(signature.args[0])(context, builder, row) for row in rows]
+    block, wide = (ir.VectorType(ir.IntType(bits), _LANES) for bits in (16, 32))
+    zero = ir.VectorType(wide.element, _LANES // 2)(None)
+    totals = [cgutils.alloca_once_value(builder, zero) for _ in rows[1:]]
+    width = arrays[0].nitems
+    with cgutils.for_range(builder, builder.udiv(width, width.type(_LANES))) as loop:
+        starts = (builder.bitcast(array.data, block.as_pointer()) for array in arrays)
+        loads = (builder.load(builder.gep(start, [loop.index]), align=2) for start in starts)
+        first, *others = (builder.sext(load, wide) for load in loads)
+        for total, other in zip(totals, others, strict=True):
+            products = builder.mul(first, other)
+            pairs = _add_neighbours(builder, products, products, _LANES // 2)
+            builder.store(builder.add(builder.load(total), pairs), total)
+    # The totals are folded into one vector first, so that they share the remaining additions.
+    sums = [builder.load(total) for total in totals]
+    while len(sums) > 1:
+        sums = [*sums[2:], _add_neighbours(builder, sums[0], sums[1], _LANES // 2)]
+    (folded,) = sums
+    while folded.type.count > len(totals):
+        folded = _add_neighbours(builder, folded, folded, folded.type.count // 2)
+    found = [builder.extract_element(folded, wide.element(k)) for k in range(len(totals))]
+    return context.make_tuple(builder, signature.return_type, found)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _dots(typing_context: Any, first: Any, others: Any) -> Any:
+    """sum(first * other) for 1, 2, 4 or 8 others, by every CPU's multiply-and-add-pairs.
+
+    Left to itself, Numba widens each product to 64 bits, which is several times slower.
+    """
+    if first == others.dtype == types.Array(types.int16, 1, "C") and len(others) in (1, 2, 4, 8):
+        return types.UniTuple(types.int32, len(others))(first, others), _emit_dots
+    return None
+
+
+@inlined
+def dot(first: Array, second: Array) -> float:
+    """The cosine of two unit vectors; 0 if either is zero."""
+    return float(_dots(first, (second,))[0] * _PER_UNIT)
+
+
+@inlined
+def four_dots(first: Array, others: tuple[Array, ...]) -> tuple[float, ...]:
+    """As `dot` with each of four vectors, loading `first` only once."""
+    p, q, r, s = _dots(first, others)
+    return p * _PER_UNIT, q * _PER_UNIT, r * _PER_UNIT, s * _PER_UNIT

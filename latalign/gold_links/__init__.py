@@ -1,0 +1,1 @@
+"""The model that learns from links made by people."""

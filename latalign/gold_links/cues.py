@@ -1,0 +1,183 @@
+"""The features of a candidate link, each computed for a whole batch at once.
+
+A cue holds a value for each candidate, or two where it describes either end of the link. Models
+save the names, so a cue that has been released never changes its meaning.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.compiled import kernel
+from latalign.features.spelling import spelling_overlap
+from latalign.gold_links.candidates import Candidates
+from latalign.reading import records as r
+
+
+class Cue(NamedTuple):
+    name: str
+    group: str
+    values: Array
+
+
+_SAME_ROOT = r.IDENTICAL | r.STEM | r.LEMMA
+_RELATIONS = (
+    ("same stem", "stems", r.STEM | r.LEMMA),
+    ("part of a compound", "compounds", r.COMPOUND),
+    ("ppdb", "ppdb", r.PARAPHRASE),
+    ("synonym", "wordnet", r.SYNONYM),
+    ("one is a kind of the other", "wordnet", r.HYPERNYM | r.HYPONYM),
+    ("antonym", "wordnet", r.ANTONYM),
+    ("kinds of the same thing", "wordnet", r.SIBLING),
+    ("derived or similar", "wordnet", r.DERIVED | r.SIMILAR),
+)
+_CLASSES = (
+    ("function word", "word-classes", r.STOP),
+    ("punctuation", "word-classes", r.PUNCTUATION),
+    ("capitalised", "names", r.CAPITALISED),
+    ("noun", "wordnet", r.NOUN),
+    ("verb", "wordnet", r.VERB),
+    ("modifier", "wordnet", r.MODIFIER),
+    ("negation", "negation", r.NEGATION),
+    ("number", "numbers", r.NUMBER),
+)
+_CLASSES_OF_NEIGHBOURS = _CLASSES[:5]
+_DIRECTIONS = (("before", -1), ("after", 1))
+
+
+def word_cues(candidates: Candidates, cells: Array) -> Iterator[Cue]:
+    """What is known before any link is chosen."""
+    yield Cue("link", "links", np.ones(len(candidates.cells)))
+    yield from _likeness(candidates, cells[candidates.cells])
+    yield from _each_word(candidates, cells[candidates.cells])
+    yield from _neighbours(candidates, np.append(cells["similarity"], np.array([0, 1], np.float32)))
+
+
+def _likeness(candidates: Candidates, cell: Array) -> Iterator[Cue]:
+    facts, x = candidates.words.facts, candidates.x
+    same = cell["relations"] & r.IDENTICAL != 0
+    flags = facts["flags"][x]
+    yield Cue("similarity", "links", cell["similarity"])
+    yield Cue("identical", "identity", same)
+    yield Cue("identical function words", "identity", same & (flags[0] & r.FUNCTION != 0))
+    yield Cue("identical punctuation", "identity", same & (flags[0] & r.PUNCTUATION != 0))
+    yield Cue("cosine", "vectors", cell["cosine"] * ~same)
+    for level in (0.1, 0.2, 0.35, 0.55):
+        ramp = np.clip(5 * (cell["cosine"] - level), 0, 1)
+        yield Cue(f"cosine above {level}", "vectors", ramp * ~same)
+    yield Cue("context cosine", "context", cell["context"])
+    for name, group, bits in _RELATIONS:
+        yield Cue(name, group, (cell["relations"] & bits != 0) & ~same)
+    overlaps = np.empty(len(cell))
+    _compare_spellings(facts, np.ascontiguousarray(x.T), overlaps)
+    yield Cue("similar spelling", "spelling", overlaps * ~same)
+    for name, group, bit in _CLASSES:
+        yield Cue(f"both: {name}", group, (flags & bit != 0).all(axis=0))
+
+
+@kernel
+def _compare_spellings(facts: Array, ends: Array, overlaps: Array) -> None:
+    for k in range(len(ends)):
+        overlaps[k] = spelling_overlap(facts[ends[k, 0]], facts[ends[k, 1]])
+
+
+def _each_word(candidates: Candidates, cell: Array) -> Iterator[Cue]:
+    words, x = candidates.words, candidates.x
+    facts = words.facts
+    for name, group, bit in _CLASSES:
+        yield Cue(name, group, facts["flags"][x] & bit != 0)
+    importance, best = facts["importance"][x], facts["best"][x]
+    yield Cue("importance", "importance", importance)
+    yield Cue("unequal importance", "importance", abs(importance[0] - importance[1]))
+    yield Cue("rarity", "importance", facts["rarity"][x])
+    yield Cue("best similarity on offer", "links", best)
+    yield Cue("short of the best similarity", "links", best - cell["similarity"])
+    yield Cue("most similar word", "links", best <= cell["similarity"])
+    elsewhere = (facts["related"][x] & _SAME_ROOT != 0) & (cell["relations"] & _SAME_ROOT == 0)
+    yield Cue("the same word is elsewhere", "identity", elsewhere)
+    _, kind, count = np.unique(facts["key"] ^ words.text, return_inverse=True, return_counts=True)
+    yield Cue("repeated word", "identity", 1 - 1 / count[kind[x]])
+    position = (words.index[x] + 0.5) / words.length[x]
+    yield Cue("position gap", "position", abs(position[0] - position[1]))
+    # Capped, so that a model trained on sentences stays in its range on a page of text.
+    yield Cue("text length", "position", np.log(np.minimum(words.length[x], 60) / 20))
+
+
+def _neighbours(candidates: Candidates, similarity: Array) -> Iterator[Cue]:
+    words, x, y = candidates.words, candidates.x, candidates.y
+    for where, by in _DIRECTIONS:
+        beside = words.step(x, by)
+        for name, ends in (
+            (f"similar words {where}", beside),
+            (f"similar words two {where}", words.step(x, 2 * by)),
+            (f"similar content words {where}", words.nearest(words.content, by)[x]),
+            (f"word {where} is like the partner", (beside, y)),
+        ):
+            yield Cue(name, "neighbours", similarity[words.cell(*ends)])
+        yield Cue(f"no word {where}", "position", beside == words.edge)
+        yield Cue(f"word {where} has a match", "neighbours", words.facts["best"][beside])
+        for name, group, bit in _CLASSES_OF_NEIGHBOURS:
+            yield Cue(f"word {where}: {name}", group, words.facts["flags"][beside] & bit != 0)
+
+
+def pass_cues(candidates: Candidates, belief: Array, linked: Array) -> Iterator[Cue]:
+    """What the last pass made of the other candidates: their probabilities, and its matching."""
+    words, x, y = candidates.words, candidates.x, candidates.y
+    beliefs = candidates.spread(belief.astype(np.float32), both_edges=1.0)
+    total = np.bincount(x.ravel(), np.tile(belief, 2), len(words.text))
+    partner = words.partners(x[:, linked])
+    aligned = partner != words.edge
+    elsewhere, taken = total[x] - belief, aligned[x] & ~linked
+    yield Cue("rival links", "links", np.minimum(elsewhere, 1.5))
+    yield Cue("linked to another word", "links", taken)
+    yield Cue("linked far away", "order", taken * (1 - 1 / np.maximum(abs(partner[x] - y), 1)))
+    yield Cue("neither has another link", "links", ~taken.any(axis=0))
+    share = np.bincount(words.text, aligned)[words.text[x]] / words.length[x]
+    yield Cue("share of the text linked", "links", share)
+
+    for where, by in _DIRECTIONS:
+        one, two = words.step(x, by), words.step(x, 2 * by)
+        content = words.nearest(words.content, by)[x]
+        for name, ends in (
+            (f"words {where} are linked", one),
+            (f"words two {where} are linked", two),
+            (f"content words {where} are linked", content),
+            (f"words {where} are linked, skipping one", (two, one[::-1])),
+            (f"word {where} shares the partner", (one, y)),
+            (f"word two {where} shares the partner", (two, y)),
+            (f"content word {where} shares the partner", (content, y)),
+        ):
+            yield Cue(name, "neighbours", beliefs[words.cell(*ends)])
+        yield Cue(f"word {where} has a link", "neighbours", np.minimum(total[one], 1))
+        joins = beliefs[words.cell(one, y)] * (1 - np.minimum(elsewhere, 1))
+        yield Cue(f"free to join the word {where}", "neighbours", joins)
+        yield Cue(f"function word joins the word {where}", "neighbours", joins * ~words.content[x])
+    before, after = words.step(x, -1), words.step(x, 1)
+    yield Cue("swaps with a neighbour", "order", beliefs[words.cell(after, before[::-1])])
+    between = beliefs[words.cell(*before)] * beliefs[words.cell(*after)]
+    yield Cue("between two links", "neighbours", between)
+
+    likely = beliefs[words.cell(np.arange(len(partner)), partner)] > 0.5
+    yield from _distortion(candidates, partner, aligned, "link")
+    yield from _distortion(candidates, partner, aligned & likely & words.content, "content link")
+
+
+def _distortion(candidates: Candidates, partner: Array, anchors: Array, kind: str) -> Iterator[Cue]:
+    """How a candidate lies to the nearest anchor each way. The texts' ends are anchors too."""
+    words, x, y = candidates.words, candidates.x, candidates.y
+    in_order = []
+    for where, by in _DIRECTIONS:
+        anchor = words.nearest(anchors, by)[x]
+        to_end = words.index[x] + 1 if by < 0 else words.length[x] - words.index[x]
+        here = np.where(anchor == words.edge, to_end, (anchor - x) * by)
+        there = np.where(anchor == words.edge, to_end[::-1], (partner[anchor] - y) * by)
+        jump, last = abs(here - there), f"the {kind} {where}"
+        in_order.append(there > 0)
+        yield Cue(f"in order with {last}", "order", there > 0)
+        yield Cue(f"in step with {last}", "order", 1 / (1 + jump))
+        yield Cue(f"jump from {last}", "order", np.log1p(np.minimum(jump, 60)) / 2)
+        yield Cue(f"close to {last}", "order", 1 / here)
+        yield Cue(f"partner close to {last}", "order", (there > 0) / np.maximum(there, 1))
+    yield Cue(f"in the gap between {kind}s", "order", in_order[0] & in_order[1])

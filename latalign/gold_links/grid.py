@@ -1,0 +1,104 @@
+"""Every word of a batch of pairs compared with every word of its other text, as flat arrays."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.compiled import kernel
+from latalign.features.comparison import (
+    compare_words,
+    gather_text,
+    mark_opposites,
+    mean_vector,
+    sum_up_evidence,
+)
+from latalign.features.prior import Prior, prior_gain
+from latalign.features.relations import Join, new_join, relate_words
+from latalign.features.spelling import relate_compounds
+from latalign.reading import records as r
+from latalign.reading.records import Corpus
+from latalign.solvers.assignment import best_matching
+
+_ALL_RELATIONS = r.Options(False, False, -1, False, False)
+
+
+class Shapes(NamedTuple):
+    """Where each pair lies in the flat arrays. Its tokens are a's n and then b's m."""
+
+    sizes: Array
+    """(pair, side)"""
+    first_token: Array
+    first_cell: Array
+
+    def matrices(self, cells: Array) -> Iterator[Array]:
+        """Each pair's n by m view of an array with an entry a cell."""
+        for (n, m), first in zip(self.sizes.tolist(), self.first_cell.tolist(), strict=False):
+            yield cells[first : first + n * m].reshape(n, m, *cells.shape[1:])
+
+    def match(self, gains: Array) -> Array:
+        """Which cells are in their pair's best one-to-one matching."""
+        linked = np.zeros(len(gains), np.bool_)
+        for matrix, chosen in zip(self.matrices(gains), self.matrices(linked), strict=True):
+            columns = best_matching(matrix)
+            chosen[columns >= 0, columns[columns >= 0]] = True
+        return linked
+
+
+class Grid(NamedTuple):
+    shapes: Shapes
+    tokens: Array
+    cells: Array
+    gains: Array
+    """The prior's, for each cell."""
+
+
+class _Scratch(NamedTuple):
+    texts: Array
+    join: Join
+    sums: Array
+    mean: Array
+
+
+def compare(corpus: Corpus, prior: Prior) -> Grid:
+    sizes = np.diff(corpus.first)[corpus.sides]
+    first_token, first_cell = (np.r_[0, np.cumsum(v)] for v in (sizes.sum(1), sizes.prod(1)))
+    grid = Grid(
+        Shapes(sizes, first_token, first_cell),
+        np.zeros(first_token[-1], r.TOKEN),
+        np.empty(first_cell[-1], r.CELL),
+        np.empty(first_cell[-1]),
+    )
+    width, join = corpus.units.shape[1], new_join(int(sizes.sum(1).max(initial=0)))
+    vectors = np.empty(width, np.int32), np.empty(width, np.int16)
+    _fill(corpus, prior, _ALL_RELATIONS, grid, _Scratch(np.zeros(2, r.TEXT), join, *vectors))
+    return grid
+
+
+@kernel
+def _fill(corpus: Corpus, prior: Prior, options: r.Options, grid: Grid, work: _Scratch) -> None:
+    sizes, first_token, first_cell = grid.shapes
+    for k in range(len(sizes)):
+        n, m = sizes[k, 0], sizes[k, 1]
+        tokens, cells = grid.tokens[first_token[k] :], grid.cells[first_cell[k] :]
+        custom = corpus.custom[corpus.custom_first[k] : corpus.custom_first[k + 1]]
+        pair = r.Pair(n, m, tokens, cells, work.texts[0], work.texts[1], custom, options)
+        for side in range(2):
+            text, own = work.texts[side], tokens[side * n : n + side * m]
+            gather_text(corpus.first, corpus.ids, corpus.words, corpus.sides[k, side], text, own)
+            mean_vector(corpus.units, own, text, work.sums, work.mean)
+        compare_words(pair, corpus.units, corpus.context)
+        relate_compounds(pair)
+        if len(corpus.concepts):
+            relate_words(pair, corpus.concepts, work.join)
+        if len(corpus.opposites):
+            mark_opposites(pair, corpus.opposites)
+            # Opposites stand in each other's place, so they are linked as synonyms are.
+            for c in range(n * m):
+                if cells[c].relations & r.OPPOSITE:
+                    cells[c].relations = r.IDENTICAL
+        sum_up_evidence(pair)
+        for i in range(n):
+            for j in range(m):
+                grid.gains[first_cell[k] + i * m + j] = prior_gain(prior, pair, i, j)

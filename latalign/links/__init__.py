@@ -1,1 +1,0 @@
-"""Word aligners that learn from links made by people."""

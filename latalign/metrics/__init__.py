@@ -1,0 +1,1 @@
+"""Figures of merit, from labels and outputs alone."""

@@ -1,0 +1,31 @@
+"""Writing text: harmless on a terminal, and to a file whole or not at all."""
+
+import io
+import re
+import sys
+from collections.abc import Iterable
+
+from latalign.storage import atomic_path
+
+# Control codes, line separators, direction overrides, and surrogates that no encoding can print.
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+def printable(text: str, keep: str = "") -> str:
+    """The text with each control character not in `keep` spelled out, such as `\\x1b`."""
+    return _UNPRINTABLE.sub(lambda m: m[0] if m[0] in keep else ascii(m[0])[1:-1], text)
+
+
+def write_text(path: str | None, pieces: Iterable[str]) -> None:
+    """Files and pipes get UTF-8; a terminal gets escapes for what its encoding lacks."""
+    if path is not None and path != "-":
+        with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(pieces)
+        return
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+    sys.stdout.writelines(pieces)
+    sys.stdout.flush()

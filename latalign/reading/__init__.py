@@ -1,0 +1,1 @@
+"""Reading texts: from tokens to the arrays that compiled code scores."""

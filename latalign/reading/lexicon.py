@@ -1,0 +1,86 @@
+"""The words met so far, as arrays that only grow, so that other threads can keep reading them."""
+
+import os
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.compiled.cosines import empty_units, padded
+from latalign.hashing import add_all, find_all, key_table, spare_room
+from latalign.reading import records as r
+from latalign.reading.resources import Resources
+from latalign.reading.vocabulary import Vocabulary
+from latalign.reading.word_facts import WordFacts, describe_words
+from latalign.text.scanner import Scan
+
+CAPACITY = 1 << 17
+"""Words beyond this are still taken, but the lexicon is then due to be replaced."""
+
+_WORDS_AT_ONCE = 4096
+
+
+class Lexicon:
+    def __init__(self, resources: Resources, vocabulary: Vocabulary) -> None:
+        self._resources, self._vocabulary = resources, vocabulary
+        width = 0 if resources.vectors is None else padded(resources.vectors.dim)
+        # Memory is claimed from the system only as rows are written.
+        self._facts = WordFacts(
+            np.empty(2 * CAPACITY, r.TOKEN),
+            empty_units(2 * CAPACITY, width),
+            np.empty(0, r.CONCEPT),
+        )
+        self._keys = np.zeros(0, np.int64)
+        self._table = key_table(self._keys, CAPACITY // 2 - 1)
+        self._concept_count = 0
+        self._lock = threading.Lock()
+        self._process = os.getpid()
+
+    @property
+    def usable(self) -> bool:
+        """False when full, or in a forked child, where the lock may be held for ever."""
+        return len(self._keys) < CAPACITY and self._process == os.getpid()
+
+    def identify(self, texts: Sequence[str], scan: Scan) -> tuple[Array, WordFacts]:
+        """Each token's row, and arrays that hold at least those rows."""
+        with self._lock:
+            ids = find_all(self._table, scan.keys)
+            unknown = np.flatnonzero(ids < 0)
+            if len(unknown):
+                new = unknown[np.unique(scan.keys[unknown], return_index=True)[1]]
+                for start in range(0, len(new), _WORDS_AT_ONCE):
+                    self._add(texts, scan, new[start : start + _WORDS_AT_ONCE])
+                ids[unknown] = find_all(self._table, scan.keys[unknown])
+            return ids, self._facts
+
+    def _add(self, texts: Sequence[str], scan: Scan, tokens: Array) -> None:
+        owners = (np.searchsorted(scan.first, tokens, side="right") - 1).tolist()
+        starts, ends = (scan.spans[field][tokens].tolist() for field in ("start", "key_end"))
+        written = [texts[t][start:end] for t, start, end in zip(owners, starts, ends, strict=True)]
+        words, units, concepts = describe_words(written, self._resources, self._vocabulary)
+        count = len(self._keys)
+        words["word"] = np.arange(count, count + len(words))
+        for bound in ("offers", "wants", "end"):
+            words[bound] += self._concept_count
+        self._facts = WordFacts(
+            _written_at(self._facts.words, count, words),
+            _written_at(self._facts.units, count, units),
+            _written_at(self._facts.concepts, self._concept_count, concepts),
+        )
+        self._concept_count += len(concepts)
+        self._keys = np.concatenate([self._keys, scan.keys[tokens]])
+        if spare_room(self._table) < len(tokens):
+            self._table = key_table(self._keys)
+        else:
+            add_all(self._table, self._keys[count:])
+
+
+def _written_at(array: Array, start: int, rows: Array) -> Array:
+    """`array` with `rows` from `start` on, or a longer copy of it if they do not fit."""
+    if start + len(rows) > len(array):
+        longer = np.empty((2 * (start + len(rows)), *array.shape[1:]), array.dtype)
+        longer[:start] = array[:start]
+        array = longer
+    array[start : start + len(rows)] = rows
+    return array

@@ -1,0 +1,128 @@
+"""Turns pairs of strings into the arrays that compiled code works on."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.compiled import kernel
+from latalign.compiled.cosines import unit_vectors
+from latalign.data.dataset import Pairs
+from latalign.errors import InputError
+from latalign.progress import Progress, silent
+from latalign.reading.glossary import Glossary
+from latalign.reading.lexicon import Lexicon
+from latalign.reading.records import Corpus
+from latalign.reading.resources import Resources
+from latalign.reading.vocabulary import Vocabulary
+from latalign.text.forms import token_form
+from latalign.text.scanner import Scan
+from latalign.text.tokenizer import MAX_TOKENS, scan
+
+_TEXTS_ENCODED_AT_ONCE = 2048
+
+
+class Reading(NamedTuple):
+    """Of P pairs, text p is pair p's first text and text P + p its second."""
+
+    corpus: Corpus
+    scan: Scan
+    """The tokens as written."""
+    covers: Array | None
+    """Where a glossary joined tokens: for each of the corpus's, its first and last in `scan`."""
+
+
+class Reader:
+    def __init__(self, resources: Resources, vocabulary: Vocabulary, symmetric: bool) -> None:
+        self.resources, self.vocabulary, self.symmetric = resources, vocabulary, symmetric
+        self.glossary = Glossary()
+        self._lexicon = Lexicon(resources, vocabulary)
+        self._source_values = lru_cache(maxsize=1 << 18)(self._ask_sources)
+
+    def read(self, pairs: Pairs, limit: int = MAX_TOKENS, progress: Progress = silent) -> Reading:
+        """Each text is cut at `limit` tokens."""
+        texts = [*pairs.a, *pairs.b]
+        written = scan(texts, pairs.pretokenized, limit)
+        if not self._lexicon.usable:
+            self._lexicon = Lexicon(self.resources, self.vocabulary)
+        ids, (words, units, concepts) = self._lexicon.identify(texts, written)
+        sides = np.arange(len(texts)).reshape(2, -1).T.copy()
+        if self.symmetric:
+            _order_sides(written.first, ids, words, sides)
+        tokens, opposites, covers = written, np.zeros(0, np.int32), None
+        if self.glossary:
+            tokens, ids, opposites, covers = self.glossary.apply(written, ids, words, sides)
+        context, sentences = self._encode(texts, tokens, progress)
+        custom, custom_first = self._compare_by_sources(texts, tokens, sides)
+        corpus = Corpus(
+            sides,
+            tokens.first,
+            ids,
+            words,
+            units,
+            concepts,
+            context,
+            sentences,
+            opposites,
+            custom,
+            custom_first,
+        )
+        return Reading(corpus, written, covers)
+
+    def _encode(
+        self, texts: Sequence[str], tokens: Scan, progress: Progress
+    ) -> tuple[Array, Array]:
+        encoder = self.resources.context
+        if encoder is None or not texts:
+            return np.zeros((len(tokens.keys), 0), np.int16), np.zeros((len(texts), 0), np.int16)
+        offsets = np.column_stack([tokens.spans["start"], tokens.spans["end"]])
+        spans = np.split(offsets, tokens.first[1:-1])
+        words, sentences = [], []
+        for start in range(0, len(texts), _TEXTS_ENCODED_AT_ONCE):
+            progress("encoding texts", start, len(texts))
+            part = slice(start, start + _TEXTS_ENCODED_AT_ONCE)
+            encoded = encoder.encode(texts[part], spans[part])
+            words.append(unit_vectors(np.concatenate([text.words for text in encoded]))[0])
+            sentences.append(unit_vectors(np.stack([text.sentence for text in encoded]))[0])
+        return np.concatenate(words), np.concatenate(sentences)
+
+    def _compare_by_sources(
+        self, texts: Sequence[str], tokens: Scan, sides: Array
+    ) -> tuple[Array, Array]:
+        width, first = len(self.resources.sources), np.zeros(len(sides) + 1, np.int64)
+        if not width:
+            return np.zeros((0, 0), np.float32), first
+        forms = [
+            [token_form(text[start:key_end]) for start, _, key_end in tokens.spans[i:j].tolist()]
+            for text, (i, j) in zip(texts, pairwise(tokens.first.tolist()), strict=True)
+        ]
+        np.cumsum(np.diff(tokens.first)[sides].prod(axis=1), out=first[1:])
+        values = (self._source_values(x, y) for a, b in sides for x in forms[a] for y in forms[b])
+        return np.fromiter(values, np.dtype((np.float32, (width,))), first[-1]), first
+
+    def _ask_sources(self, x: str, y: str) -> tuple[float, ...]:
+        values = []
+        for name, source in self.resources.sources.items():
+            value = (source(x, y) + source(y, x)) / 2 if self.symmetric else source(x, y)
+            if not math.isfinite(value):
+                raise InputError(f"the source '{name}' gave {value} for '{x}' and '{y}'")
+            values.append(value)
+        return tuple(values)
+
+
+@kernel
+def _order_sides(first: Array, ids: Array, words: Array, sides: Array) -> None:
+    """Put each pair's texts in an order that depends only on their words, to settle ties alike."""
+    for pair in range(len(sides)):
+        a, b = sides[pair, 0], sides[pair, 1]
+        key_a, key_b = first[a + 1] - first[a], first[b + 1] - first[b]
+        for k in range(key_a):
+            if key_a != key_b:
+                break
+            key_a, key_b = words[ids[first[a] + k]].key, words[ids[first[b] + k]].key
+        if key_a > key_b:
+            sides[pair, 0], sides[pair, 1] = b, a

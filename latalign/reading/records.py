@@ -1,0 +1,126 @@
+"""The records that describe a pair to the feature functions."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Array, Record
+
+# What kind of word a token is: bits of `flags`.
+STOP, PUNCTUATION, NEGATION, NUMBER, NAME, CAPITALISED, QUESTION, PASSIVE = (
+    1 << bit for bit in range(8)
+)
+NOUN, VERB, MODIFIER = (1 << bit for bit in range(8, 11))
+FUNCTION = STOP | PUNCTUATION
+
+# How two words relate: bits of `relations`. HYPERNYM means that b's word is the more general.
+IDENTICAL, STEM, LEMMA, PARAPHRASE, SYNONYM, HYPERNYM, HYPONYM, ANTONYM = (
+    1 << bit for bit in range(8)
+)
+SIBLING, DERIVED, SIMILAR, COMPOUND, OPPOSITE = (1 << bit for bit in range(8, 13))
+
+_WORD_FIELDS = [
+    ("key", np.int64),
+    ("stem", np.int64),
+    ("shape", np.int64),  # the key of a coarse class, such as <number>
+    ("trigrams_low", np.int64),
+    ("trigrams_high", np.int64),
+    ("letters", np.uint64),  # the form as a polynomial, and the factor that shifts another past it
+    ("shift", np.uint64),
+    ("value", np.float64),  # NaN unless it is a number
+    ("importance", np.float32),
+    ("rarity", np.float32),
+    ("flags", np.int32),
+    ("word", np.int32),  # its row in the lexicon
+    ("offers", np.int32),  # its concepts run from `offers` to `wants`, and on to `end`
+    ("wants", np.int32),
+    ("end", np.int32),
+]
+_PAIR_FIELDS = [
+    ("position", np.int32),  # its index in the corpus
+    ("rank", np.int32),  # how many content words precede it, or -1 for a function word
+    ("partner", np.int32),  # the linked token's index in the pair, or -1
+    ("best", np.float32),  # its highest similarity to the other text
+    ("best_context", np.float32),
+    ("toward", np.float32),  # its cosine to the other text's mean
+    ("related", np.int32),  # every relation that it has to the other text
+    ("negated", np.bool_),
+    ("null_score", np.float64),  # NaN until it is needed
+]
+TOKEN = np.dtype(_WORD_FIELDS + _PAIR_FIELDS, align=True)
+"""A word's facts, as in the lexicon, and then what is worked out anew for each pair."""
+
+CELL = np.dtype(
+    [
+        ("cosine", np.float32),
+        ("context", np.float32),
+        ("similarity", np.float32),  # the strongest evidence from any source
+        ("relations", np.int32),
+    ]
+)
+
+TEXT = np.dtype(
+    [
+        ("index", np.int64),  # in the corpus
+        ("question", np.int64),  # the key of its first question word, or 0
+        ("focus", np.int64),  # the index in the pair of the content word after that, or -1
+        ("importance", np.float64),
+        ("rarity", np.float64),
+        ("mean_length", np.float64),
+        ("negations", np.int64),
+        ("flags", np.int64),
+    ]
+)
+
+MOST_OFFERS = 48
+
+CONCEPT = np.dtype([("key", np.int64), ("relation", np.int64)])
+"""Two words have `relation` when one wants a concept that the other offers."""
+
+
+class Corpus(NamedTuple):
+    """Tokenised pairs, with all that is known about their words."""
+
+    sides: Array
+    """For each pair, the two texts that serve as a and b."""
+    first: Array
+    """The tokens of text k are those from first[k] up to first[k + 1]."""
+    ids: Array
+    """Each token's row of `words` and `units`."""
+    words: Array
+    units: Array
+    concepts: Array
+    context: Array
+    """A unit vector for each token, of width 0 without an encoder."""
+    sentences: Array
+    """Likewise for each text."""
+    opposites: Array
+    """Empty, or for each token a number that it shares only with its opposites in a glossary."""
+    custom: Array
+    custom_first: Array
+
+
+class Options(NamedTuple):
+    """What the feature functions need to know about the model."""
+
+    symmetric: bool
+    paper: bool
+    """Use only the features of the `paper` method."""
+    relations: int
+    """The relations that count."""
+    conjunctions: bool
+    answer_types: bool
+
+
+class Pair(NamedTuple):
+    """Two texts under comparison. `tokens` holds a's n, then b's m; `cells` is n by m, flat."""
+
+    n: int
+    m: int
+    tokens: Array
+    cells: Array
+    a: Record
+    b: Record
+    custom: Array
+    """The users' own similarities, a row a cell and a column a source."""
+    options: Options

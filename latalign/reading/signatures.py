@@ -1,0 +1,28 @@
+"""A word's spelling as a few numbers: its trigrams, and its letters."""
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.compiled import kernel
+from latalign.hashing import Strings, mix
+
+_BASE = np.uint64(0x9E3779B97F4A7C15)
+
+
+@kernel
+def sign_spellings(forms: Strings, words: Array) -> None:
+    for k in range(len(words)):
+        low = high = 0
+        trigram = 0
+        word = words[k]
+        word.letters, word.shift = 0, 1
+        for position in range(forms.bounds[k], forms.bounds[k + 1] + 1):
+            letter = forms.chars[position] if position < forms.bounds[k + 1] else 0
+            if letter != 0:
+                word.letters = word.letters * _BASE + np.uint64(letter)
+                word.shift *= _BASE
+            trigram = (trigram << 21 | letter) & 0x7FFFFFFFFFFFFFFF
+            bit = mix(mix(trigram, 1), 1) & 127
+            low |= (bit < 64) << (bit & 63)
+            high |= (bit >= 64) << (bit & 63)
+        word.trigrams_low, word.trigrams_high = low, high

@@ -1,0 +1,136 @@
+"""What the feature functions are told about a word, worked out when it is first met."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import Stemmer
+
+from latalign.arrays import Array
+from latalign.compiled.cosines import unit_vectors
+from latalign.hashing import pack, string_keys
+from latalign.reading import records as r
+from latalign.reading.records import MOST_OFFERS
+from latalign.reading.resources import Resources
+from latalign.reading.signatures import sign_spellings
+from latalign.reading.vocabulary import Vocabulary
+from latalign.text import wordlists
+from latalign.text.forms import token_forms
+from latalign.text.numbers import number_value
+
+if TYPE_CHECKING:
+    from latalign.embeddings.wordnet import Entry
+
+_TYPICAL_VECTOR_LENGTH = 14.0
+_LEAST_IMPORTANCE = 0.02
+
+_LISTED = (
+    (r.STOP, wordlists.STOP_WORDS),
+    (r.NEGATION, wordlists.NEGATIONS),
+    (r.QUESTION, wordlists.QUESTION_WORDS),
+    (r.NUMBER, wordlists.NUMBER_WORDS),
+    (r.PASSIVE, {"by"}),
+)
+_FLAGS = {
+    form: sum(flag for flag, forms in _LISTED if form in forms)
+    for _, listed in _LISTED
+    for form in listed
+}
+_FLAG_OF_POS = {"n": r.NOUN, "v": r.VERB, "a": r.MODIFIER, "r": r.MODIFIER, "": 0}
+
+# By WordNet's lexicographer file.
+_CATEGORIES = {4: "act", 5: "animal", 6: "artifact", 10: "message", 13: "food", 14: "group"}
+_CATEGORIES |= {15: "place", 17: "place", 18: "person", 21: "money", 23: "quantity", 28: "time"}
+_KINDS = ("word", "number", *dict.fromkeys(_CATEGORIES.values()))
+SHAPES = tuple(f"<{case}{kind}>" for kind in _KINDS for case in ("", "capitalised "))
+"""The coarse classes that questions are conjoined with."""
+
+
+class WordFacts(NamedTuple):
+    words: Array
+    units: Array
+    concepts: Array
+
+
+def describe_words(
+    written: Sequence[str], resources: Resources, vocabulary: Vocabulary
+) -> WordFacts:
+    """The facts of each word. `offers`, `wants` and `end` index the concepts returned."""
+    forms = token_forms(written)
+    words = np.zeros(len(forms), r.TOKEN)
+    words["key"] = string_keys(forms)
+    words["stem"] = string_keys(Stemmer.Stemmer("english", 0).stemWords(forms))
+    sign_spellings(pack(forms), words)
+    _classify(words, forms)
+    capitalised = np.array([word[0].isupper() for word in written])
+    words["flags"] |= capitalised * r.CAPITALISED
+
+    units, lengths = np.zeros((len(forms), 0), np.int16), np.zeros(0)
+    if resources.vectors is not None:
+        units, lengths = unit_vectors(resources.vectors.lookup(forms))
+    rarity = words["rarity"] = vocabulary.rarity(forms)
+    importance = lengths / _TYPICAL_VECTOR_LENGTH if resources.lengths_matter else rarity
+    words["importance"] = np.maximum(importance, _LEAST_IMPORTANCE)
+
+    kinds = (words["flags"] & r.NUMBER != 0).astype(np.int64)
+    concepts = np.zeros(0, r.CONCEPT)
+    if resources.ppdb is not None or resources.wordnet is not None:
+        concepts = _look_up(words, forms, resources, kinds)
+    words["shape"] = string_keys(SHAPES)[2 * kinds + capitalised]
+    return WordFacts(words, units, concepts)
+
+
+def _classify(words: Array, forms: Sequence[str]) -> None:
+    flags = [_FLAGS.get(form, 0) for form in forms]
+    values = [math.nan] * len(forms)
+    for k in [k for k, form in enumerate(forms) if flags[k] or not form.isalpha()]:
+        if (value := number_value(forms[k])) is not None:
+            flags[k], values[k] = r.NUMBER, value
+        elif not any(char.isalnum() or char >= "\U0001f000" for char in forms[k]):
+            flags[k] = r.PUNCTUATION
+    words["flags"], words["value"] = flags, values
+
+
+def _look_up(words: Array, forms: Sequence[str], resources: Resources, kinds: Array) -> Array:
+    """Add what PPDB and WordNet know. Concept keys only ever meet others of this process."""
+    keys: list[int] = []
+    runs: list[tuple[int, int]] = []
+    bounds = []
+    flags = words["flags"].tolist()
+    for k, form in enumerate(forms):
+        offers = [hash(form)]
+        wants = {}
+        if resources.ppdb is not None:
+            wants[r.PARAPHRASE] = list(map(hash, resources.ppdb.related(form)))
+        if resources.wordnet is not None:
+            entry = resources.wordnet.entry(form)
+            wants[r.LEMMA] = list(map(hash, entry.lemmas))
+            offers += wants[r.LEMMA]
+            # To WordNet "a" is an ampere and "in" an inch.
+            if not flags[k] & r.FUNCTION:
+                wants |= _wordnet_wants(entry)
+                offers += [*wants[r.SIBLING], *entry.senses]
+                flags[k] |= _FLAG_OF_POS[entry.pos]
+                kinds[k] = kinds[k] or _KINDS.index(_CATEGORIES.get(entry.category, "word"))
+        start = len(keys)
+        for relation, run in ((0, offers[:MOST_OFFERS]), *wants.items()):
+            keys += run
+            runs.append((relation, len(run)))
+        bounds.append((start, start + min(len(offers), MOST_OFFERS), len(keys)))
+    words["flags"] = flags
+    words["offers"], words["wants"], words["end"] = np.array(bounds).T
+    concepts = np.empty(len(keys), r.CONCEPT)
+    concepts["key"], concepts["relation"] = keys, np.repeat(*np.array(runs).T)
+    return concepts
+
+
+def _wordnet_wants(entry: "Entry") -> dict[int, list[int]]:
+    return {
+        r.SYNONYM: list(entry.common_senses),
+        r.HYPERNYM: list(entry.ancestors),
+        r.SIMILAR: list(entry.similar),
+        r.SIBLING: [~parent for parent in entry.parents],
+        r.ANTONYM: list(map(hash, entry.antonyms)),
+        r.DERIVED: list(map(hash, entry.derived)),
+    }
