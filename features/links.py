@@ -4,8 +4,17 @@ import math
 
 from latalign.arrays import Record
 from latalign.compiled import inlined, subroutine
-from latalign.features.rows import WORD_PAIR, Family, begin, conjoin, emit, emit_bins, has, larger
-from latalign.features.scales import set_scales
+from latalign.features.rows import (
+    WORD_PAIR,
+    Family,
+    begin,
+    conjoin,
+    emit,
+    emit_bins,
+    has,
+    larger,
+    set_scales,
+)
 from latalign.features.spelling import spelling_overlap
 from latalign.reading import records as r
 from latalign.reading.records import Pair

@@ -4,20 +4,23 @@ A row's score is the sum of weight times value times scale, with a weight for ea
 each of the four scales, plus its conjunctions' weights times the conjunction scale.
 """
 
+import math
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from latalign.arrays import Record
 from latalign.compiled import inlined
+from latalign.reading.records import Pair
 
 Number = TypeVar("Number", int, float)
 
 SCALES = ("by importance", "by rarity", "per word", "per root word")
 SCALE_COUNT = len(SCALES)
 
-FAMILY_SIZE = 80
-MOST_FEATURES = 48
+FAMILY_SIZE = 128
+MOST_FEATURES = FAMILY_SIZE + 1
+"""A row has each feature of one family at most once, and `emit` writes one place ahead."""
 MOST_CONJUNCTIONS = 4
 
 ROW = np.dtype(
@@ -72,6 +75,9 @@ class Family:
 
 
 _BINS = 6
+# Past this many words the root scale shrinks as the others do, so that length alone does not
+# drive long texts to the ends of the range.
+_LONGEST_ROOT = 64
 
 
 @inlined
@@ -81,10 +87,25 @@ def begin(row: Record, a: int, b: int) -> None:
 
 
 @inlined
+def set_scales(row: Record, pair: Pair, importance: float, rarity: float, words: int) -> None:
+    """`rarity` is a share of its own text, so a short query counts as much as a long answer."""
+    total = pair.n + pair.m
+    root = 1 / math.sqrt(total) if total < _LONGEST_ROOT else math.sqrt(_LONGEST_ROOT) / total
+    row.scales[0] = importance / (pair.a.importance + pair.b.importance)
+    row.scales[1] = rarity / 2
+    row.scales[2] = words / total
+    row.scales[3] = root / 2
+    row.conjunction_scale = root
+    if pair.options.paper:
+        row.scales[0] = row.conjunction_scale = 1 / total
+        row.scales[1] = row.scales[2] = row.scales[3] = 0.0
+
+
+@inlined
 def emit(row: Record, feature: int, value: float) -> None:
     row.ids[row.count] = feature
     row.values[row.count] = value
-    row.count += (value != 0) & (row.count < MOST_FEATURES - 1)
+    row.count += value != 0
 
 
 @inlined

@@ -12,8 +12,8 @@ from latalign.features.rows import (
     conjoin,
     emit,
     has,
+    set_scales,
 )
-from latalign.features.scales import set_scales
 from latalign.reading import records as r
 from latalign.reading.records import Pair
 

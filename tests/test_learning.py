@@ -14,8 +14,8 @@ from latalign import AlignmentClassifier, AlignmentRegressor, InputError
 from latalign.data.python_input import as_pairs
 from latalign.learning import objectives
 from latalign.learning.heads import _best_cutoffs
+from latalign.learning.latent_step import EXAMPLE, latent_steps
 from latalign.learning.learner import Learner
-from latalign.learning.updates import EXAMPLE, learn_examples
 
 WORDS = ["ant", "bee", "cow", "doe", "eel", "fox", "gnu", "hen"]
 
@@ -99,9 +99,7 @@ def test_the_networks_gradient_agrees_with_finite_differences(layer):
     learner = Learner(trained.weights, plan, corpus, seed=0)
     learner._make_room(1000)
     example = np.array([(0, 0, label)], EXAMPLE)
-    learn_examples(
-        learner._scorer, corpus, example, learner._works, plan.optimiser, learner._optimiser_state
-    )
+    latent_steps(learner.model, corpus, example, learner.works, plan.optimiser, learner.state)
 
     weights, gradient = (getattr(n, layer) for n in (trained.weights.network, learner._gradient))
     direction = np.sign(gradient)

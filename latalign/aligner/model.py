@@ -21,6 +21,7 @@ from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.data.origin import Origin
 from latalign.errors import InputError, warn
 from latalign.explanation.alignment import Alignment
+from latalign.explanation.difference import Difference
 from latalign.features.prior import Prior
 from latalign.learning.heads import Head
 from latalign.learning.inference import CompiledModel
@@ -52,16 +53,20 @@ class Aligner:
         init: Model | None = None,
         progress: Progress = silent,
     ) -> None:
+        """`train_epochs` learns; the trainer has it try each start, and keeps dev's choice."""
         from latalign.aligner.training import AlignerTrainer
+        from latalign.learning.learner import train_epochs
 
         self._check_lengths(train.pairs, *([] if dev is None else [dev.pairs]))
         reader, starts = self._prepare(train, init)
         trainer = AlignerTrainer(self.method, self.settings, reader, progress)
-        self._adopt(reader, trainer.fit(train, dev, starts))
+        learn = partial(train_epochs, seed=self.settings.seed)
+        self._adopt(reader, trainer.fit(learn, train, dev, starts))
 
     def partial_fit(self, data: Dataset, *, init: Model | None = None) -> None:
         """One more pass of online learning, or the first."""
         from latalign.aligner.training import AlignerTrainer
+        from latalign.learning.learner import train_epochs
 
         self._check_lengths(data.pairs)
         if hasattr(self, "_trained"):
@@ -71,7 +76,8 @@ class Aligner:
         else:
             reader, (*_, start) = self._prepare(data, init)
         trainer = AlignerTrainer(self.method, self.settings, reader, silent)
-        self._adopt(reader, trainer.learn_more(start, data))
+        learn = partial(train_epochs, seed=self.settings.seed)
+        self._adopt(reader, trainer.learn_more(learn, start, data))
 
     def score(self, pairs: Pairs) -> Array:
         head, work = self._trained.head, partial(raw_scores, self._scorer, solver=self._solver)
@@ -91,6 +97,9 @@ class Aligner:
     def explain(self, pairs: Pairs) -> Iterator[Alignment]:
         self._check_lengths(pairs)
         return (alignment for batch in batches(pairs) for alignment in self._explain(batch))
+
+    def differences(self, pairs: Pairs) -> list[tuple[Difference, ...]]:
+        return [found.differences for found in self.explain(pairs)]
 
     def align(
         self,

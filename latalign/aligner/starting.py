@@ -16,9 +16,9 @@ from latalign.features.unaligned import UNALIGNED
 from latalign.learning import objectives
 from latalign.learning.heads import Head
 from latalign.learning.inference import Steering
+from latalign.learning.latent_step import Optimiser
 from latalign.learning.model_state import Plan
 from latalign.learning.network import Network, input_count
-from latalign.learning.updates import Optimiser
 from latalign.learning.weights import Weights
 from latalign.reading.records import Options
 from latalign.reading.resources import SETTING_OF_SIM, Resources

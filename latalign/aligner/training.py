@@ -10,11 +10,11 @@ from latalign.aligner.starting import first_weights, head_for, plans_for
 from latalign.data.dataset import Dataset, Target
 from latalign.data.splits import hold_out
 from latalign.learning.heads import Head
+from latalign.learning.learner import Labelled
 from latalign.learning.model_state import ModelState
 from latalign.learning.selection import (
-    Labelled,
+    Learn,
     select,
-    train_epochs,
     with_cutoffs,
 )
 from latalign.learning.weights import Weights
@@ -33,30 +33,32 @@ class AlignerTrainer:
         self._method, self._settings, self._reader = method, settings, reader
         self._progress = progress
 
-    def fit(self, data: Dataset, dev: Dataset | None, starts: list[ModelState]) -> ModelState:
+    def fit(
+        self, learn: Learn, data: Dataset, dev: Dataset | None, starts: list[ModelState]
+    ) -> ModelState:
         """Without `dev`, choose on a part of `data` and then learn from all of it."""
         settings, train = self._settings, data
         if dev is None:
             train, dev = hold_out(data, settings.seed, min(0.15, _LARGEST_DEV / len(data)))
         if dev is None:
             everything = self._read(data)
-            return self._go_on(starts[-1], everything, settings.epochs)
+            return self._go_on(learn, starts[-1], everything, settings.epochs)
         best = select(
+            learn,
             starts,
             self._read(train),
             self._read(dev),
             epochs=settings.epochs,
             patience=settings.patience,
-            seed=settings.seed,
             progress=self._progress,
         )
         if len(train) == len(data) or len(data) > _LARGEST_REFIT:
             return best
         start = next(start for start in starts if start.plan is best.plan)
-        return self._go_on(start._replace(head=best.head), self._read(data), best.epochs)
+        return self._go_on(learn, start._replace(head=best.head), self._read(data), best.epochs)
 
-    def learn_more(self, start: ModelState, data: Dataset) -> ModelState:
-        return self._go_on(start, self._read(data), epochs=1)
+    def learn_more(self, learn: Learn, start: ModelState, data: Dataset) -> ModelState:
+        return self._go_on(learn, start, self._read(data), epochs=1)
 
     def starts(self, data: Dataset, target: Target) -> list[ModelState]:
         """An untrained model for each plan."""
@@ -77,11 +79,11 @@ class AlignerTrainer:
         fit = ModelState(plan, 0, weights, head).raw(self._read(sample).corpus)[:, 0]
         return int(max(np.unique(sample.labels), key=lambda k: fit[sample.labels == k].mean()))
 
-    def _go_on(self, start: ModelState, train: Labelled, epochs: int) -> ModelState:
+    def _go_on(self, learn: Learn, start: ModelState, train: Labelled, epochs: int) -> ModelState:
         def report(epoch: int, done: float) -> None:
             self._progress("training on all pairs, epochs", epoch - 1 + int(done), epochs)
 
-        states = train_epochs(start, train, epochs, self._settings.seed, report)
+        states = learn(start, train, epochs, report)
         return with_cutoffs(deque(states, maxlen=1)[0], train)
 
     def _read(self, data: Dataset) -> Labelled:

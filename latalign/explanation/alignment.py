@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from latalign.data.dataset import Label
+from latalign.explanation.difference import Difference
 
 
 class Token(NamedTuple):
@@ -57,6 +58,8 @@ class Alignment:
     probabilities: Mapping[Label, float] | None = None
     runner_up: "Alignment | None" = None
     """For classes: the same links and terms, in the same order, scored for the next best class."""
+    differences: tuple[Difference, ...] = ()
+    """What differs between the texts, the conflicts first."""
 
     def index_pairs(self) -> list[tuple[int, int]]:
         """Every (i, j) that a link covers."""
@@ -71,6 +74,7 @@ class Alignment:
             "text_a": self.text_a,
             "text_b": self.text_b,
             "prediction": self.prediction,
+            "differences": [_plain(vars(found)) for found in self.differences],
             "raw": self.raw,
             "bias": self.bias,
             "links": [_plain(vars(link)) for link in self.links],

@@ -18,6 +18,7 @@ from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.data.origin import Origin
 from latalign.errors import InputError
 from latalign.explanation.alignment import Alignment
+from latalign.explanation.difference import Difference
 from latalign.explanation.breakdown import summary
 from latalign.features.prior import Prior
 from latalign.gold_links.conjunctions import Conjunctions
@@ -96,6 +97,9 @@ class LinkModel:
 
     def summarize(self, pairs: Pairs) -> list[str]:
         return list(map(summary, self.explain(pairs)))
+
+    def differences(self, pairs: Pairs) -> list[tuple[Difference, ...]]:
+        return [found.differences for found in self.explain(pairs)]
 
     def align(
         self,

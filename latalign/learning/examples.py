@@ -7,7 +7,7 @@ from latalign.data.dataset import Dataset
 from latalign.data.splits import query_numbers
 from latalign.errors import InputError
 from latalign.learning.heads import Head
-from latalign.learning.updates import EXAMPLE
+from latalign.learning.latent_step import EXAMPLE
 
 # Each query counts about equally in the metrics, so a long candidate list must not dominate.
 _MOST_PER_QUERY = 24

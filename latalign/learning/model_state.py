@@ -6,8 +6,8 @@ from typing import NamedTuple
 from latalign.arrays import Array
 from latalign.learning.heads import Head
 from latalign.learning.inference import CompiledModel, Steering
+from latalign.learning.latent_step import Optimiser
 from latalign.learning.scoring import Solver, raw_scores
-from latalign.learning.updates import Optimiser
 from latalign.learning.weights import Weights
 from latalign.reading.records import Corpus, Options
 

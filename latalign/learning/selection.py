@@ -1,44 +1,17 @@
 """Training for several epochs and under several plans, and keeping what dev likes best."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
 
-from latalign.data.dataset import Dataset
-from latalign.errors import LatalignError
-from latalign.learning.examples import draw_examples
-from latalign.learning.learner import Learner
+from latalign.learning.learner import Labelled, Report
 from latalign.learning.model_state import ModelState
 from latalign.metrics.figures import selection_score
 from latalign.progress import Progress
-from latalign.reading.records import Corpus
 
-# Epoch t enters the average of the weights with a share of this over (t + this - 1).
-_AVERAGING = 3
-
-
-class Labelled(NamedTuple):
-    data: Dataset
-    corpus: Corpus
-
-
-def train_epochs(
-    start: ModelState, train: Labelled, epochs: int, seed: int, report: Callable[[int, float], None]
-) -> Iterator[ModelState]:
-    """The model after each epoch. `report` gets the epoch and the share of it that is done."""
-    random = np.random.default_rng(seed)
-    learner = Learner(start.weights, start.plan, train.corpus, seed)
-    weights = start.weights
-    for epoch in range(1, epochs + 1):
-        examples = draw_examples(train.data, start.head, random)
-        for done in learner.learn(examples):
-            report(epoch, done / len(examples))
-        share = _AVERAGING / (epoch + _AVERAGING - 1) if start.plan.optimiser.adaptive else 1.0
-        weights = weights.towards(learner.weights(), share)
-        if not np.isfinite(weights.dense).all() or not np.isfinite(weights.sparse).all():
-            raise LatalignError("training diverged; lower learning_rate")
-        yield start._replace(epochs=epoch, weights=weights)
+Learn: TypeAlias = Callable[[ModelState, Labelled, int, Report], Iterator[ModelState]]
+"""From a start, the pairs and a number of epochs: the model after each epoch."""
 
 
 def with_cutoffs(trained: ModelState, train: Labelled) -> ModelState:
@@ -64,13 +37,13 @@ def judged(trained: ModelState, dev: Labelled) -> ModelState:
 
 
 def select(
+    learn: Learn,
     starts: Sequence[ModelState],
     train: Labelled,
     dev: Labelled,
     *,
     epochs: int,
     patience: int,
-    seed: int,
     progress: Progress,
 ) -> ModelState:
     """The best epoch of the best start; the later on a tie."""
@@ -81,7 +54,7 @@ def select(
             progress("training, epochs", before + epoch - 1 + int(done), len(starts) * epochs)
 
         best = None
-        for trained in train_epochs(start, train, epochs, seed, report):
+        for trained in learn(start, train, epochs, report):
             trained = judged(with_cutoffs(trained, train), dev)
             if best is None or trained.dev_score >= best.dev_score:
                 best = trained

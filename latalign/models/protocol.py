@@ -8,6 +8,7 @@ from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.data.origin import Origin
 from latalign.errors import InputError
 from latalign.explanation.alignment import Alignment
+from latalign.explanation.difference import Difference
 from latalign.progress import Progress, silent
 
 
@@ -67,6 +68,9 @@ class Explains(Protocol):
 
     def summarize(self, pairs: Pairs) -> list[str]:
         """For each pair, the few words of its explanation that matter most, on one line."""
+
+    def differences(self, pairs: Pairs) -> list[tuple[Difference, ...]]:
+        """For each pair, the `differences` of its alignment."""
 
     def align(
         self,

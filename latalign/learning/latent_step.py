@@ -1,4 +1,4 @@
-"""Online learning: align an example with the current weights, then take one step on it."""
+"""The latent step: align an example with the current weights, predict, and update them."""
 
 import math
 from typing import NamedTuple
@@ -97,7 +97,7 @@ def _learn_features(dense: Array, optimiser: Optimiser, state: OptimiserState) -
 
 
 @kernel
-def learn_examples(
+def latent_steps(
     scorer: CompiledModel,
     corpus: Corpus,
     examples: Array,
@@ -105,21 +105,26 @@ def learn_examples(
     optimiser: Optimiser,
     state: OptimiserState,
 ) -> None:
-    """The network's gradient is only summed here; `adam_step` applies it."""
+    """Align, predict and update, an example at a time.
+
+    The network's gradient is only summed here; `adam_step` applies it.
+    """
     sides = 2 if optimiser.objective == PAIRWISE else 1
     for e in range(len(examples)):
         example = examples[e]
+        # Align.
         for side in range(sides):
             index = example.rival if side else example.pair
             score_pair(scorer, corpus, index, works[side], optimiser.dropout)
+        # Predict.
         for output in range(len(state.slopes)):
             rival = works[1].raw[output] if sides == 2 else 0.0
             state.slopes[output] = state.shrink[0] * (works[0].raw[output] - rival)
         fill_slopes(optimiser.objective, example.label, state.slopes)
+        # Update.
         if not optimiser.adaptive:
             state.shrink[0] *= 1 - optimiser.rate * optimiser.penalty
             state.slopes[0] /= state.shrink[0]
-
         for side in range(sides):
             work = works[side]
             _learn_rows(
