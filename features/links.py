@@ -21,64 +21,205 @@ from latalign.reading.records import Pair
 
 LINK = Family(0)
 
-ANY = LINK.add("link", "links")
-IDENTICAL = LINK.add("identical", "identity", start=1.0)
-STEM = LINK.add("same stem", "stems", start=0.3)
-COSINE = LINK.add("cosine", "vectors", start=0.8)
-COSINE_BINS = LINK.add_bins("cosine", "vectors")
-CONTEXT = LINK.add("context cosine", "context")
-CONTEXT_BINS = LINK.add_bins("context cosine", "context")
-PARAPHRASE = LINK.add("ppdb", "ppdb", start=0.3)
-LEMMA = LINK.add("same lemma", "wordnet")
-SYNONYM = LINK.add("synonym", "wordnet", start=0.2)
-KIND_OF = LINK.add("one is a kind of the other", "wordnet")
-HYPERNYM = LINK.add("b is more general", "wordnet")
-HYPONYM = LINK.add("b is more specific", "wordnet")
-ANTONYM = LINK.add("antonym", "wordnet", start=-0.5)
-SIBLING = LINK.add("kinds of the same thing", "wordnet")
-DERIVED = LINK.add("derived or similar", "wordnet")
-NOUNS = LINK.add("two nouns", "wordnet")
-VERBS = LINK.add("two verbs", "wordnet")
-SPELLING = LINK.add("similar spelling", "spelling")
-COMPOUND = LINK.add("part of a compound", "compounds", start=0.3)
-NEIGHBOURS = LINK.add("similar neighbours", "neighbours")
-REPLACED = LINK.add("replaced between similar neighbours", "neighbours")
-GAP = LINK.add("position gap", "position")
-SAME_NUMBER = LINK.add("same number", "numbers")
-OTHER_NUMBER = LINK.add("different numbers", "numbers", start=-0.5)
-NUMBER_RATIO = LINK.add("close numbers", "numbers")
-SAME_NAME = LINK.add("same name", "names")
-OTHER_NAME = LINK.add("different names", "names")
-SAME_CATEGORY = LINK.add("nouns of one category", "wordnet")
-COMMONER = LINK.add("b is commoner", "importance")
-LIGHTER = LINK.add("b is less important", "importance")
-FUNCTION_WORDS = LINK.add("function words", "word-classes")
-PUNCTUATION = LINK.add("punctuation", "word-classes")
-OTHER_FUNCTION_WORDS = LINK.add("different function words", "word-classes")
-UNEQUAL = LINK.add("unequal importance", "word-classes")
-IMPORTANCE = LINK.add("importance", "importance")
-RARITY = LINK.add("rarity", "importance")
-HALF_NEGATION = LINK.add("negation linked to another word", "negation", start=-0.5)
-IN_NEGATED_PAIR = LINK.add("similar, with one text negated", "negation")
-UNLIKE_IN_NEGATED_PAIR = LINK.add("dissimilar, with one text negated", "negation")
-SCOPE = LINK.add("negated on one side", "negation")
-CROSSING = LINK.add("crosses other links", "order")
-CROSSING_PASSIVE = LINK.add("crosses, with one text passive", "order")
-PIVOT = LINK.add("words swap places around it", "order", start=-1.0)
-PIVOT_PASSIVE = LINK.add("words swap around it, with one text passive", "order")
-LEADING = LINK.add("early in both texts", "position")
-LEADING_REPLACED = LINK.add("dissimilar and early in both texts", "position")
-LEADS_ONE = LINK.add("leads one text only", "position")
-CONTINUES = LINK.add("continues a run of links", "order")
-JUMP = LINK.add("distance from the last link", "order")
+ANY = LINK.add("link", "links", "Any two words are linked.")
+IDENTICAL = LINK.add(
+    "identical", "identity", "The linked words are the same, whatever their case.", start=1.0
+)
+STEM = LINK.add(
+    "same stem",
+    "stems",
+    "The linked words differ only in their ending, as run and running.",
+    start=0.3,
+)
+COSINE = LINK.add(
+    "cosine", "vectors", "How close the vectors of two different linked words are.", start=0.8
+)
+COSINE_BINS = LINK.add_bins("cosine", "vectors", "The cosine of two different linked words")
+CONTEXT = LINK.add(
+    "context cosine", "context", "How close the encoder finds the linked words in their sentences."
+)
+CONTEXT_BINS = LINK.add_bins(
+    "context cosine", "context", "The encoder's cosine of the linked words"
+)
+PARAPHRASE = LINK.add(
+    "ppdb", "ppdb", "The paraphrase database lists the linked words as paraphrases.", start=0.3
+)
+LEMMA = LINK.add("same lemma", "wordnet", "The linked words are forms of one word, as went and go.")
+SYNONYM = LINK.add("synonym", "wordnet", "WordNet lists the linked words as synonyms.", start=0.2)
+KIND_OF = LINK.add(
+    "one is a kind of the other",
+    "wordnet",
+    "One linked word names a kind of the other, as poodle and dog.",
+)
+HYPERNYM = LINK.add(
+    "b is more general",
+    "wordnet",
+    "The second text's word is the more general, as poodle then dog.",
+)
+HYPONYM = LINK.add(
+    "b is more specific",
+    "wordnet",
+    "The second text's word is the more specific, as dog then poodle.",
+)
+ANTONYM = LINK.add("antonym", "wordnet", "The linked words are opposites.", start=-0.5)
+SIBLING = LINK.add(
+    "kinds of the same thing",
+    "wordnet",
+    "The linked words are two kinds of one thing, as tea and coffee.",
+)
+DERIVED = LINK.add(
+    "derived or similar",
+    "wordnet",
+    "One linked word derives from the other, or WordNet calls them similar.",
+)
+NOUNS = LINK.add("two nouns", "wordnet", "Both linked words are usually nouns.")
+VERBS = LINK.add("two verbs", "wordnet", "Both linked words are usually verbs.")
+SPELLING = LINK.add(
+    "similar spelling",
+    "spelling",
+    "The share of three-letter runs that two different linked words have in common.",
+)
+COMPOUND = LINK.add(
+    "part of a compound",
+    "compounds",
+    "One word is half of the other, as ice in ice cream and icecream.",
+    start=0.3,
+)
+NEIGHBOURS = LINK.add(
+    "similar neighbours", "neighbours", "How alike the words on either side of the link are."
+)
+REPLACED = LINK.add(
+    "replaced between similar neighbours",
+    "neighbours",
+    "Unlike words stand between neighbours that match.",
+)
+GAP = LINK.add(
+    "position gap",
+    "position",
+    "How far apart the linked words stand, as a share of their texts' lengths.",
+)
+SAME_NUMBER = LINK.add("same number", "numbers", "The linked words are the same number.")
+OTHER_NUMBER = LINK.add(
+    "different numbers", "numbers", "The linked words are two different numbers.", start=-0.5
+)
+NUMBER_RATIO = LINK.add(
+    "close numbers",
+    "numbers",
+    "The smaller of two different linked numbers, divided by the larger.",
+)
+SAME_NAME = LINK.add("same name", "names", "The linked words are the same capitalised name.")
+OTHER_NAME = LINK.add(
+    "different names", "names", "The linked words are two different capitalised names."
+)
+SAME_CATEGORY = LINK.add(
+    "nouns of one category",
+    "wordnet",
+    "Two different nouns share a broad class, such as animal or place.",
+)
+COMMONER = LINK.add(
+    "b is commoner", "importance", "How much commoner the second text's word is than the first's."
+)
+LIGHTER = LINK.add(
+    "b is less important",
+    "importance",
+    "How much less meaning the second text's word carries than the first's.",
+)
+FUNCTION_WORDS = LINK.add(
+    "function words", "word-classes", "Both linked words are function words, such as the or of."
+)
+PUNCTUATION = LINK.add("punctuation", "word-classes", "Both linked tokens are punctuation.")
+OTHER_FUNCTION_WORDS = LINK.add(
+    "different function words", "word-classes", "The linked words are two different function words."
+)
+UNEQUAL = LINK.add(
+    "unequal importance",
+    "word-classes",
+    "One of two different linked words carries far more meaning than the other.",
+)
+IMPORTANCE = LINK.add("importance", "importance", "How much meaning the linked words carry.")
+RARITY = LINK.add("rarity", "importance", "How rare the linked words were in the training texts.")
+HALF_NEGATION = LINK.add(
+    "negation linked to another word",
+    "negation",
+    "A negation is linked to a word that is not one.",
+    start=-0.5,
+)
+IN_NEGATED_PAIR = LINK.add(
+    "similar, with one text negated",
+    "negation",
+    "How alike the linked words are, when only one text has a negation.",
+)
+UNLIKE_IN_NEGATED_PAIR = LINK.add(
+    "dissimilar, with one text negated",
+    "negation",
+    "How unlike the linked words are, when only one text has a negation.",
+)
+SCOPE = LINK.add(
+    "negated on one side", "negation", "Only one of the linked words closely follows a negation."
+)
+CROSSING = LINK.add(
+    "crosses other links", "order", "How much of the texts changes sides around this link."
+)
+CROSSING_PASSIVE = LINK.add(
+    "crosses, with one text passive",
+    "order",
+    "How much changes sides around this link, when only one text has a by.",
+)
+PIVOT = LINK.add(
+    "words swap places around it",
+    "order",
+    "Words cross the link both ways, as around bit in dog bit man.",
+    start=-1.0,
+)
+PIVOT_PASSIVE = LINK.add(
+    "words swap around it, with one text passive",
+    "order",
+    "Words cross the link both ways, when only one text has a by.",
+)
+LEADING = LINK.add(
+    "early in both texts", "position", "How near the linked words are to the start of both texts."
+)
+LEADING_REPLACED = LINK.add(
+    "dissimilar and early in both texts",
+    "position",
+    "Unlike words open both texts, as when the subject differs.",
+)
+LEADS_ONE = LINK.add(
+    "leads one text only", "position", "One linked word opens its text and the other comes later."
+)
+CONTINUES = LINK.add(
+    "continues a run of links", "order", "The words just before these two are linked to each other."
+)
+JUMP = LINK.add(
+    "distance from the last link",
+    "order",
+    "How far this link is out of step with the one before it.",
+)
 
 MOST_SOURCES = 4
-CUSTOM = [LINK.add(f"source {k}", "sources", start=0.5) for k in range(MOST_SOURCES)][0]  # noqa: RUF015
+_OWN = "What a word similarity of your own gives the linked words."
+CUSTOM = min(LINK.add(f"source {k}", "sources", _OWN, start=0.5) for k in range(MOST_SOURCES))
 
-PAPER_COSINE = LINK.add("similarity: vectors", "vectors")
-PAPER_PPDB = LINK.add("similarity: ppdb", "ppdb")
-PAPER_WORDNET = LINK.add("similarity: wordnet", "wordnet")
-PAPER_CONTEXT = LINK.add("similarity: context", "context")
+PAPER_COSINE = LINK.add(
+    "similarity: vectors",
+    "vectors",
+    "The cosine of the linked words' vectors, in the paper method.",
+)
+PAPER_PPDB = LINK.add(
+    "similarity: ppdb",
+    "ppdb",
+    "The words are the same or listed as paraphrases, in the paper method.",
+)
+PAPER_WORDNET = LINK.add(
+    "similarity: wordnet",
+    "wordnet",
+    "The words are the same or WordNet synonyms, in the paper method.",
+)
+PAPER_CONTEXT = LINK.add(
+    "similarity: context",
+    "context",
+    "The encoder's cosine of the linked words, in the paper method.",
+)
 
 
 @subroutine

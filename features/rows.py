@@ -52,6 +52,8 @@ WORD_PAIR, LONE_WORD, LONE_WORD_A, LONE_WORD_B, ANSWER = range(len(TEMPLATES))
 class Feature(NamedTuple):
     name: str
     group: str
+    meaning: str
+    """One sentence for someone who has not read the code."""
     start: float
     """Its weight before training."""
 
@@ -63,15 +65,16 @@ class Family:
         self.first = block * FAMILY_SIZE
         self.features: list[Feature] = []
 
-    def add(self, name: str, group: str, start: float = 0.0) -> int:
+    def add(self, name: str, group: str, meaning: str, start: float = 0.0) -> int:
         if len(self.features) == FAMILY_SIZE:
             raise OverflowError("raise FAMILY_SIZE")
-        self.features.append(Feature(name, group, start))
+        self.features.append(Feature(name, group, meaning, start))
         return self.first + len(self.features) - 1
 
-    def add_bins(self, name: str, group: str) -> int:
-        """Features that `emit_bins` shares a value between."""
-        return [self.add(f"{name} near {k / (_BINS - 1):.1f}", group) for k in range(_BINS)][0]  # noqa: RUF015
+    def add_bins(self, name: str, group: str, quantity: str) -> int:
+        """Features that `emit_bins` shares a value between. `quantity` opens their meanings."""
+        points = [f"near {k / (_BINS - 1):.1f}" for k in range(_BINS)]
+        return min(self.add(f"{name} {near}", group, f"{quantity} is {near}.") for near in points)
 
 
 _BINS = 6

@@ -21,31 +21,91 @@ UNALIGNED = Family(1)
 SIDES = ("unaligned", "unaligned in a", "unaligned in b")
 """The family is repeated for each. A symmetric model uses the first, any other the last two."""
 
-ANY = UNALIGNED.add("any word", "unaligned", start=-1.0)
-BEST = UNALIGNED.add("best similarity", "unaligned", start=0.3)
-IMPORTANCE = UNALIGNED.add("importance", "importance")
-RARITY = UNALIGNED.add("rarity", "importance")
-REPEATED = UNALIGNED.add("also in the other text", "unaligned")
-TOWARD = UNALIGNED.add("cosine to the other text", "vectors")
-BEST_CONTEXT = UNALIGNED.add("best context cosine", "context")
-NUMBER = UNALIGNED.add("number", "numbers")
-NAME = UNALIGNED.add("name", "names")
-NEGATION = UNALIGNED.add("negation", "negation", start=-0.5)
-IN_NEGATED_TEXT = UNALIGNED.add("only its text is negated", "negation")
-AGAINST_NEGATED_TEXT = UNALIGNED.add("only the other text is negated", "negation")
-NEGATED = UNALIGNED.add("negated", "negation")
-FUNCTION_WORD = UNALIGNED.add("function word", "word-classes")
-PUNCTUATION = UNALIGNED.add("punctuation", "word-classes", start=0.5)
-NOUN = UNALIGNED.add("noun", "wordnet")
-VERB = UNALIGNED.add("verb", "wordnet")
-MODIFIER = UNALIGNED.add("adjective or adverb", "wordnet")
-ANTONYM = UNALIGNED.add("has an antonym", "wordnet")
-COMPOUND = UNALIGNED.add("part of a compound", "compounds", start=0.5)
-FOCUS = UNALIGNED.add("is a kind of what is asked", "answer-types")
-INSERTED = UNALIGNED.add("inserted between adjacent links", "order")
-FACING = UNALIGNED.add("stands where the other text has its own word", "order")
-LEADING = UNALIGNED.add("early in its text", "position")
-NEAR_LINK = UNALIGNED.add("near a link", "order")
+ANY = UNALIGNED.add("any word", "unaligned", "A word has no partner.", start=-1.0)
+BEST = UNALIGNED.add(
+    "best similarity",
+    "unaligned",
+    "How alike a word without a partner is to its closest word in the other text.",
+    start=0.3,
+)
+IMPORTANCE = UNALIGNED.add(
+    "importance", "importance", "How much meaning a word without a partner carries."
+)
+RARITY = UNALIGNED.add(
+    "rarity", "importance", "How rare a word without a partner was in the training texts."
+)
+REPEATED = UNALIGNED.add(
+    "also in the other text",
+    "unaligned",
+    "A word has no partner although the other text has it too.",
+)
+TOWARD = UNALIGNED.add(
+    "cosine to the other text",
+    "vectors",
+    "How close a word without a partner is to the other text's topic.",
+)
+BEST_CONTEXT = UNALIGNED.add(
+    "best context cosine", "context", "The encoder's best match for a word without a partner."
+)
+NUMBER = UNALIGNED.add("number", "numbers", "A number has no partner.")
+NAME = UNALIGNED.add("name", "names", "A capitalised name has no partner.")
+NEGATION = UNALIGNED.add(
+    "negation", "negation", "A negation, such as not or never, has no partner.", start=-0.5
+)
+IN_NEGATED_TEXT = UNALIGNED.add(
+    "only its text is negated",
+    "negation",
+    "A word has no partner, and only its own text has a negation.",
+)
+AGAINST_NEGATED_TEXT = UNALIGNED.add(
+    "only the other text is negated",
+    "negation",
+    "A word has no partner, and only the other text has a negation.",
+)
+NEGATED = UNALIGNED.add(
+    "negated", "negation", "A word without a partner closely follows a negation."
+)
+FUNCTION_WORD = UNALIGNED.add(
+    "function word", "word-classes", "A function word, such as the or of, has no partner."
+)
+PUNCTUATION = UNALIGNED.add(
+    "punctuation", "word-classes", "A punctuation mark has no partner.", start=0.5
+)
+NOUN = UNALIGNED.add("noun", "wordnet", "A noun has no partner.")
+VERB = UNALIGNED.add("verb", "wordnet", "A verb has no partner.")
+MODIFIER = UNALIGNED.add("adjective or adverb", "wordnet", "An adjective or adverb has no partner.")
+ANTONYM = UNALIGNED.add(
+    "has an antonym", "wordnet", "A word has no partner, and its opposite is in the other text."
+)
+COMPOUND = UNALIGNED.add(
+    "part of a compound",
+    "compounds",
+    "A word without a partner is half of a compound in the other text.",
+    start=0.5,
+)
+FOCUS = UNALIGNED.add(
+    "is a kind of what is asked",
+    "answer-types",
+    "A new word of an answer is a kind of what the question asks for.",
+)
+INSERTED = UNALIGNED.add(
+    "inserted between adjacent links",
+    "order",
+    "A word is inserted where the other text runs straight on.",
+)
+FACING = UNALIGNED.add(
+    "stands where the other text has its own word",
+    "order",
+    "A word faces another content word that has no partner either.",
+)
+LEADING = UNALIGNED.add(
+    "early in its text",
+    "position",
+    "How near a word without a partner is to the start of its text.",
+)
+NEAR_LINK = UNALIGNED.add(
+    "near a link", "order", "How close a word without a partner stands to linked words."
+)
 
 
 @inlined

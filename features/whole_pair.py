@@ -11,29 +11,100 @@ from latalign.reading.records import Pair
 
 WHOLE_PAIR = Family(4)
 
-BIAS = WHOLE_PAIR.add("bias", "bias")
-MEANS = WHOLE_PAIR.add("cosine of the texts' means", "means", start=0.5)
-SENTENCES = WHOLE_PAIR.add("cosine of the encoded texts", "context", start=1.0)
-SENTENCES_SQUARED = WHOLE_PAIR.add("cosine of the encoded texts, squared", "context")
-NEGATION = WHOLE_PAIR.add("negation on one side only", "negation")
-NEGATION_OF_SAME = WHOLE_PAIR.add("one text negates the other", "negation", start=-1.0)
-NEGATED_CONTAINED = WHOLE_PAIR.add("the other contains the negated text", "negation")
-NEGATION_OF_SIMILAR = WHOLE_PAIR.add("one text is negated, times their cosine", "negation")
-ALIKE = WHOLE_PAIR.add("each text is contained in the other", "coverage")
-BOTH_NEGATED = WHOLE_PAIR.add("negation on both sides", "negation")
-CONTAINED = WHOLE_PAIR.add("one text is contained in the other", "coverage")
-B_CONTAINED = WHOLE_PAIR.add("b is contained in a", "coverage")
-WORST_MISS = WHOLE_PAIR.add("weightiest word without a match", "coverage")
-MUTUAL_MISS = WHOLE_PAIR.add("each text has a word without a match", "coverage")
-LENGTH = WHOLE_PAIR.add("length", "length")
-LENGTH_GAP = WHOLE_PAIR.add("unequal length", "length")
-NUMBERS = WHOLE_PAIR.add("each text has a number of its own", "numbers")
-B_FOLLOWS = WHOLE_PAIR.add("b follows from a", "implication")
-ONE_FOLLOWS = WHOLE_PAIR.add("one text follows from the other", "implication")
-BOTH_FOLLOW = WHOLE_PAIR.add("each text follows from the other", "implication")
-DENIED = WHOLE_PAIR.add("the negated text follows from the other", "implication")
-B_NEGATED = WHOLE_PAIR.add("only b is negated", "negation")
-OPPOSED = WHOLE_PAIR.add("opposite words in texts otherwise alike", "implication")
+BIAS = WHOLE_PAIR.add("bias", "bias", "The same amount for every pair.")
+MEANS = WHOLE_PAIR.add(
+    "cosine of the texts' means",
+    "means",
+    "How close the two texts' average word vectors are.",
+    start=0.5,
+)
+SENTENCES = WHOLE_PAIR.add(
+    "cosine of the encoded texts",
+    "context",
+    "How close the encoder finds the two whole texts.",
+    start=1.0,
+)
+SENTENCES_SQUARED = WHOLE_PAIR.add(
+    "cosine of the encoded texts, squared",
+    "context",
+    "The encoder's closeness again, counting most when it is high.",
+)
+NEGATION = WHOLE_PAIR.add("negation on one side only", "negation", "Only one text has a negation.")
+NEGATION_OF_SAME = WHOLE_PAIR.add(
+    "one text negates the other",
+    "negation",
+    "Only one text has a negation, and one contains the other's words.",
+    start=-1.0,
+)
+NEGATED_CONTAINED = WHOLE_PAIR.add(
+    "the other contains the negated text",
+    "negation",
+    "Only one text has a negation, and the other has all its words.",
+)
+NEGATION_OF_SIMILAR = WHOLE_PAIR.add(
+    "one text is negated, times their cosine",
+    "negation",
+    "How close the texts' topics are, when only one has a negation.",
+)
+ALIKE = WHOLE_PAIR.add(
+    "each text is contained in the other",
+    "coverage",
+    "Nearly every word of each text has a match in the other.",
+)
+BOTH_NEGATED = WHOLE_PAIR.add("negation on both sides", "negation", "Both texts have a negation.")
+CONTAINED = WHOLE_PAIR.add(
+    "one text is contained in the other",
+    "coverage",
+    "Nearly every word of one text has a match in the other.",
+)
+B_CONTAINED = WHOLE_PAIR.add(
+    "b is contained in a",
+    "coverage",
+    "Nearly every word of the second text has a match in the first.",
+)
+WORST_MISS = WHOLE_PAIR.add(
+    "weightiest word without a match",
+    "coverage",
+    "The importance of the weightiest word that nothing matches.",
+)
+MUTUAL_MISS = WHOLE_PAIR.add(
+    "each text has a word without a match",
+    "coverage",
+    "Both texts have a weighty word that nothing matches.",
+)
+LENGTH = WHOLE_PAIR.add(
+    "length", "length", "How much longer than two ordinary sentences the pair is."
+)
+LENGTH_GAP = WHOLE_PAIR.add("unequal length", "length", "How much the texts differ in length.")
+NUMBERS = WHOLE_PAIR.add(
+    "each text has a number of its own", "numbers", "Each text has a number that the other lacks."
+)
+B_FOLLOWS = WHOLE_PAIR.add(
+    "b follows from a",
+    "implication",
+    "The first text has each content word of the second, or a narrower one.",
+)
+ONE_FOLLOWS = WHOLE_PAIR.add(
+    "one text follows from the other",
+    "implication",
+    "One text has each content word of the other, or a narrower one.",
+)
+BOTH_FOLLOW = WHOLE_PAIR.add(
+    "each text follows from the other",
+    "implication",
+    "Each text has every content word of the other, or a narrower one.",
+)
+DENIED = WHOLE_PAIR.add(
+    "the negated text follows from the other",
+    "implication",
+    "Only one text has a negation, and the other implies what it denies.",
+)
+B_NEGATED = WHOLE_PAIR.add("only b is negated", "negation", "Only the second text has a negation.")
+OPPOSED = WHOLE_PAIR.add(
+    "opposite words in texts otherwise alike",
+    "implication",
+    "The texts have opposite words and otherwise say the same.",
+)
 
 _TYPICAL_LENGTH = 24
 _SAME_WORD = r.IDENTICAL | r.STEM | r.LEMMA | r.COMPOUND | r.OPPOSITE
