@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.data.fields import Fields, fields_of
 from latalign.errors import InputError
 
 Kind: TypeAlias = Literal["similarity", "classification", "ranking", "alignment"]
@@ -32,6 +33,11 @@ class Pairs:
 
     def __len__(self) -> int:
         return len(self.a)
+
+    @property
+    def fields(self) -> Fields:
+        """The fields that both sides have, if they are records."""
+        return fields_of(self.a) if fields_of(self.a) == fields_of(self.b) else ()
 
     @cached_property
     def characters(self) -> Array:
