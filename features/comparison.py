@@ -8,7 +8,9 @@ from latalign.arrays import Array, Record
 from latalign.compiled import inlined, subroutine
 from latalign.compiled.cosines import dot, four_dots
 from latalign.compiled.prefetch import prefetch
+from latalign.features.relations import Join, relate_words
 from latalign.features.rows import clip, has, larger
+from latalign.features.spelling import relate_compounds
 from latalign.reading import records as r
 from latalign.reading.records import Corpus, Pair
 
@@ -27,8 +29,25 @@ def prefetch_words(corpus: Corpus, index: int) -> None:
             prefetch(corpus.units, corpus.ids[token])
 
 
+@inlined
+def prepare_pair(
+    pair: Pair, corpus: Corpus, index: int, join: Join, sums: Array, means: Array
+) -> None:
+    """Fill the pair's tokens and cells, as far as `sum_up_evidence`."""
+    for side in range(2):
+        text, own = pair.b if side else pair.a, pair.tokens[side * pair.n : pair.n + side * pair.m]
+        _gather_text(corpus.first, corpus.ids, corpus.words, corpus.sides[index, side], text, own)
+        _mean_vector(corpus.units, own, text, sums, means[side])
+    _compare_words(pair, corpus.units, corpus.context)
+    relate_compounds(pair)
+    if len(corpus.concepts):
+        relate_words(pair, corpus.concepts, join)
+    if len(corpus.opposites):
+        _mark_opposites(pair, corpus.opposites)
+
+
 @subroutine
-def gather_text(
+def _gather_text(
     first: Array, ids: Array, words: Array, index: int, text: Record, tokens: Array
 ) -> None:
     """Copy a text's words into `tokens`, and sum them up in `text`."""
@@ -61,7 +80,7 @@ def gather_text(
 
 
 @subroutine
-def mean_vector(units: Array, tokens: Array, text: Record, sums: Array, mean: Array) -> None:
+def _mean_vector(units: Array, tokens: Array, text: Record, sums: Array, mean: Array) -> None:
     """The words' unit vectors averaged by importance, in integers."""
     for d in range(len(sums)):
         sums[d] = 0
@@ -76,7 +95,7 @@ def mean_vector(units: Array, tokens: Array, text: Record, sums: Array, mean: Ar
 
 
 @subroutine
-def compare_words(pair: Pair, units: Array, context: Array) -> None:
+def _compare_words(pair: Pair, units: Array, context: Array) -> None:
     _fill_cosines(pair, units)
     for i in range(pair.n):
         x = pair.tokens[i]
@@ -101,7 +120,7 @@ def _fill_cosines(pair: Pair, units: Array) -> None:
 
 
 @subroutine
-def mark_opposites(pair: Pair, opposites: Array) -> None:
+def _mark_opposites(pair: Pair, opposites: Array) -> None:
     """A glossary's opposites share no meaning, and one negates the other."""
     found = False
     for i in range(pair.n):

@@ -1,7 +1,7 @@
 """The methods `linear`, `deep` and `paper`, behind the model protocol."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, Self
@@ -13,15 +13,14 @@ from latalign.aligner.batches import Ready, Result, batches, map_batches
 from latalign.aligner.corrections import Ends, corrected
 from latalign.aligner.explain import Explainer, layout_of
 from latalign.aligner.names import Names
-from latalign.aligner.settings import aligner_settings
+from latalign.aligner.settings import AlignerSettings, aligner_settings
+from latalign.aligner.shell import AligningModel
 from latalign.aligner.starting import plans_for
 from latalign.aligner.summaries import summaries
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs, Target
-from latalign.data.origin import Origin
 from latalign.errors import InputError, warn
 from latalign.explanation.alignment import Alignment
-from latalign.explanation.difference import Difference
 from latalign.features.prior import Prior
 from latalign.learning.heads import Head
 from latalign.learning.inference import CompiledModel
@@ -31,19 +30,17 @@ from latalign.learning.workspace import new_ledger, new_workspace
 from latalign.models.protocol import Model, State, Weight
 from latalign.progress import Progress, silent
 from latalign.reading.reader import Reader, Reading
-from latalign.reading.resources import load_resources
 from latalign.reading.vocabulary import Vocabulary
 from latalign.solvers.assignment import best_matching
-from latalign.text.tokenizer import check_lengths
 
 
-class Aligner:
-    target: Target
-    origin = Origin()
+class Aligner(AligningModel):
+    settings: AlignerSettings
 
     def __init__(self, method: str, settings: Mapping[str, Any]) -> None:
         self.method = method
         self.settings = aligner_settings(method, settings)
+        self._token_limit = self.settings.token_limit
 
     def fit(
         self,
@@ -94,26 +91,6 @@ class Aligner:
         parts = self._map(lambda batch: (batch, self._read(batch)), work, pairs)
         return [line for lines in parts for line in lines]
 
-    def explain(self, pairs: Pairs) -> Iterator[Alignment]:
-        self._check_lengths(pairs)
-        return (alignment for batch in batches(pairs) for alignment in self._explain(batch))
-
-    def differences(self, pairs: Pairs) -> list[tuple[Difference, ...]]:
-        return [found.differences for found in self.explain(pairs)]
-
-    def align(
-        self,
-        a: str,
-        b: str,
-        *,
-        link: Iterable[Ends] = (),
-        unlink: Iterable[Ends] = (),
-        pretokenized: bool = False,
-    ) -> Alignment:
-        pairs = Pairs([a], [b], pretokenized, source="pair", lines=np.ones(1, int))
-        self._check_lengths(pairs)
-        return next(self._explain(pairs, list(link), list(unlink)))
-
     def weights(self) -> Sequence[Weight]:
         return self._names.list_weights(self._trained.weights)
 
@@ -126,11 +103,6 @@ class Aligner:
         weights = self._names.with_weight(self._trained.weights, name, value, index)
         head = replace(self._trained.head, target=self.target)
         self._adopt(self._reader, self._trained._replace(weights=weights, head=head))
-
-    def add_glossary(
-        self, synonyms: Iterable[tuple[str, str]] = (), opposites: Iterable[tuple[str, str]] = ()
-    ) -> None:
-        self._reader.glossary = self._reader.glossary.extended(synonyms, opposites)
 
     def state(self) -> State:
         head, plan = self._trained.head, self._trained.plan
@@ -160,9 +132,6 @@ class Aligner:
         model._adopt(reader, ModelState(plan, config["epochs"], weights, head))
         return model
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return saved.reduced(self, hasattr(self, "_trained"))
-
     def _prepare(self, train: Dataset, init: Model | None) -> tuple[Reader, list[ModelState]]:
         """A reader for these pairs, and an untrained or warm-started model for each plan."""
         from latalign.aligner.training import AlignerTrainer
@@ -177,13 +146,9 @@ class Aligner:
         target = train.target
         if target.kind == "similarity" and target.scale is None:
             target = replace(target, scale=(float(train.labels.min()), float(train.labels.max())))
-        known = Vocabulary() if init is None else init._reader.vocabulary
-        reader = Reader(
-            load_resources(self.settings, {}), known.count(train.pairs), target.symmetric
-        )
+        reader = self._new_reader(train.pairs, target, init)
         starts = AlignerTrainer(self.method, self.settings, reader, silent).starts(train, target)
         if init is not None:
-            reader.glossary = init._reader.glossary
             starts = [warm_started(start, init._trained) for start in starts]
         return reader, starts
 
@@ -217,6 +182,9 @@ class Aligner:
         alone = self._solver is not None or self._reader.resources.context is not None
         return map_batches(read, work, pairs, 1 if alone else self.settings.threads)
 
+    def _batches(self, pairs: Pairs) -> Iterator[Pairs]:
+        return batches(pairs)
+
     def _explain(
         self, pairs: Pairs, link: Sequence[Ends] = (), unlink: Sequence[Ends] = ()
     ) -> Iterator[Alignment]:
@@ -230,11 +198,6 @@ class Aligner:
                 impose(scorer, reading.corpus, index, work, solver)
             score_one(scorer, reading.corpus, index, work)
             yield self._explainer.explain(self.target, texts, layout, work)
-
-    def _check_lengths(self, *sets: Pairs) -> None:
-        whose = "the ILP solver's" if self.settings.solver == "ilp" else "the"
-        for pairs in () if self.settings.truncate else sets:
-            check_lengths(pairs, self.settings.token_limit, whose)
 
 
 def _widened(head: Head, data: Dataset) -> Head:

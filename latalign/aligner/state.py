@@ -14,7 +14,7 @@ from latalign.features.catalogue import FEATURE_COUNT, FEATURES
 from latalign.hashing import string_keys
 from latalign.learning.network import Network
 from latalign.learning.weights import Weights
-from latalign.models.protocol import Model, State
+from latalign.models.protocol import State
 from latalign.reading.glossary import Entry, Glossary
 from latalign.reading.reader import Reader
 from latalign.reading.resources import SETTING_OF_SIM, load_resources
@@ -22,14 +22,12 @@ from latalign.reading.vocabulary import Vocabulary
 from latalign.reading.word_facts import SHAPES
 from latalign.text.tokenizer import TOKENIZER_VERSION
 
-_NOT_SAVED = ("n_jobs", "truncate", "sources")
+NOT_SAVED = ("n_jobs", "truncate", "sources")
 
 
 def reader_state(settings: WordSettings, reader: Reader) -> State:
     """The settings, and all that is needed to read texts exactly as in training."""
-    saved = {
-        f.name: getattr(settings, f.name) for f in fields(settings) if f.name not in _NOT_SAVED
-    }
+    saved = {f.name: getattr(settings, f.name) for f in fields(settings) if f.name not in NOT_SAVED}
     for name in SETTING_OF_SIM.values():
         if saved[name] is not None and (path := Path(saved[name]).expanduser()).exists():
             saved[name] = str(path.resolve())
@@ -57,15 +55,6 @@ def saved_settings(state: State, options: Mapping[str, Any]) -> dict[str, Any]:
         if name in options and sim not in settings["sim"]:
             raise InputError(f"this model was trained without {sim}, so it cannot use --{name}")
     return settings | {name: value for name, value in options.items() if name != "device"}
-
-
-def reduced(model: Model, fitted: bool) -> tuple[Any, ...]:
-    """For pickling: the saved form, as the reader's locks and caches cannot travel."""
-    if not fitted:
-        return type(model), (model.method, vars(model.settings))
-    options = {name: getattr(model.settings, name) for name in _NOT_SAVED}
-    arguments = model.method, model.target, model.state(), options
-    return type(model).restore, arguments, {"origin": model.origin}
 
 
 def restore_reader(state: State, settings: WordSettings, symmetric: bool) -> Reader:

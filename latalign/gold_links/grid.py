@@ -7,16 +7,9 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.compiled import kernel
-from latalign.features.comparison import (
-    compare_words,
-    gather_text,
-    mark_opposites,
-    mean_vector,
-    sum_up_evidence,
-)
+from latalign.features.comparison import prepare_pair, sum_up_evidence
 from latalign.features.prior import Prior, prior_gain
-from latalign.features.relations import Join, new_join, relate_words
-from latalign.features.spelling import relate_compounds
+from latalign.features.relations import Join, new_join
 from latalign.reading import records as r
 from latalign.reading.records import Corpus
 from latalign.solvers.assignment import best_matching
@@ -58,7 +51,7 @@ class _Scratch(NamedTuple):
     texts: Array
     join: Join
     sums: Array
-    mean: Array
+    means: Array
 
 
 def compare(corpus: Corpus, prior: Prior) -> Grid:
@@ -71,7 +64,7 @@ def compare(corpus: Corpus, prior: Prior) -> Grid:
         np.empty(first_cell[-1]),
     )
     width, join = corpus.units.shape[1], new_join(int(sizes.sum(1).max(initial=0)))
-    vectors = np.empty(width, np.int32), np.empty(width, np.int16)
+    vectors = np.empty(width, np.int32), np.empty((2, width), np.int16)
     _fill(corpus, prior, _ALL_RELATIONS, grid, _Scratch(np.zeros(2, r.TEXT), join, *vectors))
     return grid
 
@@ -84,16 +77,8 @@ def _fill(corpus: Corpus, prior: Prior, options: r.Options, grid: Grid, work: _S
         tokens, cells = grid.tokens[first_token[k] :], grid.cells[first_cell[k] :]
         custom = corpus.custom[corpus.custom_first[k] : corpus.custom_first[k + 1]]
         pair = r.Pair(n, m, tokens, cells, work.texts[0], work.texts[1], custom, options)
-        for side in range(2):
-            text, own = work.texts[side], tokens[side * n : n + side * m]
-            gather_text(corpus.first, corpus.ids, corpus.words, corpus.sides[k, side], text, own)
-            mean_vector(corpus.units, own, text, work.sums, work.mean)
-        compare_words(pair, corpus.units, corpus.context)
-        relate_compounds(pair)
-        if len(corpus.concepts):
-            relate_words(pair, corpus.concepts, work.join)
+        prepare_pair(pair, corpus, k, work.join, work.sums, work.means)
         if len(corpus.opposites):
-            mark_opposites(pair, corpus.opposites)
             # Opposites stand in each other's place, so they are linked as synonyms are.
             for c in range(n * m):
                 if cells[c].relations & r.OPPOSITE:

@@ -2,7 +2,7 @@
 
 import difflib
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
@@ -13,34 +13,29 @@ from latalign.aligner import state as saved
 from latalign.aligner.batches import map_batches
 from latalign.aligner.corrections import Ends
 from latalign.aligner.names import Names
+from latalign.aligner.shell import AligningModel
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs, Target
-from latalign.data.origin import Origin
 from latalign.errors import InputError
 from latalign.explanation.alignment import Alignment
-from latalign.explanation.difference import Difference
 from latalign.explanation.breakdown import summary
 from latalign.features.prior import Prior
 from latalign.gold_links.conjunctions import Conjunctions
 from latalign.gold_links.explain import choose, explain_batch, list_weights, rules_of
 from latalign.gold_links.network import LinkNetwork
 from latalign.gold_links.passes import Scorers, batch_rows, known_columns
-from latalign.gold_links.settings import link_settings
+from latalign.gold_links.settings import LinkSettings, link_settings
 from latalign.models.protocol import Model, State, Weight
 from latalign.progress import Progress, silent
 from latalign.reading.reader import Reader, Reading
-from latalign.reading.resources import load_resources
-from latalign.reading.vocabulary import Vocabulary
-from latalign.text.tokenizer import check_lengths
 
 _LARGEST_WEIGHT = 1e6
 
 
-class LinkModel:
+class LinkModel(AligningModel):
     """A pair's score is the sum of its links' scores."""
 
-    target: Target
-    origin = Origin()
+    settings: LinkSettings
 
     def __init__(self, method: str, settings: Mapping[str, Any]) -> None:
         self.method = method
@@ -64,11 +59,7 @@ class LinkModel:
             raise InputError(
                 f"a '{self.method}' model of gold links can start only from another such model"
             )
-        known = Vocabulary() if init is None else init._reader.vocabulary
-        resources = load_resources(self.settings, {})
-        reader = Reader(resources, known.count(train.pairs), train.target.symmetric)
-        if init is not None:
-            reader.glossary = init._reader.glossary
+        reader = self._new_reader(train.pairs, train.target, init)
         start = None if init is None else init._scorers
         scorers = learn(self.settings, reader, train, start, progress)
         if dev is not None:
@@ -79,7 +70,7 @@ class LinkModel:
         self._check_lengths(pairs)
 
         def read(run: Pairs) -> list[Reading]:
-            return [self._reader.read(run.take(rows)) for rows in batch_rows(run)]
+            return [self._reader.read(batch) for batch in self._batches(run)]
 
         def score_run(readings: list[Reading]) -> list[float]:
             scores: list[float] = []
@@ -91,28 +82,8 @@ class LinkModel:
         threads = self.settings.threads if self._reader.resources.context is None else 1
         return np.concatenate([np.empty(0), *map_batches(read, score_run, pairs, threads)])
 
-    def explain(self, pairs: Pairs) -> Iterator[Alignment]:
-        self._check_lengths(pairs)
-        return (found for rows in batch_rows(pairs) for found in self._explain(pairs.take(rows)))
-
     def summarize(self, pairs: Pairs) -> list[str]:
         return list(map(summary, self.explain(pairs)))
-
-    def differences(self, pairs: Pairs) -> list[tuple[Difference, ...]]:
-        return [found.differences for found in self.explain(pairs)]
-
-    def align(
-        self,
-        a: str,
-        b: str,
-        *,
-        link: Iterable[Ends] = (),
-        unlink: Iterable[Ends] = (),
-        pretokenized: bool = False,
-    ) -> Alignment:
-        pairs = Pairs([a], [b], pretokenized, source="pair", lines=np.ones(1, int))
-        self._check_lengths(pairs)
-        return next(self._explain(pairs, list(link), list(unlink)))
 
     def weights(self) -> Sequence[Weight]:
         return list(self._weights)
@@ -135,11 +106,6 @@ class LinkModel:
             conjunctions=self._scorers.conjunctions._replace(weights=sparse),
         )
         self._adopt(self.target, self._reader, changed)
-
-    def add_glossary(
-        self, synonyms: Iterable[tuple[str, str]] = (), opposites: Iterable[tuple[str, str]] = ()
-    ) -> None:
-        self._reader.glossary = self._reader.glossary.extended(synonyms, opposites)
 
     def state(self) -> State:
         scorers, (config, arrays) = self._scorers, saved.reader_state(self.settings, self._reader)
@@ -168,9 +134,6 @@ class LinkModel:
         )
         return model
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return saved.reduced(self, hasattr(self, "_scorers"))
-
     def _adopt(self, target: Target, reader: Reader, scorers: Scorers) -> None:
         self.target, self._reader, self._scorers = target, reader, scorers
         self.__dict__.pop("_weights", None)
@@ -179,6 +142,9 @@ class LinkModel:
     def _weights(self) -> list[Weight]:
         return list_weights(self._scorers, Names(self._reader.vocabulary, [], False))
 
+    def _batches(self, pairs: Pairs) -> Iterator[Pairs]:
+        return map(pairs.take, batch_rows(pairs))
+
     def _explain(
         self, pairs: Pairs, link: Sequence[Ends] = (), unlink: Sequence[Ends] = ()
     ) -> Iterator[Alignment]:
@@ -186,7 +152,3 @@ class LinkModel:
         rules = rules_of(pairs, reading, link, unlink) if link or unlink else None
         chosen = choose(self._scorers, reading, self.settings.phrase, rules)
         return explain_batch(self._scorers, self._weights, pairs, reading, chosen)
-
-    def _check_lengths(self, *sets: Pairs) -> None:
-        for pairs in () if self.settings.truncate else sets:
-            check_lengths(pairs)

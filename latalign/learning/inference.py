@@ -7,19 +7,10 @@ from latalign.arrays import Array, Record
 from latalign.compiled import inlined, kernel, subroutine
 from latalign.compiled.cosines import dot
 from latalign.features.catalogue import FEATURE_COUNT
-from latalign.features.comparison import (
-    compare_words,
-    gather_text,
-    mark_opposites,
-    mean_vector,
-    prefetch_words,
-    sum_up_evidence,
-)
+from latalign.features.comparison import prefetch_words, prepare_pair, sum_up_evidence
 from latalign.features.links import link_features, order_features
 from latalign.features.prior import Prior, evidence, prior_gain
-from latalign.features.relations import relate_words
 from latalign.features.rows import has
-from latalign.features.spelling import relate_compounds
 from latalign.features.unaligned import placement_features, unaligned_features
 from latalign.features.whole_pair import pair_features
 from latalign.hashing import KeyTable, find, mix, prefetch_key
@@ -177,17 +168,7 @@ def score_pair(
     n, m = corpus.first[a + 1] - corpus.first[a], corpus.first[b + 1] - corpus.first[b]
     custom = corpus.custom[corpus.custom_first[index] : corpus.custom_first[index + 1]]
     pair = Pair(n, m, work.tokens, work.cells, work.texts[0], work.texts[1], custom, scorer.options)
-    for side in range(2):
-        text, tokens = work.texts[side], work.tokens[side * n : n + side * m]
-        gather_text(corpus.first, corpus.ids, corpus.words, corpus.sides[index, side], text, tokens)
-        mean_vector(corpus.units, tokens, text, work.sums, work.means[side])
-
-    compare_words(pair, corpus.units, corpus.context)
-    relate_compounds(pair)
-    if len(corpus.concepts):
-        relate_words(pair, corpus.concepts, work.join)
-    if len(corpus.opposites):
-        mark_opposites(pair, corpus.opposites)
+    prepare_pair(pair, corpus, index, work.join, work.sums, work.means)
     sum_up_evidence(pair)
 
     if not work.imposed[0]:

@@ -1,0 +1,82 @@
+"""What every model that aligns does alike, whether it learns from labels or from gold links."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from latalign.aligner.corrections import Ends
+from latalign.aligner.state import NOT_SAVED
+from latalign.data.dataset import Pairs, Target
+from latalign.data.origin import Origin
+from latalign.explanation.alignment import Alignment
+from latalign.explanation.difference import Difference
+from latalign.models.protocol import Model
+from latalign.reading.reader import Reader
+from latalign.reading.resources import load_resources
+from latalign.reading.vocabulary import Vocabulary
+from latalign.text.tokenizer import MAX_TOKENS, check_lengths
+
+
+class AligningModel(ABC):
+    method: str
+    settings: Any
+    target: Target
+    origin = Origin()
+    _reader: Reader
+    _token_limit = MAX_TOKENS
+
+    def explain(self, pairs: Pairs) -> Iterator[Alignment]:
+        self._check_lengths(pairs)
+        return (found for batch in self._batches(pairs) for found in self._explain(batch))
+
+    def differences(self, pairs: Pairs) -> list[tuple[Difference, ...]]:
+        return [found.differences for found in self.explain(pairs)]
+
+    def align(
+        self,
+        a: str,
+        b: str,
+        *,
+        link: Iterable[Ends] = (),
+        unlink: Iterable[Ends] = (),
+        pretokenized: bool = False,
+    ) -> Alignment:
+        pairs = Pairs([a], [b], pretokenized, source="pair", lines=np.ones(1, int))
+        self._check_lengths(pairs)
+        return next(self._explain(pairs, list(link), list(unlink)))
+
+    def add_glossary(
+        self, synonyms: Iterable[tuple[str, str]] = (), opposites: Iterable[tuple[str, str]] = ()
+    ) -> None:
+        self._reader.glossary = self._reader.glossary.extended(synonyms, opposites)
+
+    def __reduce__(self: Model) -> tuple[Any, ...]:
+        """Pickle the saved form, as the reader's locks and caches cannot travel."""
+        if not hasattr(self, "_reader"):
+            return type(self), (self.method, vars(self.settings))
+        options = {name: getattr(self.settings, name) for name in NOT_SAVED}
+        arguments = self.method, self.target, self.state(), options
+        return type(self).restore, arguments, {"origin": self.origin}
+
+    def _new_reader(self, pairs: Pairs, target: Target, init: "AligningModel | None") -> Reader:
+        """One that knows the words of these pairs, and the words and glossary of `init`."""
+        known = Vocabulary() if init is None else init._reader.vocabulary
+        reader = Reader(load_resources(self.settings, {}), known.count(pairs), target.symmetric)
+        if init is not None:
+            reader.glossary = init._reader.glossary
+        return reader
+
+    def _check_lengths(self, *sets: Pairs) -> None:
+        limit = self._token_limit
+        for pairs in () if self.settings.truncate else sets:
+            check_lengths(pairs, limit, "the" if limit == MAX_TOKENS else "the ILP solver's")
+
+    @abstractmethod
+    def _batches(self, pairs: Pairs) -> Iterator[Pairs]: ...
+
+    @abstractmethod
+    def _explain(
+        self, pairs: Pairs, link: Sequence[Ends] = (), unlink: Sequence[Ends] = ()
+    ) -> Iterator[Alignment]: ...
