@@ -51,11 +51,12 @@ class Pearson:
     def loss(self, scores: Tensor, examples: Examples) -> Tensor:
         predicted = self.predict(scores)
         gold = _like((examples.labels - self._low) / self._span, scores)
+        weights = _like(examples.weights / examples.weights.mean(), scores)
         # Two points always correlate perfectly, and equal labels not at all.
         if len(gold) < 3 or np.ptp(examples.labels) == 0:
-            return functional.mse_loss(predicted, gold)
-        centred = predicted - predicted.mean(), gold - gold.mean()
-        return 1 - functional.cosine_similarity(*centred, dim=0)
+            return (weights * (predicted - gold) ** 2).mean()
+        first, second = (weights.sqrt() * (x - (weights * x).mean()) for x in (predicted, gold))
+        return 1 - functional.cosine_similarity(first, second, dim=0)
 
 
 class CrossEntropy:
@@ -90,7 +91,8 @@ class RankNet:
         else:
             margins = scores - scores.T
             compared = (queries[:, None] == queries) & relevant[:, None] & ~relevant
-            weights = compared / compared.sum()
+            weights = compared * np.sqrt(np.outer(examples.weights, examples.weights))
+            weights /= weights.sum()
         return (functional.softplus(-margins) * _like(weights, scores)).sum()
 
 

@@ -116,10 +116,10 @@ class SiameseTrainer:
 
 def _weights(data: Dataset, recipe: Recipe) -> Array:
     if not recipe.balanced or data.target.kind == "similarity":
-        return np.ones(len(data))
+        return data.relative_weights
     labels = data.labels > 0 if data.target.kind == "ranking" else data.labels
     _, numbers, counts = np.unique(labels, return_inverse=True, return_counts=True)
-    return np.asarray(len(data) / len(counts) / counts[numbers])
+    return np.asarray(data.relative_weights * len(data) / len(counts) / counts[numbers])
 
 
 def _compared(data: Dataset, recipe: Recipe) -> Array | None:

@@ -86,7 +86,7 @@ def test_cutoffs_are_the_best_of_exhaustive_search(seed):
 
     gaps = np.arange(-9.95, 10, 0.1)
     best = max(right(cuts) for cuts in product(gaps[40:170], repeat=2) if cuts[0] <= cuts[1])
-    assert right(_best_cutoffs(scores, labels, 3)) == best
+    assert right(_best_cutoffs(scores, np.eye(3)[labels].T)) == best
 
 
 @pytest.mark.parametrize("layer", ["inputs", "outputs"])
@@ -98,7 +98,7 @@ def test_the_networks_gradient_agrees_with_finite_differences(layer):
     assert plan.optimiser.objective == objectives.SOFTMAX
     learner = Learner(trained.weights, plan, corpus, seed=0)
     learner._make_room(1000)
-    example = np.array([(0, 0, label)], EXAMPLE)
+    example = np.array([(0, 0, label, 1.0)], EXAMPLE)
     latent_steps(learner.model, corpus, example, learner.works, plan.optimiser, learner.state)
 
     weights, gradient = (getattr(n, layer) for n in (trained.weights.network, learner._gradient))

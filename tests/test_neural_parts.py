@@ -143,7 +143,9 @@ def test_the_similarity_loss_is_pearsons_r_of_the_expected_class():
     random = np.random.default_rng(0)
     scores, labels = random.normal(size=(20, 5)), random.uniform(1, 5, size=20)
     expected = np.exp(scores) @ np.arange(1, 6) / np.exp(scores).sum(axis=1)
-    loss = Pearson((1, 5)).loss(torch.tensor(scores).float(), SimpleNamespace(labels=labels))
+    loss = Pearson((1, 5)).loss(
+        torch.tensor(scores).float(), SimpleNamespace(labels=labels, weights=np.ones(len(labels)))
+    )
     assert 1 - loss.item() == pytest.approx(stats.pearsonr(expected, labels)[0], abs=1e-5)
     assert [Pearson(scale).outputs for scale in [(0, 5), (0, 100), (0, 0.7)]] == [6, 6, 6]
 

@@ -8,7 +8,7 @@ import numpy as np
 from latalign.aligner.settings import AlignerSettings
 from latalign.aligner.starting import first_weights, head_for, plans_for
 from latalign.data.dataset import Dataset, Target
-from latalign.data.splits import hold_out
+from latalign.data.splits import LARGEST_REFIT, hold_out
 from latalign.learning.heads import Head
 from latalign.learning.learner import Labelled
 from latalign.learning.model_state import ModelState
@@ -21,8 +21,6 @@ from latalign.learning.weights import Weights
 from latalign.progress import Progress
 from latalign.reading.reader import Reader
 
-_LARGEST_DEV = 5000
-_LARGEST_REFIT = 20_000
 _PAIRS_TO_FIND_MATCHING_CLASS = 5000
 
 
@@ -37,9 +35,11 @@ class AlignerTrainer:
         self, learn: Learn, data: Dataset, dev: Dataset | None, starts: list[ModelState]
     ) -> ModelState:
         """Without `dev`, choose on a part of `data` and then learn from all of it."""
+        if data.weights is not None:
+            data = replace(data, weights=data.relative_weights)
         settings, train = self._settings, data
         if dev is None:
-            train, dev = hold_out(data, settings.seed, min(0.15, _LARGEST_DEV / len(data)))
+            train, dev = hold_out(data, settings.seed)
         if dev is None:
             everything = self._read(data)
             return self._go_on(learn, starts[-1], everything, settings.epochs)
@@ -52,7 +52,7 @@ class AlignerTrainer:
             patience=settings.patience,
             progress=self._progress,
         )
-        if len(train) == len(data) or len(data) > _LARGEST_REFIT:
+        if len(train) == len(data) or len(data) > LARGEST_REFIT:
             return best
         start = next(start for start in starts if start.plan is best.plan)
         return self._go_on(learn, start._replace(head=best.head), self._read(data), best.epochs)

@@ -53,13 +53,22 @@ def bench(
         bench("sick-sts", ["linear", "linear:sim=ppdb", "bm25"], seeds=5)
         bench(train=(pairs, scores), methods={"ours": "linear", "theirs": estimator})
 
-    `train`, `dev` and `test` are files, or (pairs, labels) with query ids as an optional third;
-    without `test` the figures are cross-validated. `methods` is a list, or a dict by name, of
-    method names, objects with `fit` and `predict`, functions from a seed to such an object, and
-    predictions for the test pairs (an array, or a `Path`). `limit` gives the training sizes of a
-    learning curve, None standing for all pairs. Each method is tested `against` one of them, by
-    default the first. Finished runs are kept in `store` and reused unless `fresh`. Any other
-    argument is a setting for the methods that have it.
+    Args:
+        tasks: The names of public tasks.
+        methods: A list, or a dict by name, of method names, objects with `fit` and `predict`,
+            functions from a seed to such an object, and predictions for the test pairs (an array,
+            or a `Path`).
+        train, dev, test: Files, or (pairs, labels) with query ids as an optional third. Without
+            `test` the figures are cross-validated.
+        kind: What those labels are, if it should not be inferred.
+        seeds: How many runs of each method that has randomness.
+        limit: The training sizes of a learning curve, None standing for all pairs.
+        against, metric: The method that each is tested against, by default the first, and the
+            figure that is compared, by default the task's main one.
+        n_jobs, scheduler: How many processes to run, or the address of a Dask cluster.
+        store, fresh: Finished runs are kept in `store`, and reused unless `fresh`.
+        progress: Is called with a description, the work done and the work in all.
+        **settings: Settings for the methods that have them.
     """
     candidates = candidates_from(methods)
     problems = [Problem.of_task(name, load_task(name)) for name in dict.fromkeys(_listed(tasks))]

@@ -9,7 +9,7 @@ from typing import Any, get_args
 import numpy as np
 
 from latalign.comparing.problem import Problem
-from latalign.data.dataset import Dataset, Kind, Splits, Target
+from latalign.data.dataset import Dataset, Kind, Splits
 from latalign.data.layout import Layout
 from latalign.data.python_input import as_dataset
 from latalign.data.user_files import Meaning, read_labelled
@@ -20,19 +20,21 @@ def own_problem(train: Any, dev: Any, test: Any, kind: Kind | None) -> Problem:
     if kind is not None and kind not in get_args(Kind):
         raise InputError(f"kind must be one of {', '.join(get_args(Kind))}, not {kind!r}")
     training = _dataset("train", train, kind, None)
-    target = training.target
     splits = Splits(
         training,
-        None if dev is None else _dataset("dev", dev, target.kind, target),
-        None if test is None else _dataset("test", test, target.kind, target),
+        None if dev is None else _dataset("dev", dev, kind, training),
+        None if test is None else _dataset("test", test, kind, training),
     )
     name = Path(train).name if isinstance(train, str | os.PathLike) else "your pairs"
     return Problem.of_own(name, splits)
 
 
-def _dataset(role: str, given: Any, kind: Kind | None, target: Target | None) -> Dataset:
+def _dataset(role: str, given: Any, kind: Kind | None, training: Dataset | None) -> Dataset:
+    target = None if training is None else training.target
+    columns = None if training is None else training.pairs.text_columns
+    kind = kind if target is None else target.kind
     if isinstance(given, str | os.PathLike):
-        return read_labelled(given, Layout(), target or Meaning(kind)).data
+        return read_labelled(given, Layout(usual_texts=columns), target or Meaning(kind)).data
     if not isinstance(given, tuple | list) or len(given) not in (2, 3):
         raise InputError(f"{role} must be a file, (pairs, labels) or (pairs, labels, query ids)")
     pairs, labels = given[:2]
@@ -40,7 +42,7 @@ def _dataset(role: str, given: Any, kind: Kind | None, target: Target | None) ->
     labels = list(labels) if isinstance(labels, Iterator) else labels
     try:
         kind = kind or ("ranking" if groups is not None else _kind_of(labels))
-        return as_dataset(pairs, labels, kind, groups=groups, target=target)
+        return as_dataset(pairs, labels, kind, groups=groups, target=target, columns=columns)
     except InputError as error:
         raise InputError(f"{role}: {error}") from None
 

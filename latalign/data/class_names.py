@@ -72,12 +72,14 @@ def class_target(
     if given is None:
         order = known_order(found.values())
     else:
-        order = [found.get(class_key(label), label) for label in given]
-        if len(set(map(class_key, order))) < len(order):
-            raise InputError(f"the classes {list_classes(order)} name one class twice")
+        order = _as_labelled(list(given), labels, found)
     classes = order or sorted(found.values(), key=class_key)
     if len(classes) < 2:
-        raise InputError(f"every label is {classes[0]!r}; learning needs at least two classes")
+        spellings = sorted(set(labels), key=str) if given is None else []
+        note = f" ({merging_note([spellings])})" if len(spellings) > 1 else ""
+        raise InputError(
+            f"every label is {classes[0]!r}{note}; learning needs at least two classes"
+        )
     if len(classes) > MAX_CLASSES:
         raise InputError(
             f"the labels have {len(classes):,} different values, and the limit is "
@@ -105,15 +107,46 @@ def distinct_classes(labels: Iterable[Label]) -> dict[str, Label]:
     return spellings
 
 
+def find_class(label: Label, classes: Sequence[Label]) -> int | None:
+    """The class spelt exactly so, or else the only one that differs in spelling alone."""
+    for key in (str, class_key):
+        found = [index for index, name in enumerate(classes) if key(name) == key(label)]
+        if len(found) == 1:
+            return found[0]
+    return None
+
+
+def merging_note(merged: Sequence[Sequence[Label]]) -> str:
+    """Given the spellings of each class that has several."""
+    listed = "; so do ".join(
+        list_classes(spellings) + " count as one class" * (index == 0)
+        for index, spellings in enumerate(merged[:3])
+    )
+    return f"the labels {listed}; to keep them apart, list every class in --classes (classes=)"
+
+
 def list_classes(classes: Sequence[Label]) -> str:
     return ", ".join(map(repr, classes[:8])) + (", …" if len(classes) > 8 else "")
 
 
+def _as_labelled(
+    given: list[Label], labels: Sequence[Label], commonest: dict[str, Label]
+) -> list[Label]:
+    """The classes as the labels spell them. Two that differ in spelling alone stay apart."""
+    uses, exact = Counter(map(class_key, given)), {str(label): label for label in set(labels)}
+    classes = [
+        exact.get(str(name), name) if uses[key] > 1 else commonest.get(key, name)
+        for name, key in zip(given, map(class_key, given), strict=True)
+    ]
+    if len(set(classes)) < len(classes):
+        raise InputError(f"the classes {list_classes(classes)} name one class twice")
+    return classes
+
+
 def _index_of(positive: Label, classes: Sequence[Label]) -> int:
-    keys = [class_key(label) for label in classes]
-    if class_key(positive) not in keys:
+    if (index := find_class(positive, classes)) is None:
         raise InputError(f"the positive class {positive!r} is not one of {list_classes(classes)}")
-    return keys.index(class_key(positive))
+    return index
 
 
 def _snake_case(key: str) -> str:

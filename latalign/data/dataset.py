@@ -105,6 +105,8 @@ class Dataset:
     """For ranking, an integer that the candidates of one query share."""
     genres: Array | None = None
     """Names of the parts that are also reported on their own."""
+    weights: Array | None = None
+    """How much each pair counts in training, above 0; None if all count alike."""
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -117,7 +119,13 @@ class Dataset:
             labels=self.labels[chosen],
             queries=None if self.queries is None else self.queries[chosen],
             genres=None if self.genres is None else self.genres[chosen],
+            weights=None if self.weights is None else self.weights[chosen],
         )
+
+    @property
+    def relative_weights(self) -> Array:
+        """Each pair's weight as a multiple of the mean."""
+        return np.ones(len(self)) if self.weights is None else self.weights / self.weights.mean()
 
 
 class Splits(NamedTuple):
@@ -133,6 +141,8 @@ def class_index(target: Target, label: Label) -> int:
     names = [str(name) for name in target.classes]
     if not names:
         raise InputError(f"this is a {target.kind} model, so it has no class '{label}'")
+    if str(label) in names:
+        return names.index(str(label))
     folded = [name.casefold() for name in names]
     if (wanted := str(label).strip().casefold()) not in folded:
         raise InputError(f"the model has no class '{label}'; it has {', '.join(names)}")

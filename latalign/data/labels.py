@@ -9,16 +9,18 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.class_names import (
-    class_key,
     class_target,
     distinct_classes,
+    find_class,
     known_order,
     list_classes,
+    merging_note,
     sound_symmetric,
 )
 from latalign.data.dataset import Dataset, GoldLinks, Kind, Label, Pairs, Target
-from latalign.errors import InputError
+from latalign.errors import InputError, warn
 
+_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?(e[-+]?\d+)?|True|False")
 _LINK = re.compile(r"([0-9]{1,9})([-?p])([0-9]{1,9})")
 
 
@@ -33,6 +35,7 @@ def infer_target(
     positive: Label | None = None,
 ) -> Target:
     """What to learn from these labels. `directed` says that the texts have different roles."""
+    _warn_of_numbers(pairs)
     if kind == "classification":
         target = class_target(pairs, labels, classes, positive)
         usually_symmetric = sound_symmetric(target.classes)
@@ -63,6 +66,14 @@ def labelled(
     return Dataset(pairs, _relevance(pairs, labels), target, np.array(queries, dtype=np.int64))
 
 
+def _warn_of_numbers(pairs: Pairs) -> None:
+    """A column of numbers in place of a text is usually the labels, or an id."""
+    for index, (side, texts) in enumerate((("first", pairs.a), ("second", pairs.b))):
+        if len(texts) and all(map(_NUMBER.fullmatch, texts)):
+            named = f" ({', '.join(pairs.text_columns[index])})" if pairs.text_columns else ""
+            warn(f"every {side} text{named} is a number; is that column the labels, or an id?")
+
+
 def _numbers(pairs: Pairs, labels: Sequence[Label]) -> Array:
     numbers = np.empty(len(labels))
     for index, label in enumerate(labels):
@@ -88,15 +99,19 @@ def _relevance(pairs: Pairs, labels: Sequence[Label]) -> Array:
 
 
 def _class_indices(pairs: Pairs, labels: Sequence[Label], classes: Sequence[Label]) -> Array:
-    by_key = {class_key(name): index for index, name in enumerate(classes)}
-    by_label = {label: by_key.get(class_key(label), -1) for label in set(labels)}
-    indices = np.array([by_label[label] for label in labels], dtype=np.int64)
-    for row in np.flatnonzero(indices < 0).tolist():
-        raise InputError(
-            f"{pairs.place(row)}: the label {labels[row]!r} is not one of the classes "
-            f"{list_classes(classes)}"
-        )
-    return indices
+    by_label: dict[Label, int] = {}
+    spellings: list[list[Label]] = [[] for _ in classes]
+    for label in dict.fromkeys(labels):
+        if (index := find_class(label, classes)) is None:
+            raise InputError(
+                f"{pairs.place(labels.index(label))}: the label {label!r} is not one of the "
+                f"classes {list_classes(classes)}"
+            )
+        by_label[label] = index
+        spellings[index].append(label)
+    if merged := [several for several in spellings if len(several) > 1]:
+        warn(merging_note(merged))
+    return np.array([by_label[label] for label in labels], dtype=np.int64)
 
 
 def _gold_links(pairs: Pairs, labels: Sequence[Label]) -> Array:

@@ -1,5 +1,6 @@
 """What the user says about a file: how it is written, and which columns hold what."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from latalign.data.dataset import TextColumns
@@ -59,14 +60,18 @@ def describe_columns(table: Table) -> str:
 
 
 def find_column(table: Table, name: str) -> int | None:
-    if name in table.columns:
-        return table.columns.index(name)
-    folded = [_folded(column) for column in table.columns]
-    if _folded(name) in folded:
-        return folded.index(_folded(name))
-    if name.strip().isdecimal() and 1 <= int(name) <= len(folded):
+    index = index_of_name(table.columns, name)
+    if index is None and name.strip().isdecimal() and 1 <= int(name) <= len(table.columns):
         return int(name) - 1
-    return None
+    return index
+
+
+def index_of_name(columns: Sequence[str], name: str) -> int | None:
+    """The column of exactly this name, or else of one that differs in case or spacing."""
+    if name in columns:
+        return columns.index(name)
+    folded = [_folded(column) for column in columns]
+    return folded.index(_folded(name)) if _folded(name) in folded else None
 
 
 def _folded(name: str) -> str:

@@ -49,7 +49,7 @@ class PairTable(NamedTuple):
             numbers, rows, first, second, characters = [], [], [], [], 0
             for number, row in records:
                 a, b = joined_text(row, self.a), joined_text(row, self.b)
-                if not (a and b):
+                if not (a and b) or a.isspace() or b.isspace():
                     self._check_present(number, row)
                     empty.add(f"{source} {number}")
                 numbers.append(number)

@@ -9,13 +9,18 @@ from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs
 from latalign.errors import InputError
 
+LARGEST_REFIT = 20_000
+"""Up to this many pairs, an aligner that split off its own dev set then learns again from all."""
+
+_DEV_SHARE, _LARGEST_DEV = 0.15, 5000
 _FEWEST_DEV_PAIRS = 8
 _FEWEST_DEV_QUERIES = 2
 _SCORE_STRATA = 5
 
 
-def hold_out(data: Dataset, seed: int, share: float = 0.15) -> tuple[Dataset, Dataset | None]:
+def hold_out(data: Dataset, seed: int) -> tuple[Dataset, Dataset | None]:
     """Split off a stratified dev set, by query for ranking; None if too few can be spared."""
+    share = min(_DEV_SHARE, _LARGEST_DEV / max(len(data), 1))
     if len(data) * share < _FEWEST_DEV_PAIRS:
         return data, None
     units = _Units(data)

@@ -99,7 +99,7 @@ def read_labelled(
         return LabelledFile(labelled(pairs, labels, meaning, queries), name, description)
     data = labelled(pairs, labels, _target(file, pairs, labels, kind, meaning), queries)
     for texts, text_name in zip((pairs.a, pairs.b), file.names, strict=True):
-        if not any(texts):
+        if not any(map(str.strip, texts)):
             raise InputError(f"{table.name}: the column {text_name!r} has no texts")
     return LabelledFile(_checked(data, table.name), name, description)
 

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from latalign.aligner.model import Aligner
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Splits
-from latalign.data.splits import folds, hold_out, overlap, query_numbers
+from latalign.data.splits import LARGEST_REFIT, folds, hold_out, overlap, query_numbers
 from latalign.errors import InputError, warn
 from latalign.evaluation.crossval import CrossValidation, cross_validate
 from latalign.evaluation.thresholds import threshold_for
@@ -19,7 +20,6 @@ from latalign.text.tokenizer import check_lengths
 USUAL_FOLDS = 5
 
 _FEWEST_PAIRS_TO_FOLD = 10
-_MOST_PAIRS_TO_REFIT = 2000
 # Sizes rather than timings decide, so that a command does the same on every machine.
 _CHARACTERS_FOLDED_IN_SECONDS = 500_000
 _SLOWDOWN = {"deep": 8}
@@ -71,12 +71,13 @@ class HonestTrainer:
         rest, dev = hold_out(train, seed) if dev is None else (train, dev)
         self._check(precision, has_evidence=bool(k) or dev is not None)
 
-        model = self._fit(rest, dev, progress)
-        scored = None if dev is None else Scored(dev, outputs_of(model, dev))
-        # A small set has no pairs to spare, and these methods can choose their settings without.
-        refit = len(rest) < len(train) <= _MOST_PAIRS_TO_REFIT and not self._is_neural
-        if refit:
-            model = self._fit(train, None, progress)
+        # This is the model that `fit` gives in Python, where a neural one also learns from `rest`.
+        learn_from = (rest, dev) if self._is_neural else (train, self.splits.dev)
+        model = self._fit(*learn_from, progress)
+        spared = self._is_neural or (isinstance(model, Aligner) and len(train) > LARGEST_REFIT)
+        refit = len(rest) < len(train) and not spared
+        trial = self._fit(rest, dev, progress) if refit else model
+        scored = None if dev is None else Scored(dev, outputs_of(trial, dev))
         cv = None
         if held_out is not None:
             cv = cross_validate(self._fit_fold, train, held_out, progress)

@@ -66,6 +66,7 @@ class Alignment:
         return sorted((i, j) for link in self.links for i in link.a for j in link.b)
 
     def to_pharaoh(self) -> str:
+        """The links as "0-0 1-2": a token index of each text."""
         return " ".join(f"{i}-{j}" for i, j in self.index_pairs())
 
     def to_dict(self) -> dict[str, Any]:

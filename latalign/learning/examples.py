@@ -14,11 +14,15 @@ _MOST_PER_QUERY = 24
 
 
 def draw_examples(data: Dataset, head: Head, random: np.random.Generator) -> Array:
+    weights = np.ones(len(data)) if data.weights is None else data.weights
     if data.target.kind == "ranking":
-        return random.permutation(_contests(data, random))
+        contests = _contests(data, random)
+        contests["weight"] = np.sqrt(weights[contests["pair"]] * weights[contests["rival"]])
+        return random.permutation(contests)
     examples = np.zeros(len(data), EXAMPLE)
     examples["pair"] = random.permutation(len(data))
     examples["label"] = head.encode(data.labels)[examples["pair"]]
+    examples["weight"] = weights[examples["pair"]]
     return examples
 
 

@@ -48,11 +48,12 @@ class Head:
     def needs_cutoffs(self) -> bool:
         return self.target.kind == "classification" and self.outputs == 1
 
-    def with_cutoffs(self, raw: Array, labels: Array) -> "Head":
+    def with_cutoffs(self, raw: Array, labels: Array, weights: Array | None = None) -> "Head":
         """With the cut-offs that classify the most of these examples rightly."""
-        return replace(self, cutoffs=_best_cutoffs(raw[:, 0], labels, len(self.target.classes)))
+        counts = np.eye(len(self.target.classes))[labels].T * (1 if weights is None else weights)
+        return replace(self, cutoffs=_best_cutoffs(raw[:, 0], counts))
 
-    def calibrated(self, raw: Array, labels: Array) -> "Head":
+    def calibrated(self, raw: Array, labels: Array, weights: Array | None = None) -> "Head":
         """With the sharpness of least log loss. Labels are softened: a small set may be lucky."""
         if self.target.kind != "classification":
             return self
@@ -61,7 +62,8 @@ class Head:
         wanted = (1 - doubt) * scores[np.arange(len(labels)), labels] + doubt * scores.mean(axis=1)
 
         def loss(sharpness: float) -> float:
-            return float(np.mean(np.logaddexp.reduce(sharpness * scores, 1) - sharpness * wanted))
+            losses = np.logaddexp.reduce(sharpness * scores, 1) - sharpness * wanted
+            return float(np.average(losses, weights=weights))
 
         low, high = 0, len(_TEMPERATURES) - 1
         while low < high:
@@ -87,13 +89,14 @@ def _softmax(scores: Array) -> Array:
     return np.asarray(powers / powers.sum(axis=1, keepdims=True))
 
 
-def _best_cutoffs(scores: Array, labels: Array, classes: int) -> tuple[float, ...]:
-    """By dynamic programming over the gaps between distinct scores."""
+def _best_cutoffs(scores: Array, counts: Array) -> tuple[float, ...]:
+    """By dynamic programming over the gaps between distinct scores.
+
+    `counts` is (class, example): an example's weight under its own class, and 0 under the others.
+    """
     values, level = np.unique(scores, return_inverse=True)
     gaps = np.concatenate([[values[0] - 1], (values[1:] + values[:-1]) / 2, [values[-1] + 1]])
-    below = [
-        np.cumsum(np.bincount(level[labels == k] + 1, None, len(gaps))) for k in range(classes)
-    ]
+    below = [np.cumsum(np.bincount(level + 1, own, len(gaps))) for own in counts]
     # gains[k][g]: the most that classes up to k get right, less what class k + 1 loses, cut at g.
     right, gains = below[0], []
     for following in below[1:]:

@@ -15,8 +15,10 @@ from latalign.learning.objectives import PAIRWISE, fill_slopes
 from latalign.learning.workspace import Workspace
 from latalign.reading.records import Corpus
 
-EXAMPLE = np.dtype([("pair", np.int64), ("rival", np.int64), ("label", np.float64)])
-"""For ranking, `pair` should score above `rival`."""
+EXAMPLE = np.dtype(
+    [("pair", np.int64), ("rival", np.int64), ("label", np.float64), ("weight", np.float64)]
+)
+"""For ranking, `pair` should score above `rival`. `weight` multiplies the example's loss."""
 
 
 class Optimiser(NamedTuple):
@@ -122,6 +124,8 @@ def latent_steps(
             state.slopes[output] = state.shrink[0] * (works[0].raw[output] - rival)
         fill_slopes(optimiser.objective, example.label, state.slopes)
         # Update.
+        for output in range(len(state.slopes)):
+            state.slopes[output] *= example.weight
         if not optimiser.adaptive:
             state.shrink[0] *= 1 - optimiser.rate * optimiser.penalty
             state.slopes[0] /= state.shrink[0]

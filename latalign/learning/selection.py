@@ -17,22 +17,26 @@ Learn: TypeAlias = Callable[[ModelState, Labelled, int, Report], Iterator[ModelS
 def with_cutoffs(trained: ModelState, train: Labelled) -> ModelState:
     if not trained.head.needs_cutoffs:
         return trained
-    head = trained.head.with_cutoffs(trained.raw(train.corpus), train.data.labels)
+    head = trained.head.with_cutoffs(
+        trained.raw(train.corpus), train.data.labels, train.data.weights
+    )
     return trained._replace(head=head)
 
 
 def judged(trained: ModelState, dev: Labelled) -> ModelState:
     """Calibrated on dev, and with its score there."""
     raw, labels, kind = trained.raw(dev.corpus), dev.data.labels, dev.data.target.kind
-    head = trained.head.calibrated(raw, labels)
+    weights = dev.data.weights
+    head = trained.head.calibrated(raw, labels, weights)
     outputs = head.decode(raw)
     # On a small dev set a loss is far steadier than accuracy, and sees the scale as r does not.
     if trained.plan.options.paper or kind == "ranking":
         score = selection_score(dev.data, outputs)
     elif kind == "similarity":
-        score = -float(np.mean((outputs - labels) ** 2))
+        score = -float(np.average((outputs - labels) ** 2, weights=weights))
     else:
-        score = float(np.mean(np.log(outputs[np.arange(len(labels)), labels] + 1e-9)))
+        right = outputs[np.arange(len(labels)), labels]
+        score = float(np.average(np.log(right + 1e-9), weights=weights))
     return trained._replace(head=head, dev_score=score)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset
 from latalign.data.splits import query_numbers
+from latalign.errors import InputError
 
 
 class _Ranking(NamedTuple):
@@ -45,6 +46,16 @@ def by_query(data: Dataset, scores: Array) -> dict[str, Array]:
     values, counted = _by_query(data, scores)
     over_all = {f"{name}_all_queries": values[name] for name in ("map", "mrr")}
     return {name: value[counted] for name, value in values.items()} | over_all
+
+
+def mean_average_precision(data: Dataset, scores: Array) -> float:
+    """Over the queries with both labels, each counting by the mean weight of its pairs."""
+    values, counted = _by_query(data, scores)
+    if not counted.any():
+        raise InputError("no query has both a relevant and an irrelevant candidate")
+    queries = query_numbers(data)
+    weights = np.bincount(queries, data.relative_weights) / np.bincount(queries)
+    return float(np.average(values["map"][counted], weights=weights[counted]))
 
 
 def _by_query(data: Dataset, scores: Array) -> tuple[dict[str, Array], Array]:

@@ -112,10 +112,10 @@ class Baseline:
         if self.target.kind == "similarity":
             scale = self.target.scale or (float(train.labels.min()), float(train.labels.max()))
             self.target = replace(self.target, scale=scale)
-            self._line = _rising_line(self._raw(train.pairs), train.labels)
+            self._line = _rising_line(self._raw(train.pairs), train.labels, train.relative_weights)
         elif self.target.kind == "classification":
             expected = np.eye(len(self.target.classes))[train.labels.astype(np.int64)]
-            self._line = _logistic_lines(self._raw(train.pairs), expected)
+            self._line = _logistic_lines(self._raw(train.pairs), expected, train.relative_weights)
         else:
             self._line = np.array([0.0, 1.0])
 
@@ -162,12 +162,13 @@ class Baseline:
         return scores
 
 
-def _rising_line(scores: Array, labels: Array) -> Array:
+def _rising_line(scores: Array, labels: Array, counts: Array) -> Array:
     """Least squares, except that the line always rises, so that the scores keep their order."""
-    spread = scores.std() or 1.0
-    slope = np.mean((scores - scores.mean()) * (labels - labels.mean())) / spread**2
+    score_mean, label_mean = np.mean(counts * scores), np.mean(counts * labels)
+    spread = np.sqrt(np.mean(counts * (scores - score_mean) ** 2)) or 1.0
+    slope = np.mean(counts * (scores - score_mean) * (labels - label_mean)) / spread**2
     slope = max(slope, 1e-3 * labels.std() / spread)
-    return np.array([labels.mean() - slope * scores.mean(), slope])
+    return np.array([label_mean - slope * score_mean, slope])
 
 
 def _squeeze(values: Array, low: float, high: float) -> Array:
@@ -180,18 +181,18 @@ def _squeeze(values: Array, low: float, high: float) -> Array:
     return np.asarray(np.clip(inside + margin * beyond / (margin + np.abs(beyond)), low, high))
 
 
-def _logistic_lines(scores: Array, expected: Array) -> Array:
+def _logistic_lines(scores: Array, expected: Array, counts: Array) -> Array:
     """Multinomial logistic regression on the one score, by Newton's method."""
     centre, spread = scores.mean(), scores.std() or 1.0
     inputs = np.stack([np.ones(len(scores)), (scores - centre) / spread], axis=1)
-    classes = expected.shape[1]
+    classes, counted = expected.shape[1], inputs * counts[:, None]
     weights = np.zeros((2, classes))
     for _ in range(_NEWTON_STEPS):
         found = _softmax(inputs @ weights)
-        gradient = inputs.T @ (found - expected) + _RIDGE * weights
+        gradient = counted.T @ (found - expected) + _RIDGE * weights
         weighted = (inputs[:, :, None] * found[:, None, :]).reshape(len(scores), -1)
-        same_class = np.einsum("ni,nj,nc,cd->icjd", inputs, inputs, found, np.eye(classes))
-        hessian = same_class.reshape(weights.size, -1) - weighted.T @ weighted
+        same_class = np.einsum("ni,nj,nc,cd->icjd", counted, inputs, found, np.eye(classes))
+        hessian = same_class.reshape(weights.size, -1) - (weighted.T * counts) @ weighted
         step = np.linalg.solve(hessian + _RIDGE * np.eye(weights.size), gradient.ravel())
         # Short steps keep the method from overshooting where the classes barely overlap.
         weights -= step.reshape(weights.shape) / max(1.0, np.abs(step).max())

@@ -1,5 +1,6 @@
 """scikit-learn's conventions around any model: parameters, input checks, `fit` and `predict`."""
 
+import copy
 import inspect
 from collections.abc import Iterable
 from typing import Any, ClassVar, Self
@@ -9,20 +10,37 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import NotFittedError
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset, Kind, Target
+from latalign.data.dataset import Dataset, Kind, Pairs, Target, TextColumns
 from latalign.data.python_input import as_dataset, as_pairs
-from latalign.errors import InputError
+from latalign.metrics.ranking_metrics import mean_average_precision
 from latalign.models.file import load_model, save_model
-from latalign.models.measuring import evaluate
 from latalign.models.protocol import Model, fit_for_user
 from latalign.models.registry import create, with_sources_of
 from latalign.models.settings import configure
 from latalign.progress import silent
 from latalign.storage import PathLike
 
+COMMON_PARAMETERS = """
+        symmetric: Whether the two texts may swap. By default it follows from the labels and the
+            names of the columns.
+        init: A path, a built-in model's name or a fitted estimator to start from.
+        seed, random_state: A whole number or a NumPy generator. The same seed gives the same model.
+        n_jobs: Threads to use: by default all cores, -2 all but one.
+        truncate: Cut a text of more than 2,000 tokens instead of refusing it.
+"""
+CLASS_PARAMETERS = """\
+        classes: The classes from least to most alike. Listing two that differ only in case keeps
+            them apart. By default the order of an ordered Categorical, or that of familiar names.
+        positive: Of two classes, the one to find.
+"""
+
 
 class PairEstimator(BaseEstimator):  # type: ignore[misc]
-    """Any setting of the method is a keyword argument, and a parameter to scikit-learn."""
+    """Any setting of the method is a keyword argument, and a parameter to scikit-learn.
+
+    Pairs are a list of `(a, b)`, an array of two columns, or a frame of pandas, polars or pyarrow.
+    A model fitted on a frame takes a later frame's columns by name.
+    """
 
     kind: ClassVar[Kind]
     model_: Model
@@ -37,7 +55,7 @@ class PairEstimator(BaseEstimator):  # type: ignore[misc]
 
     @classmethod
     def wrapping(cls, model: Model) -> Self:
-        """The fitted estimator around a trained model."""
+        """The fitted estimator around the trained `model`."""
         defaults = vars(create(model.method, model.target.kind).settings)
         changed = {k: v for k, v in vars(model.settings).items() if v != defaults[k]}
         estimator = cls(model.method, symmetric=model.target.symmetric, **changed)
@@ -45,10 +63,11 @@ class PairEstimator(BaseEstimator):  # type: ignore[misc]
         return estimator
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters that were given, by name. None is nested, so `deep` changes nothing."""
         return {k: v for k, v in vars(self).items() if not (k.startswith("_") or k.endswith("_"))}
 
     def set_params(self, **parameters: Any) -> Self:
-        """`n_jobs` and `truncate` apply to a fitted model at once; the rest, at the next fit."""
+        """Change `parameters`: `n_jobs` and `truncate` at once, the rest at the next fit."""
         for name, value in parameters.items():
             setattr(self, name, value)
             if name in ("n_jobs", "truncate") and hasattr(self, "model_"):
@@ -57,17 +76,46 @@ class PairEstimator(BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_clone__(self) -> Self:
         """As `clone` would, except that a fitted `init` stays fitted."""
-        return type(self)(**self.get_params())
+        twin = type(self)(**self.get_params())
+        for name in vars(self).keys() & {"random_state", "_metadata_request"}:
+            # The requests refer back to their owner, which is now the twin.
+            setattr(twin, name, copy.deepcopy(getattr(self, name), {id(self): twin}))
+        return twin
 
-    def fit(self, X: Any, y: Any, *, dev: tuple[Any, ...] | None = None) -> Self:
-        """Learn from pairs and labels. `dev` is (pairs, labels); by default it is split off."""
-        return self._fit(self._dataset(X, y), dev)
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, dev: tuple[Any, ...] | None = None
+    ) -> Self:
+        """Learn from the start.
+
+        Args:
+            X: The pairs of texts.
+            y: A label for each pair.
+            sample_weight: How much each pair counts, relative to the others; 0 leaves it out.
+            dev: `(pairs, labels)` that choose the epoch. By default they are split off `X`.
+        """
+        return self._fit(self._dataset(X, y, weights=sample_weight), dev)
 
     def predict(self, X: Any) -> Array:
-        return self._fitted.score(as_pairs(X))
+        """A score for each pair of `X`."""
+        return self._fitted.score(self._pairs(X))
 
     def save(self, path: PathLike) -> None:
+        """Write the model to one file at `path`, which `latalign.load` and the commands open."""
         save_model(self._fitted, path)
+
+    @property
+    def feature_names_in_(self) -> Array:
+        """The columns that the model was trained on, if they had names."""
+        columns = self._fitted.origin.columns
+        if columns is None:
+            raise AttributeError("the columns that this model was trained on had no names")
+        return np.array([*columns[0], *columns[1]], dtype=object)
+
+    @property
+    def n_features_in_(self) -> int:
+        """How many columns the model was trained on: two, unless a text came from several."""
+        columns = self._fitted.origin.columns
+        return 2 if columns is None else sum(map(len, columns))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
@@ -98,19 +146,36 @@ class PairEstimator(BaseEstimator):  # type: ignore[misc]
     def _method_settings(self) -> dict[str, Any]:
         own = self._own_parameters()
         settings = {name: value for name, value in self.get_params().items() if name not in own}
-        if (seed := settings.pop("random_state", None)) is not None:
+        seed = settings.pop("random_state", None)
+        if isinstance(seed, np.random.RandomState | np.random.Generator):
+            seed = int.from_bytes(seed.bytes(4))
+        if seed is not None:
             settings["seed"] = seed
         return settings
 
-    def _dataset(self, X: Any, y: Any, groups: Any = None) -> Dataset:
-        return as_dataset(X, y, self.kind, symmetric=self.symmetric, groups=groups)
+    def _pairs(self, X: Any) -> Pairs:
+        return as_pairs(X, self._fitted.origin.columns, self._fitted.target.symmetric)
 
-    def _dataset_for(self, target: Target, X: Any, y: Any, groups: Any = None) -> Dataset:
-        return as_dataset(X, y, self.kind, target=target, groups=groups)
+    def _dataset(self, X: Any, y: Any, groups: Any = None, weights: Any = None) -> Dataset:
+        return as_dataset(X, y, self.kind, symmetric=self.symmetric, groups=groups, weights=weights)
+
+    def _dataset_for(
+        self,
+        target: Target,
+        columns: TextColumns | None,
+        X: Any,
+        y: Any,
+        groups: Any = None,
+        weights: Any = None,
+    ) -> Dataset:
+        return as_dataset(
+            X, y, self.kind, target=target, columns=columns, groups=groups, weights=weights
+        )
 
     def _fit(self, train: Dataset, dev: tuple[Any, ...] | None) -> Self:
         model, start = self._untrained_and_start()
-        held_out = None if dev is None else self._dataset_for(train.target, *dev)
+        columns = train.pairs.text_columns
+        held_out = None if dev is None else self._dataset_for(train.target, columns, *dev)
         fit_for_user(model, train, held_out, start, silent)
         self.model_ = model
         return self
@@ -157,15 +222,23 @@ class PairClassifier(ClassifierMixin, PairEstimator):  # type: ignore[misc]
         return np.sort(np.array(self._fitted.target.classes))
 
     def predict(self, X: Any) -> Array:
+        """The class of each pair of `X`, by the model's threshold if it has one."""
         target = self._fitted.target
         return np.asarray(np.array(target.classes)[target.decide(super().predict(X))])
 
     def predict_proba(self, X: Any) -> Array:
+        """For each pair of `X`, the probability of each of `classes_`."""
         return super().predict(X)[:, np.argsort(np.array(self._fitted.target.classes))]
 
-    def _dataset(self, X: Any, y: Any, groups: Any = None) -> Dataset:
+    def _dataset(self, X: Any, y: Any, groups: Any = None, weights: Any = None) -> Dataset:
         return as_dataset(
-            X, y, self.kind, symmetric=self.symmetric, classes=self.classes, positive=self.positive
+            X,
+            y,
+            self.kind,
+            symmetric=self.symmetric,
+            classes=self.classes,
+            positive=self.positive,
+            weights=weights,
         )
 
 
@@ -174,15 +247,33 @@ class PairRanker(PairEstimator):
 
     kind = "ranking"
 
-    def fit(
-        self, X: Any, y: Any, groups: Any = None, *, dev: tuple[Any, ...] | None = None
+    def fit(  # type: ignore[override]
+        self,
+        X: Any,
+        y: Any,
+        groups: Any = None,
+        *,
+        sample_weight: Any = None,
+        dev: tuple[Any, ...] | None = None,
     ) -> Self:
-        return self._fit(self._dataset(X, y, groups), dev)
+        """Learn from the start.
 
-    def score(self, X: Any, y: Any, groups: Any = None) -> float:
-        """Mean average precision over the queries with both relevant and other candidates."""
-        data = self._dataset_for(self._fitted.target, X, y, groups)
-        metrics = evaluate(self._fitted, data)
-        if not np.isfinite(metrics["map"]):
-            raise InputError("no query has both a relevant and an irrelevant candidate")
-        return float(metrics["map"])
+        Args:
+            X: The (query, candidate) pairs.
+            y: The relevance of each; above 0 is relevant.
+            groups: Each pair's query id. By default, pairs with the same first text are a query.
+            sample_weight: How much each pair counts, relative to the others; 0 leaves it out.
+            dev: `(pairs, labels)` or `(pairs, labels, groups)` that choose the epoch. By default
+                they are split off `X`.
+        """
+        return self._fit(self._dataset(X, y, groups, sample_weight), dev)
+
+    def score(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> float:
+        """Mean average precision over the queries with both relevant and other candidates.
+
+        `X`, `y`, `groups` and `sample_weight` are as for `fit`. A query counts by the mean
+        weight of its pairs.
+        """
+        model = self._fitted
+        data = self._dataset_for(model.target, model.origin.columns, X, y, groups, sample_weight)
+        return mean_average_precision(data, model.score(data.pairs))

@@ -13,7 +13,14 @@ from latalign.data.python_input import as_pairs
 from latalign.embeddings.glossary import read_glossary
 from latalign.errors import InputError
 from latalign.explanation.alignment import Alignment
-from latalign.models.estimator_base import PairClassifier, PairEstimator, PairRanker, PairRegressor
+from latalign.models.estimator_base import (
+    CLASS_PARAMETERS,
+    COMMON_PARAMETERS,
+    PairClassifier,
+    PairEstimator,
+    PairRanker,
+    PairRegressor,
+)
 from latalign.models.file import load_model
 from latalign.models.protocol import explainer
 from latalign.models.registry import DEFAULT_METHOD, METHODS
@@ -23,6 +30,17 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Ends = tuple[int | str, int | str]
+
+_PARAMETERS = f"""
+
+    Args:
+        method: "linear", "deep", "paper", or a baseline: "tfidf", "bm25" or "cosine".
+        sim: What is known of words: any of "vectors", "ppdb", "wordnet" and "context", or "none".
+        vectors, ppdb, wordnet, encoder: Where those resources are; naming one turns it on.
+        sources: Up to four word similarities of your own: functions of two words, by name.
+        without: Groups of features to leave out, as listed in docs/features.md.
+        epochs, learning_rate, solver: With the other settings in docs/method.md, each a keyword.\
+{COMMON_PARAMETERS}"""
 
 
 class _Aligning(PairEstimator):
@@ -38,7 +56,13 @@ class _Aligning(PairEstimator):
         unlink: Iterable[Ends] = (),
         pretokenized: bool = False,
     ) -> Alignment:
-        """Why the pair gets its score. `link` and `unlink` hold pairs of words or token indices."""
+        """Why a pair gets its score.
+
+        Args:
+            a, b: The two texts.
+            link, unlink: Links to force and to forbid, each a pair of words or of token indices.
+            pretokenized: Take the runs between white space as the tokens.
+        """
         pair = as_pairs([(a, b)])
         return explainer(self._fitted).align(
             pair.a[0], pair.b[0], link=link, unlink=unlink, pretokenized=pretokenized
@@ -63,7 +87,7 @@ class _Aligning(PairEstimator):
         return np.asarray(values[0] if len(values) == 1 else values)
 
     def set_weight(self, name: str, value: float, label: Label | None = None) -> Self:
-        """Change a weight by its name in `weights()`; for classes, that of the class `label`."""
+        """Give the weight `name` of `weights()` a new `value`; for classes, that of `label`."""
         classes = self._fitted.target.classes
         if label is not None and label not in classes:
             raise InputError(f"the model has no class {label!r}")
@@ -76,7 +100,12 @@ class _Aligning(PairEstimator):
         synonyms: Iterable[tuple[str, str]] | PathLike = (),
         opposites: Iterable[tuple[str, str]] = (),
     ) -> Self:
-        """Teach the model pairs of terms, or a file of them, at once. They are saved with it."""
+        """Teach the model pairs of terms at once. They are saved with it.
+
+        Args:
+            synonyms: Pairs of terms that mean the same, or the path of a glossary file.
+            opposites: Pairs of terms that contradict each other.
+        """
         if isinstance(synonyms, str | os.PathLike):
             synonyms, listed = read_glossary(synonyms)
             opposites = [*listed, *opposites]
@@ -84,47 +113,57 @@ class _Aligning(PairEstimator):
         return self
 
     def _partial_fit(
-        self, X: Any, y: Any, groups: Any = None, first: Dataset | None = None
+        self, X: Any, y: Any, groups: Any = None, weights: Any = None, first: Dataset | None = None
     ) -> Self:
         fitted = hasattr(self, "model_")
         model, start = (self.model_, None) if fitted else self._untrained_and_start()
         if not hasattr(model, "partial_fit"):
             raise InputError(f"the method '{self.method}' cannot learn incrementally")
         if fitted:
-            model.partial_fit(data := self._dataset_for(model.target, X, y, groups))
+            data = self._dataset_for(model.target, model.origin.columns, X, y, groups, weights)
+            model.partial_fit(data)
         else:
-            model.partial_fit(data := first or self._dataset(X, y, groups), init=start)
+            model.partial_fit(data := first or self._dataset(X, y, groups, weights), init=start)
         model.origin = (start or model).origin.including(data)
         self.model_ = model
         return self
 
 
 class AlignmentRegressor(_Aligning, PairRegressor):
-    """Predicts a similarity or grade, on the scale of the training labels."""
+    __doc__ = f"Predicts a similarity or grade, on the scale of the training labels.{_PARAMETERS}"
 
-    def partial_fit(self, X: Any, y: Any) -> Self:
-        """One more pass of online learning over these pairs."""
-        return self._partial_fit(X, y)
+    def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """One more pass of online learning. `X`, `y` and `sample_weight` are as for `fit`."""
+        return self._partial_fit(X, y, weights=sample_weight)
 
 
 class AlignmentClassifier(_Aligning, PairClassifier):
-    """Predicts a class, such as entailment or duplicate, with calibrated probabilities."""
+    __doc__ = (
+        "Predicts a class, such as entailment or duplicate, with calibrated probabilities."
+        f"{_PARAMETERS}{CLASS_PARAMETERS}"
+    )
 
-    def partial_fit(self, X: Any, y: Any, classes: Iterable[Label] | None = None) -> Self:
-        """One more pass. If the first call's pairs lack a class, list all of them in `classes`."""
+    def partial_fit(
+        self, X: Any, y: Any, classes: Iterable[Label] | None = None, sample_weight: Any = None
+    ) -> Self:
+        """One more pass of online learning. `X`, `y` and `sample_weight` are as for `fit`.
+
+        If the first call's pairs lack a class, list all of them in `classes`.
+        """
         first = None
         if classes is not None and not hasattr(self, "model_"):
             names = list(classes)
-            first = self._dataset_for(self._dataset([("", "")] * len(names), names).target, X, y)
-        return self._partial_fit(X, y, first=first)
+            target = self._dataset([("", "")] * len(names), names).target
+            first = self._dataset_for(target, None, X, y, weights=sample_weight)
+        return self._partial_fit(X, y, weights=sample_weight, first=first)
 
 
 class AlignmentRanker(_Aligning, PairRanker):
-    """Scores (query, candidate) pairs so that the relevant candidates of a query come first."""
+    __doc__ = f"Scores (query, candidate) pairs so that the relevant ones come first.{_PARAMETERS}"
 
-    def partial_fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """One more pass of online learning over these queries."""
-        return self._partial_fit(X, y, groups)
+    def partial_fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+        """One more pass. `X`, `y`, `groups` and `sample_weight` are as for `fit`."""
+        return self._partial_fit(X, y, groups, sample_weight)
 
 
 def load(path: PathLike | None = None, **options: Any) -> Any:

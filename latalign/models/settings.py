@@ -29,17 +29,18 @@ class Settings:
 
     seed: int = 0
     n_jobs: int | None = None
-    """Threads to use; None or -1 means all cores."""
+    """Threads to use; None or -1 means all cores, -2 all but one, and so on."""
     truncate: bool = False
     """Cut over-long texts instead of refusing them."""
 
     def __post_init__(self) -> None:
         self.require("seed", self.seed >= 0, "0 or more")
-        self.require("n_jobs", self.n_jobs in (None, -1) or self.threads > 0, "-1, or 1 or more")
+        self.require("n_jobs", self.n_jobs != 0, "1 or more, or -1 for all cores")
 
     @property
     def threads(self) -> int:
-        return available_cores() if self.n_jobs is None or self.n_jobs == -1 else self.n_jobs
+        wanted = self.n_jobs or -1
+        return wanted if wanted > 0 else max(available_cores() + 1 + wanted, 1)
 
     def require(self, name: str, holds: bool, wanted: str) -> None:
         if not holds:
