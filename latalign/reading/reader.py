@@ -19,6 +19,7 @@ from latalign.reading.lexicon import Lexicon
 from latalign.reading.records import Corpus
 from latalign.reading.resources import Resources
 from latalign.reading.vocabulary import Vocabulary
+from latalign.reading.word_facts import WordFacts
 from latalign.text.forms import token_form
 from latalign.text.scanner import Scan
 from latalign.text.tokenizer import MAX_TOKENS, scan
@@ -47,9 +48,7 @@ class Reader:
         """Each text is cut at `limit` tokens."""
         texts = [*pairs.a, *pairs.b]
         written = scan(texts, pairs.pretokenized, limit)
-        if not self._lexicon.usable:
-            self._lexicon = Lexicon(self.resources, self.vocabulary)
-        ids, (words, units, concepts) = self._lexicon.identify(texts, written)
+        ids, (words, units, concepts) = self.identify(texts, written)
         sides = np.arange(len(texts)).reshape(2, -1).T.copy()
         if self.symmetric:
             _order_sides(written.first, ids, words, sides)
@@ -72,6 +71,12 @@ class Reader:
             custom_first,
         )
         return Reading(corpus, written, covers)
+
+    def identify(self, texts: Sequence[str], written: Scan) -> tuple[Array, WordFacts]:
+        """Each token's row of the lexicon, and arrays that hold at least those rows."""
+        if not self._lexicon.usable:
+            self._lexicon = Lexicon(self.resources, self.vocabulary)
+        return self._lexicon.identify(texts, written)
 
     def _encode(
         self, texts: Sequence[str], tokens: Scan, progress: Progress
