@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.embeddings.files import text_lines
 from latalign.errors import InputError
 from latalign.progress import Progress, silent
 from latalign.storage import PathLike
 from latalign.tables.reading import read_table
+from latalign.tables.source import word_lines
 from latalign.text.tokenizer import tokenize
 
 _TABLE_ENDINGS = frozenset({".csv", ".tsv", ".xlsx", ".parquet", ".json", ".jsonl"})
@@ -68,4 +68,4 @@ def _texts(path: PathLike) -> Iterator[str]:
     if str(path) == "-" or not _TABLE_ENDINGS.isdisjoint(Path(str(path).lower()).suffixes[-2:]):
         cells = (cell for row in read_table(path).rows() for cell in row)
         return (cell for cell in cells if isinstance(cell, str) and any(map(str.isalpha, cell)))
-    return text_lines(Path(path))
+    return word_lines(path)

@@ -3,14 +3,13 @@
 import csv
 import re
 from collections.abc import Iterator
-from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from latalign.embeddings.files import text_lines
 from latalign.errors import InputError
 from latalign.storage import PathLike
+from latalign.tables.source import word_lines
 from latalign.text.forms import normalize
 
 WordPair = tuple[str, str]
@@ -124,8 +123,8 @@ def is_structured(path: Path) -> bool:
 
 def find_delimiter(path: Path) -> str | None:
     """The delimiter on most of the first lines, or None for words between spaces."""
-    with closing(text_lines(path)) as lines:
-        top = [line for line in islice(lines, _SAMPLE_LINES) if line.strip() and line[:2] != "# "]
+    lines = word_lines(path)
+    top = [line for line in islice(lines, _SAMPLE_LINES) if line.strip() and line[:2] != "# "]
     best = max(_DELIMITERS, key=lambda mark: sum(mark in line for line in top))
     return best if 2 * sum(best in line for line in top) >= max(len(top), 1) else None
 
@@ -147,7 +146,7 @@ def _text_rows(path: Path) -> Iterator[Row]:
     """Rows here may differ in length, which the general table reader takes for a fault."""
     delimiter = find_delimiter(path)
     # Excel may note the delimiter in a line such as "sep=;".
-    lines = ("\n" if line[:4] == "sep=" and len(line) == 6 else line for line in text_lines(path))
+    lines = ("\n" if line[:4] == "sep=" and len(line) == 6 else line for line in word_lines(path))
     if delimiter in (None, "\t"):
         # A bare quotation mark is a word here, so only a matched pair is removed.
         for number, line in enumerate(lines, 1):

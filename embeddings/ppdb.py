@@ -3,17 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from pathlib import Path
 
 from latalign.download import fetch
 from latalign.embeddings import glossary
 from latalign.embeddings.cache import Content, ResourceCache, fingerprint_of
-from latalign.embeddings.files import text_lines
 from latalign.embeddings.glossary import WordPair
 from latalign.embeddings.packed import PackedLists, WordIndex, pack_lists, pack_words
 from latalign.errors import InputError
 from latalign.storage import PathLike
+from latalign.tables.source import word_lines
 from latalign.text.forms import normalize
 
 XL_NAME = "ppdb/ppdb-xl.txt"
@@ -89,13 +88,12 @@ def _parse(path: Path) -> Content:
 def _is_native(path: Path) -> bool:
     if glossary.is_structured(path):
         return False
-    with closing(text_lines(path)) as lines:
-        return _NATIVE_SEPARATOR in next((line for line in lines if line.strip()), "")
+    return _NATIVE_SEPARATOR in next((line for line in word_lines(path) if line.strip()), "")
 
 
 def _native_pairs(path: Path) -> Iterator[WordPair]:
     """The lexical rules of PPDB 1.0 or 2.0, less those that 2.0 marks as mutually exclusive."""
-    for number, line in enumerate(text_lines(path), 1):
+    for number, line in enumerate(word_lines(path), 1):
         if line.isspace():
             continue
         fields = [field.strip() for field in line.split(_NATIVE_SEPARATOR)]

@@ -11,9 +11,9 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.embeddings.files import as_text, is_decoded, open_bytes, sample
 from latalign.errors import InputError
 from latalign.storage import PathLike, atomic_path
+from latalign.tables.source import STRAY, Source
 
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 _HEADER = re.compile(r"\s*([0-9]{1,18})[ \t]+([0-9]{1,5})\s*")
@@ -21,6 +21,7 @@ _TEXT_ROW_END = re.compile(rb"(?:[ \t]+[-+.\deE]+){2}\s*\Z")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _NUMBER_IN_A_NAME = re.compile(r"[1-9]\d*(\.\d)?")
 _ROWS_THAT_SET_THE_WIDTH = 100
+_BYTES_EXAMINED = 1 << 16
 _LONGEST_BINARY_KEY = 10_000
 _FORMATS = "Vectors are read from GloVe, word2vec (text or binary) and fastText files"
 
@@ -34,22 +35,21 @@ class VectorFile(NamedTuple):
 
 
 def read_vector_file(path: Path) -> VectorFile:
-    rows = _Rows(path)
+    rows, source = _Rows(path), Source(path, strays="none")
     # A value too large for 32 bits becomes infinite, and is then refused with its place.
-    with open_bytes(path) as file, np.errstate(over="ignore"):
-        head = sample(file)
-        if head.startswith(_FASTTEXT_MAGIC):
+    with source.binary() as file, np.errstate(over="ignore"):
+        if source.head.startswith(_FASTTEXT_MAGIC):
             _read_fasttext(path, rows)
-        elif head.startswith((b"\x80", b"\x93NUMPY")):
+        elif source.head.startswith((b"\x80", b"\x93NUMPY")):
             raise InputError(
                 f"{path} is a pickle or a NumPy array. {_FORMATS}: "
                 "from gensim, export them with save_word2vec_format"
             )
-        elif _is_word2vec_binary(head):
+        elif _is_word2vec_binary(file.read(_BYTES_EXAMINED)):
+            file.seek(0)
             _read_binary(file, rows)
         else:
-            with as_text(file) as text:
-                _read_text(text, rows)
+            _read_text(source.lines(), rows)
     return rows.finish()
 
 
@@ -84,7 +84,7 @@ class _Rows:
         self._seen += 1
         if not np.isfinite(vector).all():
             raise self.error(place, f"the vector of {key[:40]!r} holds NaN or infinity")
-        if not is_decoded(key):
+        if STRAY.search(key):
             self.doubt(
                 f"{place}: the key {key[:40].encode(errors='surrogateescape')!r}",
                 "is not UTF-8, and was skipped. If this is a text file in another encoding, "
@@ -118,7 +118,7 @@ class _Rows:
         return VectorFile(self._keys, matrix, warnings)
 
 
-def _read_text(text: IO[str], rows: _Rows) -> None:
+def _read_text(text: Iterator[str], rows: _Rows) -> None:
     lines: Iterator[tuple[int, str]] = (row for row in enumerate(text, 1) if not row[1].isspace())
     first = list(islice(lines, _ROWS_THAT_SET_THE_WIDTH))
     stated_width = 0
@@ -178,7 +178,7 @@ def _is_word2vec_binary(head: bytes) -> bool:
         return False
     if _TEXT_ROW_END.search(body.lstrip().partition(b"\n")[0][-200:]):
         return False
-    return bool(_CONTROL_BYTE.search(body)) or not is_decoded(body.decode(errors="surrogateescape"))
+    return bool(_CONTROL_BYTE.search(body) or STRAY.search(body.decode(errors="surrogateescape")))
 
 
 def _read_binary(file: IO[bytes], rows: _Rows) -> None:

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from latalign.embeddings.cache import Content, fingerprint_of
-from latalign.embeddings.files import DAMAGED_ARCHIVE
 from latalign.embeddings.packed import pack_lists, pack_words
 from latalign.errors import InputError
+from latalign.tables.source import DAMAGED_ARCHIVE
 
 Record = TypeVar("Record")
 Lexeme = tuple[str, int]

@@ -1,12 +1,15 @@
 """A file as people really save it reads as the clean one does, or is refused with its place."""
 
+import bz2
 import csv
 import gzip
 import io
 import json
+import lzma
 import random
 import subprocess
 import sys
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -15,7 +18,7 @@ import pytest
 from latalign.data.layout import Layout
 from latalign.data.user_files import Meaning, read_labelled
 from latalign.errors import InputError, LatalignWarning
-from latalign.tables import json_tables, workbook
+from latalign.tables import source, workbook
 from latalign.tables.reading import read_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::latalign.errors.LatalignWarning")
@@ -40,6 +43,13 @@ def delimited(rows=(HEADER, *ROWS), **options):
 
 def bare_tsv(rows):
     return "".join("\t".join(map(str, row)) + "\n" for row in rows)
+
+
+def zipped(text):
+    saved = io.BytesIO()
+    with zipfile.ZipFile(saved, "w") as archive:
+        archive.writestr("pairs.csv", text)
+    return saved.getvalue()
 
 
 def xlsx(**sheets):
@@ -95,6 +105,10 @@ SAVED_AS = {
     "frame-index.csv": FRAME.to_csv(),
     "frame-unnamed.csv": pd.DataFrame(ROWS).to_csv(index=False),
     "packed.csv.gz": gzip.compress(delimited().encode()),
+    "packed.csv.bz2": bz2.compress(delimited().encode(), 5),
+    "packed.csv.xz": lzma.compress(delimited().encode()),
+    "packed.csv.zip": zipped(delimited()),
+    "two-encodings.csv": delimited().encode().replace("é".encode(), b"\xe9"),
     "packed-unnamed": gzip.compress(FRAME.to_json(orient="records", lines=True).encode()),
     "lines.jsonl": "\n".join(map(json.dumps, RECORDS)),
     "lines.json": "\r\n\r\n".join(map(json.dumps, RECORDS)),
@@ -223,9 +237,21 @@ def test_an_encoding_is_noticed_however_late_and_can_be_named(save):
     assert triples(save(russian), encoding="cp1251")[0][0] == "Привет"
 
 
-def test_a_json_list_is_read_across_blocks(save, monkeypatch):
-    monkeypatch.setattr(json_tables, "_BLOCK", 7)
-    assert triples(save(SAVED_AS["list.json"], "a.json")) == ROWS
+@pytest.mark.parametrize("name", ["list.json", "windows.csv", "old-mac.csv", "utf16.txt"])
+def test_a_file_is_read_across_blocks(save, monkeypatch, name):
+    clean = list(read_table(save(SAVED_AS[name], name)).records())
+    for size in range(1, 70, 4):
+        monkeypatch.setattr(source, "_BLOCK", size)
+        assert list(read_table(save(SAVED_AS[name], name)).records()) == clean
+
+
+@pytest.mark.parametrize(
+    "odd", ["NaN", "1e999", "9" * 30, '"a\tb"', r'"\ud83d cut"', r'"\ude00"', r'"\ud83d\ude00"']
+)
+def test_a_json_list_holds_whatever_python_reads(save, odd):
+    text = '[{"a": "first"}, {"a": ' + odd + '}, {"a": [1, {"b": 2.5}]}]'
+    wanted = [[item["a"]] for item in json.loads(text, strict=False)]
+    assert repr(list(read_table(save(text, "a.json")).rows())) == repr(wanted)
 
 
 def test_a_field_that_appears_late_is_a_column(save):

@@ -68,7 +68,7 @@ SPELLINGS = {
     "white-space key": TEXT + "\x85 7 7 7\n",
     "utf-16": TEXT.encode("utf-16"),
     "gzip": gzip.compress(TEXT.encode()),
-    "bzip2": bz2.compress(TEXT.encode()),
+    "bzip2": bz2.compress(TEXT.encode(), 5),
     "xz": lzma.compress(TEXT.encode()),
     "binary": binary(),
     "binary without line feeds": binary(end=b""),

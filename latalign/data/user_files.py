@@ -241,8 +241,7 @@ def _links_target(meaning: Meaning | Target) -> Target:
 
 def _with_links_file(file: PairTable, path: PathLike, meaning: Meaning | Target) -> LabelledFile:
     source = Source(path)
-    with source.text() as stream:
-        lines = list(stream)
+    lines = list(source.lines())
     pairs, _ = _gather(file, [])
     if len(lines) < len(pairs) or any(line.strip() for line in lines[len(pairs) :]):
         raise InputError(

@@ -40,8 +40,7 @@ class _Dialect(NamedTuple):
 def read_delimited(
     source: Source, options: TableOptions, expected: Collection[str], pairs: bool
 ) -> Table:
-    with source.text() as stream:
-        lines = list(islice(stream, _LINES_EXAMINED))
+    lines = list(islice(source.lines(newline=""), _LINES_EXAMINED))
     declared = _DECLARATION.fullmatch(lines[0]) if lines else None
     delimiter = _given_delimiter(options.delimiter) or (declared and declared[1])
     if not delimiter and not pairs and _is_list_of_texts(lines, expected):
@@ -179,20 +178,20 @@ def _split(lines: Iterable[str], dialect: _Dialect) -> Iterator[list[str]]:
 
 
 def _records(source: Source, dialect: _Dialect) -> Iterator[Record]:
-    with source.text() as stream:
-        if not dialect.quoted:
-            yield from enumerate(_split(stream, dialect), 1)
-            return
-        reader = csv.reader(
-            stream, delimiter=dialect.delimiter, skipinitialspace=dialect.padded, strict=True
-        )
-        number = 1
-        try:
-            for row in reader:
-                yield number, row
-                number = reader.line_num + 1
-        except csv.Error:
-            raise InputError(
-                f'{source.name}, line {number}: a cell opens with " but does not close with it; '
-                'put double quotes round the whole cell, and write each " inside it as ""'
-            ) from None
+    stream = source.lines(newline="")
+    if not dialect.quoted:
+        yield from enumerate(_split(stream, dialect), 1)
+        return
+    reader = csv.reader(
+        stream, delimiter=dialect.delimiter, skipinitialspace=dialect.padded, strict=True
+    )
+    number = 1
+    try:
+        for row in reader:
+            yield number, row
+            number = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f'{source.name}, line {number}: a cell opens with " but does not close with it; '
+            'put double quotes round the whole cell, and write each " inside it as ""'
+        ) from None

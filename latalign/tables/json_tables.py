@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import count
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from latalign.errors import InputError
@@ -14,9 +15,9 @@ from latalign.tables.table import Record, Table
 
 Items = Callable[[], Iterable[tuple[int, Any]]]
 
-_BLOCK = 1 << 20
+_DEEPEST_STREAMED = 100
 _OPENING = re.compile(r'\s*(\{\s*"[^"\n]*"\s*:|\[\s*(\{\s*"|\[\s*["\d]|".*\]\s*$))', re.MULTILINE)
-_SPACE = re.compile(r"\s*")
+_HALF_AN_EMOJI = re.compile(r"\\ud[89ab]..(?!\\ud[c-f])", re.IGNORECASE)
 # Raw tabs and line breaks inside strings are common in files typed by hand.
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -24,8 +25,7 @@ _DECODER = json.JSONDecoder(strict=False)
 def is_json(source: Source) -> bool:
     if source.suffix in (".json", ".jsonl", ".ndjson"):
         return True
-    with source.text() as stream:
-        return _OPENING.match(stream.read(4096)) is not None
+    return _OPENING.match(_start(source)[:4096]) is not None
 
 
 def read_json(source: Source, header: bool | None, expected: Collection[str]) -> Table:
@@ -67,9 +67,13 @@ def _lists(name: str, unit: str, items: Items) -> Iterator[Record]:
         yield number, item
 
 
+def _start(source: Source) -> str:
+    filled = (block for _, block in source.blocks() if not block.isspace())
+    return "".join(islice(filled, 2)).lstrip()
+
+
 def _items(source: Source) -> tuple[str, Items]:
-    with source.text() as stream:
-        start = stream.read(_BLOCK).lstrip()
+    start = _start(source)
     first_line, _, rest = start.replace("\r", "\n").partition("\n")
     named_lines = source.suffix in (".jsonl", ".ndjson") and not re.match(r"\[\s*[\[{]", start)
     if not start or named_lines or (rest.strip() and _is_complete(first_line)):
@@ -89,64 +93,42 @@ def _is_complete(text: str) -> bool:
 
 
 def _lines(source: Source) -> Iterator[tuple[int, Any]]:
-    with source.text() as stream:
-        for number, line in enumerate(stream, 1):
-            if text := line.strip().lstrip("\ufeff"):
-                try:
-                    yield number, _DECODER.decode(text)
-                except (ValueError, RecursionError) as error:
-                    raise _invalid(source, number, error) from None
+    for number, line in enumerate(source.lines(), 1):
+        if text := line.strip().lstrip("\ufeff"):
+            yield number, _decoded(source, text, number)
 
 
 def _whole(source: Source) -> Any:
-    with source.text() as stream:
-        try:
-            return _DECODER.decode(stream.read())
-        except (ValueError, RecursionError) as error:
-            raise _invalid(source, getattr(error, "lineno", 1), error) from None
+    return _decoded(source, "".join(block for _, block in source.blocks()), 1)
 
 
 def _array(source: Source) -> Iterator[Any]:
-    """The items of one big list, without holding it all."""
-    with source.text() as stream:
-        text = stream.read(_BLOCK)
-        position, lines_before = text.index("[") + 1, 0
-        for index in count():
-            while True:
-                try:
-                    item, end = _next_item(text, position, index == 0)
-                    break
-                except (ValueError, RecursionError) as error:
-                    if not (more := stream.read(max(_BLOCK, len(text) - position))):
-                        line = lines_before + getattr(error, "lineno", 1)
-                        raise _invalid(source, line, error) from None
-                    lines_before += text.count("\n", 0, position)
-                    text, position = text[position:] + more, 0
-            if item is not ABSENT:
-                yield item
-            if text[end] == "]":
-                if (text[end + 1 :] + stream.read(_BLOCK)).strip():
-                    line = lines_before + text.count("\n", 0, end) + 1
-                    raise InputError(f"{source.name}, line {line}: more follows the JSON list")
-                return
-            position = end + 1
+    """The items of one big list, which is held whole only if it is not strict JSON."""
+    import ijson
+
+    built, done = ijson.ObjectBuilder(), 0
+    # ijson would turn half an emoji into "?", so it gets a NUL instead, at which it gives up.
+    chunks = (_HALF_AN_EMOJI.sub("\0", text).encode() for _, text in source.blocks())
+    with suppress(ijson.JSONError, UnicodeError):
+        for event in ijson.basic_parse(ijson.from_iter(chunks), use_float=True):
+            built.event(*event)
+            if len(built.containers) > _DEEPEST_STREAMED:
+                break
+            if len(built.containers) == 1 and built.value:
+                done += 1
+                yield built.value.pop()
+        else:
+            return
+    # Python's parser takes NaN and raw line breaks, and knows the line of a real fault.
+    yield from _whole(source)[done:]
 
 
-def _next_item(text: str, position: int, may_be_empty: bool) -> tuple[Any, int]:
-    """A list's next item, and the position of the comma or bracket after it."""
-    position = _skip_space(text, position)
-    if may_be_empty and text.startswith("]", position):
-        return ABSENT, position
-    item, end = _DECODER.raw_decode(text, position)
-    end = _skip_space(text, end)
-    if not text.startswith((",", "]"), end):
-        raise json.JSONDecodeError("Expecting ',' or ']'", text, end)
-    return item, end
-
-
-def _skip_space(text: str, position: int) -> int:
-    space = _SPACE.match(text, position)
-    return space.end() if space else position
+def _decoded(source: Source, text: str, line: int) -> Any:
+    try:
+        return _DECODER.decode(text)
+    except (ValueError, RecursionError) as error:
+        line, cause = line + getattr(error, "lineno", 1) - 1, getattr(error, "msg", error)
+        raise InputError(f"{source.name}, line {line}: this is not valid JSON ({cause})") from None
 
 
 def _unwrap(document: Any) -> list[Any]:
@@ -167,8 +149,3 @@ def _unwrap(document: Any) -> list[Any]:
         row_names = dict.fromkeys(key for column in values for key in column)
         return [{name: column.get(key) for name, column in document.items()} for key in row_names]
     return [document]
-
-
-def _invalid(source: Source, line: int, error: Exception) -> InputError:
-    cause = getattr(error, "msg", error)
-    return InputError(f"{source.name}, line {line}: this is not valid JSON ({cause})")

@@ -1,5 +1,6 @@
 """Opening a table in any format, told by its content rather than its name where possible."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from latalign.errors import InputError
 from latalign.storage import PathLike
 from latalign.tables.delimited import read_delimited
 from latalign.tables.json_tables import is_json, read_json
-from latalign.tables.source import Source
+from latalign.tables.source import ZIP, Source
 from latalign.tables.table import Table, TableOptions
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
@@ -38,7 +39,7 @@ def read_table(
         raise InputError(
             f"{source.name} is an old xls workbook or has a password; save it as xlsx or CSV"
         )
-    if source.head.startswith(b"PK\x03\x04"):
+    if source.head.startswith(ZIP):
         from latalign.tables.workbook import read_workbook
 
         return read_workbook(source, options, expected)
@@ -46,6 +47,10 @@ def read_table(
         from latalign.tables.parquet import read_parquet
 
         return read_parquet(source)
+    controls = len(re.findall(rb"[\x00-\x06\x0e-\x19]", source.head))
+    binary = controls > max(4, len(source.head) / 50) or source.head.startswith(b"%PDF-")
+    if binary and not source.encoding:
+        raise InputError(f"{source.name} is not CSV, TSV, JSON, Parquet, xlsx or plain text")
     if is_json(source):
         return read_json(source, header, expected)
     return read_delimited(source, options, expected, pairs)

@@ -1,60 +1,80 @@
-"""The bytes and characters of a file: standard input, compression and text encodings."""
+"""The one opener of users' files: standard input, compression and text encodings."""
 
 import bz2
 import codecs
 import gzip
 import io
+import json
 import lzma
 import re
 import shutil
 import sys
 import tempfile
 import weakref
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 from latalign.errors import InputError, warn
 from latalign.storage import PathLike
 
-_DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh91AY": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-}
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_BLOCK = 1 << 20
-_UNDECODED = re.compile("[\udc80-\udcff]")
+DAMAGED_ARCHIVE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+ZIP = b"PK\x03\x04"
+STRAY = re.compile("[\udc00-\udcff]+")
+"""Bytes that the encoding cannot read, each held as U+DC00 plus its value."""
+
+_BLOCK = 1 << 16
+_STRAY_LINE = re.compile("(?m)^.*[\udc80-\udcff].*")
 # Western text has its accents here and there; other scripts fill whole words with high bytes.
 _NOT_WESTERN = re.compile("[\udc81\udc8d\udc8f\udc90\udc9d]|[\udca1-\udcff]{4}")
-_AS_WINDOWS_1252 = "latalign.windows-1252"
 
 
-def _decode_as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252"), error.end
+def _hold_strays(error: Any) -> tuple[str, int]:
+    return "".join(chr(0xDC00 + byte) for byte in error.object[error.start : error.end]), error.end
 
 
-codecs.register_error(_AS_WINDOWS_1252, _decode_as_windows_1252)
+codecs.register_error("latalign.strays", _hold_strays)
+
+
+def _unzipped(file: IO[bytes]) -> IO[bytes]:
+    """The only file of a zip. One of several files, as a workbook is, stays packed."""
+    archive = zipfile.ZipFile(file)
+    names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX/" not in n]
+    file.seek(0)
+    try:
+        return archive.open(names[0]) if len(names) == 1 else file
+    except RuntimeError as error:
+        raise OSError(error) from None
+
+
+_UNPACKERS: dict[bytes, Callable[..., Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9]1AY&SY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+    ZIP: _unzipped,
+}
 
 
 class Source:
-    """A file that can be read many times. A pipe, or "-", is first copied to a scratch file."""
+    """A file that can be read many times. A pipe, or "-", is first copied to a scratch file.
 
-    def __init__(self, path: PathLike, encoding: str | None = None) -> None:
-        self._path = Path(path)
-        self._given_encoding = encoding
+    `strays` says which bytes that are not UTF-8 are read as Windows-1252: only those that look
+    "western" (others are refused), "all" of them, or "none" (see `STRAY`).
+    """
+
+    def __init__(
+        self,
+        path: PathLike,
+        encoding: str | None = None,
+        strays: Literal["western", "all", "none"] = "western",
+    ) -> None:
+        self._path, self._strays, self._warned = Path(path), strays, False
         self.name = "standard input" if str(path) == "-" else str(path)
-        plain_name = re.sub(r"\.(gz|bz2|xz)$", "", self._path.name.lower())
-        self.suffix = Path(plain_name).suffix
+        self.suffix = Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", self._path.name.lower())).suffix
         with self._explaining_failures():
             if str(path) == "-":
                 self._copy(sys.stdin.buffer)
@@ -63,88 +83,66 @@ class Source:
                     self._copy(pipe)
         with self.binary() as stream:
             self.head = stream.read(4096)
+        self.encoding = encoding or _wide_encoding(self.head)
+        """None for UTF-8 that the user has not vouched for."""
 
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
+        """The content, unpacked if its first bytes say so."""
         with self._explaining_failures(), self._path.open("rb") as raw:
-            start = raw.read(8)
-            raw.seek(0)
-            openers = (f for magic, f in _DECOMPRESSORS.items() if start.startswith(magic))
-            with next(openers, lambda stream: stream)(raw) as stream:
+            found = (f for magic, f in _UNPACKERS.items() if re.match(magic, raw.peek(10)))
+            with next(found, lambda stream: stream)(raw) as stream:
                 yield stream
 
-    @contextmanager
-    def text(self) -> Iterator[IO[str]]:
-        """The characters, with line ends as they were written."""
-        with self._decoded(*self._decoding) as stream:
-            yield stream
+    def blocks(self) -> Iterator[tuple[int, str]]:
+        """Runs of whole lines with their ends as written, each after its first line's number."""
+        with self.binary() as raw:
+            if self.head.startswith(ZIP):
+                names = ", ".join(zipfile.ZipFile(raw).namelist()[:5])
+                raise InputError(f"{self.name} holds several files ({names}). Unzip the one to use")
+            try:
+                stream = io.TextIOWrapper(raw, self.encoding or "utf-8", "latalign.strays", "")
+            except LookupError:
+                raise InputError(f"there is no text encoding '{self.encoding}'") from None
+            number = 1
+            while block := stream.read(_BLOCK) + stream.readline():
+                if not block.isascii():
+                    block = self._mended(block.removeprefix("\ufeff" * (number == 1)), number)
+                yield number, block
+                number += _line_breaks(block)
 
-    @contextmanager
-    def _decoded(self, encoding: str, errors: str) -> Iterator[IO[str]]:
-        with self.binary() as raw, io.TextIOWrapper(raw, encoding, errors, newline="") as stream:
-            yield stream
+    def lines(self, newline: Literal[""] | None = None) -> Iterator[str]:
+        """The lines, ending in line feeds or, with `newline=""`, as they were written."""
+        return chain.from_iterable(io.StringIO(block, newline) for _, block in self.blocks())
 
-    @cached_property
-    def _decoding(self) -> tuple[str, str]:
-        encoding = self._given_encoding or self._unicode_encoding()
-        try:
-            encoding = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-            with self._decoded(encoding, "strict") as stream:
-                while stream.read(_BLOCK):
-                    pass
-        except LookupError:
-            raise InputError(f"there is no text encoding '{encoding}'") from None
-        except UnicodeError:
-            if self._given_encoding or encoding != "utf-8-sig":
-                raise self._undecodable(encoding) from None
-            self._check_windows_1252()
-            return encoding, _AS_WINDOWS_1252
-        return encoding, "strict"
+    def _mended(self, block: str, number: int) -> str:
+        def place(found: re.Match[str]) -> str:
+            return f"line {number + _line_breaks(block[: found.start()])}"
 
-    def _unicode_encoding(self) -> str:
-        for mark, encoding in _BYTE_ORDER_MARKS.items():
-            if self.head.startswith(mark):
-                return encoding
-        even, odd = self.head[::2].count(0), self.head[1::2].count(0)
-        if max(even, odd) > len(self.head) / 8 and min(even, odd) < max(even, odd) / 8:
-            return "utf-16-le" if odd > even else "utf-16-be"
-        controls = len(re.findall(rb"[\x00-\x06\x0e-\x19]", self.head))
-        if controls > max(4, len(self.head) / 50) or self.head.startswith(b"%PDF-"):
-            raise InputError(f"{self.name} is not CSV, TSV, JSON, Parquet, xlsx or plain text")
-        return "utf-8"
-
-    def _undecodable(self, encoding: str) -> InputError:
-        number = 1
-        try:
-            with self._decoded(encoding, "replace") as stream:
-                number = next((n for n, line in enumerate(stream, 1) if "\ufffd" in line), 1)
-        except UnicodeError:
-            pass
-        return InputError(
-            f"{self.name}, line {number}: this is not {encoding.removesuffix('-sig')} text; "
-            "name the right encoding with --encoding"
-        )
-
-    def _check_windows_1252(self) -> None:
-        """Say that bytes outside UTF-8 are read as Windows-1252, unless they cannot be that."""
-        example = ""
-        with self._decoded("utf-8-sig", "surrogateescape") as stream:
-            for number, line in enumerate(stream, 1):
-                if not (found := _UNDECODED.search(line)):
-                    continue
-                if _NOT_WESTERN.search(line):
-                    raise InputError(
-                        f"{self.name}, line {number}: the text is neither UTF-8 nor Windows-1252; "
-                        "save the file as UTF-8, or name its encoding, as in --encoding cp1251"
-                    )
-                if not example:
-                    around = line[max(found.start() - 12, 0) : found.end() + 12].strip()
-                    raw = around.encode(errors="surrogateescape")
-                    example = f"line {number}: {raw.decode(errors=_AS_WINDOWS_1252)!r}"
-        warn(
-            f"{self.name} is not UTF-8, so it is read as Windows-1252 ({example}); "
-            "if that looks wrong, pass --encoding"
-        )
+        if not (stray := STRAY.search(block)):
+            return block
+        if self.encoding and self._strays != "western":
+            raise InputError(f"{self.name}, {place(stray)}: this is not text. Save it as UTF-8")
+        if self.encoding:
+            raise InputError(
+                f"{self.name}, {place(stray)}: this is not {self.encoding} text; "
+                "name the right encoding with --encoding"
+            )
+        if self._strays != "western":
+            return _STRAY_LINE.sub(_as_western, block) if self._strays == "all" else block
+        if foreign := _NOT_WESTERN.search(block):
+            raise InputError(
+                f"{self.name}, {place(foreign)}: the text is neither UTF-8 nor Windows-1252; "
+                "save the file as UTF-8, or name its encoding, as in --encoding cp1251"
+            )
+        if not self._warned:
+            self._warned = True
+            around = STRAY.sub(_as_western, block[max(stray.start() - 12, 0) : stray.end() + 12])
+            warn(
+                f"{self.name} is not UTF-8, so it is read as Windows-1252 "
+                f"({place(stray)}: {around.strip()!r}); if that looks wrong, pass --encoding"
+            )
+        return STRAY.sub(_as_western, block)
 
     def _copy(self, stream: IO[bytes]) -> None:
         with tempfile.NamedTemporaryFile(prefix="latalign-", delete=False) as copy:
@@ -158,7 +156,35 @@ class Source:
             yield
         except FileNotFoundError:
             raise InputError(f"cannot read {self.name}: there is no such file") from None
-        except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile):
+        except DAMAGED_ARCHIVE:
             raise InputError(f"{self.name}: the compressed file is cut short or damaged") from None
+        except UnicodeError:
+            raise InputError(f"{self.name} is not {self.encoding} text; see --encoding") from None
         except OSError as error:
             raise InputError(f"cannot read {self.name}: {error.strerror or error}") from None
+
+
+def word_lines(path: PathLike) -> Iterator[str]:
+    """The lines of a list of words, of which published ones have stray bytes here and there."""
+    for number, line in enumerate(Source(path, strays="all").lines(), 1):
+        if "\0" in line:
+            raise InputError(f"{path}, line {number}: this is not text. Save it as UTF-8")
+        yield line
+
+
+def _wide_encoding(head: bytes) -> str | None:
+    """UTF-16 or UTF-32, by its mark or by the zeros in every other byte."""
+    if (marked := json.detect_encoding(head)) in ("utf-16", "utf-32"):
+        return marked
+    even, odd = head[::2].count(0), head[1::2].count(0)
+    if max(even, odd) > len(head) / 8 and min(even, odd) < max(even, odd) / 8:
+        return "utf-16-le" if odd > even else "utf-16-be"
+    return None
+
+
+def _as_western(found: re.Match[str]) -> str:
+    return found[0].encode(errors="surrogateescape").decode("cp1252", "replace")
+
+
+def _line_breaks(text: str) -> int:
+    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
