@@ -1,8 +1,12 @@
 """Plain-text columns that stay straight with wide characters and cannot act on a terminal."""
 
+import sys
 from collections.abc import Sequence
 
-from rich.cells import cell_len, chop_cells
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
 from latalign.output import printable
 
@@ -10,6 +14,7 @@ WIDTH = 80
 GAP = "  "
 
 _NARROWEST = 8
+_CONSOLE = Console(width=sys.maxsize, height=1)
 
 
 def one_line(text: str) -> str:
@@ -20,17 +25,6 @@ def width_of(text: str) -> int:
     return cell_len(one_line(text))
 
 
-def wrap(text: str, width: int) -> list[str]:
-    """Break between words, and inside a word only if it is longer than a line."""
-    lines = [""]
-    for word in one_line(text).split():
-        if lines[-1] and cell_len(lines[-1]) + 1 + cell_len(word) <= width:
-            lines[-1] += f" {word}"
-        else:
-            lines += chop_cells(word, width)
-    return lines[1:] or [""]
-
-
 def squeeze(widths: Sequence[int], room: int) -> list[int]:
     """Narrow the widest columns until all fit."""
     fitted = [max(1, min(width, room)) for width in widths]
@@ -39,25 +33,28 @@ def squeeze(widths: Sequence[int], room: int) -> list[int]:
     return fitted
 
 
+def wrap(text: str, width: int) -> list[str]:
+    """Break between words, and inside a word only if it is longer than a line."""
+    return row([text], [width], "<")
+
+
 def row(cells: Sequence[str], widths: Sequence[int], justify: str) -> list[str]:
     """The lines of one table row. `justify` has "<" or ">" for each cell."""
-    wrapped = [wrap(cell, width) for cell, width in zip(cells, widths, strict=True)]
-    lines = []
-    for number in range(max(map(len, wrapped))):
-        parts = []
-        for pieces, width, side in zip(wrapped, widths, justify, strict=True):
-            piece = pieces[number] if number < len(pieces) else ""
-            padding = " " * (width - cell_len(piece))
-            parts.append(padding + piece if side == ">" else piece + padding)
-        lines.append(GAP.join(parts).rstrip())
-    return lines
+    columns = list(zip(map(one_line, cells), widths, justify, strict=True))
+    # Most rows need no wrapping, and rich takes a millisecond over each.
+    if all(cell_len(text) == len(text) <= width for text, width, _ in columns):
+        return [GAP.join(f"{text:{side}{width}}" for text, width, side in columns).rstrip()]
+    grid = Table.grid(padding=(0, len(GAP), 0, 0))
+    for _, width, side in columns:
+        grid.add_column(width=width, justify="right" if side == ">" else "left", overflow="fold")
+    grid.add_row(*(Text(text) for text, _, _ in columns))
+    lines = _CONSOLE.render_lines(grid, pad=False)
+    return ["".join(piece.text for piece in line).rstrip() for line in lines]
 
 
 def table(rows: Sequence[Sequence[str]], justify: str, width: int = WIDTH) -> str:
     """A header row, a rule and the other rows."""
     natural = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
     widths = squeeze(natural, width - len(GAP) * (len(natural) - 1))
-    lines = [*row(rows[0], widths, justify), GAP.join("-" * each for each in widths)]
-    for cells in rows[1:]:
-        lines += row(cells, widths, justify)
-    return "\n".join(lines)
+    ruled = [rows[0], ["-" * each for each in widths], *rows[1:]]
+    return "\n".join(line for cells in ruled for line in row(cells, widths, justify))
