@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from latalign.data.dataset import Dataset
+from latalign.data.dataset import Dataset, Target
 from latalign.data.splits import query_numbers
 from latalign.embeddings.vectors import WordVectors
 from latalign.metrics.figures import selection_score
@@ -18,7 +18,6 @@ from latalign.neural.objectives import objective_for
 from latalign.neural.predictor import Predictor
 from latalign.neural.prescoring import Prescorer, Shortlist
 from latalign.neural.training import SiameseTrainer
-from latalign.neural.transfer import inherit
 from latalign.neural.vocabulary import Vocabulary
 from latalign.progress import Progress
 from latalign.text.tokenizer import MAX_TOKENS
@@ -59,7 +58,7 @@ def fit_predictor(
         ENCODERS[method], vocabulary.starting_table(random), shape, recipe, outputs
     )
     if earlier is not None:
-        inherit(network, target, earlier.network, earlier.target)
+        _inherit(network, target, earlier.network, earlier.target)
     predictor = Predictor(target, shape, recipe, vocabulary, prescorer, network.to(device))
 
     trainer = SiameseTrainer(network, train, Batcher(corpus, vocabulary, bm25), recipe, random)
@@ -86,3 +85,33 @@ def calibrate(
     # The line always rises, so that it never reverses or erases the network's order.
     slope = float(max(fitted, 1e-3 * data.labels.std() / spread))
     return float(data.labels.mean() - slope * outputs.mean()), slope
+
+
+def _inherit(
+    network: SiameseNetwork, target: Target, earlier: SiameseNetwork, earlier_target: Target
+) -> None:
+    """Copy the earlier weights. The vocabulary must begin with the earlier one's words."""
+    inherited = dict(earlier.named_parameters())
+    outputs = _matching_outputs(target, earlier_target)
+    for name, weights in network.named_parameters():
+        if name not in inherited:
+            continue
+        values = inherited[name].detach()
+        if name.startswith(("scorer.head", "scorer.bm25")):
+            if outputs is None:
+                continue
+            values = values[outputs]
+        weights.detach()[: len(values)].copy_(values)
+
+
+def _matching_outputs(target: Target, earlier: Target) -> list[int] | slice | None:
+    """Which earlier output means the same as each new one; None if the task is another."""
+    if target.kind != earlier.kind:
+        return None
+    if target.kind != "classification":
+        return slice(None) if target.kind == "ranking" or target.scale == earlier.scale else None
+    for spelling in (str, lambda label: str(label).casefold()):
+        names, earlier_names = (list(map(spelling, t.classes)) for t in (target, earlier))
+        if sorted(names) == sorted(set(earlier_names)):
+            return [earlier_names.index(name) for name in names]
+    return None

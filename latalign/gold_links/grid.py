@@ -7,10 +7,12 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.compiled import kernel
+from latalign.data.dataset import Dataset
 from latalign.features.comparison import prepare_pair, sum_up_evidence
 from latalign.features.prior import Prior, prior_gain
 from latalign.features.relations import Join, new_join
 from latalign.reading import records as r
+from latalign.reading.reader import Reading
 from latalign.reading.records import Corpus
 from latalign.solvers.assignment import best_matching
 
@@ -87,3 +89,23 @@ def _fill(corpus: Corpus, prior: Prior, options: r.Options, grid: Grid, work: _S
         for i in range(n):
             for j in range(m):
                 grid.gains[first_cell[k] + i * m + j] = prior_gain(prior, pair, i, j)
+
+
+def gold_cells(data: Dataset, reading: Reading, shapes: Shapes) -> Array:
+    """Whether each cell is a sure link. Links past the end of a text that was cut are dropped."""
+    gold = np.zeros(shapes.first_cell[-1], np.bool_)
+    for k, (matrix, links) in enumerate(zip(shapes.matrices(gold), data.labels, strict=True)):
+        ends = np.array(list(links.sure), np.int64).reshape(-1, 2)
+        rows, columns = (_scored(reading, k + side * len(data), ends[:, side]) for side in (0, 1))
+        view = matrix if reading.corpus.sides[k, 0] == k else matrix.T
+        kept = (rows < view.shape[0]) & (columns < view.shape[1])
+        view[rows[kept], columns[kept]] = True
+    return gold
+
+
+def _scored(reading: Reading, text: int, written: Array) -> Array:
+    """A glossary may have joined several written tokens into one."""
+    if reading.covers is None:
+        return written
+    lasts = reading.covers[slice(*reading.corpus.first[text : text + 2]), 1]
+    return np.asarray(np.searchsorted(lasts, written + reading.scan.first[text]))

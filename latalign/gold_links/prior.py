@@ -8,8 +8,7 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset
 from latalign.features.prior import Prior
-from latalign.gold_links.gold import gold_cells
-from latalign.gold_links.grid import compare
+from latalign.gold_links.grid import compare, gold_cells
 from latalign.gold_links.passes import token_counts
 from latalign.reading.reader import Reader
 from latalign.solvers.assignment import best_matching

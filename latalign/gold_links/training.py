@@ -22,7 +22,7 @@ from latalign.gold_links.descent import (
     shuffled,
     structured_hinge,
 )
-from latalign.gold_links.gold import gold_cells
+from latalign.gold_links.grid import gold_cells
 from latalign.gold_links.network import LinkNetwork
 from latalign.gold_links.passes import (
     Batch,
