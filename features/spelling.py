@@ -4,16 +4,15 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.extending import intrinsic
 
 from latalign.arrays import Record
-from latalign.compiled import inlined, subroutine
+from latalign.compiled import inlined, intrinsic, subroutine
 from latalign.reading.records import COMPOUND, Pair
 
 _HYPHEN = np.uint64(ord("-"))
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic(twin=lambda bits: (bits % 2**64).bit_count())
 def _count_bits(context: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0])
 

@@ -17,7 +17,7 @@ def note(message: str) -> None:
 
 def announce_compiling() -> None:
     """Explain the wait, once, if any kernel has to be compiled."""
-    from latalign.compiled.cache import compile_listeners
+    from latalign.compiled.events import compile_listeners
 
     def announce() -> None:
         compile_listeners.clear()

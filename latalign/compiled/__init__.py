@@ -5,52 +5,59 @@ A computed index must not be negative: it does not count from the end.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.compiler_lock import global_compiler_lock
+import numba.extending
 
-from latalign.compiled.cache import KernelCache
-from latalign.compiled.pipeline import KernelCompiler, SubroutineCompiler
-from latalign.forking import wait_before_forking
+from latalign.compiled import events, internals, interpreted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-
-wait_before_forking(global_compiler_lock)
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    dispatcher = numba.njit(pipeline_class=KernelCompiler, **_OPTIONS)(function)
-    with suppress(OSError, RuntimeError, ValueError):
-        dispatcher._cache = KernelCache(function)
+    if numba.config.DISABLE_JIT:
+        return cast(Function, interpreted.kernel(function))
+    dispatcher = _dispatcher(function, **internals.KERNEL_OPTIONS)
+    internals.cache_on_disk(dispatcher)
+    events.kernels.add(dispatcher)
     return cast(Function, dispatcher)
 
 
 def subroutine(function: Function) -> Function:
     """Compile a function that only kernels and other subroutines may call."""
-    return _internal(function, forceinline=False)
+    return _subroutine(function)
 
 
 def inlined(function: Function) -> Function:
-    """A subroutine of the inner loops, whose body is copied into its callers."""
-    return _internal(function, forceinline=True)
+    """A subroutine of the inner loops, whose compiled body is copied into its callers."""
+    return _subroutine(function, forceinline=True)
 
 
-def _internal(function: Function, forceinline: bool) -> Function:
-    options = {"no_cpython_wrapper": True, "forceinline": forceinline, **_OPTIONS}
-    dispatcher = numba.njit(pipeline_class=SubroutineCompiler, **options)(function)
-    # Numba would compile the function again for each constant, and each width, of an argument.
-    template = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda types, named: template(tuple(map(_widen, types)), named)
+def spliced(function: Function) -> Function:
+    """A subroutine that calls many others, and is compiled only as a part of its caller.
+
+    Numba optimises each function together with all that it calls, so this saves a round of that.
+    """
+    return _subroutine(function, inline="always")
+
+
+def intrinsic(twin: Function) -> Callable[[Callable[..., Any]], Function]:
+    """As Numba's `intrinsic`, with a `twin` that does the same when nothing is compiled."""
+    if numba.config.DISABLE_JIT:
+        return lambda _: twin
+    return cast(Callable[[Callable[..., Any]], Function], numba.extending.intrinsic)
+
+
+def _subroutine(function: Function, **options: Any) -> Function:
+    if numba.config.DISABLE_JIT:
+        return cast(Function, interpreted.subroutine(function))
+    dispatcher = _dispatcher(function, **internals.SUBROUTINE_OPTIONS, **options)
+    internals.widen_arguments(dispatcher)
     return cast(Function, dispatcher)
 
 
-def _widen(argument: Any) -> Any:
-    plain = numba.types.unliteral(argument)
-    if isinstance(plain, numba.types.Integer):
-        return numba.types.int64
-    return numba.types.float64 if isinstance(plain, numba.types.Float) else plain
+def _dispatcher(function: Callable[..., Any], **options: Any) -> Any:
+    internals.skip_negative_indices(function)
+    return numba.njit(nogil=True, error_model="numpy", **options)(function)

@@ -6,10 +6,9 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from latalign.arrays import Array
-from latalign.compiled import inlined, kernel
+from latalign.compiled import inlined, intrinsic, kernel
 from latalign.compiled.prefetch import CACHE_LINE
 
 UNIT = 1 << 14
@@ -83,7 +82,11 @@ def _emit_dots(context: Any, builder: Any, signature: Any, arguments: Any) -> An
     return context.make_tuple(builder, signature.return_type, found)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+def _plain_dots(first: Array, others: tuple[Array, ...]) -> tuple[int, ...]:
+    return tuple((np.array(others, np.int64) @ np.asarray(first)).tolist())
+
+
+@intrinsic(twin=_plain_dots)
 def _dots(typing_context: Any, first: Any, others: Any) -> Any:
     """sum(first * other) for 1, 2, 4 or 8 others, by every CPU's multiply-and-add-pairs.
 

@@ -5,12 +5,13 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+
+from latalign.compiled import intrinsic
 
 CACHE_LINE = 64
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic(twin=lambda array, index: None)
 def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     """Start to bring array[index], a record or a whole row, into the cache."""
 

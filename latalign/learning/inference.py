@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from latalign.arrays import Array, Record
-from latalign.compiled import inlined, kernel, subroutine
+from latalign.compiled import inlined, kernel, spliced, subroutine
 from latalign.compiled.cosines import dot
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.comparison import prefetch_words, prepare_pair, sum_up_evidence
@@ -156,7 +156,7 @@ def _run_network(
             )
 
 
-@subroutine
+@spliced
 def score_pair(
     scorer: CompiledModel, corpus: Corpus, index: int, work: Workspace, dropout: float | None
 ) -> None:
