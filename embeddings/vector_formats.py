@@ -11,6 +11,7 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.embeddings.needs_gensim import require_gensim
 from latalign.errors import InputError
 from latalign.storage import PathLike, atomic_path
 from latalign.tables.source import STRAY, Source
@@ -200,6 +201,7 @@ def _read_binary(file: IO[bytes], rows: _Rows) -> None:
 
 
 def _read_fasttext(path: Path, rows: _Rows) -> None:
+    require_gensim(f"the fastText model {path}", "the model's .vec file")
     from gensim.models.fasttext import load_facebook_vectors
 
     try:

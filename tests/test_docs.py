@@ -39,6 +39,8 @@ def test_the_examples_run(page, cli, tmp_path):
             exec(compile(code, page.name, "exec"), names)
         for arguments in command_lines(code) if language == "sh" else ():
             result = cli(*arguments)
+            if "needs gensim" in result.err:
+                pytest.skip("this page needs gensim")
             assert result.code == 0, f"{shlex.join(arguments)}: {result.err}"
 
 

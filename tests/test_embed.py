@@ -1,4 +1,5 @@
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -27,6 +28,9 @@ def corpus(tmp_path):
 
 @pytest.mark.parametrize(("method", "out"), [("skipgram", "v.txt"), ("glove", "v.bin")])
 def test_trained_vectors_separate_topics_and_follow_the_seed(cli, corpus, tmp_path, method, out):
+    if method == "skipgram":
+        pytest.importorskip("gensim")
+
     def train(seed):
         options = ["--dim", 16, "--epochs", 30, "--seed", seed]
         result = cli("embed", method, corpus, "-o", out, *options)
@@ -52,6 +56,16 @@ def test_cooccurrences_agree_with_counting_by_hand(corpus, monkeypatch):
     np.testing.assert_allclose(glove.count_cooccurrences(texts, 3).toarray(), expected, rtol=1e-6)
 
 
+def test_without_gensim_what_needs_it_says_so(cli, corpus, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    result = cli("embed", "skipgram", corpus, "-o", "v.txt")
+    assert result.code == 2
+    assert "needs gensim" in result.err and "embed glove" in result.err
+    (tmp_path / "fasttext.bin").write_bytes((793712314).to_bytes(4, "little") + bytes(99))
+    result = cli("embed", "eval", "--vectors", "fasttext.bin")
+    assert "needs gensim" in result.err and ".vec" in result.err
+
+
 def test_a_corpus_may_be_a_table_or_one_endless_line(tmp_path):
     (tmp_path / "pairs.csv").write_text("text_a,text_b,score\nHot tea,hot milk,4.5\n")
     (tmp_path / "long.txt").write_text("iced coffee " * 3000)
@@ -63,11 +77,12 @@ def test_a_corpus_may_be_a_table_or_one_endless_line(tmp_path):
 
 @pytest.mark.parametrize("name", ["v.txt", "v.txt.gz", "v.bin", "v.bin.gz"])
 def test_gensim_reads_what_is_written(tmp_path, name):
-    from gensim.models import KeyedVectors
-
+    gensim = pytest.importorskip("gensim")
     matrix = np.random.default_rng(0).normal(size=(2, 4))
     write_vector_file(tmp_path / name, ["café", "new york"], matrix)
-    loaded = KeyedVectors.load_word2vec_format(str(tmp_path / name), binary=".bin" in name)
+    loaded = gensim.models.KeyedVectors.load_word2vec_format(
+        str(tmp_path / name), binary=".bin" in name
+    )
     np.testing.assert_allclose(loaded[["café", "new_york"]], matrix, rtol=1e-5)
 
 
@@ -127,7 +142,7 @@ def test_paragram_raises_simlex(cli, public_data):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("skipgram absent.txt -o out.txt", "cannot read absent.txt"),
+        ("glove absent.txt -o out.txt", "cannot read absent.txt"),
         ("glove pair.txt -o out.txt", "lower --min-count"),
         ("glove empty.txt -o out.txt", "too little text"),
         ("glove corpus.txt -o corpus.txt", "one of the inputs"),

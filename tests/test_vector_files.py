@@ -88,6 +88,7 @@ def test_every_format_gives_the_same_vectors_and_fingerprint(write, spelling):
 
 
 def test_files_written_by_gensim(tmp_path):
+    pytest.importorskip("gensim")
     from gensim.models import FastText
     from gensim.models.fasttext import save_facebook_model
 

@@ -57,8 +57,10 @@ def skipgram(**options: Any) -> None:
 
     CORPUS is any number of text files with one text a line, or tables of texts.
     """
+    from latalign.embeddings.needs_gensim import require_gensim
     from latalign.embeddings.skipgram import train_skipgram
 
+    require_gensim("embed skipgram", "embed glove")
     _train(train_skipgram, **options)
 
 
