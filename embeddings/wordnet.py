@@ -88,6 +88,10 @@ class WordNet:
         self._ancestors = PackedLists(arrays, "ancestors")
         self._similar = PackedLists(arrays, "similar")
 
+    def words(self) -> tuple[str, ...]:
+        """Every lemma and irregular form."""
+        return self._words.spell(range(len(self._words)))
+
     def entry(self, form: str) -> Entry:
         """The entry of a normalised form, or of a phrase written with spaces; empty if unknown."""
         lexemes = self._lexemes_of(form)

@@ -25,6 +25,18 @@ _SNLI = DataFile(
 _ENTAILMENT = Target(
     "classification", classes=("contradiction", "neutral", "entailment"), ordered=True
 )
+_PAWS = (
+    "https://raw.githubusercontent.com/mizt07/paraphrase-generation/"
+    "cafd8a31128a70bfcafff4cec6135ab5d4517c30/data/paws"
+)
+_PARAPHRASE = Target("classification", symmetric=True, classes=("0", "1"), ordered=True, positive=1)
+_NLI_PARTS = (
+    *("snli-train-part", "mnli-train-part", "wanli-train-part", "fever-train-part"),
+    *("new-protocols", "semi-automatic-wiki", "counterfactual-snli"),
+)
+_FROM_NLI = (
+    "gather it from its data set, with the tab-separated columns premise, hypothesis and label"
+)
 _FROM_SNLI = (
     "make it from SNLI's labelled rows, with the tab-separated columns "
     "sentence1, sentence2 and gold_label, or use the task snli"
@@ -96,14 +108,48 @@ TASKS = (
         caveat=PARTIAL,
     ),
     Task(
+        name="nli-mix",
+        description="Entailment pairs of seven data sets, tested on part of MultiNLI's dev pairs",
+        size="234,705 / from train / 7,468",
+        licence="CC BY-SA, CC BY, Apache-2.0 and the terms of the OANC",
+        citation="Bowman et al. 2015, Williams et al. 2018, and others",
+        target=_ENTAILMENT,
+        read=DelimitedLoader("premise", "hypothesis", "label"),
+        train=tuple(DataFile(f"nli/{name}.tsv", how_to_get=_FROM_NLI) for name in _NLI_PARTS),
+        test=(DataFile("nli/mnli-dev-part.tsv", how_to_get=_FROM_NLI),),
+        caveat=PARTIAL,
+    ),
+    Task(
+        name="paws",
+        description="PAWS-Wiki: 1 is a paraphrase, 0 the same words with another meaning",
+        size="8,000 / from train / 8,000",
+        licence="free for any purpose",
+        citation="Zhang et al. 2019",
+        target=_PARAPHRASE,
+        read=DelimitedLoader("sentence1", "sentence2", "label"),
+        train=(
+            hosted(
+                "paws/dev.tsv",
+                _PAWS,
+                "ea2ac6cfbd1eec4788504576a710856d713e9fa244f108f49755453a40acebdb",
+            ),
+        ),
+        test=(
+            hosted(
+                "paws/test.tsv",
+                _PAWS,
+                "da26f2c41c2bca65438360c4f4ad4b752bdf298faee41d746df6ed5a277f5eb8",
+            ),
+        ),
+        caveat="it trains on PAWS's dev pairs, so published figures are not comparable",
+    ),
+    Task(
         name="msrp",
         description="Microsoft Research Paraphrase Corpus: 1 is a paraphrase",
         size="3,576 / 500 / 1,725",
         licence="Microsoft Research licence",
         citation="Dolan and Brockett 2005",
-        target=Target(
-            "classification", symmetric=True, classes=("0", "1"), ordered=True, positive=1
-        ),
+        target=_PARAPHRASE,
         read=DelimitedLoader("#1 String", "#2 String", "Quality"),
         train=(
             hosted(
