@@ -107,6 +107,9 @@ class Dataset:
     """Names of the parts that are also reported on their own."""
     weights: Array | None = None
     """How much each pair counts in training, above 0; None if all count alike."""
+    marks: Array | None = None
+    """Only where the second texts are checked against the first as their sources: for each, the
+    offsets of its unsupported spans, or None if nobody marked them."""
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -120,6 +123,7 @@ class Dataset:
             queries=None if self.queries is None else self.queries[chosen],
             genres=None if self.genres is None else self.genres[chosen],
             weights=None if self.weights is None else self.weights[chosen],
+            marks=None if self.marks is None else self.marks[chosen],
         )
 
     @property

@@ -6,6 +6,8 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset
+from latalign.metrics.similarity_metrics import genres
+from latalign.metrics.statistics import area_under_curve
 
 _CALIBRATION_BINS = 10
 
@@ -30,7 +32,16 @@ def summary(data: Dataset, probabilities: Array) -> dict[str, float]:
         figures["f1"] = float(classes.f1[positive])
         figures["precision"] = float(classes.precision[positive])
         figures["recall"] = float(classes.recall[positive])
+        if data.marks is not None:
+            figures |= _areas(data, probabilities[:, positive])
     return figures | {"ece": calibration_error(data.labels, probabilities)}
+
+
+def _areas(data: Dataset, scores: Array) -> dict[str, float]:
+    """Texts are checked to find the worst first, so their order matters more than a threshold."""
+    wanted = data.labels == data.target.positive
+    parts = [("auc", slice(None)), *((f"auc[{name}]", rows) for name, rows in genres(data))]
+    return {name: area_under_curve(wanted[rows], scores[rows]) for name, rows in parts}
 
 
 def details(data: Dataset, probabilities: Array) -> dict[str, float]:

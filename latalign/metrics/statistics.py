@@ -22,6 +22,15 @@ def spearman(gold: Array, predicted: Array) -> float:
     return pearson(_mean_ranks(gold), _mean_ranks(predicted))
 
 
+def area_under_curve(wanted: Array, scores: Array) -> float:
+    """The chance that a wanted item outscores an unwanted one; NaN unless there are both."""
+    count = int(wanted.sum())
+    if count in (0, len(wanted)):
+        return math.nan
+    lead = _mean_ranks(scores)[wanted].mean() - (count + 1) / 2
+    return float(lead / (len(wanted) - count))
+
+
 def mean_interval(values: Sequence[float] | Array) -> tuple[float, float]:
     """The mean and the half-width of its 95% Student-t interval, which is NaN for one value."""
     sample = np.asarray(values, dtype=np.float64)

@@ -4,11 +4,13 @@ import difflib
 
 from latalign.data.dataset import Splits
 from latalign.errors import InputError, warn
-from latalign.tasks import alignment, classes, ranking, similarity
+from latalign.tasks import alignment, checking, classes, ranking, similarity
 from latalign.tasks.task import Task
 
 TASKS: dict[str, Task] = {
-    task.name: task for kind in (similarity, classes, ranking, alignment) for task in kind.TASKS
+    task.name: task
+    for kind in (similarity, classes, ranking, alignment, checking)
+    for task in kind.TASKS
 }
 
 

@@ -1,0 +1,127 @@
+"""People's judgements of whether a source supports a text, and the spans that they marked."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.data.class_names import class_key
+from latalign.data.dataset import Dataset, Label, Pairs, Target
+from latalign.errors import InputError
+from latalign.tables import names
+from latalign.tables.cells import Cell, is_empty, text_of
+
+SUPPORT = Target("classification", classes=("unsupported", "supported"), ordered=True, positive=1)
+COLUMNS = (("source",), ("text",))
+SPANS_COLUMN = "spans"
+SEPARATOR = " | "
+"""Between the phrases in one cell."""
+
+Marks: TypeAlias = tuple[tuple[int, int], ...] | None
+"""The offsets of what is unsupported in a text. None if that is not known."""
+
+_GOOD = "supported consistent faithful grounded factual entailed entailment correct"
+_BAD = (
+    "unsupported contradicted contradiction inconsistent unfaithful ungrounded hallucinated "
+    "hallucination hallucinations partially_supported partly_supported neutral incorrect wrong"
+)
+_NAMED = dict.fromkeys(_GOOD.split(), 1) | dict.fromkeys(_BAD.split(), 0)
+_NAMED |= {f"not_{name}": 0 for name in _GOOD.split()}
+_ANSWERS = {"1": 1, "yes": 1, "pass": 1, "0": 0, "no": 0, "fail": 0}
+_OFFSETS = re.compile(r"\s*\d+[-:]\d+(?:[\s,;|]+\d+[-:]\d+)*\s*")
+
+
+def marks_array(marks: Sequence[Marks]) -> Array:
+    return np.fromiter(marks, object, len(marks))
+
+
+def judged(
+    pairs: Pairs,
+    labels: Sequence[Label],
+    column: str,
+    positive: str | None,
+    spans: Sequence[Cell],
+) -> Dataset:
+    """`column` is the name of the labels, and `positive` the one that means supported, if given."""
+    meanings = _meanings(set(labels), column, positive)
+    for row, label in enumerate(labels):
+        if label not in meanings:
+            raise InputError(
+                f"{pairs.place(row)}: cannot tell whether the label {label!r} means supported; "
+                "use supported and unsupported, or 1 and 0"
+            )
+    supported = np.array([meanings[label] for label in labels], np.int64)
+    marks: list[Marks] = []
+    for row, (text, cell) in enumerate(zip(pairs.b, spans, strict=True)):
+        try:
+            found = tuple(_spans(cell, text))
+        except InputError as error:
+            raise InputError(f"{pairs.place(row)}: {error}") from None
+        if found and supported[row]:
+            raise InputError(
+                f"{pairs.place(row)}: the label {labels[row]!r} means supported, "
+                "but spans are marked as unsupported"
+            )
+        marks.append(found or None)
+    return Dataset(pairs, supported, SUPPORT, marks=marks_array(marks))
+
+
+def are_judgements(labels: Iterable[Label], column: str, positive: str | None) -> bool:
+    distinct = set(labels)
+    return len(_meanings(distinct, column, positive)) == len(distinct)
+
+
+def _meanings(labels: set[Label], column: str, positive: str | None) -> dict[Label, int]:
+    """1 or 0 for each label that is understood."""
+    keys = {label: re.sub("[ -]", "_", class_key(label)) for label in labels}
+    if positive is not None:
+        return {label: int(class_key(label) == class_key(positive)) for label in labels}
+    # In a column named "hallucinated", yes means unsupported.
+    turned = any(_NAMED.get(word) == 0 for word in names.words(column))
+    meanings: dict[Label, int] = {}
+    for label, key in keys.items():
+        if key in _NAMED:
+            meanings[label] = _NAMED[key]
+        elif key in _ANSWERS:
+            meanings[label] = _ANSWERS[key] ^ turned
+    return meanings
+
+
+def _spans(cell: Cell, text: str) -> Iterator[tuple[int, int]]:
+    """From a JSON list, offsets such as "10-14 20-25", or phrases of the text between bars."""
+    if isinstance(cell, str) and cell.lstrip().startswith("["):
+        with suppress(ValueError):
+            cell = json.loads(cell)
+    items: Sequence[Any]
+    if isinstance(cell, list):
+        items = [cell] if cell and all(isinstance(item, int) for item in cell) else cell
+    elif is_empty(cell):
+        items = []
+    elif _OFFSETS.fullmatch(written := text_of(cell)) and written.strip() not in text:
+        items = [list(map(int, pair)) for pair in re.findall(r"(\d+)[-:](\d+)", written)]
+    else:
+        items = [phrase.strip() for phrase in written.split(SEPARATOR.strip()) if phrase.strip()]
+    for item in items:
+        yield from _places(item, text) if isinstance(item, str) else [_offsets(item, text)]
+
+
+def _places(phrase: str, text: str) -> list[tuple[int, int]]:
+    """Wherever the phrase stands, as whole words if it does so anywhere."""
+    for pattern in (rf"(?<!\w){re.escape(phrase)}(?!\w)", re.escape(phrase)):
+        if phrase and (found := [each.span() for each in re.finditer(pattern, text)]):
+            return found
+    raise InputError(f"the span {phrase!r} is not in the text")
+
+
+def _offsets(item: Any, text: str) -> tuple[int, int]:
+    ends = [item.get("start"), item.get("end")] if isinstance(item, dict) else item
+    if not (isinstance(ends, list | tuple) and [type(end) for end in ends] == [int, int]):
+        raise InputError(f"a span is a phrase of the text, or its start and end; not {item!r}")
+    start, end = ends
+    if not 0 <= start < end <= len(text):
+        raise InputError(f"the span {start}-{end} is not within the text's {len(text)} characters")
+    return start, end
