@@ -5,6 +5,7 @@ import re
 import threading
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,6 +14,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.embeddings.cache import check_fingerprint, stamp_of
+from latalign.embeddings.encoder_conventions import Conventions, find_conventions
 from latalign.errors import InputError, missing_extra
 from latalign.storage import PathLike
 
@@ -25,7 +27,7 @@ _CACHE_BYTES = 500_000_000
 _BYTES_OF_BOOKKEEPING = 500
 _TEXTS_AT_ONCE = 10_000
 _PIECES_IN_A_BATCH = 2048
-_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?(@\w[\w./-]*)?", re.ASCII)
 _LOADING = threading.Lock()
 
 
@@ -35,7 +37,7 @@ class Encoded(NamedTuple):
     words: Array
     """float16 (n, dim): the mean of the pieces that overlap each word, or zero if none does."""
     sentence: Array
-    """float32 (dim,): the mean of all pieces."""
+    """float32 (dim,): all the pieces, pooled as the encoder's conventions say."""
 
 
 class _Request(NamedTuple):
@@ -49,7 +51,7 @@ class Encoder:
     def __init__(self, name: str, transformer: "Transformer") -> None:
         self.name = name
         self.fingerprint = transformer.fingerprint
-        self.dim = transformer.dim
+        self.dim, self.conventions = transformer.dim, transformer.conventions
         self._transformer = transformer
         self._cache: OrderedDict[_Request, Encoded] = OrderedDict()
         self._cached_bytes = 0
@@ -80,7 +82,8 @@ class Encoder:
             for batch in _batches(pieces):
                 states = self._transformer.states([pieces[number] for number in batch])
                 for number, state in zip(batch, states, strict=True):
-                    yield chunk[number], _pool(state, pieces[number].offsets, chunk[number].spans)
+                    request, offsets = chunk[number], pieces[number].offsets
+                    yield request, _pool(state, offsets, request.spans, self.conventions.pooling)
 
     def _remember(self, request: _Request, encoded: Encoded) -> None:
         self._cache[request] = encoded
@@ -89,8 +92,15 @@ class Encoder:
             self._cached_bytes -= _size(*self._cache.popitem(last=False))
 
 
-def load_encoder(name: PathLike | None = None, fingerprint: str | None = None) -> Encoder:
-    """The encoder in a local folder, or of that name on the Hugging Face hub."""
+def load_encoder(
+    name: PathLike | None = None,
+    fingerprint: str | None = None,
+    conventions: Conventions | None = None,
+) -> Encoder:
+    """The encoder in a local folder, or NAME[@REVISION] on the Hugging Face hub.
+
+    A saved model gives its `fingerprint` and `conventions`; otherwise the encoder's own are used.
+    """
     if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
         raise missing_extra("--sim context", "context")
     source = DEFAULT_ENCODER if name is None else str(name)
@@ -98,16 +108,31 @@ def load_encoder(name: PathLike | None = None, fingerprint: str | None = None) -
     if not folder.is_dir() and (folder.exists() or not _HUB_NAME.fullmatch(source)):
         raise InputError(f"there is no folder {source}. Say where the encoder is with --encoder")
     with _LOADING:
-        encoder = _load(source, stamp_of(folder) if folder.is_dir() else None)
+        if folder.is_dir():
+            encoder = _load(source, stamp_of(folder), conventions or find_conventions(folder))
+        else:
+            conventions = conventions or find_conventions(source)
+            encoder = _load_from_hub(source, conventions)
     check_fingerprint(f"the encoder {source}", encoder.fingerprint, fingerprint, "encoder")
     return encoder
 
 
+def _load_from_hub(source: str, conventions: Conventions) -> Encoder:
+    """The recorded commit or, if the hub has dropped it, whatever `source` now names."""
+    pinned = conventions.pinned or ""
+    if pinned.partition("@")[0] == source.partition("@")[0]:
+        with suppress(InputError):
+            return _load(pinned, None, conventions)
+    return _load(source, None, conventions)
+
+
 @lru_cache(maxsize=2)
-def _load(source: str, folder_stamp: str | None) -> Encoder:
+def _load(source: str, folder_stamp: str | None, conventions: Conventions) -> Encoder:
     from latalign.embeddings.transformer import Transformer
 
-    return Encoder(source, Transformer(source if folder_stamp is None else Path(source)))
+    return Encoder(
+        source, Transformer(source if folder_stamp is None else Path(source), conventions)
+    )
 
 
 def _batches(pieces: Sequence["Pieces"]) -> Iterator[list[int]]:
@@ -120,13 +145,16 @@ def _batches(pieces: Sequence["Pieces"]) -> Iterator[list[int]]:
         yield from (numbers[start : start + size] for start in range(0, len(numbers), size))
 
 
-def _pool(states: Array, offsets: Array, spans: bytes) -> Encoded:
+def _pool(states: Array, offsets: Array, spans: bytes, pooling: str) -> Encoded:
     starts, ends = np.frombuffer(spans, np.int32).reshape(-1, 2).T
     overlap = np.minimum(ends[:, None], offsets[:, 1]) > np.maximum(starts[:, None], offsets[:, 0])
     means = overlap.astype(np.float32) @ states / np.maximum(overlap.sum(1, keepdims=True), 1)
     largest = np.finfo(np.float16).max
     words = means.clip(-largest, largest).astype(np.float16)
     sentence = states.sum(0) / np.float32(max(len(states), 1))
+    if len(states) and pooling != "mean_tokens":
+        pooled = {"cls_token": states[0], "lasttoken": states[-1], "max_tokens": states.max(0)}
+        sentence = pooled[pooling].copy()
     words.flags.writeable = sentence.flags.writeable = False
     return Encoded(words, sentence)
 

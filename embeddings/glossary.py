@@ -38,14 +38,23 @@ def read_glossary(path: PathLike) -> tuple[list[WordPair], list[WordPair]]:
     """The synonyms and the opposites in rows of `word, word[, synonym|opposite]`, as written."""
     synonyms: list[WordPair] = []
     opposites: list[WordPair] = []
+    seen: dict[frozenset[str], tuple[bool, str]] = {}
     for place, (first, second, relation) in glossary_rows(Path(path).expanduser()):
         if not is_relation(relation):
             raise InputError(
                 f"{path}, {place}: the third column says {relation[:40]!r}; "
                 "write 'synonym' or 'opposite', and give each pair a row of its own"
             )
-        listed = opposites if is_opposite(relation) else synonyms
-        listed += [(first, term) for term in _SEVERAL.split(second) if term]
+        opposite = is_opposite(relation)
+        for term in filter(None, _SEVERAL.split(second)):
+            pair = frozenset(map(normalize, (first, term)))
+            was_opposite, earlier = seen.setdefault(pair, (opposite, place))
+            if was_opposite != opposite:
+                raise InputError(
+                    f"{path}, {place}: {first!r} and {term!r} are listed as both synonyms and "
+                    f"opposites (see {earlier}); delete one of the rows"
+                )
+            (opposites if opposite else synonyms).append((first, term))
     if not synonyms and not opposites:
         raise InputError(f"{path} holds no pairs of words")
     return synonyms, opposites

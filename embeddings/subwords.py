@@ -42,6 +42,7 @@ class SubwordVectors:
     """
 
     name = "the built-in vectors"
+    lengths_matter = True
 
     def __init__(self) -> None:
         self._table = _read_table()

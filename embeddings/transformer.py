@@ -14,14 +14,14 @@ import transformers
 
 from latalign.arrays import Array
 from latalign.embeddings.cache import fingerprint_of
+from latalign.embeddings.encoder_conventions import Conventions, unloadable
 from latalign.errors import InputError
 
-_WIDEST_WINDOW = 512
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Pieces(NamedTuple):
-    """A text as the encoder splits it, with the marks that it adds before and after."""
+    """A text as the encoder splits it, with the marks and prefix that it adds around it."""
 
     ids: Array
     offsets: Array
@@ -30,8 +30,9 @@ class Pieces(NamedTuple):
 
 
 class Transformer:
-    def __init__(self, source: str | Path) -> None:
-        """`source` is a folder's path, or a name on the hub."""
+    def __init__(self, source: str | Path, conventions: Conventions) -> None:
+        """`source` is a folder's path, or NAME[@REVISION] on the hub."""
+        self.conventions = conventions
         tokenizer, model = _load(source)
         self._model = model.float().eval()
         self._tokenizer = tokenizer.backend_tokenizer
@@ -39,7 +40,7 @@ class Transformer:
         self._tokenizer.no_padding()
         # RoBERTa and its kin keep two positions for themselves.
         positions = getattr(model.config, "max_position_embeddings", 0) - 2
-        self._window = min(_WIDEST_WINDOW, tokenizer.model_max_length)
+        self._window = min(conventions.window, tokenizer.model_max_length)
         self._window = min(self._window, positions) if positions > 0 else self._window
         try:
             self.dim: int = self.states(self.split(["a"]))[0].shape[1]
@@ -48,11 +49,13 @@ class Transformer:
         self.fingerprint = _fingerprint(tokenizer.get_vocab(), self._model)
 
     def split(self, texts: Sequence[str]) -> list[Pieces]:
-        pieces = []
-        for found in self._tokenizer.encode_batch([_SURROGATE.sub("\ufffd", t) for t in texts]):
-            own = np.flatnonzero(np.equal(found.special_tokens_mask, 0))
+        pieces, prefix = [], self.conventions.prefix
+        whole = [prefix + _SURROGATE.sub("\ufffd", text) for text in texts]
+        for found in self._tokenizer.encode_batch(whole):
+            offsets = np.array(found.offsets, np.int32).reshape(-1, 2) - np.int32(len(prefix))
+            in_prefix = (offsets[:, 1] <= 0) & bool(prefix)
+            own = np.flatnonzero(np.equal(found.special_tokens_mask, 0) & ~in_prefix)
             marks = (int(own[0]), len(found) - 1 - int(own[-1])) if len(own) else (len(found), 0)
-            offsets = np.array(found.offsets, np.int32).reshape(-1, 2)
             pieces.append(Pieces(np.array(found.ids, np.int64), offsets, *marks))
         return pieces
 
@@ -92,21 +95,22 @@ def _load(source: str | Path) -> tuple[Any, Any]:
     # The library raises errors of many kinds, from several packages, for a bad name or folder.
     try:
         if isinstance(source, Path):
-            return _from_pretrained(str(source.expanduser()), local_files_only=True)
+            return _from_pretrained(str(source.expanduser()), None, local_files_only=True)
+        name, _, revision = source.partition("@")
         with suppress(Exception):
-            return _from_pretrained(source, local_files_only=True)
+            return _from_pretrained(name, revision or None, local_files_only=True)
         print(f"downloading the encoder {source}", file=sys.stderr, flush=True)
-        return _from_pretrained(source, local_files_only=False)
+        return _from_pretrained(name, revision or None, local_files_only=False)
     except Exception as error:
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
-        raise InputError(
-            f"cannot load the encoder {source}: {cause}. "
-            "--encoder takes a name on the Hugging Face hub, or a folder with the model's files"
-        ) from error
+        raise unloadable(source, error) from error
 
 
-def _from_pretrained(source: str, local_files_only: bool) -> tuple[Any, Any]:
-    options = {"local_files_only": local_files_only, "trust_remote_code": False}
+def _from_pretrained(source: str, revision: str | None, local_files_only: bool) -> tuple[Any, Any]:
+    options = {
+        "local_files_only": local_files_only,
+        "trust_remote_code": False,
+        "revision": revision,
+    }
     with _quiet(keep_bars=not local_files_only):
         config = transformers.AutoConfig.from_pretrained(source, **options)
         tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options)

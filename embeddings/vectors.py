@@ -27,6 +27,10 @@ class WordVectors(Protocol):
     @property
     def dim(self) -> int: ...
 
+    @property
+    def lengths_matter(self) -> bool:
+        """Whether a vector's length is its word's importance, as in the built-in vectors."""
+
     def lookup(self, words: Sequence[str]) -> Array:
         """The float32 (n, dim) vectors of normalised forms; an unknown word's is zero."""
 
@@ -44,6 +48,7 @@ class FileVectors:
         self._fallback = _built_in() if self._forms.find(BUILT_IN_KEY) >= 0 else None
         if self._fallback and self._fallback.dim != self.dim:
             self._fallback = None
+        self.lengths_matter = self._fallback is not None
 
     def lookup(self, words: Sequence[str]) -> Array:
         numbers = np.fromiter(map(self._forms.find, words), np.int64, len(words))

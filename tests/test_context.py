@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 import sys
@@ -5,9 +6,13 @@ from unittest import mock
 
 import numpy as np
 import pytest
+from demo_data import TEST, fitted
 
+from latalign import load
+from latalign.data.dataset import Pairs
 from latalign.embeddings import context
 from latalign.embeddings.context import load_encoder
+from latalign.embeddings.encoder_conventions import find_conventions
 from latalign.errors import InputError
 
 torch = pytest.importorskip("torch")
@@ -154,3 +159,83 @@ def test_a_missing_extra_is_named(folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
     with pytest.raises(InputError, match="'context' extra"):
         load_encoder(folder)
+
+
+def write_configs(folder, general=None, window=None, pooling=None):
+    (folder / "1_Pooling").mkdir(exist_ok=True)
+    for name, content in {
+        "config_sentence_transformers.json": general or {},
+        "sentence_bert_config.json": {"max_seq_length": window},
+        "1_Pooling/config.json": pooling or {},
+    }.items():
+        (folder / name).write_text(json.dumps(content))
+
+
+@pytest.mark.parametrize(
+    ("name", "general", "prefix"),
+    [
+        ("my-e5-small-v2", {}, "query: "),
+        ("e5-large-instruct", {}, ""),
+        ("bert", {"prompts": {"own": "a "}, "default_prompt_name": "own"}, "a "),
+        ("bert", {"prompts": {"query": "a ", "passage": "the "}}, "a "),
+        ("bert", {"prompts": {"query": "search for ", "document": ""}}, ""),
+    ],
+)
+def test_a_prefix_is_known_by_the_files_or_the_name(tmp_path, name, general, prefix):
+    (tmp_path / name).mkdir()
+    write_configs(tmp_path / name, general)
+    assert find_conventions(tmp_path / name).prefix == prefix
+
+
+def test_the_prefix_window_and_pooling_are_the_encoders_own(folder, oracle):
+    general = {"prompts": {"STS": "the dog "}}
+    write_configs(folder, general, window=8, pooling={"pooling_mode_cls_token": True})
+    words = ["cat", "run", "a", "sleep", "a", "cat", "cat", "run"]
+    short, long, empty = encode(load_encoder(folder), "cat run", " ".join(words), "")
+    states = oracle(["the", "dog", "cat", "run"])
+    np.testing.assert_allclose(short.words, states[3:5], atol=2e-3)
+    np.testing.assert_allclose(short.sentence, states[0], atol=1e-5)
+    np.testing.assert_allclose(long.words[0], oracle(["the", "dog", *words[:4]])[3], atol=2e-3)
+    np.testing.assert_allclose(long.words[7], oracle(["the", "dog", *words[4:]])[6], atol=2e-3)
+    np.testing.assert_allclose(empty.sentence, oracle(["the", "dog"])[0], atol=1e-5)
+
+
+def test_a_saved_model_keeps_its_conventions(folder, oracle, tmp_path):
+    before = fitted("linear", "similarity", encoder=str(folder)).model_
+    old = before.state()
+    del old.config["conventions"]
+    write_configs(folder, {"prompts": {"STS": "the "}}, window=6)
+    after = fitted("linear", "similarity", encoder=str(folder))
+    after.save(tmp_path / "model")
+    pairs = Pairs(["a cat", "the dogs run"], ["the cats sleep", "a dog"])
+    restored = before.restore(before.method, before.target, old, {})
+    np.testing.assert_array_equal(restored.score(pairs), before.score(pairs))
+    assert not np.allclose(after.model_.score(pairs), before.score(pairs))
+    write_configs(folder)
+    np.testing.assert_array_equal(load(tmp_path / "model").predict(TEST), after.predict(TEST))
+
+
+def test_a_saved_model_loads_its_commit_after_an_update(tmp_path, monkeypatch):
+    from huggingface_hub import constants
+
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    repository = tmp_path / "models--own--bert"
+    for part in ("refs", "snapshots"):
+        (repository / part).mkdir(parents=True)
+
+    def publish(seed):
+        commit = str(seed) * 40
+        save_bert(repository / "snapshots" / commit, seed)
+        write_configs(repository / "snapshots" / commit)
+        (repository / "refs/main").write_text(commit)
+        context._load.cache_clear()
+
+    publish(1)
+    model = fitted("linear", "similarity", encoder="own/bert")
+    model.save(tmp_path / "model")
+    first = load_encoder("own/bert").fingerprint
+    publish(2)
+    assert load_encoder("own/bert").fingerprint != first
+    assert load_encoder("own/bert@" + "1" * 40).fingerprint == first
+    np.testing.assert_array_equal(load(tmp_path / "model").predict(TEST), model.predict(TEST))

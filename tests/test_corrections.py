@@ -3,6 +3,7 @@ import pytest
 from demo_data import TEST, fitted
 
 from latalign import InputError, load
+from latalign.errors import LatalignWarning
 
 PAIR = "A man plays a guitar", "Some person is playing an instrument"
 
@@ -80,3 +81,51 @@ def test_a_glossary_takes_effect_at_once_and_only_on_its_words(method, tmp_path)
 def test_a_bad_glossary_entry_is_refused(entry):
     with pytest.raises(InputError, match="glossary"):
         load().add_glossary(synonyms=[entry])
+
+
+CONTAINED = [
+    ("sales invoice", "invoice"),
+    ("laptop", "laptop computer"),
+    ("e-book", "book"),
+    ("user account name", "account"),
+]
+
+
+@pytest.mark.parametrize("terms", CONTAINED)
+def test_a_phrase_may_contain_its_synonym(terms):
+    model = load().add_glossary(CONTAINED)
+    a, b = (f"the {term} is lost" for term in terms)
+    for pair in ((a, b), (b, a), (f"{a}, {b}", f"{a}, {b}")):
+        assert all(link.a and link.b for link in model.align(*pair).links)
+    assert model.predict([(a, b)]) > load().predict([(a, b)])
+    assert model.predict([(a, a)]) == load().predict([(a, a)])
+
+
+@pytest.mark.parametrize("opposites", [("in stock", "no longer in stock"), ("pay in", "pay out")])
+def test_opposite_phrases_outrank_a_term_inside_them(opposites):
+    pair = [tuple(f"it says {term} here" for term in opposites)]
+    alone = load().add_glossary(opposites=[opposites])
+    with_inner = load().add_glossary([("stock", "inventory"), ("pay", "remit")], [opposites])
+    assert with_inner.predict(pair) == alone.predict(pair) != load().predict(pair)
+
+
+def test_a_glossary_saved_by_the_first_release_matches_as_it_did():
+    model, pair = load().add_glossary(CONTAINED), [("the sales invoice", "the invoice")]
+    saved = model.model_
+    state = saved.state()
+    state.config["glossary"] = [entry[:3] for entry in state.config["glossary"]]
+    model.model_ = saved.restore(saved.method, saved.target, state, {})
+    assert model.predict(pair) == load().predict(pair)
+    assert model.add_glossary(CONTAINED).predict(pair) > load().predict(pair)
+
+
+def test_a_pair_cannot_be_both_synonyms_and_opposites(tmp_path):
+    (tmp_path / "terms.csv").write_text("fault,defect\nup,down,opposite\nDefect,fault,opposite\n")
+    with pytest.raises(InputError, match=r"terms\.csv, line 3: .* both .*see line 1"):
+        load().add_glossary(tmp_path / "terms.csv")
+    with pytest.raises(InputError, match="'Defects' and 'fault' as both"):
+        load().add_glossary([("fault", "defect")], [("Defects", "fault")])
+    with pytest.warns(LatalignWarning, match="were synonyms .* now opposites"):
+        load().add_glossary([("fault", "defect")]).add_glossary(opposites=[("defect", "fault")])
+    with pytest.warns(LatalignWarning, match="one stem"):
+        load().add_glossary(opposites=[("useful", "used")])

@@ -1,9 +1,12 @@
 import json
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
+from demo_data import TEST, fitted
 
+from latalign import load
 from latalign.embeddings import glove
 from latalign.embeddings.corpus import read_corpus
 from latalign.embeddings.vector_formats import write_vector_file
@@ -158,3 +161,20 @@ def test_bad_input_is_refused(cli, corpus, tmp_path, arguments, message):
     assert result.code == 2
     assert message in result.err
     assert not (tmp_path / "out.txt").exists()
+
+
+def test_adjusted_built_in_vectors_keep_word_importance_except_in_an_old_model(cli):
+    Path("terms.csv").write_text("blorft,zork\n")
+    assert cli("embed", "paragram", "--glossary", "terms.csv", "-o", "v.txt").code == 0
+    plain = fitted("linear", "similarity")
+    adjusted = fitted("linear", "similarity", vectors="v.txt")
+    adjusted.save("model")
+    np.testing.assert_array_equal(load("model").predict(TEST), plain.predict(TEST))
+
+    saved = adjusted.model_
+    state = saved.state()
+    del state.config["conventions"]
+    adjusted.model_ = saved.restore(saved.method, saved.target, state, {})
+    adjusted.save("old")
+    assert not np.allclose(adjusted.predict(TEST), plain.predict(TEST))
+    np.testing.assert_array_equal(load("old").predict(TEST), adjusted.predict(TEST))

@@ -36,6 +36,7 @@ def reader_state(settings: WordSettings, reader: Reader) -> State:
         "settings": saved,
         "tokenizer": TOKENIZER_VERSION,
         "resources": reader.resources.fingerprints(),
+        "conventions": reader.resources.conventions(),
         "sources": list(reader.resources.sources),
         "glossary": reader.glossary.entries,
         "texts": vocabulary.texts,
@@ -68,7 +69,7 @@ def restore_reader(state: State, settings: WordSettings, symmetric: bool) -> Rea
         )
     words = state.arrays["words"].tobytes().decode("utf-8", "surrogatepass").split("\n")[:-1]
     counts = dict(zip(words, state.arrays["word_counts"].tolist(), strict=True))
-    resources = load_resources(settings, config["resources"])
+    resources = load_resources(settings, config["resources"], config.get("conventions", {}))
     reader = Reader(resources, Vocabulary(counts, config["texts"]), symmetric)
     reader.glossary = Glossary(Entry(*entry) for entry in config["glossary"])
     return reader

@@ -26,36 +26,40 @@ class Resources:
     context: "Encoder | None" = None
     sources: Mapping[str, Source] = field(default_factory=dict)
     lengths_matter: bool = False
-    """Whether a vector's length is its word's importance, as only in the built-in vectors."""
+    """Whether a vector's length is its word's importance."""
 
     def fingerprints(self) -> dict[str, str]:
         used = {sim: getattr(self, sim) for sim in SETTING_OF_SIM}
         return {sim: found.fingerprint for sim, found in used.items() if found is not None}
 
-
-def load_resources(settings: Any, fingerprints: Mapping[str, str]) -> Resources:
-    """What `settings.sim` names. A resource that lacks its given fingerprint is refused."""
-    found = {
-        sim: _loader(sim)(getattr(settings, setting), fingerprints.get(sim))
-        for sim, setting in SETTING_OF_SIM.items()
-        if sim in settings.sim
-    }
-    built_in = "vectors" in found and not hasattr(found["vectors"], "words")
-    sources = dict(sorted((settings.sources or {}).items()))
-    return Resources(**found, sources=sources, lengths_matter=built_in)
+    def conventions(self) -> dict[str, Any]:
+        """How the resources are read, which a saved model keeps whatever later releases prefer."""
+        encoder = {} if self.context is None else self.context.conventions._asdict()
+        return {"lengths_matter": self.lengths_matter, "encoder": encoder}
 
 
-def _loader(sim: str) -> Callable[[str | None, str | None], Any]:
-    if sim == "ppdb":
+def load_resources(
+    settings: Any, fingerprints: Mapping[str, str], conventions: Mapping[str, Any] | None = None
+) -> Resources:
+    """What `settings.sim` names. A saved model gives its `fingerprints` and `conventions`."""
+    found: dict[str, Any] = {}
+    if "vectors" in settings.sim:
+        vectors = found["vectors"] = load_vectors(settings.vectors, fingerprints.get("vectors"))
+        # To the first release, only the unadjusted built-in vectors had meaningful lengths.
+        unsaid = vectors.lengths_matter and (conventions is None or settings.vectors is None)
+        found["lengths_matter"] = (conventions or {}).get("lengths_matter", unsaid)
+    if "ppdb" in settings.sim:
         from latalign.embeddings.ppdb import load_paraphrases
 
-        return load_paraphrases
-    if sim == "wordnet":
+        found["ppdb"] = load_paraphrases(settings.ppdb, fingerprints.get("ppdb"))
+    if "wordnet" in settings.sim:
         from latalign.embeddings.wordnet import load_wordnet
 
-        return load_wordnet
-    if sim == "context":
+        found["wordnet"] = load_wordnet(settings.wordnet, fingerprints.get("wordnet"))
+    if "context" in settings.sim:
         from latalign.embeddings.context import load_encoder
+        from latalign.embeddings.encoder_conventions import Conventions
 
-        return load_encoder
-    return load_vectors
+        saved = None if conventions is None else Conventions(**conventions.get("encoder", {}))
+        found["context"] = load_encoder(settings.encoder, fingerprints.get("context"), saved)
+    return Resources(**found, sources=dict(sorted((settings.sources or {}).items())))
