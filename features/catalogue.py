@@ -5,6 +5,7 @@ from latalign.features.rows import FAMILY_SIZE, Feature
 from latalign.features.unaligned import SIDES, UNALIGNED
 from latalign.features.whole_pair import WHOLE_PAIR
 from latalign.reading import records as r
+from latalign.reading.lens import Lens
 
 FEATURE_COUNT = WHOLE_PAIR.first + FAMILY_SIZE
 
@@ -18,7 +19,17 @@ FEATURES: dict[int, Feature] = {
     **dict(enumerate(WHOLE_PAIR.features, WHOLE_PAIR.first)),
 }
 
-GROUPS = tuple(sorted({feature.group for feature in FEATURES.values()} | {"conjunctions"}))
+GROUPS = tuple(
+    sorted({feature.group for feature in FEATURES.values()} | {"conjunctions", "fields"})
+)
 
 RELATIONS_OF_GROUP = {"identity": r.IDENTICAL, "stems": r.STEM, "compounds": r.COMPOUND}
 """What stops guiding the alignment, too, when a group is left out."""
+
+
+def features_with(lens: Lens | None) -> dict[int, Feature]:
+    """`FEATURES`, and after them those of the `lens`."""
+    if lens is None:
+        return FEATURES
+    cues = (Feature(name, lens.group, *cue) for name, cue in lens.features.items())
+    return FEATURES | dict(enumerate(cues, FEATURE_COUNT))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from latalign.aligner.lens_reasons import LensReasons
 from latalign.aligner.names import Names
 from latalign.arrays import Array
 from latalign.data.dataset import Label, Pairs, Target
@@ -14,6 +15,7 @@ from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.whole_pair import BIAS, WHOLE_PAIR
 from latalign.learning.model_state import ModelState
 from latalign.learning.workspace import Workspace
+from latalign.reading.lens import Lens
 from latalign.reading.reader import Reading
 
 _VECTOR_INPUTS = "word vectors"
@@ -73,7 +75,8 @@ def in_reading_order(links: list[Link]) -> tuple[Link, ...]:
 
 
 class Explainer:
-    def __init__(self, trained: ModelState, names: Names) -> None:
+    def __init__(self, trained: ModelState, names: Names, lens: Lens | None) -> None:
+        self._lens = None if lens is None else LensReasons(lens, trained.weights.dense)
         self._weights, self._head, self._names = trained.weights, trained.head, names
         self._slots = {tuple(c): k for k, c in enumerate(self._weights.conjunctions.tolist())}
 
@@ -103,7 +106,10 @@ class Explainer:
     ) -> Alignment:
         rows = work.rows[: work.row_count[0]]
         scores = work.scores[: len(rows), output].tolist()
-        whole_pair, *parts = self._linear_parts(rows, output)
+        parts = self._linear_parts(rows, output)
+        if self._lens:
+            self._lens.add_cues(parts, work.cues, output)
+        whole_pair = parts.pop(0)
         bias = whole_pair.pop(self._names.features[BIAS], 0.0)
         deep = self._weights.network.inputs.size > 0
         if deep:
@@ -117,7 +123,7 @@ class Explainer:
             features = {name: value for name, value in features.items() if value}
             link = make_link(layout, [end for end in ends if end >= 0], scores[r], features)
             links.append(link)
-        return Alignment(
+        alignment = Alignment(
             *texts,
             *layout.tokens,
             prediction=prediction,
@@ -127,6 +133,10 @@ class Explainer:
             terms=tuple(Term(*term) for term in whole_pair.items()),
             scale=self._head.target.scale,
         )
+        if not self._lens:
+            return alignment
+        alignment = self._lens.completed(alignment)
+        return replace(alignment, links=in_reading_order(list(alignment.links)))
 
     def _linear_parts(self, rows: Array, output: int) -> list[dict[str, float]]:
         weights, names = self._weights, self._names

@@ -12,13 +12,15 @@ from latalign.aligner import state as saved
 from latalign.aligner.batches import Ready, Result, batches, map_batches
 from latalign.aligner.corrections import Ends, corrected
 from latalign.aligner.explain import Explainer, layout_of
+from latalign.aligner.lenses import lens_for, shared_cues
 from latalign.aligner.names import Names
 from latalign.aligner.settings import AlignerSettings, aligner_settings
 from latalign.aligner.shell import AligningModel
-from latalign.aligner.starting import plans_for
+from latalign.aligner.starting import plans_for, with_cues
 from latalign.aligner.summaries import summaries
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs, Target
+from latalign.data.fields import Fields
 from latalign.errors import InputError, warn
 from latalign.explanation.alignment import Alignment
 from latalign.features.prior import Prior
@@ -58,7 +60,9 @@ class Aligner(AligningModel):
         reader, starts = self._prepare(train, init)
         trainer = AlignerTrainer(self.method, self.settings, reader, progress)
         learn = partial(train_epochs, seed=self.settings.seed)
-        self._adopt(reader, trainer.fit(learn, train, dev, starts))
+        self._adopt(
+            reader, trainer.fit(learn, _fitted(reader, train), dev and _fitted(reader, dev), starts)
+        )
 
     def partial_fit(self, data: Dataset, *, init: Model | None = None) -> None:
         """One more pass of online learning, or the first."""
@@ -74,7 +78,12 @@ class Aligner(AligningModel):
             reader, (*_, start) = self._prepare(data, init)
         trainer = AlignerTrainer(self.method, self.settings, reader, silent)
         learn = partial(train_epochs, seed=self.settings.seed)
-        self._adopt(reader, trainer.learn_more(learn, start, data))
+        self._adopt(reader, trainer.learn_more(learn, start, _fitted(reader, data)))
+
+    @property
+    def fields(self) -> Fields:
+        """The fields of the records that it compares; none if it compares plain texts."""
+        return () if self._reader.lens is None else self._reader.lens.fields
 
     def score(self, pairs: Pairs) -> Array:
         head, work = self._trained.head, partial(raw_scores, self._scorer, solver=self._solver)
@@ -107,7 +116,7 @@ class Aligner(AligningModel):
     def state(self) -> State:
         head, plan = self._trained.head, self._trained.plan
         reading = saved.reader_state(self.settings, self._reader)
-        weights = saved.weights_state(self._trained.weights, self._reader.vocabulary)
+        weights = saved.weights_state(self._trained.weights, self._reader)
         chosen = {
             "epochs": self._trained.epochs,
             "prior": plan.steering.prior._asdict(),
@@ -128,7 +137,7 @@ class Aligner(AligningModel):
         chosen = replace(model.settings, share=(config["share"],), penalty=(config["penalty"],))
         (plan,) = plans_for(method, chosen, head, config["steering_output"])
         plan = plan._replace(steering=plan.steering._replace(prior=Prior(**config["prior"])))
-        weights = saved.restore_weights(state, reader.vocabulary)
+        weights = saved.restore_weights(state, reader)
         model._adopt(reader, ModelState(plan, config["epochs"], weights, head))
         return model
 
@@ -148,8 +157,12 @@ class Aligner(AligningModel):
             target = replace(target, scale=(float(train.labels.min()), float(train.labels.max())))
         reader = self._new_reader(train.pairs, target, init)
         starts = AlignerTrainer(self.method, self.settings, reader, silent).starts(train, target)
+        earlier = None if init is None else init._reader.lens
+        reader.lens = lens_for(train.pairs, self.method, self.settings, earlier)
+        starts = [with_cues(start, reader.lens) for start in starts]
         if init is not None:
-            starts = [warm_started(start, init._trained) for start in starts]
+            cues = shared_cues(reader.lens, earlier)
+            starts = [warm_started(start, init._trained, cues) for start in starts]
         return reader, starts
 
     def _adopt(self, reader: Reader, trained: ModelState) -> None:
@@ -161,11 +174,11 @@ class Aligner(AligningModel):
     @cached_property
     def _names(self) -> Names:
         sources = list(self._reader.resources.sources)
-        return Names(self._reader.vocabulary, sources, self.method == "paper")
+        return Names(self._reader.vocabulary, sources, self.method == "paper", self._reader.lens)
 
     @cached_property
     def _explainer(self) -> Explainer:
-        return Explainer(self._trained, self._names)
+        return Explainer(self._trained, self._names, self._reader.lens)
 
     @property
     def _solver(self) -> Solver | None:
@@ -178,6 +191,7 @@ class Aligner(AligningModel):
         self, read: Callable[[Pairs], Ready], work: Callable[[Ready], Result], pairs: Pairs
     ) -> list[Result]:
         self._check_lengths(pairs)
+        pairs = self._reader.fitted(pairs)
         # The encoder and the ILP have threads, or a hold on the interpreter, of their own.
         alone = self._solver is not None or self._reader.resources.context is not None
         return map_batches(read, work, pairs, 1 if alone else self.settings.threads)
@@ -188,6 +202,7 @@ class Aligner(AligningModel):
     def _explain(
         self, pairs: Pairs, link: Sequence[Ends] = (), unlink: Sequence[Ends] = ()
     ) -> Iterator[Alignment]:
+        pairs = self._reader.fitted(pairs)
         reading = self._read(pairs)
         scorer, work = self._scorer, new_workspace(reading.corpus, self._scorer.network)
         for index, texts in enumerate(zip(pairs.a, pairs.b, strict=True)):
@@ -198,6 +213,10 @@ class Aligner(AligningModel):
                 impose(scorer, reading.corpus, index, work, solver)
             score_one(scorer, reading.corpus, index, work)
             yield self._explainer.explain(self.target, texts, layout, work)
+
+
+def _fitted(reader: Reader, data: Dataset) -> Dataset:
+    return replace(data, pairs=reader.fitted(data.pairs))
 
 
 def _widened(head: Head, data: Dataset) -> Head:

@@ -8,22 +8,26 @@ import numpy as np
 
 from latalign.errors import InputError
 from latalign.features import links
-from latalign.features.catalogue import FEATURES
+from latalign.features.catalogue import features_with
 from latalign.features.rows import SCALES, TEMPLATES
 from latalign.features.whole_pair import WHOLE_PAIR
 from latalign.hashing import string_keys
 from latalign.learning.weights import Weights
 from latalign.models.protocol import Weight
+from latalign.reading.lens import Lens
 from latalign.reading.vocabulary import Vocabulary
 from latalign.reading.word_facts import SHAPES
 
 
 class Names:
-    def __init__(self, vocabulary: Vocabulary, sources: Sequence[str], paper: bool) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, sources: Sequence[str], paper: bool, lens: Lens | None = None
+    ) -> None:
         words = [*vocabulary.counts, *SHAPES]
         self._words = dict(zip(string_keys(words).tolist(), words, strict=True))
         self._paper = paper
-        self.features = {index: feature.name for index, feature in FEATURES.items()}
+        self._catalogue = features_with(lens)
+        self.features = {index: feature.name for index, feature in self._catalogue.items()}
         self.features |= {links.CUSTOM + k: f"source: {name}" for k, name in enumerate(sources)}
 
     def words(self, first: int, second: int) -> tuple[str, ...]:
@@ -35,7 +39,12 @@ class Names:
 
     def list_weights(self, weights: Weights) -> list[Weight]:
         dense = [
-            Weight(name, FEATURES[index].group, (), tuple(weights.dense[index, :, scale].tolist()))
+            Weight(
+                name,
+                self._catalogue[index].group,
+                (),
+                tuple(weights.dense[index, :, scale].tolist()),
+            )
             for name, (index, scale) in self._dense_places(weights).items()
         ]
         conjunctions = zip(weights.conjunctions.tolist(), weights.sparse.tolist(), strict=True)

@@ -17,9 +17,10 @@ from latalign.learning import objectives
 from latalign.learning.heads import Head
 from latalign.learning.inference import Steering
 from latalign.learning.latent_step import Optimiser
-from latalign.learning.model_state import Plan
+from latalign.learning.model_state import ModelState, Plan
 from latalign.learning.network import Network, input_count
 from latalign.learning.weights import Weights
+from latalign.reading.lens import Lens
 from latalign.reading.records import Options
 from latalign.reading.resources import SETTING_OF_SIM, Resources
 
@@ -108,10 +109,8 @@ def first_weights(
     if method == "paper":
         weights.dense[used, 0, 0] = 1.0
     else:
-        # Least squares on 0 and 1 needs smaller outputs than a sigmoid does.
-        size = 0.25 if head.objective == objectives.ONE_AGAINST_REST else 1.0
         for index, feature in FEATURES.items():
-            weights.dense[index, output, :2] = size * feature.start * used[index]
+            weights.dense[index, output, :2] = _start_size(head) * feature.start * used[index]
     weights = replace(weights, trainable=used)
     return replace(weights, network=_first_network(settings, head, resources, used))
 
@@ -127,3 +126,21 @@ def _first_network(
     inputs[FEATURE_COUNT:] *= 0.1
     outputs = random.normal(0, 0.05, (head.outputs, SCALE_COUNT, settings.hidden))
     return Network(inputs.astype(np.float32), outputs.astype(np.float32), words, context)
+
+
+def with_cues(start: ModelState, lens: Lens | None) -> ModelState:
+    """An untrained model, with first weights for the features of its `lens` too."""
+    if lens is None:
+        return start
+    plain = start.weights
+    weights = Weights.zeros(start.head.outputs, len(lens.features))
+    weights.dense[:FEATURE_COUNT], weights.trainable[:] = plain.dense, True
+    weights.trainable[:FEATURE_COUNT] = plain.trainable
+    starts = [_start_size(start.head) * cue.start for cue in lens.features.values()]
+    weights.dense[FEATURE_COUNT:, start.plan.steering.output, 0] = starts
+    return start._replace(weights=replace(weights, network=plain.network))
+
+
+def _start_size(head: Head) -> float:
+    # Least squares on 0 and 1 needs smaller outputs than a sigmoid does.
+    return 0.25 if head.objective == objectives.ONE_AGAINST_REST else 1.0

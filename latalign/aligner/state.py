@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from latalign.aligner.lenses import restore_lens
 from latalign.aligner.settings import WordSettings
 from latalign.arrays import Array
 from latalign.errors import InputError
-from latalign.features.catalogue import FEATURE_COUNT, FEATURES
+from latalign.features.catalogue import FEATURE_COUNT, features_with
 from latalign.hashing import string_keys
 from latalign.learning.network import Network
 from latalign.learning.weights import Weights
@@ -46,6 +47,9 @@ def reader_state(settings: WordSettings, reader: Reader) -> State:
         "words": np.frombuffer(words, np.uint8),
         "word_counts": np.array(list(vocabulary.counts.values()), np.int32),
     }
+    if reader.lens is not None:
+        own_config, own_arrays = reader.lens.state()
+        return State(config | own_config, arrays | own_arrays)
     return State(config, arrays)
 
 
@@ -72,17 +76,18 @@ def restore_reader(state: State, settings: WordSettings, symmetric: bool) -> Rea
     resources = load_resources(settings, config["resources"], config.get("conventions", {}))
     reader = Reader(resources, Vocabulary(counts, config["texts"]), symmetric)
     reader.glossary = Glossary(Entry(*entry) for entry in config["glossary"])
+    reader.lens = restore_lens(state)
     return reader
 
 
-def weights_state(weights: Weights, vocabulary: Vocabulary) -> State:
+def weights_state(weights: Weights, reader: Reader) -> State:
     used, network = np.flatnonzero(weights.trainable), weights.network
-    keys = _word_keys(vocabulary)
+    keys, features = _word_keys(reader.vocabulary), features_with(reader.lens)
     order = np.argsort(keys)
     conjunctions = weights.conjunctions.copy()
     conjunctions[:, 1:] = order[np.searchsorted(keys[order], conjunctions[:, 1:])]
     config = {
-        "features": [FEATURES[index].name for index in used.tolist()],
+        "features": [features[index].name for index in used.tolist()],
         "network": network[2:],
     }
     arrays = {
@@ -93,28 +98,29 @@ def weights_state(weights: Weights, vocabulary: Vocabulary) -> State:
         "sparse_squares": weights.sparse_squares,
     }
     if network.inputs.size:
-        arrays["network_features"] = network.inputs[used]
+        arrays["network_features"] = network.inputs[used[used < FEATURE_COUNT]]
         arrays["network_vectors"] = network.inputs[FEATURE_COUNT:]
         arrays["network_outputs"] = network.outputs
     return State(config, arrays)
 
 
-def restore_weights(state: State, vocabulary: Vocabulary) -> Weights:
+def restore_weights(state: State, reader: Reader) -> Weights:
     config, arrays = state
-    index_of = {feature.name: index for index, feature in FEATURES.items()}
+    index_of = {feature.name: index for index, feature in features_with(reader.lens).items()}
     for name in set(config["features"]) - set(index_of):
         raise InputError(f"the model uses the feature {name!r} of a newer latalign; upgrade it")
     used = [index_of[name] for name in config["features"]]
-    weights = Weights.zeros(arrays["dense"].shape[1])
+    cues = 0 if reader.lens is None else len(reader.lens.features)
+    weights = Weights.zeros(arrays["dense"].shape[1], cues)
     weights.trainable[used] = True
     weights.dense[used] = arrays["dense"]
     weights.dense_squares[used] = arrays["dense_squares"]
     conjunctions = arrays["conjunctions"].astype(np.int64)
-    conjunctions[:, 1:] = _word_keys(vocabulary)[conjunctions[:, 1:]]
+    conjunctions[:, 1:] = _word_keys(reader.vocabulary)[conjunctions[:, 1:]]
     network = weights.network
     if "network_outputs" in arrays:
         inputs = np.zeros((FEATURE_COUNT, arrays["network_outputs"].shape[2]), np.float32)
-        inputs[used] = arrays["network_features"]
+        inputs[[index for index in used if index < FEATURE_COUNT]] = arrays["network_features"]
         inputs = np.concatenate([inputs, arrays["network_vectors"]])
         network = Network(inputs, arrays["network_outputs"].copy(), *config["network"])
     return replace(

@@ -1,5 +1,6 @@
 """Starting from another aligner's weights."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -13,11 +14,12 @@ from latalign.learning.model_state import ModelState
 from latalign.learning.weights import SPARSE_SQUARES, Weights
 
 
-def warm_started(start: ModelState, earlier: ModelState) -> ModelState:
+def warm_started(start: ModelState, earlier: ModelState, cues: Mapping[int, int]) -> ModelState:
     """Take over whatever the two models have in common.
 
     With the same outputs, all are carried over. Otherwise the output that steers the earlier
     model's alignment, its "these texts match", becomes the one that steers this model's.
+    `cues` gives the earlier number of each feature that the two models' lenses share.
     """
     new, old = start.weights, earlier.weights
     if earlier.head.target.symmetric != start.head.target.symmetric:
@@ -31,9 +33,9 @@ def warm_started(start: ModelState, earlier: ModelState) -> ModelState:
     else:
         sources, targets = [earlier.plan.steering.output], [start.plan.steering.output]
 
-    shared = np.flatnonzero(new.trainable & old.trainable).tolist()
+    shared = np.flatnonzero(new.trainable[:FEATURE_COUNT] & old.trainable[:FEATURE_COUNT]).tolist()
     dense = new.dense.copy()
-    dense[np.ix_(shared, targets)] = old.dense[np.ix_(shared, sources)]
+    dense[np.ix_([*shared, *cues], targets)] = old.dense[np.ix_([*shared, *cues.values()], sources)]
     if len(targets) < start.head.outputs:
         dense[BIAS] = 0
     kept = len(old.conjunctions) if start.plan.options.conjunctions else 0
@@ -42,7 +44,7 @@ def warm_started(start: ModelState, earlier: ModelState) -> ModelState:
     network = new.network
     if network.inputs.size and network.inputs.shape == old.network.inputs.shape:
         inputs, outputs = old.network.inputs.copy(), network.outputs.copy()
-        inputs[:FEATURE_COUNT][~new.trainable] = 0
+        inputs[:FEATURE_COUNT][~new.trainable[:FEATURE_COUNT]] = 0
         outputs[targets] = old.network.outputs[sources]
         network = network._replace(inputs=inputs, outputs=outputs)
     weights = replace(

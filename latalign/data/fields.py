@@ -1,5 +1,6 @@
 """Records: texts whose parts have names, such as a product's title, brand and price."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from typing import Any, Self, TypeAlias
 
@@ -32,6 +33,10 @@ class RecordText(str):
         """The text of each field."""
         bounds = zip(self.starts, self.starts[1:], strict=False)
         return [self[start : max(start, end - 1)] for start, end in bounds]
+
+    def field_at(self, offset: int) -> str:
+        """The field that holds the character at `offset`."""
+        return self.fields[bisect_right(self.starts, offset) - 1]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.fields, self.values)

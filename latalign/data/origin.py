@@ -7,6 +7,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs, TextColumns
+from latalign.data.fields import Fields
 from latalign.data.splits import pair_keys
 
 _MOST_DIGESTS = 10_000
@@ -16,10 +17,12 @@ _MOST_DIGESTS = 10_000
 class Origin(NamedTuple):
     columns: TextColumns | None = None
     digests: Array = np.zeros(0, np.int64)
+    fields: Fields = ()
+    """The names of the fields, if the pairs were of records."""
 
     def including(self, data: Dataset) -> "Origin":
         digests = np.union1d(self.digests, _digests(data.pairs))[:_MOST_DIGESTS]
-        return Origin(data.pairs.text_columns or self.columns, digests)
+        return Origin(data.pairs.text_columns or self.columns, digests, data.pairs.fields)
 
     def caveat(self, pairs: Pairs, subject: str = "the model") -> str | None:
         """A warning, if any of these pairs were trained on."""

@@ -29,6 +29,9 @@ class Link:
     contribution: float
     features: Mapping[str, float]
     """The contribution split by feature."""
+    field_a: str | None = None
+    field_b: str | None = None
+    """For records, the field of each side's words. They differ where a link crosses fields."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class Term:
 
     name: str
     contribution: float
+    field: str | None = None
+    """For records, the field that it compares, if just one."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,6 +65,23 @@ class Alignment:
     """For classes: the same links and terms, in the same order, scored for the next best class."""
     differences: tuple[Difference, ...] = ()
     """What differs between the texts, the conflicts first."""
+    fields: tuple[str, ...] = ()
+    """The names of the fields, if the model compares records."""
+
+    def by_field(self) -> dict[str, float]:
+        """What each field adds to `raw`; the rest is `bias` and the `terms` without a field.
+
+        A link across two fields counts half for each.
+        """
+        sums = dict.fromkeys(self.fields, 0.0)
+        for link in self.links:
+            ends = [field for field in (link.field_a, link.field_b) if field is not None]
+            for field in ends:
+                sums[field] += link.contribution / len(ends)
+        for term in self.terms:
+            if term.field is not None:
+                sums[term.field] += term.contribution
+        return sums
 
     def index_pairs(self) -> list[tuple[int, int]]:
         """Every (i, j) that a link covers."""
@@ -78,14 +100,20 @@ class Alignment:
             "differences": [_plain(vars(found)) for found in self.differences],
             "raw": self.raw,
             "bias": self.bias,
-            "links": [_plain(vars(link)) for link in self.links],
-            "terms": [dict(vars(term)) for term in self.terms],
+            "links": [self._described(link) for link in self.links],
+            "terms": [self._described(term) for term in self.terms],
         }
+        if self.fields:
+            fields["by_field"] = self.by_field()
         if self.probabilities is not None:
             fields["probabilities"] = {str(name): p for name, p in self.probabilities.items()}
         if self.runner_up is not None:
             fields["runner_up"] = {"class": self.runner_up.prediction, "raw": self.runner_up.raw}
         return fields
+
+    def _described(self, part: Link | Term) -> dict[str, Any]:
+        shown = vars(part).items()
+        return {k: _plain(v) for k, v in shown if self.fields or not k.startswith("field")}
 
     def to_svg(self) -> str:
         """A picture that stands alone, on light and dark backgrounds."""

@@ -8,6 +8,7 @@ from latalign.compiled import inlined, kernel, spliced, subroutine
 from latalign.compiled.cosines import dot
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.comparison import prefetch_words, prepare_pair, sum_up_evidence
+from latalign.features.cues import prefer_own_field, score_cues
 from latalign.features.links import link_features, order_features
 from latalign.features.prior import Prior, evidence, prior_gain
 from latalign.features.rows import has
@@ -173,6 +174,7 @@ def score_pair(
 
     if not work.imposed[0]:
         _fill_gains(scorer.steering, scorer.linear, pair, work.gains, work.rows[0])
+        prefer_own_field(corpus.cues, pair, work.gains)
         solve(work.gains, m, work.columns[:n], work.nodes)
 
     rows = work.row_count[0] = _fill_rows(pair, work.columns, work.rows, scorer.linear.table)
@@ -181,6 +183,9 @@ def score_pair(
     for r in range(rows):
         for output in range(len(work.raw)):
             work.scores[r, output] = linear_score(scorer.linear, work.rows[r], output)
+    score_cues(
+        corpus.cues, scorer.linear.dense, pair, index, work.rows[:rows], work.cues, work.scores
+    )
     if dropout is not None and scorer.network.inputs.size:
         _run_network(scorer.network, pair, corpus, work, dropout)
     for output in range(len(work.raw)):

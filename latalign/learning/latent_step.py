@@ -7,6 +7,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.compiled import inlined, kernel, subroutine
+from latalign.features.cues import sum_cues
 from latalign.features.rows import SCALE_COUNT
 from latalign.hashing import intern
 from latalign.learning.inference import CompiledModel, Linear, conjunction_key, score_pair
@@ -134,6 +135,7 @@ def latent_steps(
             _learn_rows(
                 scorer.linear, optimiser, state, work.rows[: work.row_count[0]], 1 - 2.0 * side
             )
+            sum_cues(corpus.cues, work.cues, 1 - 2.0 * side, state.features)
         _learn_features(scorer.linear.dense, optimiser, state)
         for side in range(sides if scorer.network.inputs.size else 0):
             work, activity = works[side], works[side].activity

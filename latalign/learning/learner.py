@@ -115,7 +115,7 @@ class Learner:
             sparse_squares=extended(weights.sparse_squares, room, SPARSE_SQUARES),
             conjunctions=extended(weights.conjunctions, room),
             shrink=np.ones(1),
-            features=np.zeros((FEATURE_COUNT, SCALE_COUNT)),
+            features=np.zeros((len(weights.dense), SCALE_COUNT)),
             slopes=np.zeros(weights.dense.shape[1]),
             gradient=self._gradient,
         )
@@ -127,7 +127,7 @@ class Learner:
         layers = zip(self._network[:2], self._gradient[:2], self._moments, strict=True)
         for layer, gradient, moments in layers:
             adam_step(layer.ravel(), gradient.ravel(), moments, rate, decay)
-        self._network.inputs[:FEATURE_COUNT][~self._start.trainable] = 0
+        self._network.inputs[:FEATURE_COUNT][~self._start.trainable[:FEATURE_COUNT]] = 0
 
 
 def _each_layer(network: Network, change: Callable[[Array], Array]) -> Network:

@@ -33,13 +33,13 @@ class Weights:
     """AdaGrad's sums of squared slopes, which let training go on where it stopped."""
 
     @classmethod
-    def zeros(cls, outputs: int) -> "Weights":
-        dense = np.zeros((FEATURE_COUNT, outputs, SCALE_COUNT))
+    def zeros(cls, outputs: int, cues: int = 0) -> "Weights":
+        dense = np.zeros((FEATURE_COUNT + cues, outputs, SCALE_COUNT))
         sparse = np.zeros((0, outputs), np.float32)
         no_units = np.zeros((0, 0), np.float32), np.zeros((outputs, SCALE_COUNT, 0), np.float32)
         return cls(
             dense=dense,
-            trainable=np.zeros(FEATURE_COUNT, bool),
+            trainable=np.zeros(len(dense), bool),
             conjunctions=np.zeros((0, 3), np.int64),
             sparse=sparse,
             network=Network(*no_units, 0, 0),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.features.cues import room_for_cues
 from latalign.features.relations import Join, new_join
 from latalign.features.rows import ROW
 from latalign.learning.network import Activity, Network, new_activity
@@ -30,6 +31,8 @@ class Workspace(NamedTuple):
     rows: Array
     """The whole pair first, then the links and the unaligned words."""
     row_count: Array
+    cues: Array
+    """The rows' features that come from a lens."""
     scores: Array
     """(row, output)"""
     raw: Array
@@ -54,6 +57,7 @@ def new_workspace(corpus: Corpus, network: Network) -> Workspace:
         imposed=np.zeros(1, np.bool_),
         rows=np.zeros(tokens + 2, ROW),
         row_count=np.zeros(1, np.int64),
+        cues=room_for_cues(corpus.cues, tokens),
         scores=np.empty((tokens + 2, outputs)),
         raw=np.empty(outputs),
         activity=new_activity(network, tokens + 2),

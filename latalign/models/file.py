@@ -46,7 +46,7 @@ def load_model(path: PathLike | None = None, **options: Any) -> Model:
     target = Target(**meaning)
     given = {name: value for name, value in options.items() if value is not None}
     method = document["method"]
-    origin = Origin(document["columns"], arrays.pop(_DIGESTS))
+    origin = Origin(document["columns"], arrays.pop(_DIGESTS), tuple(document.get("fields", ())))
     state = State(document["config"], arrays)
     model = model_class(method, target.kind).restore(method, target, state, given)
     model.origin = origin
@@ -69,6 +69,8 @@ def _contents(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
         "config": config,
         "columns": model.origin.columns,
     }
+    if model.origin.fields:
+        document["fields"] = model.origin.fields
     arrays = arrays | {_DIGESTS: model.origin.digests}
     contiguous = {name: np.require(array, requirements="C") for name, array in arrays.items()}
     return json.loads(json.dumps(document)), contiguous

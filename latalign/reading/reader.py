@@ -15,6 +15,7 @@ from latalign.data.dataset import Pairs
 from latalign.errors import InputError
 from latalign.progress import Progress, silent
 from latalign.reading.glossary import Glossary
+from latalign.reading.lens import Lens, Tokens, only
 from latalign.reading.lexicon import Lexicon
 from latalign.reading.records import Corpus
 from latalign.reading.resources import Resources
@@ -41,8 +42,13 @@ class Reader:
     def __init__(self, resources: Resources, vocabulary: Vocabulary, symmetric: bool) -> None:
         self.resources, self.vocabulary, self.symmetric = resources, vocabulary, symmetric
         self.glossary = Glossary()
+        self.lens: Lens | None = None
         self._lexicon = Lexicon(resources, vocabulary)
         self._source_values = lru_cache(maxsize=1 << 18)(self._ask_sources)
+
+    def fitted(self, pairs: Pairs) -> Pairs:
+        """The pairs in the form that `read` needs."""
+        return pairs if self.lens is None else self.lens.fitted(pairs)
 
     def read(self, pairs: Pairs, limit: int = MAX_TOKENS, progress: Progress = silent) -> Reading:
         """Each text is cut at `limit` tokens."""
@@ -55,6 +61,11 @@ class Reader:
         tokens, opposites, covers = written, np.zeros(0, np.int32), None
         if self.glossary:
             tokens, ids, opposites, covers = self.glossary.apply(written, ids, words, sides)
+        cues = None
+        if self.lens is not None:
+            kept, cues = self.lens.view(pairs, Tokens(tokens, ids, words, units))
+            tokens, covers = only(kept, tokens, covers)
+            ids, opposites = ids[kept], opposites[kept[: len(opposites)]]
         context, sentences = self._encode(texts, tokens, progress)
         custom, custom_first = self._compare_by_sources(texts, tokens, sides)
         corpus = Corpus(
@@ -69,6 +80,7 @@ class Reader:
             opposites,
             custom,
             custom_first,
+            cues,
         )
         return Reading(corpus, written, covers)
 

@@ -78,6 +78,21 @@ CONCEPT = np.dtype([("key", np.int64), ("relation", np.int64)])
 """Two words have `relation` when one wants a concept that the other offers."""
 
 
+class Cues(NamedTuple):
+    """The values of the features that are known before any link is chosen."""
+
+    fields: Array
+    """Each token's field."""
+    words: Array
+    """(token, cue)"""
+    by_standing: int
+    """This many of the first word cues have a weight for each way that a word may be linked."""
+    field_terms: Array
+    """(pair, field, term)"""
+    terms: Array
+    """(pair, term)"""
+
+
 class Corpus(NamedTuple):
     """Tokenised pairs, with all that is known about their words."""
 
@@ -98,6 +113,8 @@ class Corpus(NamedTuple):
     """Empty, or for each token a number that it shares only with its opposites in a glossary."""
     custom: Array
     custom_first: Array
+    cues: Cues | None = None
+    """None for plain texts, for which the code that uses them is not even compiled."""
 
 
 class Options(NamedTuple):

@@ -2,11 +2,15 @@
 
 import csv
 import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from latalign.data.dataset import GoldLinks
+from latalign.data.fields import RecordText
+
+_FIELD = re.compile(r"(?:^|\s)COL (\S+) VAL(?=\s|$)")
 
 
 class Row(NamedTuple):
@@ -46,6 +50,19 @@ class DelimitedLoader:
             a, b, label = _pick(line, fields, columns)
             if label.strip() != self.unlabelled:
                 yield Row(line, a, b, label, None if self.genre is None else fields[self.genre])
+
+
+def read_records(lines: Iterable[str]) -> Iterator[Row]:
+    """Two records and a label. A record is "COL name VAL value" for each field, as Ditto has it."""
+    fields: tuple[str, ...] = ()
+    for line, cells in _records(lines, "\t", quoted=False):
+        *sides, label = _pick(line, cells, range(3))
+        parts = [_FIELD.split(side)[1:] for side in sides]
+        fields = fields or tuple(parts[0][::2])
+        if not fields or any(tuple(part[::2]) != fields for part in parts):
+            raise FormatError(line, "a record lacks the file's fields, as COL name VAL value")
+        a, b = (RecordText(fields, [value.strip() for value in part[1::2]]) for part in parts)
+        yield Row(line, a, b, label)
 
 
 def read_snli(lines: Iterable[str]) -> Iterator[Row]:

@@ -1,0 +1,65 @@
+"""What a lens adds to an explanation: its cues, the words that it left out, and the fields."""
+
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.data.fields import RecordText
+from latalign.explanation.alignment import Alignment, Link, Token
+from latalign.features.catalogue import FEATURE_COUNT
+from latalign.features.cues import END
+from latalign.reading.lens import Lens
+
+
+class LensReasons:
+    def __init__(self, lens: Lens, dense: Array) -> None:
+        self._lens, self._weights = lens, dense[FEATURE_COUNT:, :, 0]
+        self._names = list(lens.features)
+
+    def add_cues(self, parts: list[dict[str, float]], cues: Array, output: int) -> None:
+        """Add to each row's `parts`. A field's own weight and that of any field count as one."""
+        for row, field, feature, value in cues[: np.argmax(cues["row"] == END)].tolist():
+            name = self._names[feature - FEATURE_COUNT]
+            if field >= 0:
+                name = f"{self._lens.fields[field]}: {name.rpartition(': ')[2]}"
+            contribution = float(self._weights[feature - FEATURE_COUNT, output]) * value
+            parts[row][name] = parts[row].get(name, 0.0) + contribution
+
+    def completed(self, alignment: Alignment) -> Alignment:
+        """With a link for each run of words that was left out, and with every field named."""
+        texts = alignment.text_a, alignment.text_b
+        links = [*alignment.links, *self._left_out(alignment, 0), *self._left_out(alignment, 1)]
+        for k, link in enumerate(links):
+            a, b = (
+                self._field(text, offsets[0][0]) if offsets else None
+                for text, offsets in zip(texts, (link.offsets_a, link.offsets_b), strict=True)
+            )
+            links[k] = replace(link, field_a=a, field_b=b)
+        terms = [
+            replace(term, field=field) if field in self._lens.fields else term
+            for term in alignment.terms
+            for field in [term.name.rpartition(": ")[0]]
+        ]
+        return replace(alignment, links=tuple(links), terms=tuple(terms), fields=self._lens.fields)
+
+    def _field(self, text: str, offset: int) -> str | None:
+        return text.field_at(offset) if self._lens.fields and isinstance(text, RecordText) else None
+
+    def _left_out(self, alignment: Alignment, side: int) -> list[Link]:
+        text = (alignment.text_a, alignment.text_b)[side]
+        tokens = (alignment.tokens_a, alignment.tokens_b)[side]
+        scored = {index for link in alignment.links for index in (link.a, link.b)[side]}
+        runs = groupby(
+            range(len(tokens)), lambda k: (k in scored, self._field(text, tokens[k].start))
+        )
+        return [self._idle(tuple(run), tokens, side) for (counts, _), run in runs if not counts]
+
+    def _idle(self, indices: tuple[int, ...], tokens: tuple[Token, ...], side: int) -> Link:
+        words = tuple(tokens[k].text for k in indices)
+        offsets = tuple(tokens[k][1:] for k in indices)
+        reason = {self._lens.left_out: 0.0}
+        if side:
+            return Link((), indices, (), words, (), offsets, 0.0, reason)
+        return Link(indices, (), words, (), offsets, (), 0.0, reason)
