@@ -1,22 +1,20 @@
 """Working through many pairs a batch at a time, on several threads."""
 
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import chain, islice
 from typing import TypeVar
 
 from latalign.data.dataset import Pairs
 from latalign.learning.scoring import work_done
+from latalign.reading.reader import Reader
 
-Ready = TypeVar("Ready")
 Result = TypeVar("Result")
 
 _CHARACTERS_PER_TOKEN = 4
 _CELLS_PER_BATCH = 3_000_000
 _SMALLEST_SHARE = 1 / 8
-_BATCHES_AHEAD = 8
 
 
 def batches(pairs: Pairs) -> Iterator[Pairs]:
@@ -31,39 +29,20 @@ def batches(pairs: Pairs) -> Iterator[Pairs]:
         start, done = stop, ends[stop - 1]
 
 
-def map_batches(
-    read: Callable[[Pairs], Ready], work: Callable[[Ready], Result], pairs: Pairs, threads: int
-) -> list[Result]:
-    """`work(read(batch))` for each batch, in order.
+def reads_on_any_thread(reader: Reader) -> bool:
+    """An encoder has threads of its own, and a user's function may not expect any."""
+    return reader.resources.context is None and not reader.resources.sources
 
-    Reading holds the interpreter while it meets new words, so only this thread reads. It runs ahead
-    of the others, to leave them work for such times, and joins in when it is far enough ahead.
-    """
+
+def map_batches(work: Callable[[Pairs], Result], pairs: Pairs, threads: int) -> list[Result]:
+    """`work(batch)` for each batch, in order."""
     parts = batches(pairs)
     first = list(islice(parts, 2))
-    parts = chain(first, parts)
     if threads == 1 or len(first) < 2:
-        return [work(read(part)) for part in parts]
-    results: dict[int, Result] = {}
-    queue: deque[tuple[int, Ready, Future[None]]] = deque()
-
-    def finish(number: int, ready: Ready) -> None:
-        results[number] = work(ready)
-
-    def catch_up(waiting: int) -> None:
-        while len(queue) > waiting:
-            if not queue[0][2].done() and queue[-1][2].cancel():
-                finish(*queue.pop()[:2])
-            else:
-                queue.popleft()[2].result()
-
+        return list(map(work, chain(first, parts)))
     # A pool that outlived the call would not survive a fork.
-    pool = ThreadPoolExecutor(threads - 1)
+    pool = ThreadPoolExecutor(threads)
     try:
-        for number, ready in enumerate(map(read, parts)):
-            queue.append((number, ready, pool.submit(finish, number, ready)))
-            catch_up(_BATCHES_AHEAD + threads)
-        catch_up(0)
+        return list(pool.map(work, chain(first, parts)))
     finally:
         pool.shutdown(cancel_futures=True)
-    return [results[number] for number in range(len(results))]

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from latalign.aligner import state as saved
-from latalign.aligner.batches import Ready, Result, batches, map_batches
+from latalign.aligner.batches import Result, batches, map_batches, reads_on_any_thread
 from latalign.aligner.corrections import Ends, corrected
 from latalign.aligner.explain import Explainer, layout_of
 from latalign.aligner.lenses import lens_for, shared_cues
@@ -86,19 +86,20 @@ class Aligner(AligningModel):
         return () if self._reader.lens is None else self._reader.lens.fields
 
     def score(self, pairs: Pairs) -> Array:
-        head, work = self._trained.head, partial(raw_scores, self._scorer, solver=self._solver)
-        parts = self._map(lambda batch: self._read(batch).corpus, work, pairs)
-        return head.decode(np.concatenate([np.empty((0, head.outputs)), *parts]))
+        def work(batch: Pairs) -> Array:
+            return raw_scores(self._scorer, self._read(batch).corpus, self._solver)
+
+        head = self._trained.head
+        return head.decode(np.concatenate([np.empty((0, head.outputs)), *self._map(work, pairs)]))
 
     def summarize(self, pairs: Pairs) -> list[str]:
-        def work(ready: tuple[Pairs, Reading]) -> list[str]:
-            (batch, reading), head = ready, self._trained.head
+        def work(batch: Pairs) -> list[str]:
+            reading, head = self._read(batch), self._trained.head
             ledger = new_ledger(len(reading.corpus.ids), head.outputs)
             raw = raw_scores(self._scorer, reading.corpus, self._solver, ledger)
             return summaries(batch, reading, ledger, raw, head, self.target)
 
-        parts = self._map(lambda batch: (batch, self._read(batch)), work, pairs)
-        return [line for lines in parts for line in lines]
+        return [line for lines in self._map(work, pairs) for line in lines]
 
     def weights(self) -> Sequence[Weight]:
         return self._names.list_weights(self._trained.weights)
@@ -187,14 +188,12 @@ class Aligner(AligningModel):
     def _read(self, pairs: Pairs) -> Reading:
         return self._reader.read(pairs, self.settings.token_limit)
 
-    def _map(
-        self, read: Callable[[Pairs], Ready], work: Callable[[Ready], Result], pairs: Pairs
-    ) -> list[Result]:
+    def _map(self, work: Callable[[Pairs], Result], pairs: Pairs) -> list[Result]:
         self._check_lengths(pairs)
         pairs = self._reader.fitted(pairs)
-        # The encoder and the ILP have threads, or a hold on the interpreter, of their own.
-        alone = self._solver is not None or self._reader.resources.context is not None
-        return map_batches(read, work, pairs, 1 if alone else self.settings.threads)
+        # The ILP holds the interpreter.
+        alone = self._solver is not None or not reads_on_any_thread(self._reader)
+        return map_batches(work, pairs, 1 if alone else self.settings.threads)
 
     def _batches(self, pairs: Pairs) -> Iterator[Pairs]:
         return batches(pairs)

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from latalign.aligner import state as saved
-from latalign.aligner.batches import map_batches
+from latalign.aligner.batches import map_batches, reads_on_any_thread
 from latalign.aligner.corrections import Ends
 from latalign.aligner.names import Names
 from latalign.aligner.shell import AligningModel
@@ -27,7 +27,7 @@ from latalign.gold_links.passes import Scorers, batch_rows, known_columns
 from latalign.gold_links.settings import LinkSettings, link_settings
 from latalign.models.protocol import Model, State, Weight
 from latalign.progress import Progress, silent
-from latalign.reading.reader import Reader, Reading
+from latalign.reading.reader import Reader
 
 _LARGEST_WEIGHT = 1e6
 
@@ -69,18 +69,15 @@ class LinkModel(AligningModel):
     def score(self, pairs: Pairs) -> Array:
         self._check_lengths(pairs)
 
-        def read(run: Pairs) -> list[Reading]:
-            return [self._reader.read(batch) for batch in self._batches(run)]
-
-        def score_run(readings: list[Reading]) -> list[float]:
+        def score_run(run: Pairs) -> list[float]:
             scores: list[float] = []
-            for reading in readings:
+            for reading in map(self._reader.read, self._batches(run)):
                 chosen = choose(self._scorers, reading, self.settings.phrase)
                 scores += map(chosen.raw, range(len(reading.corpus.sides)))
             return scores
 
-        threads = self.settings.threads if self._reader.resources.context is None else 1
-        return np.concatenate([np.empty(0), *map_batches(read, score_run, pairs, threads)])
+        threads = self.settings.threads if reads_on_any_thread(self._reader) else 1
+        return np.concatenate([np.empty(0), *map_batches(score_run, pairs, threads)])
 
     def summarize(self, pairs: Pairs) -> list[str]:
         return list(map(summary, self.explain(pairs)))

@@ -44,21 +44,34 @@ class Lexicon:
 
     def identify(self, texts: Sequence[str], scan: Scan) -> tuple[Array, WordFacts]:
         """Each token's row, and arrays that hold at least those rows."""
-        with self._lock:
-            ids = find_all(self._table, scan.keys)
-            unknown = np.flatnonzero(ids < 0)
-            if len(unknown):
-                new = unknown[np.unique(scan.keys[unknown], return_index=True)[1]]
-                for start in range(0, len(new), _WORDS_AT_ONCE):
-                    self._add(texts, scan, new[start : start + _WORDS_AT_ONCE])
-                ids[unknown] = find_all(self._table, scan.keys[unknown])
-            return ids, self._facts
+        ids = self._find(scan.keys)
+        unknown = np.flatnonzero(ids < 0)
+        if len(unknown):
+            new = unknown[np.unique(scan.keys[unknown], return_index=True)[1]]
+            for start in range(0, len(new), _WORDS_AT_ONCE):
+                tokens = new[start : start + _WORDS_AT_ONCE]
+                # This takes long, so other threads are let in meanwhile.
+                facts = self._describe(texts, scan, tokens)
+                with self._lock:
+                    self._add(scan.keys[tokens], facts)
+            ids[unknown] = self._find(scan.keys[unknown])
+        return ids, self._facts
 
-    def _add(self, texts: Sequence[str], scan: Scan, tokens: Array) -> None:
+    def _find(self, keys: Array) -> Array:
+        with self._lock:
+            return find_all(self._table, keys)
+
+    def _describe(self, texts: Sequence[str], scan: Scan, tokens: Array) -> WordFacts:
         owners = (np.searchsorted(scan.first, tokens, side="right") - 1).tolist()
         starts, ends = (scan.spans[field][tokens].tolist() for field in ("start", "key_end"))
         written = [texts[t][start:end] for t, start, end in zip(owners, starts, ends, strict=True)]
-        words, units, concepts = describe_words(written, self._resources, self._vocabulary)
+        return describe_words(written, self._resources, self._vocabulary)
+
+    def _add(self, keys: Array, facts: WordFacts) -> None:
+        words, units, concepts = facts
+        # Another thread may have met some of them too.
+        if not (new := find_all(self._table, keys) < 0).all():
+            keys, words, units = keys[new], words[new], units[new]
         count = len(self._keys)
         words["word"] = np.arange(count, count + len(words))
         for bound in ("offers", "wants", "end"):
@@ -69,11 +82,11 @@ class Lexicon:
             _written_at(self._facts.concepts, self._concept_count, concepts),
         )
         self._concept_count += len(concepts)
-        self._keys = np.concatenate([self._keys, scan.keys[tokens]])
-        if spare_room(self._table) < len(tokens):
+        self._keys = np.concatenate([self._keys, keys])
+        if spare_room(self._table) < len(keys):
             self._table = key_table(self._keys)
         else:
-            add_all(self._table, self._keys[count:])
+            add_all(self._table, keys)
 
 
 def _written_at(array: Array, start: int, rows: Array) -> Array:
