@@ -1,31 +1,36 @@
-"""Speed, memory and recall of `latalign match`, on texts from the public tasks."""
+"""Speed, memory and recall of `latalign match`, on texts from the public tasks.
 
-import csv
+python benchmarks/matching.py [--groups SIZE…] [--exact SIZE] [--checked QUERIES]
+"""
+
+import argparse
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from measuring import Cost, cost_of, splits_of
+import pandas as pd
+from measuring import Cost, cost_of, hardware, splits_of
 
 from latalign.data.dataset import Pairs
 from latalign.models.file import load_model
 from latalign.tables.writing import write_table
 
 TASKS = ("stsb", "msrp", "semeval-sts", "wang", "mtref", "edinburgh", "sick-sts")
-TASKS += ("snli-partial", "yodaqa-partial", "wqmprop-partial")
-QUERIES, CANDIDATES, DOCUMENTS = 10_000, 100_000, 50_000
-WORDS_IN_A_DOCUMENT = 100
-SHARE_OF_DUPLICATES = 0.3
-SHARE_OF_WORDS_EDITED = 0.05
-RECALL_SAMPLE = 400
+# The English texts alone are a little too few.
+TASKS += ("snli-partial", "yodaqa-partial", "wqmprop-partial", "stsb-de")
+QUERIES, CANDIDATES, CHECKED = 10_000, 100_000, 400
+SIZES, SIZE_COMPARED = (20_000, 200_000, 1_000_000), 200_000
 
 
-def public_texts(tasks: tuple[str, ...]) -> list[str]:
+def public_texts(tasks: Sequence[str]) -> list[str]:
+    """Distinct, and shuffled."""
     sides = (side for part in splits_of(tasks) for side in (part.pairs.a, part.pairs.b))
-    return sorted({text for side in sides for text in side if text.strip()})
+    texts = sorted({text for side in sides for text in side if text.strip()})
+    return [texts[index] for index in np.random.default_rng(0).permutation(len(texts))]
 
 
-def run_match(files: list[list[str]], *options: str) -> tuple[list[dict[str, str]], Cost]:
+def run_match(files: list[list[str]], *options: str) -> tuple[pd.DataFrame, Cost]:
     """The rows that the whole command writes, and what its process took."""
     with tempfile.TemporaryDirectory() as name:
         paths = [Path(name, f"texts{number}.csv") for number in range(len(files))]
@@ -33,56 +38,78 @@ def run_match(files: list[list[str]], *options: str) -> tuple[list[dict[str, str
             write_table(path, ["text"], ([text] for text in texts), verbatim=True)
         out = Path(name, "matches.csv")
         cost = cost_of("match", *paths, *options, "-o", out)
-        with out.open(encoding="utf-8", newline="") as file:
-            return list(csv.DictReader(file)), cost
+        wanted = ("row", "group", "rank", "score")
+        return pd.read_csv(out, usecols=lambda column: column in wanted), cost
 
 
-def partners() -> None:
-    # The English texts alone are a little too few.
-    texts = public_texts((*TASKS, "stsb-de"))
-    texts = [texts[index] for index in np.random.default_rng(0).permutation(len(texts))]
+def compile_kernels(texts: list[str]) -> None:
+    """Enough texts to be indexed, so that no timed run compiles."""
+    run_match([texts[:23_000]], "--groups", "--shortlist", "1")
+
+
+def partners(checked: int = CHECKED) -> None:
+    texts = public_texts(TASKS)
     queries, candidates = texts[:QUERIES], texts[QUERIES : QUERIES + CANDIDATES]
-    run_match([["one text", "another text"]])  # Compiles, if nothing has yet.
+    compile_kernels(texts)
     rows, cost = run_match([queries, candidates])
-    print(f"match, {len(queries):,} against {len(candidates):,} texts: {cost}")
+    print(f"match, {len(queries):,} against {len(candidates):,} texts: {cost}", flush=True)
 
     model = load_model()
-    best = [float(row["score"]) for row in rows if row["rank"] == "1"][:RECALL_SAMPLE]
     found = [
         score >= model.score(Pairs([query] * len(candidates), candidates)).max() - 1e-9
-        for query, score in zip(queries, best, strict=False)
+        for query, score in zip(queries[:checked], rows.score[rows["rank"] == 1], strict=False)
     ]
-    print(
-        f"  the exhaustive best partner is found for {np.mean(found):.1%} of {len(found)} queries"
+    print(f"  the exhaustive best partner is found for {np.mean(found):.1%} of {checked} queries")
+
+
+def with_edited_copies(texts: list[str], size: int) -> list[str]:
+    """Filled up to `size` with distinct copies, in which a word is dropped or replaced."""
+    random, found = np.random.default_rng(0), dict.fromkeys(texts[:size])
+    while len(found) < size:
+        for copied, other, place, drop in random.integers(len(texts), size=(size - len(found), 4)):
+            words, others = texts[copied].split(), texts[other].split()
+            k = place % len(words)
+            words[k : k + 1] = [] if drop % 2 and len(words) > 1 else [others[place % len(others)]]
+            found[" ".join(words)] = None
+    return list(found)
+
+
+def joined_pairs(*runs: pd.DataFrame) -> int:
+    """How many pairs of rows share a group in all these runs."""
+    sizes = pd.concat([run.set_index("row").group for run in runs], axis=1, keys=range(len(runs)))
+    return int(sum(size * (size - 1) // 2 for size in sizes.value_counts()))
+
+
+def groups(sizes: Sequence[int] = SIZES, compared: int = SIZE_COMPARED) -> None:
+    texts = public_texts(["nli-mix"])
+    compile_kernels(texts)
+    first = None
+    for size in sizes:
+        chosen = with_edited_copies(texts, size)
+        rows, cost = run_match([chosen], "--groups")
+        first = first or cost.seconds
+        print(
+            f"match --groups, {size:,} texts ({max(0, size - len(texts)):,} are edited copies): "
+            f"{cost}, {cost.seconds / first:.1f} times the first; "
+            f"{joined_pairs(rows):,} pairs joined",
+            flush=True,
+        )
+        if size == compared:
+            exact, cost = run_match([chosen], "--groups", "--exact", "--no-reasons")
+            kept = joined_pairs(rows, exact) / joined_pairs(exact)
+            print(f"  with --exact: {cost}; the index keeps {kept:.1%} of its pairs", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--groups", type=int, nargs="*", default=SIZES, help="the sizes to group")
+    parser.add_argument("--exact", type=int, default=SIZE_COMPARED, help="a size to repeat exactly")
+    parser.add_argument(
+        "--checked", type=int, default=CHECKED, help="queries to check; 0 leaves out the partners"
     )
-
-
-def documents(count: int, random: np.random.Generator) -> tuple[list[str], list[int]]:
-    """Random sentences strung together, some lightly edited copies, and each one's original."""
-    sentences = public_texts(TASKS)
-    texts: list[str] = []
-    originals = []
-    first_copy = round(count * (1 - SHARE_OF_DUPLICATES))
-    for number in range(count):
-        original = number if number < first_copy else int(random.integers(first_copy))
-        words = [] if original == number else texts[original].split()
-        words = [word for word in words if random.random() > SHARE_OF_WORDS_EDITED]
-        while original == number and len(words) < WORDS_IN_A_DOCUMENT - 10:
-            words += sentences[random.integers(len(sentences))].split()
-        texts.append(" ".join(words))
-        originals.append(original)
-    return texts, originals
-
-
-def groups() -> None:
-    texts, originals = documents(DOCUMENTS, np.random.default_rng(0))
-    rows, cost = run_match([texts], "--groups")
-    words = np.mean([len(text.split()) for text in texts])
-    print(f"match --groups, {len(texts):,} texts of {words:.0f} words: {cost}")
-
-    group_of = {int(row["row"]) - 1: row["group"] for row in rows}
-    copies = [(copy, original) for copy, original in enumerate(originals) if copy != original]
-    together = np.mean([group_of[copy] == group_of[original] for copy, original in copies])
-    mixed = len({(group_of[row], original) for row, original in enumerate(originals)})
-    mixed -= len(set(group_of.values()))
-    print(f"  {together:.1%} of the edited copies join their original; {mixed:,} false merges")
+    arguments = parser.parse_args()
+    print(hardware())
+    if arguments.checked:
+        partners(arguments.checked)
+    if arguments.groups:
+        groups(arguments.groups, arguments.exact)

@@ -2,14 +2,23 @@
 
 import importlib.util
 import pickle
-from collections.abc import Iterator
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from latalign import __version__
 from latalign.errors import InputError, LatalignError, missing_extra, warn
 
 SECONDS_TO_CONNECT = 10.0
+
+Kept = TypeVar("Kept")
+Result = TypeVar("Result")
+
+# What is kept of every task on its way waits in this machine's memory.
+_FEWEST_TASKS_AWAY = 4
+_MOST_TASKS_AWAY = 32
 
 
 @contextmanager
@@ -41,7 +50,62 @@ def share(client: Any, value: object) -> Any:
 
     Unlike scattered data, it outlives the worker that holds it: the scheduler can make it again.
     """
-    return client.submit(pickle.loads, pickle.dumps(value), pure=False)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        return client.submit(pickle.loads, pickle.dumps(value), pure=False)
+
+
+class Workers:
+    """Does tasks on the cluster of `client`, or without one in this process."""
+
+    def __init__(self, client: Any = None) -> None:
+        self._client = client
+        self._shared: dict[int, tuple[object, Any]] = {}
+
+    def map(
+        self,
+        function: Callable[..., Result],
+        shared: tuple[object, ...],
+        tasks: Iterable[tuple[Kept, object]],
+    ) -> Iterator[tuple[Kept, Result]]:
+        """For each (kept, sent) of `tasks`, in order: kept, and `function(*shared, sent)`.
+
+        A worker gets each shared object once. A task whose worker dies is done again by another.
+        """
+        if self._client is None:
+            yield from ((kept, function(*shared, sent)) for kept, sent in tasks)
+            return
+        for value in shared:
+            if id(value) not in self._shared:
+                self._shared[id(value)] = value, share(self._client, value)
+        futures = [self._shared[id(value)][1] for value in shared]
+        away: deque[tuple[Kept, Any]] = deque()
+        for kept, sent in tasks:
+            away.append((kept, self._client.submit(function, *futures, sent, pure=False)))
+            room = max(2 * sum(self._client.nthreads().values()), _FEWEST_TASKS_AWAY)
+            if len(away) >= min(room, _MOST_TASKS_AWAY):
+                yield _finished(*away.popleft())
+        while away:
+            yield _finished(*away.popleft())
+
+
+@contextmanager
+def workers_at(address: str | None) -> Iterator[Workers]:
+    """Those of the scheduler at `address`, or without one this process."""
+    if address is None:
+        yield Workers()
+        return
+    with connect(address) as client:
+        yield Workers(client)
+
+
+def _finished(kept: Kept, future: Any) -> tuple[Kept, Any]:
+    try:
+        return kept, future.result()
+    except LatalignError:
+        raise
+    except Exception as error:
+        raise LatalignError(f"the cluster failed: {type(error).__name__}: {error}") from None
 
 
 def _check_workers(client: Any, address: str) -> None:

@@ -14,10 +14,10 @@ from latalign import load
 from latalign.api.match import match
 from latalign.data.dataset import Pairs, Target
 from latalign.errors import InputError, LatalignWarning
-from latalign.matching import partners
-from latalign.matching import retriever as retrieving
-from latalign.matching.groups import WITNESSES
-from latalign.matching.retriever import Retriever, largest
+from latalign.matching import exact_search, partners
+from latalign.matching.exact_search import largest
+from latalign.matching.linkage import WITNESSES
+from latalign.matching.retriever import Retriever
 from latalign.models.file import load_model
 from latalign.models.settings import Settings
 
@@ -72,10 +72,10 @@ def test_the_retriever_finds_synonyms_codes_and_chinese_at_any_thread_count():
         *random_texts(0, 900, 300),
     ]
     queries = ["my car is broken", "xk-4471", "男人弹吉他", *random_texts(1, 600, 300)]
-    retriever = Retriever(queries, wanted + others)
-    found = retriever.nearest(range(len(queries)), 3, threads=1)
+    retriever = Retriever(wanted + others, len(queries))
+    found = retriever.nearest(queries, 3, threads=1).indices
     assert found[:3, 0].tolist() == [0, 1, 2]
-    assert (found == retriever.nearest(range(len(queries)), 3, threads=3)).all()
+    assert (found == retriever.nearest(queries, 3, threads=3).indices).all()
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -126,10 +126,10 @@ def test_only_the_shortlist_is_scored():
 def test_the_shortlist_grows_only_while_no_partner_stands_out(monkeypatch):
     monkeypatch.setattr(partners, "_TOKENS_FOR_A_SMALL_JOB", 0)
     candidates = [f"item n{k}" for k in range(1000)]
-    order = Retriever(["item"], candidates).nearest(range(1), 1000, threads=1)[0]
+    order = Retriever(candidates, 1).nearest(["item"], 1000, threads=1).indices[0]
     model = Overlap()
     noise = {candidates[k]: 0.1 * (place % 2) for place, k in enumerate(order)}
-    for place, threshold, scored in ((3, None, 25), (150, None, 200), (150, 0.9, 25)):
+    for place, threshold, scored in ((3, None, 16), (150, None, 256), (150, 0.9, 16)):
         scores = noise | {candidates[order[place]]: 0.5}
         model.of, model.scored = lambda a, b, scores=scores: scores[b], 0
         found = match(["item"], candidates, model=model, top=1, threshold=threshold)
@@ -224,7 +224,7 @@ def test_half_an_emoji_is_kept():
 
 
 def test_searching_from_several_threads_leaves_blas_as_it_was(monkeypatch):
-    searcher = Retriever(["a", "b"])
+    searcher = Retriever(["a", "b"], 2)
     first_began, second_began, first_ended = (threading.Event() for _ in range(3))
 
     def overlapping(scores, count):
@@ -235,10 +235,10 @@ def test_searching_from_several_threads_leaves_blas_as_it_was(monkeypatch):
     def search(count):
         if count == 2:
             first_began.wait()
-        searcher.nearest(range(2), count, threads=1)
+        searcher.nearest(np.arange(2), count, threads=1)
         first_ended.set()
 
-    monkeypatch.setattr(retrieving, "largest", overlapping)
+    monkeypatch.setattr(exact_search, "largest", overlapping)
     before = threadpool_info()
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(search, [1, 2]))

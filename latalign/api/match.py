@@ -2,21 +2,28 @@
 
 import copy
 import numbers
+import os
 from collections.abc import Hashable, Iterable, Mapping, Set
 from typing import Any
 
 import pandas as pd
 
+from latalign.cluster import workers_at
 from latalign.data.dataset import Label
 from latalign.errors import InputError
-from latalign.matching.job import Job, Options
-from latalign.matching.text_columns import find_text_columns
+from latalign.matching.job import Job
+from latalign.matching.options import Options
+from latalign.matching.preparing import check_learning, prepare, prepare_by_learning
+from latalign.matching.text_columns import Source
 from latalign.matching.texts import Collection
 from latalign.models.file import load_model
 from latalign.models.protocol import Model
 from latalign.models.settings import configure
+from latalign.progress import silent
 from latalign.reports.match_page import write_match_page
+from latalign.reports.pair_table import MOST_ROWS
 from latalign.storage import PathLike, check_writable
+from latalign.tables.reading import read_table
 from latalign.tables.table import Table, distinct_names
 
 Columns = Hashable | list[Hashable]
@@ -40,34 +47,90 @@ def match(
     truncate: bool | None = None,
     n_jobs: int | None = None,
     report: PathLike | None = None,
+    learn: bool = False,
+    save: PathLike | None = None,
+    one_to_one: bool = False,
+    by: Hashable = None,
+    gold: Any = None,
+    join_conflicts: bool = False,
+    exact: bool = False,
+    scheduler: str | None = None,
 ) -> pd.DataFrame:
     """Find each query's best partners among the candidates, or among the other queries.
 
-    Both are lists of texts, Series or DataFrames; `text` and `candidate_text` name a frame's
-    column or columns of text. `model` is a fitted estimator or a path, by default the built-in
-    model. `top` is the most partners for a query, by default 3. `threshold` is the least score of
-    a match; a classifier scores by the probability of its `positive` class. `groups` sorts one
-    collection into duplicate groups instead, and `sample` draws that many pairs worth labelling.
-    `shortlist` is how many candidates the model scores for each query. `truncate` and `n_jobs`
-    replace the model's own for this call. `report` is the path of an HTML page to write as well.
+    Returns a row for each match. Its `attrs` hold the "counts" of rows and matches, the
+    "threshold", and with `gold` the figures under "gold".
+
+    Args:
+        queries: A list of texts, a Series or a DataFrame.
+        candidates: The same. Without them, the queries are matched among themselves.
+        model: A fitted estimator or a path; by default the built-in model.
+        top: The most partners for a query; by default 3.
+        threshold: The least score of a match.
+        groups: Sort one collection into groups of duplicates instead.
+        sample: Draw this many pairs worth labelling instead.
+        text: The column or columns of a frame to compare.
+        candidate_text: The same for the candidates, if they differ; fields pair in their order.
+        positive: The class of a classifier whose probability is the score.
+        shortlist: How many candidates the model scores for each query.
+        reasons: Add the columns `reasons` and `differences`, if the model explains.
+        skip_long: Pass over over-long texts instead of refusing them.
+        truncate: Cut them instead.
+        n_jobs: The threads to use.
+        report: The path of an HTML page to write as well.
+        learn: Fit a model to these rows, without labels, and match with it.
+        save: The path at which to save that model.
+        one_to_one: Give each row of either collection one partner at most, for the best total.
+        by: A column of the candidates; each of its values is listed once for a query.
+        gold: Known partners to measure against: a path, a DataFrame, or pairs of ids.
+        join_conflicts: Let the built-in model's groups join texts that conflict.
+        exact: Search all the candidates even where an index would be quicker.
+        scheduler: The address of a Dask cluster to do the work.
     """
-    options = Options(top, threshold, groups, sample, positive, shortlist, reasons, skip_long)
+    options = Options(
+        *(top, threshold, groups, sample, positive, shortlist, reasons, skip_long),
+        one_to_one=one_to_one,
+        by=None if by is None else str(by),
+        join_conflicts=join_conflicts,
+        exact=exact,
+        graded=gold is not None,
+    )
     if truncate and skip_long:
         raise InputError("give truncate or skip_long, not both")
+    check_learning(learn, save, model is not None)
     if report is not None:
         check_writable(report)
-    first = _collection(queries, text, "queries")
-    second = None
+    sources = [_source(queries, "queries", "text=", text)]
     if candidates is not None:
-        second = _collection(candidates, candidate_text, "candidates", also_try=text)
-    job = Job(_model(model, truncate=truncate, n_jobs=n_jobs), first, second, options)
+        sources.append(_source(candidates, "candidates", "candidate_text=", candidate_text, text))
+    known = None if gold is None else _known_partners(gold)
+    loaded = _model(model, truncate=truncate, n_jobs=n_jobs)
+    with workers_at(scheduler) as workers:
+        if learn:
+            prepared = prepare_by_learning(loaded, sources, options, save, _unsaid, silent)
+        else:
+            prepared = prepare(loaded, sources, options, _unsaid)
+        for collection in prepared.collections:
+            _check_cells(collection)
+        job = Job(prepared, options, workers, most_shown=0 if report is None else MOST_ROWS)
+        if known is not None:
+            job.grade_against(known, _unsaid)
+        columns, found, types = job.table()
+        rows = list(found)
     if report is not None:
         write_match_page(report, job)
-    columns, rows, types = job.table()
     frame = pd.DataFrame(
         {name: _series([row[k] for row in rows], types.get(name)) for k, name in enumerate(columns)}
     )
-    return frame if sample else frame.astype({"score": float})
+    frame = frame if sample else frame.astype({"score": float})
+    frame.attrs = {"counts": job.facts(), "threshold": job.threshold}
+    if job.grades is not None:
+        frame.attrs["gold"] = job.grades.figures()
+    return frame
+
+
+def _unsaid(note: str) -> None:
+    """A function warns of what is amiss, and is silent about the rest."""
 
 
 def _model(model: Any, **options: Any) -> Model:
@@ -90,7 +153,7 @@ def _series(cells: list[Any], dtype: Any) -> "pd.Series[Any]":
         return pd.Series(cells, dtype=object)
 
 
-def _collection(given: Any, text: Columns, role: str, also_try: Columns = None) -> Collection:
+def _source(given: Any, role: str, option: str, named: Columns, also_try: Columns = None) -> Source:
     if isinstance(given, str | bytes | Mapping | Set) or not isinstance(given, Iterable):
         raise InputError(
             f"the {role} must be a list of texts, a Series or a DataFrame, "
@@ -101,18 +164,36 @@ def _collection(given: Any, text: Columns, role: str, also_try: Columns = None) 
         given = given.to_frame("text" if given.name is None else given.name)
     elif not isinstance(given, pd.DataFrame):
         given = pd.Series(list(given), dtype=object).to_frame("text")
-    rows = given.astype(object).where(given.notna(), None).to_numpy().tolist()
-    columns = distinct_names(map(str, given.columns))
-    types = dict(zip(columns, given.dtypes, strict=True)) if is_typed else {}
-    table = Table(f"the {role}", "row", columns, len(rows), lambda: enumerate(rows), types=types)
-    option = "text=" if role == "queries" else "candidate_text="
-    chosen = find_text_columns(table, _names(text), _names(also_try), option)
-    labels = given.index.tolist()
-    for label, row in zip(labels, rows, strict=True):
-        for cell in (row[column] for column in chosen):
+    table = _table(given, f"the {role}", is_typed)
+    return Source(table, option, _names(named), _names(also_try), given.index.tolist())
+
+
+def _table(frame: pd.DataFrame, name: str, is_typed: bool = False) -> Table:
+    rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    columns = distinct_names(map(str, frame.columns))
+    types = dict(zip(columns, frame.dtypes, strict=True)) if is_typed else {}
+    return Table(name, "row", columns, len(rows), lambda: enumerate(rows), types=types)
+
+
+def _known_partners(gold: Any) -> Table:
+    if isinstance(gold, str | os.PathLike):
+        return read_table(gold)
+    if not isinstance(gold, pd.DataFrame):
+        try:
+            pairs = [(a, b) for a, b in (gold.items() if isinstance(gold, Mapping) else gold)]
+        except (TypeError, ValueError):
+            raise InputError("gold must be a path, a DataFrame or a list of pairs") from None
+        gold = pd.DataFrame(pairs, columns=["first", "second"], dtype=object)
+    return _table(gold, "the known partners")
+
+
+def _check_cells(collection: Collection) -> None:
+    """A field may hold any value, such as a date, but a text must be one."""
+    for entry in () if collection.fields else collection:
+        for cell in (entry.cells[column] for column in collection.text_columns[0]):
             if not (cell is None or isinstance(cell, str | numbers.Real)):
-                raise InputError(f"{table.source} {label}: a {type(cell).__name__} is not a text")
-    return Collection(table, chosen, labels)
+                kind = type(cell).__name__
+                raise InputError(f"{collection.place(entry)}: a {kind} is not a text")
 
 
 def _names(columns: Columns) -> list[str]:

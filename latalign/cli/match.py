@@ -1,6 +1,10 @@
 """`latalign match`: best partners in another file, or near-duplicates in one."""
 
+import sys
+from contextlib import ExitStack
 from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,7 +17,8 @@ from latalign.errors import InputError
 
 if TYPE_CHECKING:
     from latalign.data.layout import Layout
-    from latalign.matching.texts import Collection
+    from latalign.matching.job import Job
+    from latalign.matching.text_columns import Source
     from latalign.models.protocol import Model
 
 _COUNT = click.IntRange(min=1)
@@ -25,15 +30,23 @@ _COUNT = click.IntRange(min=1)
 @click.option("--top", type=_COUNT, metavar="K", help="Partners for each text [3].")
 @click.option("--threshold", type=float, metavar="X", help="The least score of a match.")
 @click.option("--groups", is_flag=True, help="Sort one file into groups of duplicates.")
+@click.option("--join-conflicts", is_flag=True, help="Let groups join '5 mg' with '5 g'.")
+@click.option("--one-to-one", is_flag=True, help="One partner a row at most, for the best total.")
+@click.option("--by", metavar="COLUMN", help="List each of the candidates' categories once.")
+@click.option("--learn", is_flag=True, help="Fit a model to these records, without labels.")
+@click.option("--save", metavar="MODEL", help="Save the model that --learn makes.")
+@click.option("--gold", metavar="FILE", help="Measure against these known partners.")
 @click.option("--sample", type=_COUNT, metavar="N", help="Draw N pairs worth labelling instead.")
 @click.option("-o", "--out", metavar="OUT", help="The table to write [CSV on stdout].")
 @click.option("--report", metavar="FILE.html", help="Also write a page with every alignment.")
-@click.option("--text", metavar="COLUMN,…", help="The columns that hold the text.")
-@click.option("--candidate-text", metavar="COLUMN,…", help="The same, if CANDIDATES differs.")
+@click.option("--text", metavar="COLUMN,…", help="The columns to compare.")
+@click.option("--candidate-text", metavar="COLUMN,…", help="Their twins in CANDIDATES, in order.")
 @click.option("--candidate-sheet", metavar="NAME", help="The sheet, if CANDIDATES is a workbook.")
 @click.option("--positive", metavar="CLASS", help="The class of a classifier that means a match.")
 @click.option("--shortlist", type=_COUNT, metavar="N", help="Candidates to score for each text.")
-@click.option("--reasons/--no-reasons", default=None, help="The reasons column [if there are any].")
+@click.option("--exact", is_flag=True, help="Search all candidates, however many, not an index.")
+@click.option("--scheduler", metavar="ADDRESS", help="Match on this Dask cluster.")
+@click.option("--reasons/--no-reasons", default=None, help="Reasons and differences [if any].")
 @click.option("--skip-long", is_flag=True, help="Pass over over-long texts instead of stopping.")
 @click.option("--verbatim", is_flag=True, help="Do not guard CSV cells that look like formulas.")
 @with_table_options
@@ -50,58 +63,106 @@ def command(
     candidate_sheet: str | None,
     reasons: bool | None,
     verbatim: bool,
+    learn: bool,
+    save: str | None,
+    gold: str | None,
+    scheduler: str | None,
     **arguments: Any,
 ) -> None:
-    """Find each text's best partners in another file, or its near-duplicates in the same one."""
-    from latalign.matching.job import Job, Options
+    """Find each text's best partners in another file, or its near-duplicates in the same one.
+
+    \b
+        latalign match tickets.csv faq.csv --top 1
+        latalign match tickets.csv --groups
+        latalign match ours.csv theirs.csv --learn --one-to-one
+    """
+    from latalign.cluster import workers_at
+    from latalign.matching.job import Job
+    from latalign.matching.options import Options
+    from latalign.matching.preparing import check_learning, prepare, prepare_by_learning
     from latalign.models.protocol import explainer
+    from latalign.reports.pair_table import MOST_ROWS
+    from latalign.tables.reading import read_table
     from latalign.tables.writing import check_output, write_table
 
-    options = Options(reasons=reasons is not False, **arguments)
+    options = Options(reasons=reasons is not False, graded=gold is not None, **arguments)
+    given = click.get_current_context().params
+    check_learning(learn, save, given["model_path"] is not None)
+    if learn and given["glossary"] is not None:
+        raise InputError("to use a glossary, --learn and --save a model, then match with --model")
     if reasons:
         explainer(model)
-    if queries == candidates == "-":
-        raise InputError("only one of the two files can be standard input")
+    if [queries, candidates, gold].count("-") > 1:
+        raise InputError("only one of the files can be standard input")
     if candidates is None and (candidate_text or candidate_sheet):
         raise InputError("--candidate-text and --candidate-sheet need a CANDIDATES file")
     check_output(out)
-    check_not_input(out, queries, candidates)
+    check_not_input(out, queries, candidates, gold)
+    check_not_input(save, queries, candidates, gold)
+    if save is not None and Path(save).resolve() in (Path(p).resolve() for p in (out, report) if p):
+        raise InputError(f"{save} is named for two outputs; give the model a file of its own")
     if report is not None:
-        check_report(report, queries, candidates, out)
-    first = _read(queries, "--text", text, None, layout)
-    second = None
+        check_report(report, queries, candidates, gold, out, save)
+    sources = [_read(queries, "--text", text, None, layout)]
     if candidates is not None:
         layout = replace(layout, sheet=candidate_sheet)
-        second = _read(candidates, "--candidate-text", candidate_text, text, layout)
-    with show_progress() as progress:
-        job = Job(model, first, second, options, progress)
+        sources.append(
+            _read(candidates, "--candidate-text", candidate_text, text, layout, options.by)
+        )
+    known = None if gold is None else read_table(gold)
+    table_is_printed = out in (None, "-")
+    with ExitStack() as stack:
+        workers = stack.enter_context(workers_at(scheduler))
+        with show_progress() as progress:
+            if learn:
+                prepared = prepare_by_learning(model, sources, options, save, note, progress)
+            else:
+                prepared = prepare(model, sources, options, note)
+        bar = stack.enter_context(ExitStack())
+        most_shown = 0 if report is None else MOST_ROWS
+        job = Job(prepared, options, workers, bar.enter_context(show_progress()), most_shown)
+        if known is not None:
+            job.grade_against(known, note)
         columns, rows, types = job.table()
-    write_table(out, columns, rows, verbatim=verbatim, types=types)
+        rows = iter(rows)
+        first = list(islice(rows, 1))
+        # A bar would be drawn over rows that go to the same terminal.
+        if table_is_printed and sys.stdout.isatty():
+            bar.close()
+        write_table(out, columns, chain(first, rows), verbatim=verbatim, types=types)
+    _conclude(job, table_is_printed, report)
+
+
+def _read(
+    path: str,
+    option: str,
+    named: str | None,
+    also_try: str | None,
+    layout: "Layout",
+    category: str | None = None,
+) -> "Source":
+    from latalign.matching.text_columns import Source
+    from latalign.tables.cells import text_of
+    from latalign.tables.names import could_be_name
+
+    table = layout.read(path, named or also_try, category)
+    no_header = layout.header is None and not table.has_header and not path.endswith(".txt")
+    first = text_of(table.sample[0][0]) if len(table.columns) == 1 and table.size else ""
+    if no_header and first and could_be_name(first):
+        note(f"{table.name}: {first!r} is read as a text; if it is a header, pass --header")
+    return Source(table, option, named, also_try)
+
+
+def _conclude(job: "Job", table_is_printed: bool, report: str | None) -> None:
     note("; ".join(f"{name}: {count:,}" for name, count in job.facts().items()))
     threshold = "" if job.threshold is None else f", and the threshold is {job.threshold:g}"
     note(f"the score is {job.scorer.describe()}{threshold}")
+    if job.grades is not None:
+        from latalign.reports.match_grades import describe_grades
+
+        (note if table_is_printed else print)(describe_grades(job.grades))
     if report is not None:
         from latalign.reports.match_page import write_match_page
 
         write_match_page(report, job)
         note(f"wrote the report to {report}")
-
-
-def _read(
-    path: str, option: str, named: str | None, also_try: str | None, layout: "Layout"
-) -> "Collection":
-    from latalign.matching.text_columns import find_text_columns
-    from latalign.matching.texts import Collection
-    from latalign.tables.names import could_be_name
-
-    table = layout.read(path, named or also_try)
-    chosen = find_text_columns(table, named, also_try, option)
-    if len(table.columns) > 1 and not named:
-        listed = " + ".join(repr(table.columns[index]) for index in chosen)
-        note(f"{table.name}: the text is {listed}; choose other columns with {option}")
-    collection = Collection(table, chosen)
-    no_header = layout.header is None and not table.has_header and not path.endswith(".txt")
-    first = collection.texts[0] if len(table.columns) == 1 and collection.texts else ""
-    if no_header and first and could_be_name(first):
-        note(f"{table.name}: {first!r} is read as a text; if it is a header, pass --header")
-    return collection

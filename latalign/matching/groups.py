@@ -1,164 +1,150 @@
-"""Duplicate groups by complete linkage: every member matches every other, so nothing chains."""
+"""Duplicate groups: which pairs are worth scoring, which of them match, and the groups' rows."""
 
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.matching.retriever import Retriever
+from latalign.cluster import Workers
+from latalign.data.dataset import Pairs
+from latalign.matching.linkage import Linkage
+from latalign.matching.options import Options
+from latalign.matching.retriever import Neighbours, Retriever
 from latalign.matching.scorer import MatchScorer
-from latalign.matching.texts import Distinct
-from latalign.progress import Progress
-
-WITNESSES = 50
-"""A newcomer to a larger group is checked against this many of its texts, so that the work does
-not grow with the square of the group's size. The representative is always one of them."""
+from latalign.matching.texts import Distinct, Entry
+from latalign.models.protocol import explainer
+from latalign.progress import Progress, silent
 
 _SHORTEST_LIST, _LONGEST_LIST = 5, 15
 _TOKENS_IN_A_LIST = 600
 """Long texts cost more to score, and the retriever is surer of them."""
-_QUERIES_IN_A_BATCH = 2048
+_ALWAYS_SCORED = 3
+_MATCHES_TO_SET_A_FLOOR = 1000
+_SHARE_BELOW_THE_FLOOR = 0.002
+_QUERIES_IN_A_BATCH = 8192
 _TOKENS_IN_A_BATCH = 2_000_000
-_MERGES_BETWEEN_REPORTS = 1000
+_FEWEST_PAIRS_SENT = 1000
+_CONFLICT = -np.inf
 
 
 class Member(NamedTuple):
-    row: int
+    row: Entry
     group: int
     """From 1, the largest group first."""
     size: int
-    representative: int
+    representative: Entry
     score: float | None
     """Against the representative; None for the representative itself."""
 
 
-def duplicate_groups(
-    distinct: Distinct,
-    row_count: int,
-    scorer: MatchScorer,
-    *,
-    threshold: float,
-    shortlist: int | None,
-    progress: Progress,
-) -> list[Member]:
-    """Every row, group by group, each representative first. Exact copies always stay together."""
-    linkage = _Linkage(distinct, scorer, threshold)
-    if len(distinct.texts) > 1:
-        affordable = _TOKENS_IN_A_LIST / distinct.lengths.mean()
-        count = shortlist or int(np.clip(affordable, _SHORTEST_LIST, _LONGEST_LIST))
-        linkage.grow(_proposed_pairs(distinct, scorer, count, progress), progress)
-    groups = linkage.groups()
-    pairs = [(group[0], text) for group in groups for text in group]
-    pairs = [(head, text) for head, text in pairs if head != text or len(distinct.rows[text]) > 1]
-    scores = linkage.scores(np.array(pairs, np.int64).reshape(-1, 2), progress).tolist()
-    score_of = {
-        row: score
-        for (_, text), score in zip(pairs, scores, strict=True)
-        for row in distinct.rows[text]
-    }
-    row_groups = [[row for text in group for row in distinct.rows[text]] for group in groups]
-    left_out = set(range(row_count)).difference(*distinct.rows)
-    row_groups += [[row] for row in left_out]
-    row_groups.sort(key=lambda rows: (-len(rows), min(rows)))
-    return [
-        Member(row, number, len(rows), rows[0], None if row == rows[0] else score_of[row])
-        for number, rows in enumerate(row_groups, start=1)
-        for row in [rows[0], *sorted(rows[1:])]
-    ]
+class Grouping:
+    """Sorts `distinct` into groups. Exact copies always stay together."""
 
+    def __init__(
+        self,
+        distinct: Distinct,
+        scorer: MatchScorer,
+        options: Options,
+        *,
+        threshold: float,
+        conflicts_count: bool,
+        workers: Workers,
+        progress: Progress,
+    ) -> None:
+        self._distinct, self._options, self._threshold = distinct, options, threshold
+        self._workers, self._progress = workers, progress
+        self._scorer, self._conflicts_count = scorer, conflicts_count
+        self.conflicts = 0
+        """How many of the pairs proposed reach the threshold but conflict."""
+        self.scored = np.zeros((0, 2), np.int64)
+        """The pairs of distinct texts that were proposed and scored."""
+        self._linkage = Linkage(distinct.texts, self._verdicts, threshold, conflicts_count)
+        if len(distinct.texts) > 1:
+            self.scored, scores = self._score_neighbours(self._find_neighbours())
+            self.conflicts = int((scores == _CONFLICT).sum())
+            matching = scores >= threshold
+            self._linkage.grow(self.scored[matching], scores[matching], progress)
 
-def _proposed_pairs(
-    distinct: Distinct, scorer: MatchScorer, count: int, progress: Progress
-) -> Array:
-    """Rows of (i, j) with i < j, each once."""
-    size = len(distinct.texts)
-    retriever = Retriever(distinct.texts)
-    keys = []
-    for start in range(0, size, _QUERIES_IN_A_BATCH):
-        progress("finding candidates", start, size)
-        batch = range(start, min(start + _QUERIES_IN_A_BATCH, size))
-        near = retriever.nearest(batch, count + 1, scorer.model.settings.threads)
-        own = np.array(batch)[:, None]
-        keys.append((np.minimum(own, near) * size + np.maximum(own, near))[own != near])
-    return np.column_stack(np.divmod(np.unique(np.concatenate(keys)), size))
+    def members(self) -> Iterator[Member]:
+        """Every row, group by group, each representative first."""
+        rows_of = self._distinct.rows
+        groups = list(self._linkage.groups(lambda text: len(rows_of[text])))
+        pairs = [(g[0], text) for g in groups for text in g if text != g[0] or rows_of[text][1:]]
+        wanted = np.array(pairs, np.int64).reshape(-1, 2)
+        scores = np.zeros(len(rows_of))
+        scores[wanted[:, 1]] = self._scores(wanted, np.inf, self._progress)
+        score_of = {row.number: float(scores[text]) for _, text in pairs for row in rows_of[text]}
+        row_groups = [[row for text in group for row in rows_of[text]] for group in groups]
+        row_groups += [[row] for row in self._distinct.left_out]
+        row_groups.sort(key=lambda rows: (-len(rows), min(rows).number))
+        for number, (head, *rest) in enumerate(row_groups, start=1):
+            yield Member(head, number, 1 + len(rest), head, None)
+            for row in sorted(rest):
+                yield Member(row, number, 1 + len(rest), head, score_of[row.number])
 
+    def _find_neighbours(self) -> Neighbours:
+        texts, options = self._distinct.texts, self._options
+        affordable = _TOKENS_IN_A_LIST / self._distinct.lengths.mean()
+        count = options.shortlist or int(np.clip(affordable, _SHORTEST_LIST, _LONGEST_LIST))
+        retriever = Retriever(texts, len(texts), exact=options.exact, progress=self._progress)
+        starts = range(0, len(texts), _QUERIES_IN_A_BATCH)
+        batches = ((k, np.arange(k, min(k + _QUERIES_IN_A_BATCH, len(texts)))) for k in starts)
+        search, found = partial(_neighbours, count=count), []
+        for start, near in self._workers.map(search, (retriever, self._scorer), batches):
+            self._progress("finding candidates", start + len(near.indices), len(texts))
+            found.append(near)
+        return Neighbours(*map(np.concatenate, zip(*found, strict=True)))
 
-class _Linkage:
-    """Joins groups along the best pairs first, and only if the pairs across them all match."""
+    def _score_neighbours(self, near: Neighbours) -> tuple[Array, Array]:
+        """Rows of (i, j) with i < j, and their verdicts.
 
-    def __init__(self, distinct: Distinct, scorer: MatchScorer, threshold: float) -> None:
-        self._distinct, self._scorer, self._threshold = distinct, scorer, threshold
-        size = len(distinct.texts)
-        self._group_of = list(range(size))
-        self._members = {text: [text] for text in range(size)}
-        self._known: dict[int, float] = {}
-        self._refused: set[int] = set()
-        self._closeness = [0.0] * size
-        """Each text's sum of scores with the rest of its group."""
+        Each text's nearest few are scored first. The matches among them show how close two texts
+        must be to have a chance, and of the other neighbours only those that close are scored.
+        """
+        size = len(near.indices)
+        own = np.arange(size)[:, None]
+        keys = np.minimum(own, near.indices) * size + np.maximum(own, near.indices)
+        first, places = np.unique(keys[:, :_ALWAYS_SCORED], return_index=True)
+        scores = self._verdicts(np.column_stack(np.divmod(first, size)), self._progress)
+        closeness = near.closeness[:, :_ALWAYS_SCORED].ravel()[places][scores >= self._threshold]
+        if len(closeness) >= _MATCHES_TO_SET_A_FLOOR and self._options.shortlist is None:
+            keys = keys[near.closeness >= np.quantile(closeness, _SHARE_BELOW_THE_FLOOR)]
+        later = np.sort(keys, axis=None)
+        later = later[(np.diff(later, prepend=-1) > 0) & ~np.isin(later, first)]
+        pairs = np.column_stack(np.divmod(np.concatenate([first, later]), size))
+        return pairs, np.concatenate([scores, self._verdicts(pairs[len(first) :], self._progress)])
 
-    def grow(self, pairs: Array, progress: Progress) -> None:
-        scores = self.scores(pairs, progress)
-        matching = np.flatnonzero(scores >= self._threshold)
-        useful = np.isin(pairs, pairs[matching]).all(axis=1)
-        keys = pairs[useful, 0] * len(self._group_of) + pairs[useful, 1]
-        self._known = dict(zip(keys.tolist(), scores[useful].tolist(), strict=True))
-        best_first = pairs[matching[np.argsort(-scores[matching], kind="stable")]]
-        for done, (i, j) in enumerate(best_first):
-            if done % _MERGES_BETWEEN_REPORTS == 0:
-                progress("grouping", done, len(best_first))
-            self._try_to_join(self._group_of[i], self._group_of[j])
+    def _verdicts(self, pairs: Array, progress: Progress = silent) -> Array:
+        return self._scores(pairs, self._threshold if self._conflicts_count else np.inf, progress)
 
-    def groups(self) -> list[list[int]]:
-        """The texts of each group. The first is the most often repeated, then the most central."""
-
-        def merit(text: int) -> tuple[int, float, int]:
-            return len(self._distinct.rows[text]), self._closeness[text], -text
-
-        heads = ((max(group[:WITNESSES], key=merit), group) for group in self._members.values())
-        return [[head, *(text for text in group if text != head)] for head, group in heads]
-
-    def scores(self, pairs: Array, progress: Progress) -> Array:
+    def _scores(self, pairs: Array, check_from: float, progress: Progress) -> Array:
         tokens = np.cumsum(self._distinct.lengths[pairs].sum(axis=1))
         starts = np.flatnonzero(np.diff(tokens // _TOKENS_IN_A_BATCH)) + 1
-        found: list[Array] = []
-        for batch in np.split(pairs, starts):
-            progress("scoring candidates", sum(map(len, found)), len(pairs))
-            found.append(self._score(batch.tolist()))
+        batches = ((len(batch), batch) for batch in np.split(pairs, starts))
+        # A few pairs are judged sooner than they would reach a cluster.
+        workers = self._workers if len(pairs) >= _FEWEST_PAIRS_SENT else Workers()
+        judge, shared = partial(_judge, check_from=check_from), (self._distinct.texts, self._scorer)
+        found, done = [], 0
+        for count, scores in workers.map(judge, shared, batches):
+            found.append(scores)
+            progress("scoring candidates", done := done + count, len(pairs))
         return np.concatenate(found)
 
-    def _score(self, pairs: Sequence[Sequence[int]]) -> Array:
-        """Duplicates must match both ways, so a directed model gives its lower score."""
-        a, b = ([self._distinct.texts[pair[side]] for pair in pairs] for side in (0, 1))
-        if self._scorer.target.symmetric:
-            return self._scorer(a, b)
-        return np.asarray(self._scorer(a + b, b + a).reshape(2, -1).min(axis=0))
 
-    def _key(self, i: int, j: int) -> int:
-        return min(i, j) * len(self._group_of) + max(i, j)
+def _neighbours(retriever: Retriever, scorer: MatchScorer, texts: Array, count: int) -> Neighbours:
+    return retriever.nearest_others(texts, count, scorer.model.settings.threads)
 
-    def _try_to_join(self, one: int, other: int) -> None:
-        if one == other or self._key(one, other) in self._refused:
-            return
-        small, large = sorted((one, other), key=lambda group: len(self._members[group]))
-        across = list(product(self._members[large][:WITNESSES], self._members[small]))
-        scores = self._scores_if_all_match(across)
-        if scores is None:
-            self._refused.add(self._key(one, other))
-            return
-        for (i, j), score in zip(across, scores, strict=True):
-            self._closeness[i] += score
-            self._closeness[j] += score
-        for text in self._members.pop(small):
-            self._group_of[text] = large
-            self._members[large].append(text)
 
-    def _scores_if_all_match(self, pairs: list[tuple[int, int]]) -> list[float] | None:
-        known = [self._known.get(self._key(*pair)) for pair in pairs]
-        if any(score is not None and score < self._threshold for score in known):
-            return None
-        unknown = [pair for pair, score in zip(pairs, known, strict=True) if score is None]
-        fresh = iter(self._score(unknown).tolist())
-        scores = [next(fresh) if score is None else score for score in known]
-        return scores if min(scores) >= self._threshold else None
+def _judge(texts: list[str], scorer: MatchScorer, pairs: Array, check_from: float) -> Array:
+    """The scores of rows of (i, j), and `_CONFLICT` for those from `check_from` up that have one.
+
+    Duplicates must match both ways, so a directed model gives its lower score.
+    """
+    a, b = ([texts[index] for index in side] for side in pairs.T.tolist())
+    scores = scorer(a, b) if scorer.target.symmetric else np.minimum(scorer(a, b), scorer(b, a))
+    if len(close := np.flatnonzero(scores >= check_from)):
+        found = explainer(scorer.model).differences(Pairs(a, b).take(close))
+        scores[close[[any(each.conflict for each in own) for own in found]]] = _CONFLICT
+    return scores

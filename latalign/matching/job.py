@@ -1,21 +1,31 @@
 """One run of matching, from collections to the table of results, for Python and the command."""
 
 import math
-import numbers
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from array import array
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import repeat
+from typing import NamedTuple
 
-from latalign.data.dataset import Label, Pairs
-from latalign.errors import InputError, warn
-from latalign.matching.groups import Member, duplicate_groups
-from latalign.matching.partners import Match, best_partners
+import numpy as np
+
+from latalign.cluster import Workers
+from latalign.data.dataset import Pairs
+from latalign.errors import warn
+from latalign.matching import results
+from latalign.matching.fields import Note, paired_columns
+from latalign.matching.gold import Grader, Grades
+from latalign.matching.gold_pairs import read_gold
+from latalign.matching.groups import Grouping, Member
+from latalign.matching.options import Options
+from latalign.matching.partners import Match, Partners
+from latalign.matching.preparing import Prepared
 from latalign.matching.sampling import worth_labelling
-from latalign.matching.scorer import MatchScorer
-from latalign.matching.texts import Collection, Distinct, distinct_texts
-from latalign.models.protocol import Explains, Model
+from latalign.matching.scorer import DUPLICATE, PARTNER, MatchScorer, is_built_in
+from latalign.matching.texts import Entry, Item, Screen, batched
+from latalign.models.protocol import Explains, explainer
 from latalign.progress import Progress, silent
+from latalign.tables.cells import text_of
+from latalign.tables.table import Table
 
 _USUAL_TOP = 3
 _PAIRS_IN_A_BATCH = 5000
@@ -23,195 +33,191 @@ _PARTNERS_SAMPLED = 20
 """Enough to reach past a text's duplicates to its near misses."""
 
 
-@dataclass(frozen=True)
-class Options:
-    top: int | None = None
-    threshold: float | None = None
-    groups: bool = False
-    sample: int | None = None
-    positive: Label | None = None
-    shortlist: int | None = None
-    reasons: bool = True
-    skip_long: bool = False
-
-    def __post_init__(self) -> None:
-        for name in ("top", "sample", "shortlist"):
-            value = getattr(self, name)
-            if value is not None and (not isinstance(value, numbers.Integral) or value < 1):
-                raise InputError(f"{name} must be a whole number, 1 or more, not {value!r}")
-        if self.groups and self.sample is not None:
-            raise InputError("ask for groups or for a sample, not both")
-        if self.groups and self.top is not None:
-            raise InputError("a group holds all its duplicates, so leave out --top (top=)")
-
-
-class ResultTable(NamedTuple):
-    columns: list[str]
-    rows: list[list[Any]]
-    types: dict[str, Any]
-    """Of the columns that were copied from an input that has types."""
+class Shown(NamedTuple):
+    match: Match
+    """For groups, a representative and another member."""
+    group: int | None
+    explanation: Sequence[str]
 
 
 class Job:
-    """`matches` holds the pairs found; for groups, each representative with each other member."""
+    """The work is done as the rows of `table()` are taken. All else is complete only after that."""
 
     def __init__(
         self,
-        model: Model,
-        queries: Collection,
-        candidates: Collection | None,
+        prepared: Prepared,
         options: Options,
+        workers: Workers,
         progress: Progress = silent,
+        most_shown: int = 0,
     ) -> None:
-        if options.groups and candidates is not None:
-            raise InputError("groups are found within one collection; leave out the candidates")
-        self.scorer = MatchScorer(model, options.positive)
-        self.queries, self.options, self._progress = queries, options, progress
-        self.candidates = queries if candidates is None else candidates
-        self.threshold = options.threshold
-        self.members: list[Member] = []
-        if self.threshold is not None:
-            self.scorer.check_threshold(self.threshold)
-        self.matches = self._group() if options.groups else self._match(candidates)
+        self.scorer = MatchScorer(prepared.model, options.positive)
+        self.queries, self.candidates = prepared.collections[0], prepared.collections[-1]
+        self.options, self.threshold = options, self._threshold(options)
+        self._prepared, self._workers, self._progress = prepared, workers, progress
+        self._alone = self.candidates is self.queries
+        explains = options.reasons and isinstance(prepared.model, Explains)
+        self._explanation = results.EXPLANATION if explains else []
+        self._most_shown = most_shown
+        self._grader: Grader | None = None
+        self._matched = np.zeros(len(self.queries), bool)
+        self._conflicts = 0
+        self.shown: list[Shown] = []
+        """The first `most_shown` matches."""
+        self.scores = array("d")
+        """Of all the matches."""
+        self.grades: Grades | None = None
 
-    def pairs(self, matches: Sequence[Match]) -> Pairs:
-        return Pairs(
-            [self.queries.texts[match.query] for match in matches],
-            [self.candidates.texts[match.candidate] for match in matches],
-        )
+    def grade_against(self, gold: Table, note: Note) -> None:
+        """Have `grades` say how the matches compare with these known partners."""
+        identity = self._category() or (lambda entry: entry.number)
+        pairs = read_gold(gold, self.queries, self.candidates, identity, note)
+        self._grader = Grader(pairs, unordered=self._alone and self.options.by is None)
+
+    def table(self) -> results.ResultTable:
+        if self.options.groups:
+            members = self._explained(self._members(), _match_in_group)
+            return results.group_table(self.queries, members, self._explanation)
+        if self.options.sample is not None:
+            return self._sample_table(self.options.sample)
+        found = self._explained(self._matches(self.options.top or _USUAL_TOP), lambda match: match)
+        return results.match_table(self.queries, self.candidates, found, self._explanation)
 
     def facts(self) -> dict[str, int]:
         """What a reader needs to know that every row is accounted for."""
-        counts = {"texts": len(self.queries)}
+        counts, matched = {"texts": len(self.queries)}, int(self._matched.sum())
+        if self._prepared.trusted is not None:
+            counts["trusted pairs"] = self._prepared.trusted
         if self.options.groups:
-            counts["duplicate groups"] = len({match.query for match in self.matches})
-            return counts | {"duplicates": len(self.matches)}
+            counts |= {"duplicate groups": matched, "duplicates": len(self.scores)}
+            conflicts = {"close pairs kept apart by a conflict": self._conflicts}
+            return counts | conflicts if self._conflicts else counts
         if self.options.sample is not None:
-            return counts | {"pairs to label": len(self.matches)}
-        matched = {match.query for match in self.matches}
-        if self.candidates is self.queries:
-            matched |= {match.candidate for match in self.matches}
-        else:
+            return counts | {"pairs to label": len(self.scores)}
+        if not self._alone:
             counts["candidates"] = len(self.candidates)
-        unmatched = len(self.queries) - len(matched)
-        return counts | {"matches": len(self.matches), "texts without a match": unmatched}
+        unmatched = len(self.queries) - matched
+        return counts | {"matches": len(self.scores), "texts without a match": unmatched}
 
-    def table(self) -> ResultTable:
-        if self.options.sample is not None:
-            return self._sample_table()
-        columns, rows, types = self._group_table() if self.options.groups else self._match_table()
-        if self.reasons is not None:
-            found = iter(self.reasons)
-            columns.append("reasons")
-            for row in rows:
-                # A representative has no score, and so no reasons.
-                row.append("" if row[-1] is None else next(found))
-        return ResultTable(columns, rows, types)
+    def _threshold(self, options: Options) -> float | None:
+        if options.threshold is not None:
+            self.scorer.check_threshold(options.threshold)
+            return options.threshold
+        if options.groups or options.one_to_one:
+            return self.scorer.usual_threshold(DUPLICATE if options.groups else PARTNER)
+        return self.scorer.saved_threshold() if options.sample is None else None
 
-    @cached_property
-    def reasons(self) -> list[str] | None:
-        """A line for each match, if they are wanted and the model explains."""
-        model = self.scorer.model
-        if not (self.options.reasons and isinstance(model, Explains)):
+    def _category(self) -> Callable[[Entry], Hashable] | None:
+        if (column := self._prepared.sources[-1].category) is None:
             return None
-        pairs = self.pairs(self.matches)
-        texts = list(zip(pairs.a, pairs.b, strict=True))
-        distinct = list(dict.fromkeys(texts))
-        found: dict[tuple[str, str], str] = {}
-        for start in range(0, len(distinct), _PAIRS_IN_A_BATCH):
-            self._progress("explaining", start, len(distinct))
-            batch = distinct[start : start + _PAIRS_IN_A_BATCH]
-            lines = model.summarize(Pairs([a for a, _ in batch], [b for _, b in batch]))
-            found.update(zip(batch, lines, strict=True))
-        return [found[pair] for pair in texts]
+        # Rows without a category have nothing in common.
+        return lambda entry: text_of(entry.cells[column]).strip() or entry.number
 
-    def _distinct(self, collection: Collection) -> Distinct:
-        return distinct_texts(collection, self.scorer.model.settings, self.options.skip_long)
-
-    def _match(self, candidates: Collection | None) -> list[Match]:
-        top = self.options.top or _USUAL_TOP
-        if self.options.sample is not None:
-            top = max(top, _PARTNERS_SAMPLED)
-        elif self.threshold is None:
-            self.threshold = self.scorer.saved_threshold()
-        matches = best_partners(
-            self._distinct(self.queries),
-            None if candidates is None else self._distinct(candidates),
+    def _matches(self, top: int) -> Iterator[Match]:
+        options, grader = self.options, self._grader
+        least = -math.inf if self.threshold is None else self.threshold
+        partners = Partners(
+            self.queries,
+            None if self._alone else self.candidates,
             self.scorer,
-            top=top,
-            threshold=-math.inf if self.threshold is None else self.threshold,
-            shortlist=self.options.shortlist,
+            options,
+            whole=options.one_to_one,
+            category=self._category(),
+        )
+        shortlists = partners.shortlists(top, least, self._workers, self._progress)
+        if grader is not None:
+            shortlists = grader.watch(partners, shortlists)
+        if options.one_to_one:
+            from latalign.matching.one_to_one import assign
+
+            lowest = least if self.scorer.bounds is None else self.scorer.bounds[0]
+            matches: Iterable[Match] = assign(shortlists, partners.pool, least, lowest)
+        else:
+            matches = partners.best(shortlists, top, least)
+        for match in matches:
+            if grader is not None:
+                grader.mark(match, partners.identity(match.candidate))
+            yield match
+        self.grades = grader and grader.grades(self.threshold, self.scorer.bounds)
+
+    def _members(self) -> list[Member]:
+        model, options = self.scorer.model, self.options
+        assert self.threshold is not None
+        distinct = Screen(model.settings, options.skip_long).whole(self.queries)
+        grouping = Grouping(
+            distinct,
+            self.scorer,
+            options,
+            threshold=self.threshold,
+            conflicts_count=not options.join_conflicts and is_built_in(model),
+            workers=self._workers,
             progress=self._progress,
         )
-        if (count := self.options.sample) is None:
-            return matches
-        sample = worth_labelling(matches, self.queries.texts, self.candidates.texts, count)
+        members, self._conflicts = list(grouping.members()), grouping.conflicts
+        if self._grader is not None:
+            self.grades = self._grader.grades_of_groups(grouping, members, distinct, self.threshold)
+        return members
+
+    def _sample_table(self, count: int) -> results.ResultTable:
+        matches = self._matches(max(self.options.top or 0, _PARTNERS_SAMPLED))
+        sample = worth_labelling(matches, count, self.scorer.least_sure_at())
         if len(sample) < count:
             warn(f"the sample has {len(sample):,} of {count:,} pairs; a larger --top may give more")
-        return sample
+        for match in sample:
+            self._keep(Shown(match, None, ()))
+        columns = zip(self.queries.text_columns, self.candidates.text_columns, strict=True)
+        both = [*columns, *paired_columns(self._prepared.sources).values()]
+        paired = [(own[0][0], own[-1][0]) for own in both if len(own[0]) == len(own[-1]) == 1]
+        return results.sample_table(self.queries, self.candidates, sample, paired)
 
-    def _group(self) -> list[Match]:
-        if self.threshold is None:
-            self.threshold = self.scorer.duplicate_threshold()
-        self.members = duplicate_groups(
-            self._distinct(self.queries),
-            len(self.queries),
-            self.scorer,
-            threshold=self.threshold,
-            shortlist=self.options.shortlist,
-            progress=self._progress,
-        )
-        return [
-            Match(m.representative, m.row, 1, m.score) for m in self.members if m.score is not None
-        ]
+    def _explained(
+        self, items: Iterable[Item], match_in: Callable[[Item], Match | None]
+    ) -> Iterator[tuple[Item, Sequence[str]]]:
+        """Each item with the explanation of its match, which is also counted."""
 
-    def _match_table(self) -> ResultTable:
-        columns: list[str] = []
-        types: dict[str, Any] = {}
-        for side, collection in (("query", self.queries), ("candidate", self.candidates)):
-            names = [f"{side}_{name}" for name in _renamed(collection.columns, ["row"])]
-            columns += [f"{side}_row", *names]
-            types |= _types(names, collection)
-        rows = [
-            [*_cells(self.queries, query), *_cells(self.candidates, candidate), rank, score]
-            for query, candidate, rank, score in self.matches
-        ]
-        return ResultTable([*columns, "rank", "score"], rows, types)
+        def task(batch: list[Item]) -> tuple[tuple[list[Item], list[Match | None]], Pairs]:
+            matches = list(map(match_in, batch))
+            a, b = ([match[side].text for match in matches if match] for side in (0, 1))
+            return (batch, matches), Pairs(a, b)
 
-    def _group_table(self) -> ResultTable:
-        added = ["group", "group_size", "representative", "score"]
-        names = _renamed(self.queries.columns, ["row", *added, "reasons"])
-        rows = [
-            [*_cells(self.queries, row), group, size, row == representative, score]
-            for row, group, size, representative, score in self.members
-        ]
-        return ResultTable(["row", *names, *added], rows, _types(names, self.queries))
+        tasks = map(task, batched(items, _PAIRS_IN_A_BATCH))
+        explained: Iterable[tuple[tuple[list[Item], list[Match | None]], Iterable[Sequence[str]]]]
+        if self._explanation:
+            explained = self._workers.map(_explain, (self.scorer,), tasks)
+        else:
+            explained = ((kept, repeat(())) for kept, _ in tasks)
+        done, blank = 0, [""] * len(self._explanation)
+        for (batch, matches), found in explained:
+            lines = iter(found)
+            for item, match in zip(batch, matches, strict=True):
+                line = blank if match is None else next(lines)
+                if match is not None:
+                    self._keep(Shown(match, item.group if isinstance(item, Member) else None, line))
+                yield item, line
+            if isinstance(items, list):
+                self._progress("writing", done := done + len(batch), len(items))
 
-    def _sample_table(self) -> ResultTable:
-        """Without the model's score, which would sway whoever labels."""
-        pairs = self.pairs(self.matches)
-        rows = [
-            [self.queries.labels[match.query], self.candidates.labels[match.candidate], a, b, None]
-            for match, a, b in zip(self.matches, pairs.a, pairs.b, strict=True)
-        ]
-        return ResultTable(["row_a", "row_b", "text_a", "text_b", "label"], rows, {})
+    def _keep(self, shown: Shown) -> None:
+        match = shown.match
+        self.scores.append(match.score)
+        self._matched[match.query.number] = True
+        if self._alone and shown.group is None:
+            self._matched[match.candidate.number] = True
+        if len(self.shown) < self._most_shown:
+            self.shown.append(shown)
 
 
-def _cells(collection: Collection, row: int) -> list[Any]:
-    return [collection.labels[row], *collection.rows[row]]
+def _match_in_group(member: Member) -> Match | None:
+    if member.score is None:
+        return None
+    return Match(member.representative, member.row, 1, member.score)
 
 
-def _types(names: Sequence[str], collection: Collection) -> dict[str, Any]:
-    typed = zip(names, collection.types, strict=True)
-    return {name: kind for name, kind in typed if kind is not None}
-
-
-def _renamed(columns: Sequence[str], taken: Sequence[str]) -> list[str]:
-    """The user's columns, with "input_" before any name that the results use."""
-    names = list(columns)
-    for index, name in enumerate(columns):
-        if name in taken:
-            while name in taken or name in names:
-                name = f"input_{name}"
-            names[index] = name
-    return names
+def _explain(scorer: MatchScorer, pairs: Pairs) -> list[tuple[str, str]]:
+    """The reasons and the differences of each pair."""
+    model, texts = explainer(scorer.model), list(zip(pairs.a, pairs.b, strict=True))
+    distinct = list(dict.fromkeys(texts))
+    pairs = Pairs([a for a, _ in distinct], [b for _, b in distinct])
+    differences = ("; ".join(map(str, own)) for own in model.differences(pairs))
+    found = dict(zip(distinct, zip(model.summarize(pairs), differences, strict=True), strict=True))
+    return [found[pair] for pair in texts]

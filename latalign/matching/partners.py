@@ -1,112 +1,216 @@
 """Each text's best partners, in another collection or in its own."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.cluster import Workers
+from latalign.matching.options import Options
 from latalign.matching.retriever import Retriever
 from latalign.matching.scorer import MatchScorer
-from latalign.matching.texts import Distinct
+from latalign.matching.texts import Collection, Entry, Screen, batched
 from latalign.progress import Progress
 
-_FIRST_LIST, _LONGEST_LIST = 25, 800
+Identity: TypeAlias = Callable[[Entry], Hashable]
+"""What a candidate stands for: its own number, or its category."""
+
+_FIRST_LIST, _LONGEST_LIST = 16, 512
 _CLEAR_LEAD = 4.0
 """In standard deviations of the scores at the end of a shortlist."""
+_FIRST_LIST_OF_CATEGORIES = 64
 _TOKENS_FOR_A_QUERY = 32_000
 _TOKENS_FOR_A_SMALL_JOB = 1_000_000
 _TOKENS_IN_A_BATCH = 1_000_000
+_MOST_QUERIES_IN_A_BATCH = 1024
 
 
 class Match(NamedTuple):
-    query: int
-    candidate: int
+    query: Entry
+    candidate: Entry
     rank: int
     """From 1, among the query's partners."""
     score: float
 
 
-def best_partners(
-    queries: Distinct,
-    candidates: Distinct | None,
-    scorer: MatchScorer,
-    *,
-    top: int,
-    threshold: float,
-    shortlist: int | None,
-    progress: Progress,
-) -> list[Match]:
-    """Matches by query row and rank. Without `candidates`, each pair of rows comes once."""
-    pool = candidates or queries
-    if not queries.texts or not pool.texts:
-        return []
-    alone = candidates is None
-    tokens = float(queries.lengths.mean() + pool.lengths.mean())
-    everything = int(_TOKENS_FOR_A_SMALL_JOB / (len(queries.texts) * tokens))
-    first = max(top, shortlist or max(_FIRST_LIST, 3 * top, everything))
-    longest = max(first, shortlist or min(_LONGEST_LIST, int(_TOKENS_FOR_A_QUERY / tokens)))
-    # A text finds itself as well, which stands for its exact copies.
-    first, longest = (min(len(pool.texts), count + alone) for count in (first, longest))
-    retriever = Retriever(queries.texts, None if alone else pool.texts)
-    step = max(1, int(_TOKENS_IN_A_BATCH / (first * tokens)))
-    matches: list[Match] = []
-    for start in range(0, len(queries.texts), step):
-        progress("matching", start, len(queries.texts))
-        batch = range(start, min(start + step, len(queries.texts)))
-        proposed = retriever.nearest(batch, longest, scorer.model.settings.threads)
-        texts = queries.texts[batch.start : batch.stop]
-        itself = (proposed == np.array(batch)[:, None]) & alone
-        scores = _score_shortlists(scorer, texts, pool.texts, proposed, itself, first, threshold)
-        # Equal scores, common at the top of a scale, stay in the retriever's order.
-        best = np.argsort(-scores, axis=1, kind="stable")[:, : top + alone]
-        chosen = (np.take_along_axis(each, best, axis=1).tolist() for each in (proposed, scores))
-        for query, indices, values in zip(batch, *chosen, strict=True):
-            ranked = zip(indices, values, strict=True)
-            partners = [(pool.rows[index], value) for index, value in ranked if value >= threshold]
-            for row in queries.rows[query]:
-                matches += islice(_matches_of(row, partners, alone), top)
-    return sorted(_each_pair_once(matches) if alone else matches, key=lambda m: (m.query, m.rank))
+class Shortlist(NamedTuple):
+    """The distinct candidates that were scored for one distinct query, the best first."""
+
+    rows: list[Entry]
+    indices: Array
+    scores: Array
 
 
-def _score_shortlists(
-    scorer: MatchScorer,
-    queries: list[str],
-    candidates: list[str],
-    proposed: Array,
-    itself: Array,
-    first: int,
-    threshold: float,
-) -> Array:
-    """Score the first candidates of each query, and double its list until going on looks futile.
+class Partners:
+    """Finds the partners of `queries` among `candidates`, or else among themselves.
 
-    That is when the best score so far, or the threshold, clearly leads the scores in the later
-    half of the list. What is never scored is minus infinity.
+    Only the candidates are held in memory, unless the queries are wanted `whole`.
     """
-    scores = np.full(proposed.shape, -np.inf)
-    undecided, start, stop = np.arange(len(queries)), 0, first
-    while len(undecided) and start < stop:
-        a = [queries[query] for query in undecided.tolist() for _ in range(start, stop)]
-        b = [candidates[index] for index in proposed[undecided, start:stop].ravel().tolist()]
-        scores[undecided, start:stop] = scorer(a, b).reshape(len(undecided), -1)
-        best = scores[undecided].max(axis=1, where=~itself[undecided], initial=threshold)
-        tail = scores[undecided, stop // 2 : stop]
-        undecided = undecided[best - tail.mean(axis=1) < _CLEAR_LEAD * tail.std(axis=1)]
-        start, stop = stop, min(2 * stop, proposed.shape[1])
-    return scores
+
+    def __init__(
+        self,
+        queries: Collection,
+        candidates: Collection | None,
+        scorer: MatchScorer,
+        options: Options,
+        *,
+        whole: bool,
+        category: Identity | None,
+    ) -> None:
+        self._queries, self._scorer, self._options = queries, scorer, options
+        self._screen = Screen(scorer.model.settings, options.skip_long)
+        self._alone, self._category = candidates is None, category
+        self.identity: Identity = category or (lambda entry: entry.number)
+        self._held = self._screen.whole(queries) if whole or self._alone else None
+        if self._held is None:
+            self._count, self._mean_length = self._screen.survey(queries)
+        else:
+            self._count = len(self._held.texts)
+            self._mean_length = self._held.lengths.sum() / max(self._count, 1)
+        pool = self._held if candidates is None else self._screen.whole(candidates)
+        assert pool is not None
+        self.pool = pool
+
+    def shortlists(
+        self, top: int, threshold: float, workers: Workers, progress: Progress
+    ) -> Iterator[Shortlist]:
+        """In the order of the queries. A text that recurs may come once for all its rows."""
+        if not self._count or not self.pool.texts:
+            return
+        tokens = float(self._mean_length + self.pool.lengths.mean())
+        first, longest = self._list_lengths(top, tokens)
+        retriever = Retriever(
+            self.pool.texts, self._count, exact=self._options.exact, progress=progress
+        )
+        search = _Search(retriever, self.pool.texts, self._kinds(), first, longest, top, threshold)
+        step = int(np.clip(_TOKENS_IN_A_BATCH / (first * tokens), 1, _MOST_QUERIES_IN_A_BATCH))
+        done = 0
+        for rows, found in workers.map(_shortlists, (search, self._scorer), self._batches(step)):
+            done += sum(map(len, rows))
+            progress("matching", done, len(self._queries))
+            yield from (Shortlist(own, *best) for own, best in zip(rows, found, strict=True))
+
+    def ranked(self, row: Entry, shortlist: Shortlist) -> Iterator[Match]:
+        """A row's partners, each row or category once, and never itself."""
+        seen = set()
+        for index, score in zip(shortlist.indices, shortlist.scores, strict=True):
+            for other in self.pool.rows[index]:
+                if other is not row and (identity := self.identity(other)) not in seen:
+                    seen.add(identity)
+                    yield Match(row, other, len(seen), float(score))
+
+    def best(self, shortlists: Iterable[Shortlist], top: int, threshold: float) -> Iterator[Match]:
+        """Matches by query row and rank. Within one collection, each pair of rows comes once."""
+        matches = (
+            match
+            for shortlist in shortlists
+            for row in shortlist.rows
+            for match in islice(self.ranked(row, shortlist), top)
+            if match.score >= threshold
+        )
+        if self._held is None:
+            return matches
+        once = self._alone and self._category is None
+        found = _each_pair_once(matches) if once else matches
+        return iter(sorted(found, key=lambda match: (match.query.number, match.rank)))
+
+    def _list_lengths(self, top: int, tokens: float) -> tuple[int, int]:
+        fixed = self._options.shortlist
+        least = _FIRST_LIST if self._category is None else _FIRST_LIST_OF_CATEGORIES
+        everything = int(_TOKENS_FOR_A_SMALL_JOB / (self._count * tokens))
+        first = max(top, fixed or max(least, 3 * top, everything))
+        longest = max(first, fixed or min(_LONGEST_LIST, int(_TOKENS_FOR_A_QUERY / tokens)))
+        # A text finds itself as well, which stands for its exact copies.
+        most = len(self.pool.texts)
+        return min(most, first + self._alone), min(most, longest + self._alone)
+
+    def _kinds(self) -> Array | None:
+        if self._category is None:
+            return None
+        numbers: dict[Hashable, int] = {}
+        categories = (self._category(rows[0]) for rows in self.pool.rows)
+        return np.array([numbers.setdefault(category, len(numbers)) for category in categories])
+
+    def _batches(self, step: int) -> Iterator[tuple[list[list[Entry]], list[str] | Array]]:
+        """The rows of each query, and the queries as `Retriever.nearest` takes them."""
+        if self._held is None:
+            for part in map(self._screen.distinct, batched(self._queries, step)):
+                rows = sorted(entry for own in part.rows for entry in own)
+                if rows:
+                    yield [[entry] for entry in rows], [entry.text for entry in rows]
+            return
+        for start in range(0, self._count, step):
+            part = self._held.part(start, start + step)
+            yield part.rows, start + np.arange(len(part.rows)) if self._alone else part.texts
 
 
-def _matches_of(row: int, partners: list[tuple[list[int], float]], alone: bool) -> Iterator[Match]:
-    others = ((other, score) for rows, score in partners for other in rows)
-    allowed = (partner for partner in others if not (alone and partner[0] == row))
-    return (Match(row, other, rank, score) for rank, (other, score) in enumerate(allowed, start=1))
+@dataclass(frozen=True)
+class _Search:
+    """What a worker needs, beside the model, to find the shortlists of some queries."""
+
+    retriever: Retriever
+    candidates: list[str]
+    kinds: Array | None
+    """A number for each candidate's category, where `top` categories are wanted."""
+    first: int
+    longest: int
+    top: int
+    threshold: float
+
+    def scores(
+        self, scorer: MatchScorer, queries: list[str], proposed: Array, itself: Array
+    ) -> Array:
+        """Score the first candidates of each query, and double its list until that looks futile.
+
+        That is when the best score so far, or the threshold, clearly leads the scores in the later
+        half of the list. What is never scored is minus infinity.
+        """
+        scores = np.full(proposed.shape, -np.inf)
+        undecided, start, stop = np.arange(len(queries)), 0, self.first
+        while len(undecided) and start < stop:
+            a = [queries[query] for query in np.repeat(undecided, stop - start).tolist()]
+            b = [self.candidates[k] for k in proposed[undecided, start:stop].ravel().tolist()]
+            scores[undecided, start:stop] = scorer(a, b).reshape(len(undecided), -1)
+            best = scores[undecided].max(axis=1, where=~itself[undecided], initial=self.threshold)
+            tail = scores[undecided, stop // 2 : stop]
+            go_on = best - tail.mean(axis=1) < _CLEAR_LEAD * tail.std(axis=1)
+            if self.kinds is not None:
+                go_on |= [
+                    len(set(row)) < self.top for row in self.kinds[proposed[undecided, :stop]]
+                ]
+            undecided, start, stop = undecided[go_on], stop, min(2 * stop, proposed.shape[1])
+        return scores
 
 
-def _each_pair_once(matches: list[Match]) -> list[Match]:
+def _shortlists(
+    search: _Search, scorer: MatchScorer, queries: list[str] | Array
+) -> list[tuple[Array, Array]]:
+    """The indices and scores of each query's shortlist."""
+    threads = scorer.model.settings.threads
+    if isinstance(queries, np.ndarray):
+        asked = distinct = [search.candidates[index] for index in queries.tolist()]
+        proposed = search.retriever.nearest(queries, search.longest, threads).indices
+        itself = proposed == queries[:, None]
+    else:
+        asked, distinct = queries, list(dict.fromkeys(queries))
+        proposed = search.retriever.nearest(distinct, search.longest, threads).indices
+        itself = np.zeros(proposed.shape, bool)
+    found = {}
+    scores = search.scores(scorer, distinct, proposed, itself)
+    for text, indices, row in zip(distinct, proposed, scores, strict=True):
+        # Equal scores, common at the top of a scale, stay in the retriever's order.
+        order = np.argsort(-row[row > -np.inf], kind="stable")
+        found[text] = indices[order], row[order]
+    return [found[text] for text in asked]
+
+
+def _each_pair_once(matches: Iterable[Match]) -> Iterable[Match]:
     """Of a pair found from both ends, keep the better direction, or else the earlier row's."""
     kept: dict[tuple[int, int], Match] = {}
-    for match in sorted(matches, key=lambda match: (-match.score, match.query)):
-        pair = min(match.query, match.candidate), max(match.query, match.candidate)
-        kept.setdefault(pair, match)
-    return list(kept.values())
+    for match in sorted(matches, key=lambda match: (-match.score, match.query.number)):
+        i, j = match.query.number, match.candidate.number
+        kept.setdefault((min(i, j), max(i, j)), match)
+    return kept.values()

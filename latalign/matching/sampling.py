@@ -1,33 +1,38 @@
 """Chooses the matches that are worth a person's label."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
+from latalign.arrays import Array
 from latalign.matching.partners import Match
 
 _SCORE_RANGES = 10
 
 
-def worth_labelling(
-    matches: Sequence[Match], queries: Sequence[str], candidates: Sequence[str], count: int
-) -> list[Match]:
-    """Pairs spread evenly over the range of scores, in an order that does not give them away.
+def worth_labelling(matches: Iterable[Match], count: int, doubt: float | None) -> list[Match]:
+    """The pairs that score nearest to `doubt`, or else pairs from the whole range of scores.
 
     Random pairs would nearly all be unrelated, and the best matches nearly all alike. Repeated
-    pairs and exact copies teach nothing, and are left out.
+    pairs and exact copies teach nothing, and are left out. The order does not give the scores away.
     """
     by_texts: dict[frozenset[str], Match] = {}
     for match in matches:
-        by_texts.setdefault(frozenset((queries[match.query], candidates[match.candidate])), match)
+        by_texts.setdefault(frozenset((match.query.text, match.candidate.text)), match)
     pool = [match for texts, match in by_texts.items() if len(texts) == 2]
     if not pool:
         return []
     random = np.random.default_rng(0)
     pool = [pool[index] for index in random.permutation(len(pool))]
     scores = np.array([match.score for match in pool])
+    turns = _turns_by_range(scores) if doubt is None else np.abs(scores - doubt)
+    return [pool[index] for index in random.permutation(np.argsort(turns, kind="stable")[:count])]
+
+
+def _turns_by_range(scores: Array) -> Array:
+    """For each score, how many before it fall in the same tenth of the range."""
     ranges = np.digitize(scores, np.linspace(scores.min(), scores.max(), _SCORE_RANGES + 1)[1:-1])
-    turn = np.zeros(len(pool), np.int64)
+    turns = np.zeros(len(scores), np.int64)
     for each in range(_SCORE_RANGES):
-        turn[ranges == each] = np.arange((ranges == each).sum())
-    return [pool[index] for index in random.permutation(np.argsort(turn, kind="stable")[:count])]
+        turns[ranges == each] = np.arange((ranges == each).sum())
+    return turns

@@ -3,22 +3,28 @@
 import math
 import numbers
 from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
 import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.dataset import Label, Pairs, Target, class_index
+from latalign.data.origin import Origin
 from latalign.errors import InputError
+from latalign.models.file import load_model
 from latalign.models.protocol import Model
+from latalign.scoring.remote import PortableModel
 
-_DUPLICATE_SHARE_OF_SCALE = 0.8
+DUPLICATE, PARTNER = 0.8, 0.5
+"""How far up a similarity scale two texts must be to be duplicates, or one-to-one partners."""
 
 
 class MatchScorer:
     """A classifier matches by the probability of its positive class, or of the class given."""
 
     def __init__(self, model: Model, positive: Label | None = None) -> None:
-        self.model = model
+        self.model, self._positive = model, positive
         self.target = target = model.target
         if target.kind == "alignment":
             raise InputError("a model trained on gold links gives no score to match texts by")
@@ -32,6 +38,9 @@ class MatchScorer:
             return np.zeros(0)
         outputs = self.model.score(Pairs(a, b))
         return outputs if self._column is None else outputs[:, self._column]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, (PortableModel(self.model), self._positive)
 
     def describe(self) -> str:
         if self._column is not None:
@@ -51,15 +60,42 @@ class MatchScorer:
     def saved_threshold(self) -> float | None:
         return self.target.threshold if self._column == self.target.positive else None
 
-    def duplicate_threshold(self) -> float:
-        """The least score at which two texts are taken for duplicates, unless the user says."""
+    def usual_threshold(self, share_of_scale: float) -> float:
+        """The least score of a match, for a job that needs one when the user gives none."""
         if self._column is not None:
             saved = self.saved_threshold()
             return 0.5 if saved is None else saved
         if self.bounds is None:
-            raise InputError("a ranking model's scores have no scale; groups need a --threshold")
+            raise InputError(
+                "a ranking model's scores have no scale; groups and one-to-one partners "
+                "need a --threshold"
+            )
         low, high = self.bounds
-        return low + _DUPLICATE_SHARE_OF_SCALE * (high - low)
+        return low + share_of_scale * (high - low)
+
+    def least_sure_at(self) -> float | None:
+        """The score at which a classifier cannot decide. A graded score says nothing of doubt."""
+        return None if self._column is None else self.usual_threshold(PARTNER)
+
+
+def origin_of(model: Model) -> Origin:
+    """Any object that scores pairs can match, whether or not it knows what it learned from."""
+    return getattr(model, "origin", Origin())
+
+
+def is_built_in(model: Model) -> bool:
+    """Whether it learned from just what the built-in model did, however it was loaded."""
+    learned_from = origin_of(model).digests
+    return bool(len(learned_from)) and np.array_equal(learned_from, _built_in_origin().digests)
+
+
+@cache
+def _built_in_origin() -> Origin:
+    return load_model().origin
+
+
+def _restored(model: PortableModel, positive: Label | None) -> MatchScorer:
+    return MatchScorer(model.restored(), positive)
 
 
 def _matching_class(target: Target) -> int | None:

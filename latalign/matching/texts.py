@@ -1,77 +1,152 @@
 """A collection of rows to match, and the distinct texts in it that can be matched."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.data.fields import Fields, RecordText
 from latalign.data.pair_tables import joined_text
 from latalign.errors import InputError, warn
 from latalign.models.settings import Settings
-from latalign.tables.table import Table
+from latalign.tables.cells import Row
+from latalign.tables.table import Table, Tally
 from latalign.text.tokenizer import MAX_TOKENS, count_tokens
 
-TEXTS_IN_A_CHUNK = 5000
+Item = TypeVar("Item")
+
+_TEXTS_COUNTED_AT_ONCE = 5000
 
 
+class Entry(NamedTuple):
+    """One row of a collection."""
+
+    number: int
+    """From 0."""
+    place: int
+    """The table's own number for it, such as its line."""
+    cells: Row
+    text: str
+
+
+@dataclass(frozen=True)
 class Collection:
-    """A table whose `text_columns` together hold one text a row."""
+    """A table whose `text_columns` together hold one text a row, or with `fields` one record."""
 
-    def __init__(
-        self, table: Table, text_columns: Sequence[int], labels: Sequence[Any] | None = None
-    ) -> None:
-        records = list(table.records())
-        self.source, self.columns, self.rows = table.name, table.columns, [r for _, r in records]
-        self.texts = [joined_text(row, text_columns) for row in self.rows]
-        self.types = [table.types.get(name) for name in table.columns]
-        self._unit, self._places = table.unit, labels or [number for number, _ in records]
-        # A bare list of texts has no ids but the numbers of its lines, blank ones counted.
-        is_list = len(table.columns) == 1 and not table.has_header
-        self.labels = labels or (self._places if is_list else range(1, len(records) + 1))
-        """What each row is called in results."""
+    table: Table
+    text_columns: Sequence[Sequence[int]]
+    """The columns of each field, none if it is missing. A plain text is one such list."""
+    fields: Fields = ()
+    labels: Sequence[Any] | None = None
+    """What the rows are called, if not by their numbers."""
 
     def __len__(self) -> int:
-        return len(self.texts)
+        return self.table.size
 
-    def place(self, row: int) -> str:
-        return f"{self.source}, {self._unit} {self._places[row]}"
+    def __iter__(self) -> Iterator[Entry]:
+        """The rows, read anew."""
+        for number, (place, row) in enumerate(self.table.records()):
+            values = [joined_text(row, columns) for columns in self.text_columns]
+            text = RecordText(self.fields, values) if self.fields else values[0]
+            yield Entry(number, place, row, text)
+
+    @cached_property
+    def _is_list(self) -> bool:
+        return len(self.table.columns) == 1 and not self.table.has_header
+
+    def label(self, entry: Entry) -> Any:
+        """What a row is called in results."""
+        if self.labels is not None:
+            return self.labels[entry.number]
+        # A bare list of texts has no ids but the numbers of its lines, blank ones counted.
+        return entry.place if self._is_list else entry.number + 1
+
+    def place(self, entry: Entry) -> str:
+        return f"{self.table.source} {entry.place if self.labels is None else self.label(entry)}"
 
 
 class Distinct(NamedTuple):
     """Each text once, in order of appearance, so that copies cost nothing and crowd nothing out."""
 
     texts: list[str]
-    rows: list[list[int]]
+    rows: list[list[Entry]]
     lengths: Array
     """In tokens."""
+    left_out: list[Entry]
+
+    def part(self, start: int, stop: int) -> "Distinct":
+        return Distinct(self.texts[start:stop], self.rows[start:stop], self.lengths[start:stop], [])
 
 
-def distinct_texts(collection: Collection, settings: Settings, skip_long: bool) -> Distinct:
-    """Leaves out empty texts, and over-long ones if asked to, with a warning."""
-    rows_of: dict[str, list[int]] = {}
-    for row, text in enumerate(collection.texts):
-        rows_of.setdefault(text, []).append(row)
-    texts, rows = list(rows_of), list(rows_of.values())
-    lengths = np.zeros(len(texts), np.int64)
-    for start in range(0, len(texts), TEXTS_IN_A_CHUNK):
-        chunk = slice(start, start + TEXTS_IN_A_CHUNK)
-        lengths[chunk] = count_tokens(texts[chunk])
-    # The ILP solver has a lower limit of its own.
-    limit = getattr(settings, "token_limit", MAX_TOKENS)
-    if settings.truncate and not skip_long:
-        lengths = np.minimum(lengths, limit)
-    empty, too_long = np.flatnonzero(lengths == 0), np.flatnonzero(lengths > limit)
-    if len(too_long) and not skip_long:
-        raise InputError(
-            f"{collection.place(rows[too_long[0]][0])}: the text has {lengths[too_long[0]]:,} "
-            f"tokens and the limit is {limit}; cut it with --truncate (truncate=True) or "
-            "pass over it with --skip-long (skip_long=True)"
-        )
-    for left_out, cause in ((empty, "no text"), (too_long, f"more than {limit} tokens")):
-        if count := sum(len(rows[index]) for index in left_out):
-            first = collection.place(rows[left_out[0]][0])
-            others = f" (and {count - 1:,} more like it)" if count > 1 else ""
-            warn(f"{first} has {cause} and matches nothing{others}")
-    kept = np.flatnonzero((lengths > 0) & (lengths <= limit))
-    return Distinct([texts[k] for k in kept], [rows[k] for k in kept], lengths[kept])
+class Screen:
+    """Leaves out empty texts, and over-long ones if asked to, or else refuses those."""
+
+    def __init__(self, settings: Settings, skip_long: bool) -> None:
+        # The ILP solver has a lower limit of its own.
+        self._limit = getattr(settings, "token_limit", MAX_TOKENS)
+        self._cut = settings.truncate and not skip_long
+        self._skip_long = skip_long
+
+    def whole(self, collection: Collection, warn_of_rest: bool = True) -> Distinct:
+        """All the texts of a collection."""
+        distinct = self.distinct(collection)
+        warnings = self._account_for(collection, distinct.left_out)
+        for message in warnings if warn_of_rest else ():
+            warn(message)
+        return distinct
+
+    def survey(self, collection: Collection) -> tuple[int, float]:
+        """As `whole`, but keeps only how many texts there are, and their mean length."""
+        count = tokens = 0
+
+        def left_out() -> Iterator[Entry]:
+            nonlocal count, tokens
+            for part in map(self.distinct, batched(collection, _TEXTS_COUNTED_AT_ONCE)):
+                count, tokens = count + len(part.texts), tokens + int(part.lengths.sum())
+                yield from part.left_out
+
+        for message in self._account_for(collection, left_out()):
+            warn(message)
+        return count, tokens / max(count, 1)
+
+    def distinct(self, entries: Iterable[Entry]) -> Distinct:
+        rows_of: dict[str, list[Entry]] = {}
+        for entry in entries:
+            rows_of.setdefault(entry.text, []).append(entry)
+        texts, rows = list(rows_of), list(rows_of.values())
+        counts = map(count_tokens, batched(texts, _TEXTS_COUNTED_AT_ONCE))
+        lengths = np.concatenate([np.zeros(0, np.int64), *counts])
+        if self._cut:
+            lengths = np.minimum(lengths, self._limit)
+        usable = (lengths > 0) & (lengths <= self._limit)
+        kept = np.flatnonzero(usable).tolist()
+        left_out = sorted(entry for k in np.flatnonzero(~usable) for entry in rows[k])
+        return Distinct([texts[k] for k in kept], [rows[k] for k in kept], lengths[kept], left_out)
+
+    def _account_for(self, collection: Collection, left_out: Iterable[Entry]) -> list[str]:
+        empty, too_long = Tally(), Tally()
+        for entry in left_out:
+            length = count_tokens([entry.text])[0] if entry.text else 0
+            if length and not self._skip_long:
+                raise InputError(
+                    f"{collection.place(entry)}: the text has {length:,} tokens and the limit is "
+                    f"{self._limit}; cut it with --truncate (truncate=True) or "
+                    "pass over it with --skip-long (skip_long=True)"
+                )
+            (too_long if length else empty).add(collection.place(entry))
+        return [
+            f"{tally.first} has {cause} and matches nothing"
+            + f" (and {tally.count - 1:,} more like it)" * (tally.count > 1)
+            for tally, cause in ((empty, "no text"), (too_long, f"more than {self._limit} tokens"))
+            if tally.count
+        ]
+
+
+def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch

@@ -3,10 +3,12 @@
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.data.dataset import Pairs
 from latalign.matching.job import Job
-from latalign.matching.texts import Collection
+from latalign.matching.texts import Collection, Entry
 from latalign.reports import charts, page
-from latalign.reports.pair_table import MOST_ROWS, Column, PairTable, pair_table
+from latalign.reports.match_grades import grade_rows, headline
+from latalign.reports.pair_table import Column, PairTable, pair_table
 from latalign.storage import PathLike
 from latalign.tables.cells import text_of
 from latalign.tables.names import IDENTIFIER, mentions
@@ -16,16 +18,21 @@ _THRESHOLDS_SHOWN = 12
 
 def write_match_page(path: PathLike, job: Job) -> None:
     model = job.scorer.model
-    scores = np.array([match.score for match in job.matches])
+    scores = np.array(job.scores)
     figures = {name: f"{count:,}" for name, count in job.facts().items()}
     figures["threshold"] = "none" if job.threshold is None else f"{job.threshold:g}"
     spread = charts.histogram("score", [("matches", scores)], job.threshold)
     cards = [page.card("Scores", spread, f"The score is {job.scorer.describe()}.")]
     if len(scores):
         cards.append(page.card("Pairs that reach a stricter threshold", _by_threshold(scores)))
-    subject = job.queries.source
+    if job.grades is not None:
+        header, *rows = grade_rows(job.grades)
+        cards.append(
+            page.card("Against the known partners", page.table(header, rows), headline(job.grades))
+        )
+    subject = job.queries.table.name
     if job.candidates is not job.queries:
-        subject += f" against {job.candidates.source}"
+        subject += f" against {job.candidates.table.name}"
     parts = [
         page.tiles(figures),
         page.grid(cards),
@@ -44,29 +51,30 @@ def _by_threshold(scores: Array) -> str:
     return page.table(["threshold", "pairs"], rows, "even")
 
 
-def _identity(side: str, collection: Collection, rows: list[int]) -> list[Column]:
+def _identity(side: str, collection: Collection, rows: list[Entry]) -> list[Column]:
     """The rows' numbers, and their ids if the collection has any."""
-    found = [Column(f"row {side}", [collection.labels[row] for row in rows])]
-    ids = [index for index, name in enumerate(collection.columns) if mentions(name, IDENTIFIER)]
+    found = [Column(f"row {side}", [collection.label(row) for row in rows])]
+    ids = [
+        index for index, name in enumerate(collection.table.columns) if mentions(name, IDENTIFIER)
+    ]
     for index in ids[:1]:
-        found.append(Column(f"id {side}", [text_of(collection.rows[row][index]) for row in rows]))
+        found.append(Column(f"id {side}", [text_of(row.cells[index]) for row in rows]))
     return found
 
 
 def _matches(job: Job) -> PairTable:
-    matches = job.matches[:MOST_ROWS]
+    matches = [shown.match for shown in job.shown]
     before = [
         *_identity("A", job.queries, [match.query for match in matches]),
         *_identity("B", job.candidates, [match.candidate for match in matches]),
     ]
     after = [Column("score", [match.score for match in matches], 3)]
     if job.options.groups:
-        group_of = {member.row: member.group for member in job.members}
-        before.insert(0, Column("group", [group_of[match.query] for match in matches], 0))
+        before.insert(0, Column("group", [shown.group for shown in job.shown], 0))
         title, note = "Duplicates", "Text A represents the group, and text B repeats it."
     else:
         after.insert(0, Column("rank", [match.rank for match in matches], 0))
         title, note = "Matches", "Text B is a partner found for text A."
-    reasons = job.reasons and job.reasons[:MOST_ROWS]
-    pairs = job.pairs(matches)
-    return PairTable(title, note, pairs, before, after, len(job.matches), reasons=reasons)
+    reasons = [shown.explanation[0] for shown in job.shown if shown.explanation]
+    pairs = Pairs([m.query.text for m in matches], [m.candidate.text for m in matches])
+    return PairTable(title, note, pairs, before, after, len(job.scores), reasons=reasons)

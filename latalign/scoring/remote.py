@@ -1,21 +1,16 @@
 """Scoring on a Dask cluster. The files stay on this machine; only texts and scores travel."""
 
 import threading
-from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
-from latalign.cluster import share
+from latalign.cluster import Workers
 from latalign.data.dataset import Pairs
 from latalign.data.pair_tables import Chunk
-from latalign.errors import LatalignError
 from latalign.models.protocol import Model
 from latalign.models.registry import model_class
 from latalign.scoring.chunks import Request, Scores, score_pairs
-
-# The rows of every chunk on its way wait in this machine's memory.
-_FEWEST_CHUNKS_AWAY = 4
-_MOST_CHUNKS_AWAY = 32
 
 _restoring = threading.Lock()
 
@@ -44,28 +39,9 @@ def score_on_cluster(
     client: Any, model: Model, chunks: Iterable[Chunk], request: Request
 ) -> Iterator[tuple[Chunk, Scores]]:
     """The chunks in their order. One whose worker dies is scored again by another."""
-    shared = share(client, PortableModel(model))
-    away: deque[tuple[Chunk, Any]] = deque()
-    for chunk in chunks:
-        away.append((chunk, client.submit(_score, shared, chunk.pairs, request, pure=False)))
-        room = max(2 * sum(client.nthreads().values()), _FEWEST_CHUNKS_AWAY)
-        if len(away) >= min(room, _MOST_CHUNKS_AWAY):
-            yield _finished(*away.popleft())
-    while away:
-        yield _finished(*away.popleft())
+    tasks = ((chunk, chunk.pairs) for chunk in chunks)
+    return Workers(client).map(partial(_score, request=request), (PortableModel(model),), tasks)
 
 
 def _score(model: PortableModel, pairs: Pairs, request: Request) -> Scores:
     return score_pairs(model.restored(), pairs, request)
-
-
-def _finished(chunk: Chunk, future: Any) -> tuple[Chunk, Scores]:
-    try:
-        return chunk, future.result()
-    except LatalignError:
-        raise
-    except Exception as error:
-        raise LatalignError(
-            f"the cluster could not score the rows from {chunk.pairs.place(0)}: "
-            f"{type(error).__name__}: {error}"
-        ) from None

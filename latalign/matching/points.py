@@ -1,0 +1,125 @@
+"""Texts as points to search among: a pooled word vector and a row of TF-IDF weights for each."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import Stemmer
+from scipy import sparse
+
+from latalign.arrays import Array
+from latalign.compiled.cosines import UNIT, empty_units, unit_vectors
+from latalign.data.fields import fields_of
+from latalign.embeddings.subwords import SubwordVectors
+from latalign.progress import Progress
+from latalign.text.forms import token_forms
+from latalign.text.tokenizer import MAX_TOKENS, scan
+
+_TEXTS_IN_A_CHUNK = 10_000
+_SHARE_OF_STEMS, _SHARE_OF_SPELLING = 0.3, 0.9
+_MARK_INSIDE_A_CODE = re.compile(r"(?<=\w)[-/](?=\w)")
+
+
+class Points(NamedTuple):
+    units: Array
+    """The pooled vectors, as in `latalign.compiled.cosines`."""
+    terms: sparse.csr_array
+    """Rows of length 1, or less where a term is unknown. The rarest terms come first."""
+
+    def part(self, rows: slice | Array) -> "Points":
+        return Points(self.units[rows], self.terms[rows])
+
+    def vectors(self) -> Array:
+        return np.multiply(self.units, 1 / UNIT, dtype=np.float32)
+
+
+class Space:
+    """The terms of some texts, and how rare each is.
+
+    Sentences are known by their stems, and mostly by their meaning. Records are known by their
+    spelling, in runs of three letters, since names and codes are cut and joined in many ways.
+    """
+
+    def __init__(self, by_spelling: bool) -> None:
+        self._by_spelling = by_spelling
+        self.lexical_share = _SHARE_OF_SPELLING if by_spelling else _SHARE_OF_STEMS
+        self._column_of: dict[str, int] = {}
+        self.frequency = np.zeros(0, np.int64)
+        """For each term, how many of the texts have it."""
+        self._size = 0
+
+    @classmethod
+    def fitted(cls, texts: Sequence[str], progress: Progress) -> tuple["Space", Points]:
+        """The space of these texts, and their points."""
+        space, found = cls(by_spelling=bool(fields_of(texts))), dict[str, int]()
+        units, parts = empty_units(len(texts), SubwordVectors().dim), []
+        for start in range(0, len(texts), _TEXTS_IN_A_CHUNK):
+            progress("reading texts", start, len(texts))
+            chunk = slice(start, start + _TEXTS_IN_A_CHUNK)
+            units[chunk], counts = space._count(texts[chunk], found)
+            parts.append(counts)
+        for part in parts:
+            part.resize(part.shape[0], len(found))
+        counts = sparse.vstack(parts, format="csr")
+        frequency = np.bincount(counts.indices)
+        order = np.argsort(frequency, kind="stable")
+        space._column_of = dict(zip(found, np.argsort(order).tolist(), strict=True))
+        space.frequency, space._size = frequency[order], len(texts)
+        return space, Points(units, space._weighted(counts, list(found)))
+
+    def place(self, texts: Sequence[str]) -> Points:
+        """The points of other texts."""
+        found: dict[str, int] = {}
+        units, counts = self._count(texts, found)
+        return Points(units, self._weighted(counts, list(found)))
+
+    def _count(self, texts: Sequence[str], found: dict[str, int]) -> tuple[Array, sparse.csr_array]:
+        """The pooled vectors, and the counts of the terms, which get their numbers in `found`."""
+        if self._by_spelling:
+            texts = [_MARK_INSIDE_A_CODE.sub("", text) for text in texts]
+        counts, words = _count_words(texts)
+        units, _ = unit_vectors(counts @ SubwordVectors().lookup(words))
+        terms = [list(_spelling(word)) for word in words] if self._by_spelling else _stems(words)
+        columns = [found.setdefault(term, len(found)) for term in chain.from_iterable(terms)]
+        return units, counts @ _ones(np.array(columns, np.int32), list(map(len, terms)), len(found))
+
+    def _weighted(self, counts: sparse.csr_array, terms: list[str]) -> sparse.csr_array:
+        width = len(self.frequency)
+        columns = np.array([self._column_of.get(term, width) for term in terms], np.int32)
+        rarity = 1 + np.log(self._size / np.append(self.frequency, 1)[columns], dtype=np.float32)
+        counts.data = (1 + np.log(counts.data)) * rarity[counts.indices]
+        counts.data /= np.repeat(np.sqrt(counts.power(2).sum(axis=1)), np.diff(counts.indptr))
+        parts = counts.data, columns[counts.indices], counts.indptr
+        weights = sparse.csr_array(parts, shape=(counts.shape[0], width + 1))[:, :width]
+        weights.sort_indices()
+        return weights
+
+
+def _count_words(texts: Sequence[str]) -> tuple[sparse.csr_array, list[str]]:
+    """A row of word counts for each text, and the word of each column."""
+    found = scan(texts, limit=MAX_TOKENS)
+    _, examples, columns = np.unique(found.keys, return_index=True, return_inverse=True)
+    owners = np.searchsorted(found.first, examples, side="right") - 1
+    spans = zip(owners.tolist(), found.spans[examples].tolist(), strict=True)
+    words = token_forms(texts[owner][start:end] for owner, (start, _, end) in spans)
+    return _ones(columns.astype(np.int32), np.diff(found.first), len(words)), words
+
+
+def _ones(columns: Array, row_lengths: Array | list[int], width: int) -> sparse.csr_array:
+    bounds = np.r_[0, np.cumsum(row_lengths)].astype(np.int32)
+    ones = np.ones(len(columns), np.float32)
+    return sparse.csr_array((ones, columns, bounds), shape=(len(row_lengths), width))
+
+
+def _stems(words: list[str]) -> list[list[str]]:
+    return [[stem] for stem in Stemmer.Stemmer("english", 0).stemWords(words)]
+
+
+def _spelling(word: str) -> Iterator[str]:
+    """The whole word too, which stays rare in a collection so large that no three letters are."""
+    padded = f" {word} "
+    yield from (padded[k : k + 3] for k in range(len(word)))
+    if len(word) > 3:
+        yield padded
