@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from latalign.api.bench import bench
+    from latalign.api.check import check
     from latalign.api.match import match
     from latalign.errors import InputError, LatalignError
     from latalign.explanation.alignment import Alignment
@@ -28,6 +29,7 @@ __all__ = [
     "InputError",
     "LatalignError",
     "bench",
+    "check",
     "load",
     "match",
 ]
@@ -37,6 +39,7 @@ _MODULES = {
     "InputError": "errors",
     "LatalignError": "errors",
     "bench": "api.bench",
+    "check": "api.check",
     "match": "api.match",
 }
 

@@ -13,13 +13,14 @@ from latalign.cli.model_options import with_settings
 from latalign.cli.option_sets import comma_list
 from latalign.cli.outputs import check_not_input
 from latalign.errors import InputError, LatalignError
+from latalign.models.registry import DEFAULT_METHOD, default_method
 
 if TYPE_CHECKING:
     from latalign.comparing.plan import Candidate
 
 
 @click.command("bench")
-@click.option("--method", "methods", metavar="M,…", multiple=True, help="[default: linear]")
+@click.option("--method", "methods", metavar="M,…", multiple=True, help="[linear, or check]")
 @click.option(
     "--predictions",
     metavar="[NAME=]FILE",
@@ -75,14 +76,17 @@ def command(
     for path in outputs:
         check_not_input(path, *data.paths, *(text.rpartition("=")[2] for text in predictions))
         check_destination(path)
-    candidates = _candidates(methods, predictions)
-    limits = _limits(limit)
+    named, limits = comma_list(methods), _limits(limit)
+    candidates = _candidates(named or [DEFAULT_METHOD], predictions)
+    data = data.for_methods([method.partition(":")[0].strip() for method in named])
     if data.task is None:
         name = "stdin" if data.train == "-" else Path(str(data.train)).name
         problems = [Problem.of_own(name, data.load())]
     else:
         tasks = dict.fromkeys(comma_list((data.task,)))
         problems = [Problem.of_task(name, data.load(name)) for name in tasks]
+    if not named:
+        candidates = _candidates([default_method(problems[0].splits.train)], predictions)
     store = RunStore(folder, fresh)
     with show_progress() as progress:
         comparison = compare(
@@ -121,10 +125,9 @@ command.params[:] = [
 ]
 
 
-def _candidates(methods: tuple[str, ...], predictions: tuple[str, ...]) -> dict[str, "Candidate"]:
+def _candidates(methods: list[str], predictions: tuple[str, ...]) -> dict[str, "Candidate"]:
     from latalign.api.bench import candidates_from
     from latalign.comparing.predictions import Predictions
-    from latalign.models.registry import DEFAULT_METHOD
 
     files: dict[str, list[Path]] = {}
     for text in predictions:
@@ -132,7 +135,7 @@ def _candidates(methods: tuple[str, ...], predictions: tuple[str, ...]) -> dict[
         if not equals or Path(text).exists():
             name, path = text, text
         files.setdefault(name, []).append(Path(path))
-    candidates = candidates_from(comma_list(methods) if methods else [DEFAULT_METHOD])
+    candidates = candidates_from(methods)
     for name in files.keys() & candidates.keys():
         raise InputError(f"'{name}' is the name of both a method and predictions")
     return candidates | {name: Predictions(paths) for name, paths in files.items()}

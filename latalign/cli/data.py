@@ -95,7 +95,10 @@ def _fetch(item: "Item") -> LatalignError | None:
 
 
 def _columns(data: "Dataset") -> dict[str, Any]:
-    table: dict[str, Any] = {"text_a": data.pairs.a, "text_b": data.pairs.b}
+    names = ("text_a", "text_b") if data.marks is None else ("source", "text")
+    table: dict[str, Any] = dict(zip(names, (data.pairs.a, data.pairs.b), strict=True))
+    if data.marks is not None and any(data.marks):
+        table["spans"] = [" ".join(f"{i}-{j}" for i, j in spans or ()) for spans in data.marks]
     if data.target.kind == "similarity":
         table["score"] = data.labels.tolist()
     elif data.target.kind == "classification":

@@ -1,7 +1,7 @@
 """The options that several commands share to name their data and to say how to read it."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ import click
 from latalign.cli.console import note
 from latalign.cli.option_sets import Command, Options, adding, take
 from latalign.errors import InputError
+from latalign.models.registry import CHECK
 
 if TYPE_CHECKING:
     from latalign.data.dataset import Pairs, Splits
@@ -84,6 +85,11 @@ class DataChoice:
         name = task or self.task
         return self._files() if name is None else self._task(name)
 
+    def for_methods(self, methods: Sequence[str]) -> "DataChoice":
+        """Naming methods settles whether the files hold texts to check against their sources."""
+        checked = CHECK in methods if methods else None
+        return replace(self, meaning=replace(self.meaning, checked=checked))
+
     @property
     def paths(self) -> tuple[str | None, ...]:
         return self.train, self.dev, self.test, *self.links
@@ -116,6 +122,8 @@ class DataChoice:
         note(train.description)
         how = "" if self.meaning.kind else " (inferred; set with --kind)"
         note(f"{len(train.data):,} pairs; the task is {describe_target(target)}{how}")
+        if train.data.marks is not None and self.meaning.checked is None:
+            note("each text is checked against its source; to compare them, pass --method linear")
 
         def read(path: str | None) -> Dataset | None:
             if path is None:

@@ -51,6 +51,7 @@ def command(
         check_report(report, test, links)
     if test is None:
         refuse_file_options(layout, kind=kind, links=links)
+        model = _builtin_for(str(task)) or model
         parts = _task_parts(str(task), model.target)
     else:
         parts = {
@@ -91,6 +92,16 @@ def _file_part(
     return file.data
 
 
+def _builtin_for(task: str) -> "Model | None":
+    """The built-in model that checks texts, if the task is one for it and no model is named."""
+    from latalign.checking.model import builtin_checker
+    from latalign.tasks.catalogue import find_task
+    from latalign.tasks.checking import CheckingTask
+
+    named = click.get_current_context().params["model_path"]
+    return builtin_checker() if isinstance(find_task(task), CheckingTask) and not named else None
+
+
 def _task_parts(task: str, learnt: "Target") -> dict[str, "Dataset"]:
     from latalign.data.labels import labelled
     from latalign.tasks.catalogue import load_task
@@ -105,7 +116,11 @@ def _task_parts(task: str, learnt: "Target") -> dict[str, "Dataset"]:
         return parts
     # The model may have the same classes in another order or spelling, and a threshold.
     return {
-        name: labelled(data.pairs, [data.target.classes[i] for i in data.labels], learnt)
+        name: replace(
+            labelled(data.pairs, [data.target.classes[i] for i in data.labels], learnt),
+            genres=data.genres,
+            marks=data.marks,
+        )
         for name, data in parts.items()
     }
 

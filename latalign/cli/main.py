@@ -16,7 +16,10 @@ from latalign import __version__
 from latalign.cli.console import note
 from latalign.errors import InputError, LatalignError, LatalignWarning
 
-COMMANDS = ("train", "eval", "score", "align", "weights", "match", "bench", "data", "embed")
+COMMANDS = (
+    *("train", "eval", "score", "align", "weights"),
+    *("match", "check", "bench", "data", "embed"),
+)
 
 
 class _Commands(click.Group):

@@ -9,7 +9,7 @@ from latalign.cli.console import note, show_progress
 from latalign.cli.data_options import DataChoice, with_training_data
 from latalign.cli.model_options import with_settings
 from latalign.cli.outputs import check_not_input
-from latalign.models.registry import DEFAULT_METHOD, METHODS
+from latalign.models.registry import METHODS, default_method
 
 if TYPE_CHECKING:
     from latalign.evaluation.honest_training import Scored, Trained
@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 @click.command("train")
 @with_training_data
 @click.option(
-    "--method", metavar="M", help=f"One of {', '.join(METHODS)} [that of --init, or linear]."
+    "--method",
+    metavar="M",
+    help=f"One of {', '.join(METHODS)} [that of --init, or linear or check].",
 )
 @with_settings
 @click.option("--init", metavar="MODEL", help="Start from this model, or from 'builtin'.")
@@ -68,9 +70,10 @@ def command(
     check_not_input(out, *data.paths)
     settings = settings if seed is None else settings | {"seed": seed}
     start = _starting_model(init, settings)
-    method = method or (DEFAULT_METHOD if start is None else start.method)
+    method = method or (start and start.method)
+    splits = data.for_methods([method] if method else []).load()
+    method = method or default_method(splits.train)
     settings = with_sources_of(start, method, settings)
-    splits = data.load()
     seed = int(create(method, splits.train.target.kind, settings).settings.seed)
     if limit is not None:
         splits = splits._replace(train=sample(splits.train, limit, seed))

@@ -96,7 +96,7 @@ class Variant:
     def check(self, data: Dataset) -> None:
         """Refuse at once what would make every run fail."""
         settings = self._create(data.target.kind, seed=0).settings
-        if not settings.truncate and not METHODS[self.method].needs_torch:
+        if not settings.truncate and not METHODS[self.method].takes_long_texts:
             check_lengths(data.pairs)
 
     def identity(self, kind: Kind) -> dict[str, Any]:

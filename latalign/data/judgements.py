@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, TypeAlias
 
@@ -11,13 +11,16 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.data.class_names import class_key
 from latalign.data.dataset import Dataset, Label, Pairs, Target
+from latalign.data.layout import Layout, describe_columns, find_column, named_columns
+from latalign.data.pair_tables import PairTable
 from latalign.errors import InputError
 from latalign.tables import names
 from latalign.tables.cells import Cell, is_empty, text_of
+from latalign.tables.table import Table
 
 SUPPORT = Target("classification", classes=("unsupported", "supported"), ordered=True, positive=1)
 COLUMNS = (("source",), ("text",))
-SPANS_COLUMN = "spans"
+SPANS = "spans"
 SEPARATOR = " | "
 """Between the phrases in one cell."""
 
@@ -32,11 +35,41 @@ _BAD = (
 _NAMED = dict.fromkeys(_GOOD.split(), 1) | dict.fromkeys(_BAD.split(), 0)
 _NAMED |= {f"not_{name}": 0 for name in _GOOD.split()}
 _ANSWERS = {"1": 1, "yes": 1, "pass": 1, "0": 0, "no": 0, "fail": 0}
+_PASSAGE = re.compile(r"\w{3}[.!?]\s+\S|\n.|^\s*\{")
 _OFFSETS = re.compile(r"\s*\d+[-:]\d+(?:[\s,;|]+\d+[-:]\d+)*\s*")
 
 
 def marks_array(marks: Sequence[Marks]) -> Array:
     return np.fromiter(marks, object, len(marks))
+
+
+def recognise(table: Table) -> bool:
+    """Whether a table plainly holds texts, their sources and judgements, not pairs of sentences."""
+    source, text, label = (find_column(table, name) for name in ("source", "text", "label"))
+    if source is None or text is None or label is None:
+        return False
+    labels = {text_of(row[label]) for row in table.sample if not is_empty(row[label])}
+    if len(_meanings(set(labels), "label", None)) < len(labels):
+        return False
+    passages = sum(bool(_PASSAGE.search(text_of(row[source]))) for row in table.sample)
+    named = "unsupported" in map(class_key, labels)
+    return named or find_column(table, SPANS) is not None or passages > len(table.sample) / 2
+
+
+def sources_and_texts(table: Table, layout: Layout) -> PairTable:
+    """Their order matters too much to guess: the columns are named, or are the model's own."""
+    sides = []
+    usual = layout.usual_texts or COLUMNS
+    for given, own, plain in zip((layout.text_a, layout.text_b), usual, COLUMNS, strict=True):
+        found = ([find_column(table, name) for name in each] for each in (own, plain))
+        whole = [[k for k in each if k is not None] for each in found if None not in each]
+        if not (given or whole):
+            raise InputError(
+                f"{table.name} has no column {plain[0]!r}: {describe_columns(table)}. "
+                "Name the source's with --text-a COLUMN and the text's with --text-b COLUMN"
+            )
+        sides.append(named_columns(table, given) if given else whole[0])
+    return PairTable(table, *sides)
 
 
 def judged(
@@ -70,15 +103,12 @@ def judged(
     return Dataset(pairs, supported, SUPPORT, marks=marks_array(marks))
 
 
-def are_judgements(labels: Iterable[Label], column: str, positive: str | None) -> bool:
-    distinct = set(labels)
-    return len(_meanings(distinct, column, positive)) == len(distinct)
-
-
 def _meanings(labels: set[Label], column: str, positive: str | None) -> dict[Label, int]:
     """1 or 0 for each label that is understood."""
     keys = {label: re.sub("[ -]", "_", class_key(label)) for label in labels}
     if positive is not None:
+        if class_key(positive) not in map(class_key, labels):
+            raise InputError(f"no row has the label {positive!r}, which --positive names")
         return {label: int(class_key(label) == class_key(positive)) for label in labels}
     # In a column named "hallucinated", yes means unsupported.
     turned = any(_NAMED.get(word) == 0 for word in names.words(column))

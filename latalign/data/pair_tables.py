@@ -78,7 +78,10 @@ class PairTable(NamedTuple):
 
 
 def read_pairs(path: PathLike, layout: Layout) -> PairTable:
-    table = layout.read(path, pairs=True)
+    return pairs_in(layout.read(path, pairs=True), layout)
+
+
+def pairs_in(table: Table, layout: Layout) -> PairTable:
     return PairTable(table, *text_columns(table, layout))
 
 

@@ -8,19 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from latalign.data import judgements
 from latalign.data.class_names import list_classes
 from latalign.data.dataset import Dataset, Kind, Label, Pairs, Target
 from latalign.data.label_columns import as_scores, infer_kind, label_column, read_labels
 from latalign.data.labels import infer_target, labelled
-from latalign.data.layout import Layout, named_column
-from latalign.data.pair_tables import PairTable, read_pairs
+from latalign.data.layout import Layout, find_column, named_column
+from latalign.data.pair_tables import PairTable, pairs_in
 from latalign.errors import InputError, warn
 from latalign.storage import PathLike
 from latalign.tables import names
 from latalign.tables.cells import Cell, Row, text_of
 from latalign.tables.profile import Column, profile
 from latalign.tables.source import Source
-from latalign.tables.table import Tally
+from latalign.tables.table import Table, Tally
 
 _MOST_TYPOS = 10
 _TOTAL = re.compile(r"\s*((grand |sub)?totals?|sum|summe|average|avg|mean|median):?\s*", re.I)
@@ -34,6 +35,8 @@ class Meaning:
     symmetric: bool | None = None
     classes: tuple[str, ...] | None = None
     positive: str | None = None
+    checked: bool | None = None
+    """Whether the labels say if a source supports a text."""
 
 
 class LabelledFile(NamedTuple):
@@ -57,10 +60,13 @@ def read_labelled(
     `links` is a Pharaoh file with a line for each row, in place of a label column.
     `usual_label` is the label column if the file has it and the layout names none.
     """
-    file = read_pairs(path, layout)
-    table = file.table
+    table = layout.read(path, pairs=True)
     if not table.size:
         raise InputError(f"{table.name} has a header but no rows")
+    if links is None and _holds_judgements(table, layout, meaning):
+        positive = meaning.positive if isinstance(meaning, Meaning) else None
+        return _read_judgements(table, layout, positive, usual_label)
+    file = pairs_in(table, layout)
     if links is not None:
         return _with_links_file(file, links, meaning)
     target = meaning if isinstance(meaning, Target) else None
@@ -116,6 +122,39 @@ def describe_target(target: Target) -> str:
     if target.kind in ("similarity", "classification"):
         parts.append("symmetric" if target.symmetric else "not symmetric")
     return "; ".join(parts)
+
+
+def _holds_judgements(table: Table, layout: Layout, meaning: Meaning | Target) -> bool:
+    if isinstance(meaning, Target):
+        return meaning.classes == judgements.SUPPORT.classes and meaning.kind == "classification"
+    if meaning.kind not in (None, "classification") or meaning.checked is False:
+        return False
+    unsaid = meaning == Meaning(meaning.kind) and not (layout.text_a or layout.text_b)
+    return layout.query_id is None and (meaning.checked or (unsaid and judgements.recognise(table)))
+
+
+def _read_judgements(
+    table: Table, layout: Layout, positive: str | None, usual_label: str | None
+) -> LabelledFile:
+    file, spans = judgements.sources_and_texts(table, layout), find_column(table, judgements.SPANS)
+    if label := layout.label or (usual_label if usual_label in table.columns else None):
+        index = named_column(table, label)
+    else:
+        others = [
+            column for column in profile(table) if column.index not in (*file.a, *file.b, spans)
+        ]
+        index = label_column(table, others, "classification", None).index
+    name = table.columns[index]
+    pairs, (cells, marks) = _gather(file, [index, spans])
+    found = read_labels(pairs, cells, table)
+    kept = _labelled_rows(pairs, found, f"{table.name} has no labels in the column {name!r}")
+    labels = [label for label in found if label is not None]
+    data = judgements.judged(pairs.take(kept), labels, name, positive, [marks[k] for k in kept])
+    description = "{}: the sources are {!r}, the texts {!r}, the labels {!r}".format(
+        table.name, *file.names, name
+    )
+    marked = "" if spans is None else f", the marks {table.columns[spans]!r}"
+    return LabelledFile(data, name, description + marked)
 
 
 def _gather(file: PairTable, columns: Sequence[int | None]) -> tuple[Pairs, list[list[Cell]]]:

@@ -113,8 +113,7 @@ class HonestTrainer:
             raise InputError("--precision needs a classification task with two classes")
         if precision is not None and not has_evidence:
             raise InputError("--precision needs pairs to choose on: add --cv 5, or a --dev file")
-        # A neural method may have a limit of its own, at which it cuts texts.
-        if not (self._is_neural or self._untrained().settings.truncate):
+        if not (METHODS[self.method].takes_long_texts or self._untrained().settings.truncate):
             for part in filter(None, self.splits):
                 check_lengths(part.pairs)
         measured = (test or train).pairs

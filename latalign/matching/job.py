@@ -143,7 +143,7 @@ class Job:
     def _members(self) -> list[Member]:
         model, options = self.scorer.model, self.options
         assert self.threshold is not None
-        distinct = Screen(model.settings, options.skip_long).whole(self.queries)
+        distinct = Screen(model, options.skip_long).whole(self.queries)
         grouping = Grouping(
             distinct,
             self.scorer,

@@ -61,7 +61,7 @@ class Partners:
         category: Identity | None,
     ) -> None:
         self._queries, self._scorer, self._options = queries, scorer, options
-        self._screen = Screen(scorer.model.settings, options.skip_long)
+        self._screen = Screen(scorer.model, options.skip_long)
         self._alone, self._category = candidates is None, category
         self.identity: Identity = category or (lambda entry: entry.number)
         self._held = self._screen.whole(queries) if whole or self._alone else None

@@ -57,7 +57,7 @@ def prepare_by_learning(
 
     sources = _with_category(sources, options)
     collections = as_records(sources, note)
-    screen = Screen(built_in.settings, options.skip_long)
+    screen = Screen(built_in, options.skip_long)
     texts = [screen.whole(collection, warn_of_rest=False).texts for collection in collections]
     running = {name: getattr(built_in.settings, name) for name in ("n_jobs", "truncate")}
     model, trusted = learn(texts[0], texts[1] if len(texts) > 1 else None, running, progress)

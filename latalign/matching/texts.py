@@ -12,7 +12,8 @@ from latalign.arrays import Array
 from latalign.data.fields import Fields, RecordText
 from latalign.data.pair_tables import joined_text
 from latalign.errors import InputError, warn
-from latalign.models.settings import Settings
+from latalign.models.lengths import LengthWatch
+from latalign.models.protocol import Model
 from latalign.tables.cells import Row
 from latalign.tables.table import Table, Tally
 from latalign.text.tokenizer import MAX_TOKENS, count_tokens
@@ -85,7 +86,8 @@ class Distinct(NamedTuple):
 class Screen:
     """Leaves out empty texts, and over-long ones if asked to, or else refuses those."""
 
-    def __init__(self, settings: Settings, skip_long: bool) -> None:
+    def __init__(self, model: Model, skip_long: bool) -> None:
+        settings, self._watch = model.settings, LengthWatch(model)
         # The ILP solver has a lower limit of its own.
         self._limit = getattr(settings, "token_limit", MAX_TOKENS)
         self._cut = settings.truncate and not skip_long
@@ -124,6 +126,7 @@ class Screen:
             lengths = np.minimum(lengths, self._limit)
         usable = (lengths > 0) & (lengths <= self._limit)
         kept = np.flatnonzero(usable).tolist()
+        self._watch.see([texts[k] for k in kept], lambda k: f"row {rows[kept[k]][0].number + 1}")
         left_out = sorted(entry for k in np.flatnonzero(~usable) for entry in rows[k])
         return Distinct([texts[k] for k in kept], [rows[k] for k in kept], lengths[kept], left_out)
 

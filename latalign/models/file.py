@@ -22,6 +22,8 @@ from latalign.storage import PathLike, atomic_path
 
 FORMAT_VERSION = 1
 BUILTIN_MODEL = Path(__file__).with_name("builtin.latalign")
+NAMED_MODELS = {"check": BUILTIN_MODEL.with_name("check.latalign")}
+"""The built-in models by name. An existing file of that name wins."""
 
 _HEADER_KEY = "latalign"
 _DIGESTS = "training_digests"
@@ -40,6 +42,8 @@ def load_model(path: PathLike | None = None, **options: Any) -> Model:
     for name in options.keys() - set(RUNTIME_SETTINGS):
         raise InputError(f"'{name}' cannot be set on loading; only {', '.join(RUNTIME_SETTINGS)}")
     file = BUILTIN_MODEL if path is None or path == "builtin" else Path(path)
+    if isinstance(path, str) and path in NAMED_MODELS and not file.is_file():
+        file = NAMED_MODELS[path]
     document, arrays = _read(file)
     saved = document["target"].items()
     meaning: dict[str, Any] = {key: tuple(v) if isinstance(v, list) else v for key, v in saved}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from latalign.errors import InputError, missing_extra
 
 if TYPE_CHECKING:
-    from latalign.data.dataset import Kind
+    from latalign.data.dataset import Dataset, Kind
     from latalign.models.protocol import Model
 
 
@@ -19,15 +19,21 @@ class Method(NamedTuple):
     """Whether the seed can change the result."""
     needs_torch: bool = False
 
+    @property
+    def takes_long_texts(self) -> bool:
+        """Whether it has limits of its own, in place of the tokeniser's."""
+        return self.needs_torch or self is METHODS[CHECK]
+
 
 _ALIGNER = Method("latalign.aligner.model", "Aligner")
 _LINK_MODEL = Method("latalign.gold_links.model", "LinkModel")
 _BASELINE = Method("latalign.models.baselines", "Baseline", random=False)
 _SIAMESE = Method("latalign.neural.model", "Siamese", needs_torch=True)
 
-DEFAULT_METHOD = "linear"
+DEFAULT_METHOD, CHECK = "linear", "check"
 METHODS = {
     **dict.fromkeys(("linear", "deep", "paper"), _ALIGNER),
+    CHECK: Method("latalign.checking.model", "Checker"),
     **dict.fromkeys(("tfidf", "bm25", "cosine"), _BASELINE),
     **dict.fromkeys(("avg", "dan", "rnn", "cnn", "rnn-cnn", "attn1511"), _SIAMESE),
 }
@@ -50,6 +56,10 @@ def model_class(name: str, kind: "Kind") -> "type[Model]":
 def create(name: str, kind: "Kind", settings: Mapping[str, Any] | None = None) -> "Model":
     """An untrained model for one kind of task."""
     return model_class(name, kind)(name, settings or {})
+
+
+def default_method(data: "Dataset") -> str:
+    return DEFAULT_METHOD if data.marks is None else CHECK
 
 
 def with_sources_of(

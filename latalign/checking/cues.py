@@ -1,0 +1,126 @@
+"""What is known about a word beyond its link: its place in the whole source and in its sentence.
+
+Saved models name their cues, so a released cue never changes its meaning.
+"""
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.checking.evidence import DENIED, UNKNOWN
+from latalign.checking.passages import Passage
+from latalign.reading import records as r
+
+
+class _Sentences:
+    """Sums over each word's sentence, and over its neighbours there."""
+
+    def __init__(self, text: Passage) -> None:
+        self.owners = text.owners
+        self._count = len(text.sentences)
+        self.place = np.arange(len(self.owners)) - text.first[self.owners]
+        self.length = np.diff(text.first)[self.owners]
+
+    def total(self, values: Array) -> Array:
+        return np.bincount(self.owners, values, self._count)[self.owners]
+
+    def shifted(self, values: Array, step: int) -> Array:
+        """The value of the word `step` further on, or 0 outside the sentence."""
+        inside = (self.place + step >= 0) & (self.place + step < self.length)
+        return np.asarray(np.roll(values, -step) * inside)
+
+    def around(self, values: Array, steps: range) -> Array:
+        return np.asarray(sum(self.shifted(values, step) for step in steps))
+
+
+def word_cues(text: Passage, standing: Array, linked: Array) -> dict[str, Array]:
+    """Each cue's value for every word. A sentence's cues never depend on the other sentences."""
+    within, words = _Sentences(text), text.facts.words
+    flags, importance = words["flags"][text.ids], words["importance"][text.ids]
+    standings = {name: standing[name].copy() for name in standing.dtype.names or ()}
+    content = flags & r.FUNCTION == 0
+    number, negation = flags & r.NUMBER != 0, flags & r.NEGATION != 0
+    capitalised = content & (flags & r.CAPITALISED != 0)
+    name = capitalised & (within.place > 0)
+    found = np.maximum(standings["best"], linked["similarity"])
+    missing = (found < 0.85) * content
+    lack = (1 - found) * importance * content
+    unlinked = (1 - linked["similarity"]) * content
+    run = standings["run"]
+    weight = importance * content + 1e-3
+    total_weight = within.total(weight)
+
+    def share(values: Array) -> Array:
+        return np.asarray(within.total(weight * values) / total_weight)
+
+    def few(count: Array, half: float = 1) -> Array:
+        return np.asarray(count / (count + half))
+
+    def ends_with(mark: str) -> Array:
+        return np.array([s.rstrip().endswith(mark) for s in text.sentences], bool)[within.owners]
+
+    copied, in_first = share(run > 1), share(linked["in_first"])
+    return {
+        "word": np.ones(len(flags)),
+        "content word": content,
+        "number": number,
+        "capitalised": capitalised,
+        "name": name,
+        "negation": negation,
+        "importance": importance,
+        "rarity": words["rarity"][text.ids],
+        "first word": within.place == 0,
+        "place in the sentence": within.place / within.length,
+        "after a negation": within.around(negation, range(-5, 0)) > 0,
+        "best similarity in the source": found,
+        "in the source as written": standings["best"] == 1,
+        "missing": missing,
+        "missing number": missing & number,
+        "missing name": missing & capitalised,
+        "missing, by importance": lack,
+        "like some of the source's words": few(standings["akin"], 3),
+        "in many sentences": few(standings["sentences"], 3),
+        "continues a copied pair": standings["run_before"] > 1,
+        "starts a copied pair": within.shifted(standings["run_before"], 1) > 1,
+        "in a copied run": few(np.maximum(run - 1, 0), 3),
+        "copied run before it": few(within.shifted(run, -1), 4),
+        "copied run after it": few(within.shifted(run, 1), 4),
+        "ends a copied run": (run > 3) & (standings["run_before"] == run),
+        "found with the previous word": standings["with_previous"],
+        "found with the next word": standings["with_next"],
+        "found in context": standings["in_context"],
+        "in a field that says no": standings["state"] == DENIED,
+        "in a field without a value": standings["state"] == UNKNOWN,
+        "in the first evidence": standings["in_first"],
+        "in any evidence": standings["in_evidence"],
+        "just before the evidence": standings["before_first"],
+        "just after the evidence": standings["after_first"],
+        "near the evidence": standings["nearness"],
+        "similarity of its link": linked["similarity"],
+        "fit of its link": linked["fit"] / 3,
+        "linked in later evidence": linked["rank"] > 0,
+        "linked in the first evidence": linked["in_first"],
+        "the first evidence has another word": linked["rivalled"],
+        "unlinked number": unlinked * number,
+        "unlinked name": unlinked * capitalised,
+        "unlinked negation": (1 - linked["similarity"]) * negation,
+        "previous word missing": within.shifted(lack, -1),
+        "next word missing": within.shifted(lack, 1),
+        "missing words before": few(within.around(lack, range(-4, 0))),
+        "missing words after": few(within.around(lack, range(1, 5))),
+        "unlinked words before": within.around(unlinked, range(-3, 0)) / 2,
+        "unlinked words after": within.around(unlinked, range(1, 4)) / 2,
+        "sentence: in the source": share(found),
+        "sentence: linked": share(linked["similarity"]),
+        "sentence: linked in the first evidence": in_first,
+        "sentence: nearly all in the first evidence": in_first**6,
+        "sentence: in copied pairs": copied,
+        "sentence: one copied run": run == within.length,
+        "sentence: found in context": share(standings["in_context"]),
+        "sentence: missing words": few(within.total(lack), 2),
+        "sentence: missing numbers and names": few(within.total(missing & (number | name))),
+        "sentence: negated": within.total(negation) > 0,
+        "sentence: length": few(within.length, 15),
+        "sentence: short": 2 / (1 + within.length),
+        "sentence: introduces a list": ends_with(":"),
+        "sentence: question": ends_with("?"),
+    }

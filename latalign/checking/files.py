@@ -1,0 +1,25 @@
+"""Reading a text or a source from a file, no further than the limit."""
+
+import re
+
+from latalign.checking.limits import Limit
+from latalign.errors import InputError
+from latalign.storage import PathLike
+from latalign.tables.source import ZIP, Source
+
+_NOT_TEXT = re.compile(r"\A\{\\rtf|\x00")
+_NOT_PLAIN = "is not plain text; save it as text, Markdown or JSON"
+
+
+def read_text(path: PathLike, limit: Limit, encoding: str | None = None) -> str:
+    """The characters as they were written, so that offsets hold for the file."""
+    source, blocks, characters = Source(path, encoding), [], 0
+    if source.head.startswith((b"%PDF-", ZIP)):
+        raise InputError(f"{source.name} {_NOT_PLAIN}")
+    for _, block in source.blocks():
+        if not blocks and _NOT_TEXT.search(block):
+            raise InputError(f"{source.name} {_NOT_PLAIN}")
+        blocks.append(block)
+        if (characters := characters + len(block)) > limit.characters:
+            raise InputError(f"{source.name} {limit.excess(*blocks)}")
+    return "".join(blocks)

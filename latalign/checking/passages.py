@@ -1,0 +1,43 @@
+"""Texts and sources as sentences of words, read by the ordinary tokeniser and lexicon."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.reading import records as r
+from latalign.reading.reader import Reader
+from latalign.reading.word_facts import WordFacts
+from latalign.text.sentences import without_markup
+from latalign.text.tokenizer import scan
+
+
+class Passage(NamedTuple):
+    """Some sentences and their words. Punctuation claims nothing, and is left out."""
+
+    sentences: list[str]
+    first: Array
+    """The words of sentence k are those from first[k] up to first[k + 1]."""
+    ids: Array
+    """Each word's row of `facts`."""
+    facts: WordFacts
+    tokens: Array
+    """Each word's index among all the tokens of its sentence."""
+    spans: Array
+    """Each word's offsets in its sentence."""
+
+    @property
+    def owners(self) -> Array:
+        """Each word's sentence."""
+        return np.repeat(np.arange(len(self.sentences)), np.diff(self.first))
+
+
+def read_passage(reader: Reader, sentences: Sequence[str]) -> Passage:
+    plain = list(map(without_markup, sentences))
+    written = scan(plain)
+    ids, facts = reader.identify(plain, written)
+    kept = np.flatnonzero(facts.words["flags"][ids] & r.PUNCTUATION == 0)
+    first = np.searchsorted(kept, written.first)
+    tokens = kept - np.repeat(written.first[:-1], np.diff(first))
+    return Passage(plain, first, ids[kept], facts, tokens, written.spans[kept])

@@ -1,0 +1,184 @@
+"""`latalign check`: which sentences and words of a text its sources support."""
+
+import os
+import sys
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from latalign.cli.console import announce_compiling, note, show_progress
+from latalign.cli.data_options import refuse_file_options, with_pair_options
+from latalign.cli.outputs import check_not_input
+from latalign.errors import InputError, LatalignError, warn
+from latalign.progress import silent
+
+if TYPE_CHECKING:
+    from latalign.checking.model import Checker
+    from latalign.data.layout import Layout
+    from latalign.explanation.support import Check
+
+_STYLES = {"": "text", ".txt": "text", ".json": "json", ".html": "html", ".htm": "html"}
+
+
+class _SeveralSources(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Let one --source name several files, as a shell's pattern does."""
+        spelled: list[str] = []
+        for argument in args:
+            if spelled[-2:-1] == ["--source"] and os.path.exists(argument):  # noqa: PTH110
+                spelled.append("--source")
+            spelled.append(argument)
+        return super().parse_args(ctx, spelled)
+
+
+@click.command("check", cls=_SeveralSources)
+@click.argument("texts", nargs=-1, metavar="[TEXT]")
+@click.option("--text", "text_file", metavar="FILE", help="The text to check; - is stdin.")
+@click.option("--source", "sources", metavar="FILE…", multiple=True, help="Text, Markdown or JSON.")
+@click.option("--input", "table", metavar="FILE", help="A table with the columns source and text.")
+@click.option("-o", "--out", metavar="OUT", help="The file to write [stdout].")
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(("text", "json", "html")),
+    help="[by OUT's extension, or text]",
+)
+@click.option(
+    "--min-support",
+    "least",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    metavar="P",
+    help="Exit with 1 if a text has less support.",
+)
+@click.option("--model", "model_path", metavar="PATH", help="Of the method check [built in].")
+@click.option("--skip-long", is_flag=True, help="Flag over-long rows and go on.")
+@click.option("--verbatim", is_flag=True, help="Do not guard CSV and TSV cells against formulas.")
+@click.option("--scheduler", metavar="ADDRESS", help="Check the rows on this Dask cluster.")
+@with_pair_options
+def command(
+    texts: tuple[str, ...],
+    text_file: str | None,
+    sources: tuple[str, ...],
+    table: str | None,
+    out: str | None,
+    style: str | None,
+    least: float,
+    model_path: str | None,
+    skip_long: bool,
+    verbatim: bool,
+    scheduler: str | None,
+    layout: "Layout",
+) -> None:
+    """Find a text's evidence in its sources, and the words that have none.
+
+    It is a fast first filter, and misses what needs reasoning.
+
+    \b
+        latalign check --text answer.md --source report.txt data.json -o checked.html
+        latalign check --input answers.csv -o checked.csv
+    """
+    check_not_input(out, text_file, table, *sources)
+    if table is not None:
+        if texts or text_file or sources or style:
+            raise click.UsageError("--input takes no TEXT, --text, --source or --format")
+        _check_table(_load(model_path), table, layout, out, least, skip_long, verbatim, scheduler)
+        return
+    for_tables = {"skip_long": skip_long or None, "verbatim": verbatim or None}
+    refuse_file_options(
+        replace(layout, encoding=None), "one text", scheduler=scheduler, **for_tables
+    )
+    style = style or _STYLES.get(Path(out or "").suffix.lower())
+    if style is None:
+        raise InputError(f"cannot write {out}: name it .txt, .json or .html, or give --format")
+    text, contents = _read(texts, text_file, sources, layout.encoding)
+    result = _load(model_path).check(text, contents, sources)
+    _write(result, out, style)
+    if result.support < least:
+        raise LatalignError(f"the support is {result.support:.3g}, below {least:g}")
+
+
+def _load(path: str | None) -> "Checker":
+    from latalign.checking.model import as_checker, builtin_checker
+    from latalign.models.file import load_model
+
+    announce_compiling()
+    return builtin_checker() if path is None else as_checker(load_model(path))
+
+
+def _read(
+    texts: tuple[str, ...], text_file: str | None, sources: tuple[str, ...], encoding: str | None
+) -> tuple[str, list[str]]:
+    from latalign.checking import limits
+    from latalign.checking.files import read_text
+
+    if sources and len(texts) + (text_file is not None) > 1:
+        raise click.UsageError(
+            f"{texts[-1][:80]!r} is neither a source's file nor the only text; "
+            "give one TEXT in quotes, or --text FILE"
+        )
+    if not sources or (not texts and text_file is None):
+        raise click.UsageError("give a TEXT or --text FILE with --source FILE…, or --input FILE")
+    if [text_file, *sources].count("-") > 1:
+        raise click.UsageError("only one file can come from standard input")
+    if text_file is None and os.path.isfile(texts[0]):  # noqa: PTH113
+        warn(f"the name {texts[0]!r} is what is checked; to check that file, use --text")
+    text = texts[0] if text_file is None else read_text(text_file, limits.TEXT, encoding)
+    contents = [read_text(source, limits.SOURCE, encoding) for source in sources]
+    limits.check_sizes(text, contents, sources)
+    for source, content in zip(sources, contents, strict=True):
+        if not content.strip():
+            warn(f"the source {source} is empty, so it supports nothing")
+    return text, contents
+
+
+def _write(result: "Check", out: str | None, style: str) -> None:
+    from latalign.output import write_text
+    from latalign.reports.support_text import format_check
+    from latalign.tables.writing import strict_json
+
+    if style == "text":
+        coloured = out is None and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+        write_text(out, [format_check(result, coloured), "\n"])
+    else:
+        write_text(
+            out, [strict_json(result.to_dict()) + "\n" if style == "json" else result.to_html()]
+        )
+
+
+def _check_table(
+    model: "Checker",
+    path: str,
+    layout: "Layout",
+    out: str | None,
+    least: float,
+    skip_long: bool,
+    verbatim: bool,
+    scheduler: str | None,
+) -> None:
+    from latalign.checking.rows import CheckedTable
+    from latalign.cluster import workers_at
+    from latalign.data.judgements import sources_and_texts
+    from latalign.tables.writing import check_output, write_table
+
+    check_output(out)
+    layout = layout.expecting(model.origin)
+    file = sources_and_texts(layout.read(path, pairs=True), layout)
+    note("{}: the sources are {!r} and the texts {!r}".format(file.table.name, *file.names))
+    table = CheckedTable(file, skip_long, least)
+    # A bar would be drawn over rows that go to the same terminal.
+    shares_terminal = out in (None, "-") and sys.stdout.isatty()
+    progress_bar = nullcontext(silent) if shares_terminal else show_progress()
+    with workers_at(scheduler) as workers, progress_bar as progress:
+        rows = table.rows(model, workers, progress)
+        write_table(out, table.columns, rows, verbatim=verbatim, types=table.types)
+    if out not in (None, "-"):
+        note(f"wrote {table.size:,} rows to {out}")
+    if (failures := table.failures).count:
+        raise LatalignError(
+            f"{failures.count:,} of {table.size:,} texts have a support below {least:g}, "
+            f"the first at {failures.first}"
+        )

@@ -1,0 +1,139 @@
+"""How well its sources support a text: sentence by sentence, and word by word."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal, Self, TypeAlias
+
+from latalign.explanation.difference import Kind
+
+Verdict: TypeAlias = Literal["supported", "contradicted", "unsupported", "empty"]
+
+
+@dataclass(frozen=True)
+class Span:
+    """Some `text` as it was written, and its character offsets `start` and `end`."""
+
+    text: str
+    start: int
+    end: int
+
+    def overlaps(self, other: "Span") -> bool:
+        """Whether it shares a character with `other`."""
+        alike = getattr(self, "source", None) == getattr(other, "source", None)
+        return alike and self.start < other.end and other.start < self.end
+
+    def part(self, start: int, end: int) -> Self:
+        """The part of it from the offset `start` up to `end`."""
+        text = self.text[start - self.start : end - self.start]
+        return replace(self, text=text, start=start, end=end)
+
+
+@dataclass(frozen=True)
+class Evidence(Span):
+    """A span of a source: which `source`, from 0, and its `file` if it came from one."""
+
+    source: int
+    file: str | None
+
+
+@dataclass(frozen=True)
+class Word(Span):
+    """A word of the text, its `cost` of 0 or more, and the `link` to its evidence, if any."""
+
+    cost: float
+    link: Evidence | None
+
+
+@dataclass(frozen=True)
+class Conflict(Span):
+    """Words of the text that disagree with the `evidence`, and in what `kind` of way."""
+
+    kind: Kind
+    evidence: Evidence
+
+    def __str__(self) -> str:
+        return f"the source says {' '.join(self.evidence.text.split())}"
+
+
+@dataclass(frozen=True)
+class Sentence(Span):
+    """One sentence, whose `support` is exactly exp(-the sum of the costs of its `words`).
+
+    Its `verdict` is "supported" from a support of 0.5. Below that, `unsupported` has the words that
+    cost the most, and it is "contradicted" if they have `conflicts` with its `evidence`.
+    """
+
+    support: float
+    verdict: Verdict
+    evidence: tuple[Evidence, ...]
+    unsupported: tuple[Span, ...]
+    conflicts: tuple[Conflict, ...]
+    words: tuple[Word, ...]
+
+
+@dataclass(frozen=True)
+class Source:
+    """What the offsets of evidence refer to.
+
+    `text` is the source as given, or if it is `from_json` the "key: value" lines made from it.
+    `file` is its name, if it came from one.
+    """
+
+    text: str
+    file: str | None
+    from_json: bool
+
+
+@dataclass(frozen=True, repr=False)
+class Check:
+    """A `text` checked against its `sources`.
+
+    `support` is the chance that all of its `sentences` are supported: the product of theirs.
+    An empty text has no sentences and a support of 0.
+    """
+
+    text: str
+    sources: tuple[Source, ...]
+    support: float
+    sentences: tuple[Sentence, ...]
+
+    @property
+    def verdict(self) -> Verdict:
+        """The worst of its sentences', or "empty"."""
+        found = {sentence.verdict for sentence in self.sentences}
+        worst_first: tuple[Verdict, ...] = ("contradicted", "unsupported", "supported")
+        return next((verdict for verdict in worst_first if verdict in found), "empty")
+
+    @property
+    def unsupported(self) -> tuple[Span, ...]:
+        """The unsupported words of all its sentences."""
+        return tuple(span for sentence in self.sentences for span in sentence.unsupported)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `latalign check --format json` prints."""
+        return {
+            "text": self.text,
+            "support": self.support,
+            "verdict": self.verdict,
+            "unsupported": [asdict(span) for span in self.unsupported],
+            "sentences": [_with_lists(asdict(sentence)) for sentence in self.sentences],
+            "sources": [
+                {"file": source.file, "lines": source.text if source.from_json else None}
+                for source in self.sources
+            ],
+        }
+
+    def to_html(self) -> str:
+        """A self-contained page, with the text beside its sources."""
+        from latalign.reports.support_page import page
+
+        return page(self)
+
+    def __repr__(self) -> str:
+        """What `latalign check` prints, so that a Python prompt shows it too."""
+        from latalign.reports.support_text import format_check
+
+        return format_check(self)
+
+
+def _with_lists(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: list(value) if type(value) is tuple else value for key, value in fields.items()}

@@ -1,0 +1,145 @@
+"""Splitting prose, lists and Markdown into sentences that keep their character offsets."""
+
+import re
+from collections.abc import Iterator
+
+LONGEST_SENTENCE = 1000
+"""In characters. A longer run, as in a transcript without full stops, is cut into parts."""
+
+# A full stop after one of these ends no sentence; after one of the second kind, not before a digit.
+_TITLES = (
+    "mr mrs ms mx dr prof st mt ft gen col lt sgt capt cpl maj adm gov sen rep rev hon pres supt "
+    "det insp messrs vs v cf viz approx incl excl esp e.g i.e"
+)
+_BEFORE_NUMBERS = (
+    "no nos nr fig figs eq sec art ch vol p pp para ref tel ext est ca c max min rs "
+    "jan feb mar apr jun jul aug sep sept oct nov dec"
+)
+# These may end a sentence too, so the next word decides.
+_AMBIGUOUS = "inc ltd co corp bros jr sr etc al dept univ assn ave blvd rd ph.d"
+_OPENERS = (
+    "a an the this that these those he she it they we i you his her its their our there in on at "
+    "but and however if when after as for so then what some all no do"
+)
+_TITLE, _BEFORE_NUMBER, _MAY_END, _OPENER = (
+    frozenset(words.split()) for words in (_TITLES, _BEFORE_NUMBERS, _AMBIGUOUS, _OPENERS)
+)
+
+_LINE = re.compile(r"[^\n\r\f\v\x85\u2028\u2029]+")
+_MARKER = re.compile(
+    r"[\s\ufeff]*(?:>\s*)*"
+    r"(?P<item>(?:#{1,6}\s+|[-*+–]\s+(?:\[[ xX]\]\s+)?|[•◦▪‣]\s*"
+    r"|(?:\*\*)?\(?(?:\d{1,3}|[a-z])[.)]\s+)+)?"
+)
+_FENCE = re.compile(r"(?:```|~~~)[\w+-]*$")
+_FIELD = re.compile(r"[^\s:][^:.]{0,40}:\s")
+_CITATION = r"\[\^?\d{1,3}(?:\s?[,–-]\s?\d{1,3}){0,9}\]"
+_CLOSERS = "\"'”’»)*_"
+_STOP = re.compile(
+    rf"[.!?…।؟][{_CLOSERS}]{{0,4}}(?: ?{_CITATION}){{0,9}}(?=\s+[\"'“‘«(\[*_]*(\w*))"
+    r"|[。！？][」』”）]?"
+)
+_LAST_WORD = re.compile(r"[\w.]*$")
+_INITIALS = re.compile(r"[^\W\d](?:\.[^\W\d])*")
+_WORDY = re.compile(r"[^\W_]")
+_MARKUP = re.compile(rf"{_CITATION}(?!\w)|\]\([^()\s]*\)|[*`]+|__+")
+_NARROWEST_WRAP, _USUAL_WRAPS = 25, range(55, 121)
+
+
+def split_sentences(text: str, wrapped: bool = True) -> list[tuple[int, int]]:
+    """Where each sentence starts and ends, without list markers and heading signs.
+
+    Unless the text may be `wrapped`, every line break ends a sentence.
+    """
+    return [
+        part
+        for block in _blocks(text, wrapped)
+        for sentence in _sentences(text, *block)
+        for part in _parts(text, *sentence)
+        if _WORDY.search(text, *part)
+    ]
+
+
+def without_markup(sentence: str) -> str:
+    """With spaces for what claims nothing: emphasis, links' addresses and citations such as [1]."""
+    return _MARKUP.sub(lambda found: " " * len(found[0]), sentence)
+
+
+def _blocks(text: str, wrapped: bool) -> list[tuple[int, int]]:
+    """The paragraphs, headings, list items and table rows."""
+    blocks: list[tuple[int, int]] = []
+    above, above_end = "", 0
+    for line in _LINE.finditer(text):
+        marker = _MARKER.match(line[0])
+        assert marker is not None
+        content = line[0][marker.end() :].rstrip()
+        if content and not _FENCE.match(content):
+            start = first = line.start() + marker.end()
+            adjacent = text[above_end : line.start()] in ("\n", "\r\n", "\r")
+            if wrapped and adjacent and not marker["item"] and _runs_on(above, content):
+                first = blocks.pop()[0]
+            blocks.append((first, start + len(content)))
+        is_heading = "#" in (marker["item"] or "")
+        above, above_end = "" if is_heading else content, line.end()
+    return blocks
+
+
+def _runs_on(above: str, line: str) -> bool:
+    """Whether a line break is only there to keep the lines short."""
+    if len(above) < _NARROWEST_WRAP or line[0] == "|" or above[-1] in "|:":
+        return False
+    if _FIELD.match(above) and _FIELD.match(line):
+        return False
+    if above[-1] == ".":
+        return _last_word(above, len(above) - 1).lower() in _TITLE
+    last = above.rpartition(" ")[2]
+    return line[0].islower() or last[-1] == "," or last in _OPENER or len(above) in _USUAL_WRAPS
+
+
+def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    for stop in _STOP.finditer(text, start, end):
+        if stop[1] is None or _ends_sentence(text, stop.start(), stop[1]):
+            yield start, stop.end()
+            start = stop.end()
+    yield start, end
+
+
+def _ends_sentence(text: str, stop: int, following: str) -> bool:
+    word = _last_word(text, stop)
+    form = word.lower()
+    if following.islower():
+        # Some texts are all in lower case. An abbreviation is short, and a quotation runs on.
+        closed = text[stop + 1] in _CLOSERS
+        listed = form in _TITLE or form in _MAY_END or form in _BEFORE_NUMBER
+        plain = (len(word) > 3 and word.isalpha()) or word.isdigit()
+        return text[stop] == "." and plain and not (closed or listed)
+    if text[stop] != ".":
+        return True
+    # "5 ms." and "230 V." end with units.
+    is_unit = text[max(stop - len(word) - 2, 0) : stop - len(word)].strip().isdigit()
+    if form in _TITLE and not (is_unit and form in ("ms", "ft", "v", "st", "mt")):
+        return False
+    if form in _BEFORE_NUMBER and following[:1].isdigit():
+        return False
+    if form in _MAY_END or (_INITIALS.fullmatch(word) and not (is_unit and len(word) == 1)):
+        return following.lower() in _OPENER
+    return True
+
+
+def _last_word(text: str, end: int) -> str:
+    found = _LAST_WORD.search(text[max(end - 8, 0) : end])
+    return found[0] if found else ""
+
+
+def _parts(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    while start < end:
+        if text[start].isspace():
+            start += 1
+            continue
+        cut = min(start + LONGEST_SENTENCE, end)
+        if cut < end:
+            half = start + LONGEST_SENTENCE // 2
+            breaks = (text.rfind(mark, half, cut) + len(mark) - 1 for mark in ("; ", ", ", " "))
+            cut = next((place for place in breaks if place >= half), cut)
+        yield start, cut
+        start = cut
