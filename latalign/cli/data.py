@@ -9,7 +9,7 @@ from latalign.cli.option_sets import comma_list
 from latalign.errors import InputError, LatalignError
 
 if TYPE_CHECKING:
-    from latalign.data.dataset import Dataset
+    from latalign.data.dataset import Dataset, Pairs
     from latalign.tasks.inventory import Item
 
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -94,9 +94,24 @@ def _fetch(item: "Item") -> LatalignError | None:
     return None
 
 
+def _text_columns(pairs: "Pairs", names: tuple[str, str]) -> dict[str, Any]:
+    from latalign.data.fields import RecordText
+    from latalign.data.references import question_of
+
+    if pairs.are_graded:
+        return {"question": [*map(question_of, pairs.a)], "reference": pairs.a, "answer": pairs.b}
+    if not pairs.fields:
+        return dict(zip(names, (pairs.a, pairs.b), strict=True))
+    table = {}
+    for side, texts in (("left", pairs.a), ("right", pairs.b)):
+        rows = [text.values for text in texts if isinstance(text, RecordText)]
+        table |= {f"{side}_{name}": [row[k] for row in rows] for k, name in enumerate(pairs.fields)}
+    return table
+
+
 def _columns(data: "Dataset") -> dict[str, Any]:
     names = ("text_a", "text_b") if data.marks is None else ("source", "text")
-    table: dict[str, Any] = dict(zip(names, (data.pairs.a, data.pairs.b), strict=True))
+    table = _text_columns(data.pairs, names)
     if data.marks is not None and any(data.marks):
         table["spans"] = [" ".join(f"{i}-{j}" for i, j in spans or ()) for spans in data.marks]
     if data.target.kind == "similarity":

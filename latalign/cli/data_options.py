@@ -35,6 +35,9 @@ _TEXTS: Options = {
         "--text-a", metavar="COLUMN,…", help="The first text, by name or number [recognised]."
     ),
     "text_b": click.option("--text-b", metavar="COLUMN,…", help="The second text [recognised]."),
+    "question": click.option(
+        "--question", metavar="COLUMN", help="For grading, what both texts answer [recognised]."
+    ),
 }
 _LABELS: Options = {
     "label": click.option("--label", metavar="COLUMN", help="The labels [recognised]."),
@@ -113,6 +116,7 @@ class DataChoice:
 
     def _files(self) -> "Splits":
         from latalign.data.dataset import Dataset, Splits
+        from latalign.data.origin import described
         from latalign.data.user_files import describe_target, read_labelled
 
         assert self.train is not None
@@ -125,11 +129,13 @@ class DataChoice:
         if train.data.marks is not None and self.meaning.checked is None:
             note("each text is checked against its source; to compare them, pass --method linear")
 
+        layout = self.layout.expecting(described(train.data.pairs))
+
         def read(path: str | None) -> Dataset | None:
             if path is None:
                 return None
             file = read_labelled(
-                path, self.layout, target, links=next(links, None), usual_label=train.label
+                path, layout, target, links=next(links, None), usual_label=train.label
             )
             note(file.description)
             return file.data

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     metavar="P",
     help="For two classes, save the threshold that reaches this precision.",
 )
+@click.option("--best-f1", is_flag=True, help="For two classes, save the threshold of best F1.")
 @click.option("--seed", type=click.IntRange(min=0), metavar="N", help="[default: 0]")
 @click.option("-o", "--out", metavar="PATH", default="model.latalign", show_default=True)
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as one JSON object.")
@@ -49,6 +50,7 @@ def command(
     limit: int | None,
     cv: int | None,
     precision: float | None,
+    best_f1: bool,
     seed: int | None,
     out: str,
     as_json: bool,
@@ -66,6 +68,8 @@ def command(
     from latalign.models.registry import create, with_sources_of
     from latalign.storage import check_writable
 
+    if best_f1 and precision is not None:
+        raise click.UsageError("give either --best-f1 or --precision, not both")
     check_writable(out)
     check_not_input(out, *data.paths)
     settings = settings if seed is None else settings | {"seed": seed}
@@ -80,10 +84,10 @@ def command(
 
     trainer = HonestTrainer(method, settings, splits, start)
     if cv is None:
-        wanted = splits.test is None or (precision is not None and splits.dev is None)
+        wanted = splits.test is None or ((best_f1 or precision is not None) and splits.dev is None)
         cv = trainer.quick_folds() if wanted else 0
     with show_progress() as progress:
-        trained = trainer.run(cv, precision, progress)
+        trained = trainer.run(cv, precision, progress, best_f1=best_f1)
     model = trained.model
     save_model(model, out)
 

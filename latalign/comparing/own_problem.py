@@ -11,6 +11,7 @@ import numpy as np
 from latalign.comparing.problem import Problem
 from latalign.data.dataset import Dataset, Kind, Splits
 from latalign.data.layout import Layout
+from latalign.data.origin import described
 from latalign.data.python_input import as_dataset
 from latalign.data.user_files import Meaning, read_labelled
 from latalign.errors import InputError
@@ -31,10 +32,10 @@ def own_problem(train: Any, dev: Any, test: Any, kind: Kind | None) -> Problem:
 
 def _dataset(role: str, given: Any, kind: Kind | None, training: Dataset | None) -> Dataset:
     target = None if training is None else training.target
-    columns = None if training is None else training.pairs.text_columns
+    trained = None if training is None else described(training.pairs)
     kind = kind if target is None else target.kind
     if isinstance(given, str | os.PathLike):
-        return read_labelled(given, Layout(usual_texts=columns), target or Meaning(kind)).data
+        return read_labelled(given, Layout(trained=trained), target or Meaning(kind)).data
     if not isinstance(given, tuple | list) or len(given) not in (2, 3):
         raise InputError(f"{role} must be a file, (pairs, labels) or (pairs, labels, query ids)")
     pairs, labels = given[:2]
@@ -42,7 +43,7 @@ def _dataset(role: str, given: Any, kind: Kind | None, training: Dataset | None)
     labels = list(labels) if isinstance(labels, Iterator) else labels
     try:
         kind = kind or ("ranking" if groups is not None else _kind_of(labels))
-        return as_dataset(pairs, labels, kind, groups=groups, target=target, columns=columns)
+        return as_dataset(pairs, labels, kind, groups=groups, target=target, trained=trained)
     except InputError as error:
         raise InputError(f"{role}: {error}") from None
 

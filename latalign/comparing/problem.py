@@ -89,6 +89,10 @@ class Problem:
 def _parts(data: Dataset) -> Iterator[object]:
     yield len(data), data.pairs.pretokenized, asdict(data.target)
     yield from zip(data.pairs.a, data.pairs.b, strict=True)
+    if data.pairs.fields or data.pairs.are_graded:
+        yield from (
+            text.__reduce__()[1] for text in (*data.pairs.a, *data.pairs.b) if type(text) is not str
+        )
     if data.target.kind == "alignment":
         yield from ([sorted(links) for links in gold] for gold in data.labels)
     else:

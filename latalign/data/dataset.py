@@ -9,6 +9,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.fields import Fields, fields_of
+from latalign.data.references import Reference
 from latalign.errors import InputError
 
 Kind: TypeAlias = Literal["similarity", "classification", "ranking", "alignment"]
@@ -30,6 +31,7 @@ class Pairs:
     lines: Array | None = None
     text_columns: TextColumns | None = None
     """The names of the columns that each text came from."""
+    question_column: str | None = None
 
     def __len__(self) -> int:
         return len(self.a)
@@ -38,6 +40,11 @@ class Pairs:
     def fields(self) -> Fields:
         """The fields that both sides have, if they are records."""
         return fields_of(self.a) if fields_of(self.a) == fields_of(self.b) else ()
+
+    @property
+    def are_graded(self) -> bool:
+        """Whether each first text is a `Reference`, and the second an answer to grade."""
+        return len(self) > 0 and isinstance(self.a[0], Reference)
 
     @cached_property
     def characters(self) -> Array:

@@ -3,9 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from latalign.data.dataset import TextColumns
+from latalign.data.field_columns import listed, twins
 from latalign.data.layout import index_of_name
+from latalign.data.origin import Origin
+from latalign.data.sides import Sides
+from latalign.data.text_columns import Split, recognised, with_roles
 from latalign.errors import InputError, warn
+from latalign.tables.profile import Column
 
 
 def column_names(frame: Any) -> list[Any] | None:
@@ -15,23 +19,54 @@ def column_names(frame: Any) -> list[Any] | None:
 
 
 def chosen_columns(
-    names: Sequence[Any], expected: TextColumns | None, symmetric: bool
-) -> tuple[list[int], list[int]]:
-    """The columns of each text: those with the `expected` names, or else the only two."""
-    given = [str(name) for name in names]
+    columns: Sequence[Column], trained: Origin | None, symmetric: bool, question: str | None
+) -> Sides:
+    """Those that the model was `trained` on, those whose names tell, or else the only two."""
+    header = [column.name for column in columns]
+    asked = None if question is None else index_of_name(header, question)
+    if question is not None and asked is None:
+        raise InputError(f"the frame has no column {question!r}; it has {listed(header)}")
+    free = [column for column in columns if column.index != asked]
+    sides = with_roles(header, free, _split(free, trained, symmetric), trained, asked)
+    by_name = trained and trained.columns and set(trained.columns[0]) <= set(header)
+    twinned = {column.index for twin in twins(free) for column in twin[:2]}
+    rest = [c.name for c in free if c.index not in {*sides.used, *twinned} and not c.is_identifier]
+    if rest and not by_name:
+        if not (sides.fields or sides.graded or len(sides.a) > 1):
+            raise _not_two(len(free), "select the two texts, as in frame[['a', 'b']]")
+        warn(f"the columns {listed(rest)} of the frame are not used")
+    return sides
+
+
+def _not_two(count: int, advice: str) -> InputError:
+    return InputError(
+        f"the pairs must have exactly two columns, not {count}, unless they are twins such as "
+        f"left_name and right_name, or a question, a reference and an answer; {advice}"
+    )
+
+
+def _split(columns: Sequence[Column], trained: Origin | None, symmetric: bool) -> Split:
+    given, expected = [column.name for column in columns], trained and trained.columns
     wanted = expected or ((), ())
-    a, b = ([k for n in side if (k := index_of_name(given, n)) is not None] for side in wanted)
+    a, b = (
+        [columns[k].index for name in side if (k := index_of_name(given, name)) is not None]
+        for side in wanted
+    )
     if expected and (len(a), len(b)) == tuple(map(len, expected)) and not set(a) & set(b):
         return a, b
     trained_on = "the model was trained on the columns {} and {}".format(
         *(repr(" + ".join(side)) for side in wanted)
     )
-    if len(names) != 2:
+    if len(columns) != 2:
+        if found := recognised(columns, trained, "the frame"):
+            return found
         advice = trained_on if expected else "select the two texts, as in frame[['a', 'b']]"
-        raise InputError(f"the pairs must have exactly two columns, not {len(names)}; {advice}")
+        raise _not_two(len(columns), advice)
+    first, second = (column.index for column in columns)
     # One familiar name settles both.
-    first, second = (1, 0) if (a, b) in (([1], []), ([], [0])) else (0, 1)
-    if expected and not (symmetric or a or b) and all(isinstance(name, str) for name in names):
+    if (a, b) in (([second], []), ([], [first])):
+        first, second = second, first
+    if expected and not (symmetric or a or b) and all(given):
         warn(f"{trained_on}; {given[0]!r} and {given[1]!r} are taken as those, in that order")
     return [first], [second]
 

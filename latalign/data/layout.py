@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from latalign.data.dataset import TextColumns
 from latalign.data.origin import Origin
 from latalign.errors import InputError
 from latalign.storage import PathLike
@@ -19,16 +18,18 @@ class Layout(TableOptions):
     text_b: str | None = None
     label: str | None = None
     query_id: str | None = None
-    usual_texts: TextColumns | None = None
-    """Used if the file has them all, and neither text is named."""
+    question: str | None = None
+    trained: Origin | None = None
+    """What a model learned from. Its columns are used if the file has them and none is named."""
 
     def expecting(self, origin: Origin) -> "Layout":
-        return replace(self, usual_texts=origin.columns)
+        return replace(self, trained=origin)
 
     def read(self, path: PathLike, *also_named: str | None, pairs: bool = False) -> Table:
         """`also_named` are the values of any other options that name columns."""
-        given = filter(None, (self.text_a, self.text_b, self.label, self.query_id, *also_named))
-        usual = [name for side in self.usual_texts or () for name in side]
+        own = self.text_a, self.text_b, self.label, self.query_id, self.question
+        given = filter(None, (*own, *also_named))
+        usual = [name for side in (self.trained or Origin()).columns or () for name in side]
         return read_table(
             path,
             sheet=self.sheet,

@@ -8,6 +8,7 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs, TextColumns
 from latalign.data.fields import Fields
+from latalign.data.references import question_of
 from latalign.data.splits import pair_keys
 
 _MOST_DIGESTS = 10_000
@@ -19,10 +20,13 @@ class Origin(NamedTuple):
     digests: Array = np.zeros(0, np.int64)
     fields: Fields = ()
     """The names of the fields, if the pairs were of records."""
+    question: str | None = None
+    """If the pairs were graded answers, the column of their questions, or "" without one."""
 
     def including(self, data: Dataset) -> "Origin":
+        own = described(data.pairs)
         digests = np.union1d(self.digests, _digests(data.pairs))[:_MOST_DIGESTS]
-        return Origin(data.pairs.text_columns or self.columns, digests, data.pairs.fields)
+        return own._replace(columns=own.columns or self.columns, digests=digests)
 
     def caveat(self, pairs: Pairs, subject: str = "the model") -> str | None:
         """A warning, if any of these pairs were trained on."""
@@ -34,6 +38,14 @@ class Origin(NamedTuple):
             f"{subject} was trained on {least}{count:,} of these {len(pairs):,} pairs, "
             "which flatters the figures"
         )
+
+
+def described(pairs: Pairs) -> Origin:
+    """What further pairs must be like to go with these."""
+    question = None
+    if pairs.are_graded:
+        question = pairs.question_column or "question" * any(map(question_of, pairs.a))
+    return Origin(pairs.text_columns, fields=pairs.fields, question=question)
 
 
 def _digests(pairs: Pairs) -> Array:

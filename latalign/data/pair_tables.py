@@ -1,16 +1,18 @@
 """A table's pairs of texts, a chunk at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from latalign.data.dataset import Pairs
+from latalign.data.dataset import Pairs, TextColumns
+from latalign.data.field_columns import listed
 from latalign.data.layout import Layout
+from latalign.data.sides import Sides
 from latalign.data.text_columns import text_columns
 from latalign.errors import InputError
 from latalign.storage import PathLike
-from latalign.tables.cells import ABSENT, Cell, Row, text_of
+from latalign.tables.cells import ABSENT, Row, text_of
 from latalign.tables.table import Table, Tally
 
 CHUNK_ROWS = 20_000
@@ -26,16 +28,28 @@ class PairTable(NamedTuple):
     """A table, and the columns of each text."""
 
     table: Table
-    a: list[int]
-    b: list[int]
+    sides: Sides
+
+    @property
+    def columns(self) -> TextColumns:
+        a, b = ([self.table.columns[i] for i in side] for side in (self.sides.a, self.sides.b))
+        return a, b
 
     @property
     def names(self) -> tuple[str, str]:
-        first, second = (" + ".join(self.table.columns[i] for i in s) for s in (self.a, self.b))
-        return first, second
+        a, b = self.columns
+        return (" or " if self.sides.graded else " + ").join(a), " + ".join(b)
+
+    @property
+    def question(self) -> str | None:
+        return None if self.sides.question is None else self.table.columns[self.sides.question]
 
     def describe(self) -> str:
-        return "{}: the texts are {!r} and {!r}".format(self.table.name, *self.names)
+        if self.sides.fields:
+            a, b = map(listed, self.columns)
+            return f"{self.table.name}: the records have the fields {a} and {b}"
+        asked = "" if self.question is None else f", the question {self.question!r}"
+        return "{}: the texts are {!r} and {!r}".format(self.table.name, *self.names) + asked
 
     def chunks(self, pretokenized: bool = False) -> Iterator[Chunk]:
         """Every row once, in order, in chunks of bounded size."""
@@ -44,11 +58,11 @@ class PairTable(NamedTuple):
         sample = self.table.sample
         row_length = sum(len(text_of(cell)) + 16 for row in sample for cell in row)
         most_rows = min(CHUNK_ROWS, 4 * CHUNK_CHARACTERS * len(sample) // (row_length + 1) + 1)
-        empty = Tally()
+        empty, texts = Tally(), self.sides.texts
         while True:
             numbers, rows, first, second, characters = [], [], [], [], 0
             for number, row in records:
-                a, b = joined_text(row, self.a), joined_text(row, self.b)
+                a, b = texts(row)
                 if not (a and b) or a.isspace() or b.isspace():
                     self._check_present(number, row)
                     empty.add(f"{source} {number}")
@@ -65,7 +79,7 @@ class PairTable(NamedTuple):
         empty.warn("with an empty text")
 
     def _check_present(self, number: int, row: Row) -> None:
-        for side, name in zip((self.a, self.b), self.names, strict=True):
+        for side, name in zip((self.sides.a, self.sides.b), self.names, strict=True):
             if all(row[index] is ABSENT for index in side):
                 cause = (
                     f", as the row has only {row.index(ABSENT)} of {len(row)} cells; remove a "
@@ -82,21 +96,4 @@ def read_pairs(path: PathLike, layout: Layout) -> PairTable:
 
 
 def pairs_in(table: Table, layout: Layout) -> PairTable:
-    return PairTable(table, *text_columns(table, layout))
-
-
-def joined_text(row: Row, columns: Sequence[int]) -> str:
-    """The text in one column, or in several with a space between them."""
-    if len(columns) == 1:
-        cell = row[columns[0]]
-        return cell if type(cell) is str else _text(cell)
-    return _joined(row[index] for index in columns)
-
-
-def _joined(cells: Iterable[Cell]) -> str:
-    return " ".join(filter(None, map(_text, cells)))
-
-
-def _text(cell: Cell) -> str:
-    """A list is a text that comes as its tokens."""
-    return _joined(cell) if isinstance(cell, list) else text_of(cell)
+    return PairTable(table, text_columns(table, layout))

@@ -4,41 +4,60 @@ import math
 import numbers
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset, Kind, Label, Pairs, Target, TextColumns
+from latalign.data.dataset import Dataset, Kind, Label, Pairs, Target
+from latalign.data.field_columns import is_id
+from latalign.data.fields import RecordText, as_records
 from latalign.data.frames import chosen_columns, column_names, ordered_categories
 from latalign.data.labels import infer_target, labelled
+from latalign.data.origin import Origin
+from latalign.data.references import Reference
+from latalign.data.sides import field_text
 from latalign.errors import InputError
-from latalign.tables.names import are_directed
+from latalign.tables.names import are_directed, words
+from latalign.tables.profile import profile_rows
 
+_ROWS_EXAMINED = 200
 _WANTED = "a list of (text, text) pairs, an array or a DataFrame with two columns"
 
 
-def as_pairs(X: Any, columns: TextColumns | None = None, symmetric: bool = True) -> Pairs:
+def as_pairs(
+    X: Any, trained: Origin | None = None, symmetric: bool = True, question: str | None = None
+) -> Pairs:
     """The texts of `X`. A number counts as its digits; a missing text is refused.
 
-    A model's training `columns` are taken from a frame by name. If it lacks them, its two columns
-    go by position, with a warning unless the model is `symmetric`.
+    The columns that a model was `trained` on are taken from a frame by name. If it lacks them, its
+    two columns go by position, with a warning unless the model is `symmetric`.
     """
     if isinstance(X, Pairs):
         return X
-    names = column_names(X)
-    if names is None:
+    labels = column_names(X)
+    if labels is None:
+        if question is not None:
+            raise InputError(f"question={question!r} names a column, so the pairs must be a frame")
         return _pairs_of_rows(X)
-    sides = chosen_columns(names, columns, symmetric)
-    a, b = (
-        _joined([_cells(X, index) for index in indices], side)
-        for indices, side in zip(sides, ("first", "second"), strict=True)
-    )
-    is_named = all(isinstance(name, str) for name in names) and len(set(names)) == len(names)
-    if columns is None and is_named:
-        columns = [names[0]], [names[1]]
-    return Pairs(a, b, text_columns=columns)
+    header = [name if isinstance(name, str) else "" for name in labels]
+    cells = [_cells(X, index) for index in range(len(header))]
+    sample = [_with_gaps(row) for row in islice(zip(*cells, strict=True), _ROWS_EXAMINED)]
+    sides = chosen_columns(profile_rows(header, sample), trained, symmetric, question)
+    if len(sides.used) == 2 and not (sides.fields or sides.graded):
+        a, b = (
+            [c if type(c) is str else _text(c, k, side) for k, c in enumerate(cells[index])]
+            for index, side in zip(sides.used, ("first", "second"), strict=True)
+        )
+    else:
+        texts = [sides.texts(_with_gaps(row)) for row in zip(*cells, strict=True)]
+        a, b = (list(map(itemgetter(side), texts)) for side in (0, 1))
+    asked = None if sides.question is None else header[sides.question]
+    named = [header[index] for index in sides.a], [header[index] for index in sides.b]
+    columns = named if all(header) and len(set(header)) == len(header) else None
+    return Pairs(a, b, text_columns=(trained and trained.columns) or columns, question_column=asked)
 
 
 def as_dataset(
@@ -52,13 +71,14 @@ def as_dataset(
     groups: Any = None,
     weights: Any = None,
     target: Target | None = None,
-    columns: TextColumns | None = None,
+    trained: Origin | None = None,
+    question: str | None = None,
 ) -> Dataset:
-    """Labelled pairs, for a trained model's `target` and `columns` or else for what they imply.
+    """Labelled pairs, for a trained model's `target` and columns or else for what they imply.
 
     A pair whose weight is 0 is left out, as if it had not been given.
     """
-    pairs = as_pairs(X, columns, target is None or target.symmetric)
+    pairs = as_pairs(X, trained, target is None or target.symmetric, question)
     labels = _column(y, "label", pairs)
     if not labels:
         raise InputError("there are no pairs")
@@ -76,12 +96,12 @@ def as_dataset(
     if target is None:
         if isinstance(classes, str):
             raise InputError(f"classes must be a list of labels, not the text {classes!r}")
-        names = [" ".join(side) for side in pairs.text_columns or ()]
+        names = [side[0] for side in pairs.text_columns or ()]
         target = infer_target(
             pairs,
             labels,
             kind,
-            directed=bool(names) and are_directed(*names),
+            directed=pairs.are_graded or (bool(names) and are_directed(*names)),
             symmetric=symmetric,
             classes=None if classes is None else [_plain(name) for name in classes],
             positive=_plain(positive),
@@ -95,14 +115,32 @@ def _cells(frame: Any, index: int) -> list[Any]:
     return list(getattr(frame, "iloc", frame)[:, index].to_list())
 
 
-def _joined(columns: list[list[Any]], side: str) -> list[str]:
-    """The texts in one column; or in several, any of which may have gaps."""
-    if len(columns) == 1:
-        return [c if type(c) is str else _text(c, k, side) for k, c in enumerate(columns[0])]
+def _with_gaps(row: Iterable[Any]) -> list[Any]:
+    """None for every kind of missing value, and lists for arrays."""
     return [
-        " ".join(_text(cell, k, side) for cell in row if not _is_missing(cell) and cell != "")
-        for k, row in enumerate(zip(*columns, strict=True))
+        None if _is_missing(cell) else cell.tolist() if isinstance(cell, np.ndarray) else cell
+        for cell in row
     ]
+
+
+def _records(first: list[Any], second: list[Any]) -> Pairs:
+    """Pairs of dicts or rows of a frame. Their keys are the fields, except ids."""
+    for index, pair in enumerate(zip(first, second, strict=True)):
+        if not all(map(_is_record, pair)):
+            raise InputError(f"the pair at index {index} has a text, but other pairs have records")
+    keys = dict.fromkeys(key for record in chain(first, second) for key in list(record.keys()))
+    kept = [key for key in keys if not is_id(words(str(key)))]
+    if not kept:
+        raise InputError("the records have no fields but ids")
+    a, b = (
+        as_records(map(str, kept), ([*map(field_text, _with_gaps(map(r.get, kept)))] for r in side))
+        for side in (first, second)
+    )
+    return Pairs(a, b)
+
+
+def _is_record(value: Any) -> bool:
+    return hasattr(value, "keys") and hasattr(value, "get")
 
 
 def _pairs_of_rows(X: Any) -> Pairs:
@@ -116,8 +154,12 @@ def _pairs_of_rows(X: Any) -> Pairs:
     first, second = [], []
     for index, row in enumerate(rows):
         a, b = row if type(row) in (tuple, list) and len(row) == 2 else _two_items(row, index)
-        first.append(a if type(a) is str else _text(a, index, "first"))
-        second.append(b if type(b) is str else _text(b, index, "second"))
+        first.append(a)
+        second.append(b)
+    if first and _is_record(first[0]) and _is_record(second[0]):
+        return _records(first, second)
+    for index, (a, b) in enumerate(zip(first, second, strict=True)):
+        first[index], second[index] = _text(a, index, "first"), _text(b, index, "second")
     return Pairs(first, second)
 
 
@@ -154,7 +196,7 @@ def _text(value: Any, index: int, side: str) -> str:
         raise InputError(
             f"the pair at index {index}: the {side} text is a {type(value).__name__}, not a string"
         )
-    return str(value)
+    return value if isinstance(value, RecordText | Reference) else str(value)
 
 
 def _column(values: Any, noun: str, pairs: Pairs, any_type: bool = False) -> list[Any]:

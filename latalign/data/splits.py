@@ -7,6 +7,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs
+from latalign.data.references import question_of
 from latalign.errors import InputError
 
 LARGEST_REFIT = 20_000
@@ -105,6 +106,9 @@ class _Units:
             self.strata = _strata(data)
             texts = _numbered(map(_key, [*data.pairs.a, *data.pairs.b]))
             self._a, self._b = texts[: len(data)], texts[len(data) :]
+            if data.pairs.are_graded:
+                # Answers such as "no idea" recur, but it is the question that must stay unseen.
+                self._a = self._b = _numbered(_key(question_of(a) or a) for a in data.pairs.a)
 
     def __len__(self) -> int:
         return len(self.strata)

@@ -1,24 +1,33 @@
 """Which columns hold the texts: as the user says, by their names, or by their content."""
 
-from collections.abc import Iterator, Sequence
-from itertools import permutations
+from collections.abc import Sequence
 
+from latalign.data.field_columns import (
+    field_name,
+    field_names,
+    field_twins,
+    known_field,
+    listed,
+    twins,
+)
 from latalign.data.layout import (
     Layout,
     describe_columns,
     find_column,
+    index_of_name,
     named_column,
     named_columns,
 )
+from latalign.data.origin import Origin
+from latalign.data.sides import Sides
 from latalign.errors import InputError, warn
 from latalign.tables import names
 from latalign.tables.profile import Column, profile
 from latalign.tables.table import Table
 
-Sides = tuple[list[int], list[int]]
+Split = tuple[list[int], list[int]]
 
-_PLAINEST = frozenset(("text", "sentence", "sent", "string", "s", "t", "question", "q"))
-_MOST_COLUMNS_PAIRED = 200
+_QUESTION = frozenset(("question", "questions", "prompt", "qtext"))
 _ANSWER = frozenset(("answer", "response", "solution", "text"))
 _GRADING = _ANSWER | names.REFERENCE | names.STUDENT
 # Alone, these as often name who or what produced a text as the text itself.
@@ -29,40 +38,146 @@ _NEVER_TEXT = names.SCORE | names.PREDICTED | {"label", "name", "comment", "feed
 
 
 def text_columns(table: Table, layout: Layout) -> Sides:
-    """The columns of the first text and those of the second."""
+    """The columns of the first text and those of the second, and what they hold."""
     a, b = (
         named_columns(table, given) if given else [] for given in (layout.text_a, layout.text_b)
     )
-    if a and b:
-        return a, b
-    if not (a or b) and layout.usual_texts and table.has_header:
-        a, b = (
-            [i for name in side if (i := find_column(table, name)) is not None]
-            for side in layout.usual_texts
+    question = named_column(table, layout.question) if layout.question else None
+    if question in a + b:
+        raise InputError(
+            f"{table.name}: {layout.question!r} cannot be both a text and the question"
         )
-        if [len(a), len(b)] == list(map(len, layout.usual_texts)):
-            return a, b
-        a, b = [], []
     others = [named_column(table, given) for given in (layout.label, layout.query_id) if given]
     label = others[: bool(layout.label)]
     # The first text may itself be what groups a ranking.
     free = [c for c in profile(table) if c.index not in (label if c.is_wordy else others)]
-    found = _plain_twins(free) or _two_answers(free) or _roles(free) or _other_twins(free)
-    if a or b:
-        rest = _other_side(free, a or b, found if a or not found else (found[1], found[0]))
-        found = (a or rest, b or rest) if rest else None
-    elif found is None and (two := _by_content(free, 2)):
-        found = two[:1], two[1:]
-    if found is None:
+    free = [column for column in free if column.index != question]
+    try:
+        found = (a, b) if a and b else None
+        if not (a or b):
+            found = _usual(table, layout.trained) or recognised(free, layout.trained, table.name)
+        found = found or _last_resort(free, a, b)
+        sides = found and with_roles(table.columns, free, found, layout.trained, question)
+    except InputError as error:
+        raise InputError(f"{table.name}: {error}") from None
+    if not sides:
         raise _unrecognised(table)
-    for column in () if a or b else free:
-        unused = column.index not in found[0] + found[1] and column.is_wordy
+    for column in () if a or b or _usual(table, layout.trained) else free:
+        unused = column.index not in sides.used and column.is_wordy
         if unused and _may_have_role(column) and column.mentions(_GRADING - {"text"}):
             warn(f"{table.name}: {column.name!r} is not used; to use it, pass --text-a or --text-b")
+    return sides
+
+
+def recognised(columns: Sequence[Column], trained: Origin | None, source: str) -> Split | None:
+    """The two sides, if the columns' names tell them, for a model that was `trained` so."""
+    fields = field_twins(columns)
+    plain = _plain_twins(columns)
+    if trained and trained.fields:
+        known = [t for t in fields if known_field(field_name(t.a.name, t.b.name), trained.fields)]
+        chosen = known or fields * (len(fields) == len(trained.fields))
+    elif trained and plain:
+        chosen = []
+    else:
+        several = len(fields) > 1 or (plain and not any(twin.is_plain for twin in fields))
+        chosen = fields if several and any(twin.a.is_text for twin in fields) else []
+    found = [twin.a.index for twin in chosen], [twin.b.index for twin in chosen]
+    if not chosen:
+        graded = trained is None or trained.question is not None
+        answers = None if plain else _two_answers(columns) or _roles(columns)
+        if answers and graded:
+            answers = _references_like(columns, *answers), answers[1]
+        if not (other := plain or answers or _other_twins(columns)):
+            return None
+        found = other
+    idle = [c.name for t in fields if t.a.index not in found[0] for c in (t.a, t.b)]
+    if idle and trained and (chosen or plain):
+        warn(f"{source}: the model was not trained on {listed(idle)}, so these are not used")
     return found
 
 
-def _two_answers(columns: Sequence[Column]) -> Sides | None:
+def with_roles(
+    header: Sequence[str],
+    columns: Sequence[Column],
+    found: Split,
+    trained: Origin | None,
+    question: int | None,
+) -> Sides:
+    """Whether the sides are texts, records, or an answer with its references and `question`."""
+    a, b = found
+    free = [column for column in columns if column.index not in a + b]
+    if question is not None:
+        return Sides(a, b, graded=True, question=question)
+    if trained and trained.question is not None:
+        question = index_of_name(header, trained.question) if trained.question else None
+        question = _question(free) if question is None or question in a + b else question
+        if question is None and trained.question:
+            warn(
+                f"the model was trained with the column {trained.question!r}; without it, "
+                "words that only repeat the question earn marks"
+            )
+        return Sides(a, b, graded=True, question=question)
+    if trained is None and len(b) == 1 and _are_references(columns, found):
+        question = _question(free)
+        if question is not None or (len(a) > 1 and a == _references_like(columns, a[:1], b)):
+            return Sides(a, b, graded=True, question=question)
+    first, second = ([header[index] for index in side] for side in found)
+    if trained and trained.columns and [first, second] == list(map(list, trained.columns)):
+        return Sides(a, b, trained.fields if len(trained.fields) == len(a) == len(b) else ())
+    return Sides(a, b, field_names(first, second, trained and trained.fields))
+
+
+def _usual(table: Table, trained: Origin | None) -> Split | None:
+    if not (trained and trained.columns and table.has_header):
+        return None
+    a, b = (
+        [index for name in side if (index := find_column(table, name)) is not None]
+        for side in trained.columns
+    )
+    return (a, b) if [len(a), len(b)] == list(map(len, trained.columns)) and a != b else None
+
+
+def _last_resort(columns: Sequence[Column], a: list[int], b: list[int]) -> Split | None:
+    """Where one side is named, or no name tells."""
+    if a or b:
+        found = _plain_twins(columns) or _two_answers(columns) or _roles(columns)
+        found = found or _other_twins(columns)
+        rest = _other_side(columns, a or b, found if a or not found else (found[1], found[0]))
+        return (a or rest, b or rest) if rest else None
+    if len(fields := field_twins(columns)) > 1:
+        return [twin.a.index for twin in fields], [twin.b.index for twin in fields]
+    two = _by_content(columns, 2)
+    return (two[:1], two[1:]) if two else None
+
+
+def _question(columns: Sequence[Column]) -> int | None:
+    found = [
+        column.index
+        for column in columns
+        if column.mentions(_QUESTION) and column.is_wordy and _may_have_role(column)
+        if not column.mentions((_GRADING | names.CLASS | {"type", "topic"}) - {"text"})
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def _are_references(columns: Sequence[Column], found: Split) -> bool:
+    own = [column for column in columns if column.index in found[0]]
+    return found == _two_answers(columns) or all(c.mentions(names.REFERENCE) for c in own)
+
+
+def _references_like(columns: Sequence[Column], a: list[int], b: list[int]) -> list[int]:
+    """With reference_1, also reference_2."""
+
+    def unnumbered(column: Column) -> set[str]:
+        return {word for word in column.words if not word.isdigit()}
+
+    (first,) = (column for column in columns if column.index == a[0])
+    if not first.mentions(names.REFERENCE):
+        return a
+    return [c.index for c in columns if unnumbered(c) == unnumbered(first) and c.index not in b]
+
+
+def _two_answers(columns: Sequence[Column]) -> Split | None:
     """Beside a question, the answer that comes with it and the one that varies."""
     texts = [column for column in columns if column.is_text and _may_have_role(column)]
     questions = [c for c in texts if c.mentions(names.QUERY) and not c.mentions(_GRADING)]
@@ -74,29 +189,19 @@ def _two_answers(columns: Sequence[Column]) -> Sides | None:
     return ([answers[0].index], [answers[1].index]) if fixed else None
 
 
-def _twins(columns: Sequence[Column]) -> Iterator[tuple[Column, Column, set[str]]]:
-    """Columns named like text_a and text_b, with the words that their names share."""
-    for first, second in permutations(columns[:_MOST_COLUMNS_PAIRED], 2):
-        if (stem := names.twin_stem(first.name, second.name)) is not None:
-            yield first, second, set(stem)
+def _plain_twins(columns: Sequence[Column]) -> Split | None:
+    return next((([t.a.index], [t.b.index]) for t in twins(columns) if t.is_plain), None)
 
 
-def _plain_twins(columns: Sequence[Column]) -> Sides | None:
-    for first, second, stem in _twins(columns):
-        if stem <= _PLAINEST and (stem or (first.is_text and second.is_text)):
-            return [first.index], [second.index]
-    return None
-
-
-def _other_twins(columns: Sequence[Column]) -> Sides | None:
+def _other_twins(columns: Sequence[Column]) -> Split | None:
     """Subject 1 and body 1 are together the first text."""
-    twins = [(a, b, stem) for a, b, stem in _twins(columns) if a.is_text and b.is_text]
-    found = [(a, b) for a, b, stem in twins if stem & names.TEXT]
-    found = found or [(a, b) for a, b, _ in twins if a.is_wordy and b.is_wordy]
-    return ([a.index for a, _ in found], [b.index for _, b in found]) if found else None
+    texts = [twin for twin in twins(columns) if twin.a.is_text and twin.b.is_text]
+    found = [twin for twin in texts if twin.stem & names.TEXT]
+    found = found or [twin for twin in texts if twin.a.is_wordy and twin.b.is_wordy]
+    return ([t.a.index for t in found], [t.b.index for t in found]) if found else None
 
 
-def _roles(columns: Sequence[Column]) -> Sides | None:
+def _roles(columns: Sequence[Column]) -> Split | None:
     """Columns named for what the texts are, like premise and hypothesis."""
     texts = [column for column in columns if _may_have_role(column)]
     for left, right in names.OPPOSITE_SIDES:
@@ -123,7 +228,7 @@ def _best(columns: Sequence[Column], role: frozenset[str]) -> Column | None:
     return max(columns, key=fitness, default=None)
 
 
-def _other_side(columns: Sequence[Column], given: list[int], found: Sides | None) -> list[int]:
+def _other_side(columns: Sequence[Column], given: list[int], found: Split | None) -> list[int]:
     """With one side named, the side that usually goes with it, or the one text left."""
     for side in reversed(found or ()):
         if set(side).isdisjoint(given):

@@ -71,7 +71,7 @@ def read_labelled(
         return _with_links_file(file, links, meaning)
     target = meaning if isinstance(meaning, Target) else None
     kind = meaning.kind or ("classification" if meaning.classes or meaning.positive else None)
-    others = [column for column in profile(table) if column.index not in file.a + file.b]
+    others = [column for column in profile(table) if column.index not in file.sides.used]
     query = _query_column(file, layout, others)
     others = [column for column in others if column.index != query]
     label = layout.label or (usual_label if usual_label in table.columns else None)
@@ -176,9 +176,8 @@ def _gather(file: PairTable, columns: Sequence[int | None]) -> tuple[Pairs, list
         for gathered, index in zip(cells, columns, strict=True):
             gathered += [None if index is None else row[index] for row in rows]
     totals.warn("left out as a total")
-    first, second = ([file.table.columns[index] for index in side] for side in (file.a, file.b))
-    named = (first, second) if file.table.has_header else None
-    return Pairs(a, b, False, file.table.source, np.concatenate(lines), named), cells
+    named = (file.columns, file.question) if file.table.has_header else (None, None)
+    return Pairs(a, b, False, file.table.source, np.concatenate(lines), *named), cells
 
 
 def _is_total(a: str, b: str, row: Row) -> bool:
@@ -219,7 +218,7 @@ def _target(
             pairs,
             labels,
             kind,
-            directed=names.are_directed(*file.names),
+            directed=file.sides.are_directed(file.table.columns),
             symmetric=meaning.symmetric,
             classes=meaning.classes,
             positive=meaning.positive,

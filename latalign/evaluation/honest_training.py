@@ -10,7 +10,7 @@ from latalign.data.dataset import Dataset, Splits
 from latalign.data.splits import LARGEST_REFIT, folds, hold_out, overlap, query_numbers
 from latalign.errors import InputError, warn
 from latalign.evaluation.crossval import CrossValidation, cross_validate
-from latalign.evaluation.thresholds import threshold_for
+from latalign.evaluation.thresholds import best_f1_threshold, threshold_for
 from latalign.models.measuring import outputs_of
 from latalign.models.protocol import Model, fit_for_user
 from latalign.models.registry import METHODS, create
@@ -63,13 +63,21 @@ class HonestTrainer:
         queries = int(query_numbers(train).max()) + 1
         return min(queries, USUAL_FOLDS) if queries > 2 else 0
 
-    def run(self, k: int, precision: float | None = None, progress: Progress = silent) -> Trained:
+    def run(
+        self,
+        k: int,
+        precision: float | None = None,
+        progress: Progress = silent,
+        *,
+        best_f1: bool = False,
+    ) -> Trained:
         """Train, cross-validate in `k` folds unless that is 0, and set the threshold."""
         train, dev, _ = self.splits
         seed = self._untrained().settings.seed
         held_out = folds(train, k, seed) if k else None
         rest, dev = hold_out(train, seed) if dev is None else (train, dev)
-        self._check(precision, has_evidence=bool(k) or dev is not None)
+        option = "--best-f1" if best_f1 else None if precision is None else "--precision"
+        self._check(option, has_evidence=bool(k) or dev is not None)
 
         # This is the model that `fit` gives in Python, where a neural one also learns from `rest`.
         learn_from = (rest, dev) if self._is_neural else (train, self.splits.dev)
@@ -82,9 +90,13 @@ class HonestTrainer:
         if held_out is not None:
             cv = cross_validate(self._fit_fold, train, held_out, progress)
         trained = Trained(model, scored, refit, cv)
-        if precision is None or trained.unseen is None:
+        if option is None or trained.unseen is None:
             return trained
-        model.target = replace(model.target, threshold=threshold_for(*trained.unseen, precision))
+        if precision is None:
+            threshold = best_f1_threshold(*trained.unseen)
+        else:
+            threshold = threshold_for(*trained.unseen, precision)
+        model.target = replace(model.target, threshold=threshold)
         if scored is not None:
             scored = Scored(replace(scored.data, target=model.target), scored.outputs)
         return trained._replace(dev=scored)
@@ -106,13 +118,13 @@ class HonestTrainer:
         model.fit(train, self.splits.dev, init=self.init, progress=progress)
         return model
 
-    def _check(self, precision: float | None, has_evidence: bool) -> None:
-        """Say what is wrong before the work rather than after it."""
+    def _check(self, option: str | None, has_evidence: bool) -> None:
+        """Say what is wrong before the work rather than after it. `option` asks for a threshold."""
         train, dev, test = self.splits
-        if precision is not None and train.target.positive is None:
-            raise InputError("--precision needs a classification task with two classes")
-        if precision is not None and not has_evidence:
-            raise InputError("--precision needs pairs to choose on: add --cv 5, or a --dev file")
+        if option and train.target.positive is None:
+            raise InputError(f"{option} needs a classification task with two classes")
+        if option and not has_evidence:
+            raise InputError(f"{option} needs pairs to choose on: add --cv 5, or a --dev file")
         if not (METHODS[self.method].takes_long_texts or self._untrained().settings.truncate):
             for part in filter(None, self.splits):
                 check_lengths(part.pairs)

@@ -35,21 +35,35 @@ def threshold_table(data: Dataset, probabilities: Array) -> list[OperatingPoint]
     return [operating_point(data, probabilities, t) for t in sorted({*USUAL_THRESHOLDS, *own})]
 
 
+def best_f1_threshold(data: Dataset, probabilities: Array) -> float:
+    """The threshold with the highest F1 on these pairs."""
+    levels, hits, found = _by_level(data, probabilities)
+    return _just_under(levels, int(np.argmax(hits / (found + hits[-1]))))
+
+
 def threshold_for(data: Dataset, probabilities: Array, precision: float) -> float:
     """Of the thresholds that reach `precision`, the most precise with the highest recall."""
-    scores, positive = _positive(data, probabilities)
-    # Pairs with equal scores pass or fail together.
-    levels, level_of = np.unique(-scores, return_inverse=True)
-    hits = np.cumsum(np.bincount(level_of, weights=positive))
-    precisions = hits / np.cumsum(np.bincount(level_of))
+    levels, hits, found = _by_level(data, probabilities)
+    precisions = hits / found
     if precisions.max() < precision:
         raise InputError(
             f"no threshold reaches a precision of {precision:g}; "
             f"the best on these {len(data):,} pairs is {math.floor(precisions.max() * 1e3) / 1e3:g}"
         )
-    last = int(np.argmax(np.where(precisions >= precision, hits, -1)))
-    lowest_kept = float(-levels[last])
-    highest_left = float(-levels[last + 1]) if last + 1 < len(levels) else lowest_kept
+    return _just_under(levels, int(np.argmax(np.where(precisions >= precision, hits, -1))))
+
+
+def _by_level(data: Dataset, probabilities: Array) -> tuple[Array, Array, Array]:
+    """The distinct scores from the highest down, and the positive and all pairs that reach each."""
+    scores, positive = _positive(data, probabilities)
+    levels, level_of = np.unique(-scores, return_inverse=True)
+    return -levels, np.cumsum(np.bincount(level_of, positive)), np.cumsum(np.bincount(level_of))
+
+
+def _just_under(levels: Array, last: int) -> float:
+    """A threshold that the levels up to `last` reach, and no other."""
+    lowest_kept = float(levels[last])
+    highest_left = float(levels[last + 1]) if last + 1 < len(levels) else lowest_kept
     halfway = (lowest_kept + highest_left) / 2
     return halfway if halfway > highest_left else lowest_kept
 

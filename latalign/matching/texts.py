@@ -10,7 +10,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.fields import Fields, RecordText
-from latalign.data.pair_tables import joined_text
+from latalign.data.sides import joined_text
 from latalign.errors import InputError, warn
 from latalign.models.lengths import LengthWatch
 from latalign.models.protocol import Model

@@ -10,7 +10,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import NotFittedError
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset, Kind, Pairs, Target, TextColumns
+from latalign.data.dataset import Dataset, Kind, Pairs, Target
+from latalign.data.frames import column_names
+from latalign.data.origin import Origin, described
 from latalign.data.python_input import as_dataset, as_pairs
 from latalign.metrics.ranking_metrics import mean_average_precision
 from latalign.models.file import load_model, save_model
@@ -23,6 +25,7 @@ from latalign.storage import PathLike
 COMMON_PARAMETERS = """
         symmetric: Whether the two texts may swap. By default it follows from the labels and the
             names of the columns.
+        question: For grading, the frame's column that both texts answer. Usual names are found.
         init: A path, a built-in model's name or a fitted estimator to start from.
         seed, random_state: A whole number or a NumPy generator. The same seed gives the same model.
         n_jobs: Threads to use: by default all cores, -2 all but one.
@@ -39,6 +42,7 @@ class PairEstimator(BaseEstimator):  # type: ignore[misc]
     """Any setting of the method is a keyword argument, and a parameter to scikit-learn.
 
     Pairs are a list of `(a, b)`, an array of two columns, or a frame of pandas, polars or pyarrow.
+    Records are twin columns of a frame, such as left_name and right_name, or pairs of dicts.
     A model fitted on a frame takes a later frame's columns by name.
     """
 
@@ -46,11 +50,18 @@ class PairEstimator(BaseEstimator):  # type: ignore[misc]
     model_: Model
 
     def __init__(
-        self, method: str, *, symmetric: bool | None = None, init: Any = None, **settings: Any
+        self,
+        method: str,
+        *,
+        symmetric: bool | None = None,
+        init: Any = None,
+        question: str | None = None,
+        **settings: Any,
     ) -> None:
         self.method = method
         self.symmetric = symmetric
         self.init = init
+        self.question = question
         self.set_params(**settings)
 
     @classmethod
@@ -153,29 +164,50 @@ class PairEstimator(BaseEstimator):  # type: ignore[misc]
             settings["seed"] = seed
         return settings
 
+    def _question(self, X: Any) -> str | None:
+        """A fitted model also takes pairs that come without columns."""
+        return None if column_names(X) is None else self.question
+
     def _pairs(self, X: Any) -> Pairs:
-        return as_pairs(X, self._fitted.origin.columns, self._fitted.target.symmetric)
+        return as_pairs(X, self._fitted.origin, self._fitted.target.symmetric, self._question(X))
 
     def _dataset(self, X: Any, y: Any, groups: Any = None, weights: Any = None) -> Dataset:
-        return as_dataset(X, y, self.kind, symmetric=self.symmetric, groups=groups, weights=weights)
+        return as_dataset(
+            X,
+            y,
+            self.kind,
+            symmetric=self.symmetric,
+            question=self.question,
+            groups=groups,
+            weights=weights,
+        )
 
     def _dataset_for(
         self,
         target: Target,
-        columns: TextColumns | None,
+        trained: Any,
         X: Any,
         y: Any,
         groups: Any = None,
         weights: Any = None,
     ) -> Dataset:
+        if not isinstance(trained, Origin):
+            trained = Origin(trained)
         return as_dataset(
-            X, y, self.kind, target=target, columns=columns, groups=groups, weights=weights
+            X,
+            y,
+            self.kind,
+            target=target,
+            trained=trained,
+            question=self._question(X),
+            groups=groups,
+            weights=weights,
         )
 
     def _fit(self, train: Dataset, dev: tuple[Any, ...] | None) -> Self:
         model, start = self._untrained_and_start()
-        columns = train.pairs.text_columns
-        held_out = None if dev is None else self._dataset_for(train.target, columns, *dev)
+        trained = described(train.pairs)
+        held_out = None if dev is None else self._dataset_for(train.target, trained, *dev)
         fit_for_user(model, train, held_out, start, silent)
         self.model_ = model
         return self
@@ -236,6 +268,7 @@ class PairClassifier(ClassifierMixin, PairEstimator):  # type: ignore[misc]
             y,
             self.kind,
             symmetric=self.symmetric,
+            question=self.question,
             classes=self.classes,
             positive=self.positive,
             weights=weights,
@@ -275,5 +308,5 @@ class PairRanker(PairEstimator):
         weight of its pairs.
         """
         model = self._fitted
-        data = self._dataset_for(model.target, model.origin.columns, X, y, groups, sample_weight)
+        data = self._dataset_for(model.target, model.origin, X, y, groups, sample_weight)
         return mean_average_precision(data, model.score(data.pairs))

@@ -50,7 +50,12 @@ def load_model(path: PathLike | None = None, **options: Any) -> Model:
     target = Target(**meaning)
     given = {name: value for name, value in options.items() if value is not None}
     method = document["method"]
-    origin = Origin(document["columns"], arrays.pop(_DIGESTS), tuple(document.get("fields", ())))
+    origin = Origin(
+        document["columns"],
+        arrays.pop(_DIGESTS),
+        tuple(document.get("fields", ())),
+        document.get("question"),
+    )
     state = State(document["config"], arrays)
     model = model_class(method, target.kind).restore(method, target, state, given)
     model.origin = origin
@@ -75,6 +80,8 @@ def _contents(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
     }
     if model.origin.fields:
         document["fields"] = model.origin.fields
+    if model.origin.question is not None:
+        document["question"] = model.origin.question
     arrays = arrays | {_DIGESTS: model.origin.digests}
     contiguous = {name: np.require(array, requirements="C") for name, array in arrays.items()}
     return json.loads(json.dumps(document)), contiguous

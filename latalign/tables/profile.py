@@ -1,12 +1,13 @@
 """What a column looks like, judged from its name and its first rows."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 from latalign.tables import names
-from latalign.tables.cells import number_of, text_of
+from latalign.tables.cells import Row, number_of, text_of
 from latalign.tables.table import Table
 
 _LINKS = re.compile(r"\d+[-?p]\d+(\s+\d+[-?p]\d+)*")
@@ -27,8 +28,12 @@ class Column:
     index: int
     name: str
     """Empty in a table without a header."""
-    values: list[str]
-    """The cells that are not empty."""
+    cells: list[str]
+
+    @cached_property
+    def values(self) -> list[str]:
+        """The cells that are not empty."""
+        return list(filter(None, self.cells))
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -94,8 +99,11 @@ def _is_date(text: str) -> bool:
 
 
 def profile(table: Table) -> list[Column]:
-    columns = []
-    for index, name in enumerate(table.columns):
-        cells = (text_of(row[index])[:_CHARACTERS_EXAMINED].strip() for row in table.sample)
-        columns.append(Column(index, name if table.has_header else "", list(filter(None, cells))))
-    return columns
+    return profile_rows([name * table.has_header for name in table.columns], table.sample)
+
+
+def profile_rows(header: Sequence[str], rows: Sequence[Row]) -> list[Column]:
+    return [
+        Column(index, name, [text_of(row[index])[:_CHARACTERS_EXAMINED].strip() for row in rows])
+        for index, name in enumerate(header)
+    ]
