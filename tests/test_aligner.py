@@ -24,7 +24,7 @@ from demo_data import (
 from latalign import AlignmentRegressor, InputError, load
 from latalign.aligner import batches
 from latalign.data.python_input import as_pairs
-from latalign.explanation.breakdown import summary
+from latalign.explanation.summary import summary
 from latalign.reading import lexicon
 
 KINDS = ("similarity", "classification", "ranking")
@@ -56,6 +56,9 @@ def test_the_parts_add_up_and_each_token_is_in_one_link(method, kind):
         for view in filter(None, (found, found.runner_up)):
             parts = [part.contribution for part in (*view.links, *view.terms)]
             assert view.bias + sum(parts) == pytest.approx(view.raw, abs=1e-9)
+            outcome = (found.probabilities or {}).get(view.prediction, prediction)
+            points = [part.points for part in (*view.links, *view.terms)]
+            assert view.baseline + sum(points) == pytest.approx(outcome, abs=1e-9)
             for link in view.links:
                 assert sum(link.features.values()) == pytest.approx(link.contribution, abs=1e-9)
         assert sorted(i for link in found.links for i in link.a) == [*range(len(found.tokens_a))]
@@ -80,7 +83,7 @@ def test_the_reasons_of_many_pairs_are_the_summaries_of_their_alignments(
     expected = [summary(model.align(a, b)) for a, b in texts]
     assert model.model_.summarize(as_pairs(texts)) == expected
     assert model.model_.summarize(as_pairs([("", "")])) == [""]
-    assert not glossary or "isn't here ~ away" in expected[-2]
+    assert not glossary or "isn't here → away" in expected[-2]
 
 
 @every_aligner

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import pytest
 from made_up_alignments import build, linking_equal_words
 
-from latalign.explanation.breakdown import summary
+from latalign.explanation.summary import summary
 
 SVG = "{http://www.w3.org/2000/svg}"
 HOSTILE = (
@@ -74,8 +74,8 @@ def chips(group):
     return [tuple(float(box.get(name)) for name in ("x", "y", "width")) for box in boxes]
 
 
-def test_the_text_shows_every_reason_and_the_sum(guitar):
-    text = str(guitar)
+def test_the_full_text_shows_every_reason_and_the_sum(guitar):
+    text = guitar.to_text(full=True)
     assert row(text, "0 man") == ["0 man", "1 person", "+0.125", "cosine"]
     assert row(text, "1,2 passed away")[:3] == ["1,2 passed away", "0 died", "+0.250"]
     assert row(text, "3 not") == ["3 not", "-", "-1.000", "---", "unaligned: negation"]
@@ -88,12 +88,12 @@ def test_the_text_shows_every_reason_and_the_sum(guitar):
         "+2.000",
         "+0.750",
     ]
-    assert text.endswith("Prediction: 3.25 on a scale of 1 to 5")
+    assert "Prediction: 3.25 on a scale of 1 to 5" in text
     assert text.isascii()
 
 
 def test_a_class_is_explained_against_the_runner_up(classified):
-    text = str(classified)
+    text = classified.to_text(full=True)
     assert "Why contradiction and not neutral" in text
     assert "contradiction 50.0%, neutral 40.0%, entailment 10.0%" in text
     assert row(text, "3 not")[2:4] == ["-1.000", "-1.125"]
@@ -106,7 +106,7 @@ def test_a_class_is_explained_against_the_runner_up(classified):
 def test_a_summary_names_the_strongest_words_and_an_objection():
     links = [([k], [k], {"identical": value}) for k, value in enumerate([0.2, 0.5, 0.4, 0.3])]
     alignment = build("a b c d not", "a b c d", [*links, ([4], [], {"negation": -0.1})])
-    assert summary(alignment) == "b ~ b +0.50; c ~ c +0.40; d ~ d +0.30; not (only in A) -0.10"
+    assert summary(alignment) == "shared: b c d (+1.2); missing: not (-0.1)"
 
 
 @pytest.mark.parametrize("texts", AWKWARD, ids=range(len(AWKWARD)))
@@ -117,7 +117,7 @@ def test_the_text_fits_80_columns_and_cannot_act_on_a_terminal(texts, classes):
         rival = linking_equal_words(*texts, seed=1, prediction="\x1b[2J" + "no " * 40)
         chances = {"是" * 50: 0.6, rival.prediction: 0.4}
         alignment = replace(alignment, prediction="是" * 50, runner_up=rival, probabilities=chances)
-    lines = str(alignment).split("\n")
+    lines = f"{alignment}\n{alignment.to_text(full=True)}".split("\n")
     assert max(map(cells, lines)) <= 80
     assert not [
         c for c in "".join(lines) if unicodedata.category(c) in ("Cc", "Cs") or c == "\u202e"
@@ -126,7 +126,7 @@ def test_the_text_fits_80_columns_and_cannot_act_on_a_terminal(texts, classes):
 
 def test_numbers_line_up_beside_wide_characters():
     text = str(linking_equal_words("男人 plays 吉他", "男人 plays guitar"))
-    ends = {cells(found[0]) for found in re.finditer(r"^  .*?[-+]\d\.\d{3}", text, re.MULTILINE)}
+    ends = {cells(found[0]) for found in re.finditer(r"^  .*?[-+]\d\.\d{2}", text, re.MULTILINE)}
     assert len(ends) == 1
 
 

@@ -37,7 +37,7 @@ def save_classifier(method):
 
 def test_the_strongest_come_first(cli, weights):
     strongest = sorted(weights, key=lambda weight: -abs(weight.values[0]))[:5]
-    rows = shown(cli("weights", "--top", 5))
+    rows = shown(cli("weights", "--raw", "--top", 5))
     assert [row[0] for row in rows] == [weight.name for weight in strongest]
     assert [float(row[2]) for row in rows] == pytest.approx(
         [w.values[0] for w in strongest], abs=1e-3
@@ -91,7 +91,7 @@ def test_a_classifier_has_a_weight_for_each_class(cli):
     name = "identical (by rarity)"
     (before,) = (w.values for w in save_classifier("linear").weights() if w.name == name)
     model = ("--model", "classes.latalign")
-    assert cli("weights", *model).out.split()[:5] == [
+    assert cli("weights", "--raw", *model).out.split()[:5] == [
         "feature",
         "group",
         "different",
@@ -111,6 +111,9 @@ def test_a_classifier_has_a_weight_for_each_class(cli):
         (("--set", "no such feature=1"), "no such feature"),
         (("--set", "identical=1", "--class", "yes"), "no class 'yes'"),
         (("--class", "yes"), "--set"),
+        (("--raw", "--by", "group"), "are for effects"),
+        (("--plot", "effects.doc"), ".svg"),
+        (("--text-a", "x"), "--input"),
         (("-o", "weights.doc"), ".csv"),
     ],
 )

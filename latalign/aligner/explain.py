@@ -1,5 +1,6 @@
 """Reads an `Alignment` off the workspace in which a pair has just been scored."""
 
+import math
 from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
@@ -8,17 +9,19 @@ import numpy as np
 
 from latalign.aligner.lens_reasons import LensReasons
 from latalign.aligner.names import Names
+from latalign.aligner.splitting import Shares, Splitter
 from latalign.arrays import Array
 from latalign.data.dataset import Label, Pairs, Target
 from latalign.explanation.alignment import Alignment, Link, Term, Token
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.whole_pair import BIAS, WHOLE_PAIR
 from latalign.learning.model_state import ModelState
+from latalign.learning.points import exchange
 from latalign.learning.workspace import Workspace
 from latalign.reading.lens import Lens
 from latalign.reading.reader import Reading
 
-_VECTOR_INPUTS = "word vectors"
+VECTOR_INPUTS = "word vectors"
 _PAIR_INPUTS = "in view of the whole pair"
 _PAIR_NETWORK = "network on the whole pair"
 
@@ -51,7 +54,11 @@ def layout_of(pairs: Pairs, reading: Reading, index: int) -> Layout:
 
 
 def make_link(
-    layout: Layout, tokens: list[int], contribution: float, features: dict[str, float]
+    layout: Layout,
+    tokens: list[int],
+    contribution: float,
+    features: dict[str, float],
+    points: float = math.nan,
 ) -> Link:
     """The link of these tokens of the scored pair."""
     indices: tuple[list[int], list[int]] = [], []
@@ -67,6 +74,7 @@ def make_link(
         offsets_b=tuple(token[1:] for token in b),
         contribution=contribution,
         features=dict(sorted(features.items(), key=lambda item: -abs(item[1]))),
+        points=points,
     )
 
 
@@ -76,110 +84,94 @@ def in_reading_order(links: list[Link]) -> tuple[Link, ...]:
 
 class Explainer:
     def __init__(self, trained: ModelState, names: Names, lens: Lens | None) -> None:
-        self._lens = None if lens is None else LensReasons(lens, trained.weights.dense)
-        self._weights, self._head, self._names = trained.weights, trained.head, names
-        self._slots = {tuple(c): k for k, c in enumerate(self._weights.conjunctions.tolist())}
+        self.weights, self.head, self.names = trained.weights, trained.head, names
+        self.lens = None if lens is None else LensReasons(lens, trained.weights.dense)
+        self.splitter = Splitter(trained.weights, self.lens)
 
     def explain(
         self, target: Target, texts: tuple[str, str], layout: Layout, work: Workspace
     ) -> Alignment:
-        scores = self._head.decode(work.raw[np.newaxis])
+        raw, shares = work.raw[np.newaxis], self.splitter.split(work)
+        scores, names = self.head.decode(raw), self._names_of(shares)
+        baselines, rates = exchange(self.head, raw, self.splitter.bias)
+
+        def view(index: int, prediction: Label) -> Alignment:
+            """For the class with this index, or the one score."""
+            output = min(index, self.head.outputs - 1)
+            alignment = Alignment(
+                *texts,
+                *layout.tokens,
+                prediction=prediction,
+                raw=float(work.raw[output]),
+                bias=float(self.splitter.bias[output]),
+                links=_links(layout, work, shares, names, output, rates[0, index]),
+                terms=self._terms(shares, names, output, rates[0, index]),
+                scale=self.head.target.scale,
+                baseline=float(baselines[0, index]),
+            )
+            if not self.lens:
+                return alignment
+            alignment = self.lens.completed(alignment)
+            return replace(alignment, links=in_reading_order(list(alignment.links)))
+
         if target.kind != "classification":
-            return self._for_output(texts, layout, work, 0, float(scores[0]))
-        chosen = int(target.decide(scores)[0])
-        probabilities = dict(zip(target.classes, scores[0].tolist(), strict=True))
-        runner_up, output = None, 0
-        if self._head.outputs > 1:
+            return view(0, float(scores[0]))
+        chosen, runner_up = int(target.decide(scores)[0]), None
+        if self.head.outputs > 1:
             second = next(k for k in np.argsort(-scores[0], kind="stable").tolist() if k != chosen)
-            runner_up = self._for_output(texts, layout, work, second, target.classes[second])
-            output = chosen
-        alignment = self._for_output(texts, layout, work, output, target.classes[chosen])
+            runner_up = view(second, target.classes[second])
+        probabilities = dict(zip(target.classes, scores[0].tolist(), strict=True))
+        alignment = view(chosen, target.classes[chosen])
         return replace(alignment, probabilities=probabilities, runner_up=runner_up)
 
-    def _for_output(
-        self,
-        texts: tuple[str, str],
-        layout: Layout,
-        work: Workspace,
-        output: int,
-        prediction: Label,
-    ) -> Alignment:
-        rows = work.rows[: work.row_count[0]]
-        scores = work.scores[: len(rows), output].tolist()
-        parts = self._linear_parts(rows, output)
-        if self._lens:
-            self._lens.add_cues(parts, work.cues, output)
-        whole_pair = parts.pop(0)
-        bias = whole_pair.pop(self._names.features[BIAS], 0.0)
-        deep = self._weights.network.inputs.size > 0
-        if deep:
-            whole_pair[_PAIR_NETWORK] = scores[0] - bias - sum(whole_pair.values())
-        links = []
-        for r, (ends, features) in enumerate(
-            zip(rows[["a", "b"]][1:].tolist(), parts, strict=True), 1
-        ):
-            if deep:
-                self._add_network_parts(features, work, r, output, scores[r])
-            features = {name: value for name, value in features.items() if value}
-            link = make_link(layout, [end for end in ends if end >= 0], scores[r], features)
-            links.append(link)
-        alignment = Alignment(
-            *texts,
-            *layout.tokens,
-            prediction=prediction,
-            raw=float(work.raw[output]),
-            bias=bias,
-            links=in_reading_order(links),
-            terms=tuple(Term(*term) for term in whole_pair.items()),
-            scale=self._head.target.scale,
+    def name_of(self, key: int) -> str:
+        """Of what a share is due to."""
+        if key < FEATURE_COUNT:
+            return self.names.features[key]
+        if key < self.splitter.vectors_key:
+            return self.names.features[key].removeprefix("field ")
+        if key == self.splitter.vectors_key:
+            return VECTOR_INPUTS
+        parts = self.weights.conjunctions[key - self.splitter.first_conjunction]
+        return self.names.conjunction(*parts.tolist())
+
+    def _names_of(self, shares: Shares) -> list[str]:
+        """What the network makes of the whole pair's features is shown as one sum a row."""
+        names = list(map(self.name_of, shares.keys.tolist()))
+        of_pair = (shares.keys >= WHOLE_PAIR.first) & (shares.keys < FEATURE_COUNT)
+        for k in np.flatnonzero(shares.of_network & (of_pair | (shares.rows == 0))).tolist():
+            names[k] = _PAIR_INPUTS if shares.rows[k] else _PAIR_NETWORK
+        return names
+
+    def _terms(
+        self, shares: Shares, names: list[str], output: int, rates: Array
+    ) -> tuple[Term, ...]:
+        sums: dict[tuple[str, str], Array] = {}
+        is_term = (shares.rows == 0) & (shares.of_network | (shares.keys != BIAS))
+        for k in np.flatnonzero(is_term).tolist():
+            group = (
+                "network" if shares.of_network[k] else self.names.catalogue[shares.keys[k]].group
+            )
+            sums[names[k], group] = shares.values[k] + sums.get((names[k], group), 0.0)
+        return tuple(
+            Term(name, float(values[output]), points=float(values @ rates), group=group)
+            for (name, group), values in sums.items()
         )
-        if not self._lens:
-            return alignment
-        alignment = self._lens.completed(alignment)
-        return replace(alignment, links=in_reading_order(list(alignment.links)))
 
-    def _linear_parts(self, rows: Array, output: int) -> list[dict[str, float]]:
-        weights, names = self._weights, self._names
-        shares = np.einsum("rfs,rs->rf", weights.dense[rows["ids"], output], rows["scales"])
-        parts = [
-            {
-                names.features[feature]: value
-                for feature, value in zip(ids[:count], values, strict=False)
-                if weights.trainable[feature]
-            }
-            for ids, values, count in zip(
-                rows["ids"].tolist(),
-                (shares * rows["values"]).tolist(),
-                rows["count"].tolist(),
-                strict=True,
-            )
+
+def _links(
+    layout: Layout, work: Workspace, shares: Shares, names: list[str], output: int, rates: Array
+) -> tuple[Link, ...]:
+    count = work.row_count[0]
+    features: list[dict[str, float]] = [defaultdict(float) for _ in range(count)]
+    values = shares.values[:, output].tolist()
+    for row, name, value in zip(shares.rows.tolist(), names, values, strict=True):
+        if value:
+            features[row][name] += value
+    scores, points = work.scores[:count, output].tolist(), (work.scores[:count] @ rates).tolist()
+    return in_reading_order(
+        [
+            make_link(layout, [end for end in ends if end >= 0], scores[r], features[r], points[r])
+            for r, ends in enumerate(work.rows[["a", "b"]][1:count].tolist(), 1)
         ]
-        fields = ("conjunctions", "conjunction_count", "conjunction_scale")
-        for part, listed, count, scale in zip(
-            parts, *(rows[f].tolist() for f in fields), strict=True
-        ):
-            for conjunction in listed[:count]:
-                if (slot := self._slots.get(tuple(conjunction))) is not None:
-                    name = names.conjunction(*conjunction)
-                    part[name] = part.get(name, 0.0) + float(weights.sparse[slot, output]) * scale
-        return parts
-
-    def _add_network_parts(
-        self, features: dict[str, float], work: Workspace, r: int, output: int, score: float
-    ) -> None:
-        """Given which units are active the network is linear, so its output splits by input."""
-        network, activity = self._weights.network, work.activity
-        inputs = activity.inputs[r, : activity.counts[r]]
-        through = (work.rows["scales"][r] @ network.outputs[output]) * (activity.hidden[r] > 0)
-        values = inputs["value"] * (network.inputs[inputs["id"]] @ through)
-        shares: dict[str, float] = defaultdict(float)
-        named = inputs["id"] < FEATURE_COUNT
-        for index, value in zip(inputs["id"][named].tolist(), values[named].tolist(), strict=True):
-            shares[self._names.features[index] if index < WHOLE_PAIR.first else _PAIR_INPUTS] += (
-                value
-            )
-        shares[_VECTOR_INPUTS] = float(values[~named].sum())
-        for name, value in shares.items():
-            features[name] = features.get(name, 0.0) + value
-        # The network sums in single precision; the difference, near 1e-7, must go somewhere.
-        features[_PAIR_INPUTS] += score - sum(features.values())
+    )

@@ -16,16 +16,31 @@ from latalign.reading.lens import Lens
 class LensReasons:
     def __init__(self, lens: Lens, dense: Array) -> None:
         self._lens, self._weights = lens, dense[FEATURE_COUNT:, :, 0]
-        self._names = list(lens.features)
+        names = list(lens.features)
+        keys = {name: key for key, name in enumerate(names, FEATURE_COUNT)}
+        # A field's own weight and that of any field count as one feature, the field's own.
+        self._own_keys = np.array(
+            [
+                [keys.get(_of_field(name, field), keys[name]) for name in names]
+                for field in lens.fields
+            ]
+            + [list(keys.values())],
+            np.int64,
+        )
+        self.keys: list[int] = np.unique(self._own_keys[: len(lens.fields) or 1]).tolist()
+        self.fields = lens.fields
 
-    def add_cues(self, parts: list[dict[str, float]], cues: Array, output: int) -> None:
-        """Add to each row's `parts`. A field's own weight and that of any field count as one."""
-        for row, field, feature, value in cues[: np.argmax(cues["row"] == END)].tolist():
-            name = self._names[feature - FEATURE_COUNT]
-            if field >= 0:
-                name = f"{self._lens.fields[field]}: {name.rpartition(': ')[2]}"
-            contribution = float(self._weights[feature - FEATURE_COUNT, output]) * value
-            parts[row][name] = parts[row].get(name, 0.0) + contribution
+    def shares(self, cues: Array) -> tuple[Array, Array, Array]:
+        """Each cue's row, its feature's key, and what it adds to each output."""
+        cues = cues[: np.argmax(cues["row"] == END)]
+        features = cues["feature"] - FEATURE_COUNT
+        values = self._weights[features] * cues["value"][:, None]
+        return cues["row"], self._own_keys[cues["field"], features], values
+
+    def field_of(self, name: str) -> str | None:
+        """Of a whole-pair term, by its name in an explanation."""
+        field = name.rpartition(": ")[0]
+        return field if field in self.fields else None
 
     def completed(self, alignment: Alignment) -> Alignment:
         """With a link for each run of words that was left out, and with every field named."""
@@ -37,11 +52,7 @@ class LensReasons:
                 for text, offsets in zip(texts, (link.offsets_a, link.offsets_b), strict=True)
             )
             links[k] = replace(link, field_a=a, field_b=b)
-        terms = [
-            replace(term, field=field) if field in self._lens.fields else term
-            for term in alignment.terms
-            for field in [term.name.rpartition(": ")[0]]
-        ]
+        terms = [replace(term, field=self.field_of(term.name)) for term in alignment.terms]
         return replace(alignment, links=tuple(links), terms=tuple(terms), fields=self._lens.fields)
 
     def _field(self, text: str, offset: int) -> str | None:
@@ -63,3 +74,9 @@ class LensReasons:
         if side:
             return Link((), indices, (), words, (), offsets, 0.0, reason)
         return Link(indices, (), words, (), offsets, (), 0.0, reason)
+
+
+def _of_field(name: str, field: str) -> str:
+    return (
+        name.replace("any field:", f"field {field}:", 1) if name.startswith("any field:") else name
+    )

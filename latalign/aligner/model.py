@@ -1,7 +1,7 @@
 """The methods `linear`, `deep` and `paper`, behind the model protocol."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, Self
@@ -11,18 +11,20 @@ import numpy as np
 from latalign.aligner import state as saved
 from latalign.aligner.batches import Result, batches, map_batches, reads_on_any_thread
 from latalign.aligner.corrections import Ends, corrected
+from latalign.aligner.effects import ScoredPair, features_of, measure_effects
 from latalign.aligner.explain import Explainer, layout_of
 from latalign.aligner.lenses import lens_for, shared_cues
 from latalign.aligner.names import Names
 from latalign.aligner.settings import AlignerSettings, aligner_settings
 from latalign.aligner.shell import AligningModel
 from latalign.aligner.starting import plans_for, with_cues
-from latalign.aligner.summaries import summaries
+from latalign.aligner.summaries import rates_of_predictions, summaries
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.data.fields import Fields
 from latalign.errors import InputError, warn
 from latalign.explanation.alignment import Alignment
+from latalign.explanation.effects import Effect
 from latalign.features.prior import Prior
 from latalign.learning.heads import Head
 from latalign.learning.inference import CompiledModel
@@ -63,6 +65,7 @@ class Aligner(AligningModel):
         self._adopt(
             reader, trainer.fit(learn, _fitted(reader, train), dev and _fitted(reader, dev), starts)
         )
+        self._sample(train.pairs)
 
     def partial_fit(self, data: Dataset, *, init: Model | None = None) -> None:
         """One more pass of online learning, or the first."""
@@ -79,6 +82,7 @@ class Aligner(AligningModel):
         trainer = AlignerTrainer(self.method, self.settings, reader, silent)
         learn = partial(train_epochs, seed=self.settings.seed)
         self._adopt(reader, trainer.learn_more(learn, start, _fitted(reader, data)))
+        self._sample(data.pairs, keep_earlier=True)
 
     @property
     def fields(self) -> Fields:
@@ -93,11 +97,14 @@ class Aligner(AligningModel):
         return head.decode(np.concatenate([np.empty((0, head.outputs)), *self._map(work, pairs)]))
 
     def summarize(self, pairs: Pairs) -> list[str]:
+        bias = self._explainer.splitter.bias
+
         def work(batch: Pairs) -> list[str]:
             reading, head = self._read(batch), self._trained.head
             ledger = new_ledger(len(reading.corpus.ids), head.outputs)
             raw = raw_scores(self._scorer, reading.corpus, self._solver, ledger)
-            return summaries(batch, reading, ledger, raw, head, self.target)
+            rates = rates_of_predictions(head, self.target, raw, bias)
+            return summaries(batch, reading, ledger, *rates)
 
         return [line for lines in self._map(work, pairs) for line in lines]
 
@@ -128,6 +135,7 @@ class Aligner(AligningModel):
             "sharpness": head.sharpness,
             "cutoffs": head.cutoffs,
         }
+        chosen |= self._effects_state()
         return State(reading.config | weights.config | chosen, reading.arrays | weights.arrays)
 
     @classmethod
@@ -140,6 +148,7 @@ class Aligner(AligningModel):
         plan = plan._replace(steering=plan.steering._replace(prior=Prior(**config["prior"])))
         weights = saved.restore_weights(state, reader)
         model._adopt(reader, ModelState(plan, config["epochs"], weights, head))
+        model._restore_effects(config)
         return model
 
     def _prepare(self, train: Dataset, init: Model | None) -> tuple[Reader, list[ModelState]]:
@@ -169,8 +178,11 @@ class Aligner(AligningModel):
     def _adopt(self, reader: Reader, trained: ModelState) -> None:
         self._reader, self._trained, self.target = reader, trained, trained.head.target
         self._scorer: CompiledModel = trained.scorer()
-        for derived in ("_names", "_explainer"):
+        for derived in ("_names", "_explainer", "_training_effects"):
             self.__dict__.pop(derived, None)
+
+    def _meanings(self) -> dict[str, str]:
+        return {feature.name: feature.meaning for feature in features_of(self._explainer).values()}
 
     @cached_property
     def _names(self) -> Names:
@@ -201,17 +213,32 @@ class Aligner(AligningModel):
     def _explain(
         self, pairs: Pairs, link: Sequence[Ends] = (), unlink: Sequence[Ends] = ()
     ) -> Iterator[Alignment]:
+        for read, reading, index, work in self._scored(pairs, link, unlink):
+            texts, layout = (read.a[index], read.b[index]), layout_of(read, reading, index)
+            yield self._explainer.explain(self.target, texts, layout, work)
+
+    def _measure(
+        self, chunks: Iterable[Pairs], examples: bool
+    ) -> tuple[int, dict[str, list[Effect]]]:
+        parts = (batch for pairs in chunks for batch in batches(pairs))
+        scored = (pair for batch in parts for pair in self._scored(batch))
+        return measure_effects(self._explainer, scored, examples)
+
+    def _scored(
+        self, pairs: Pairs, link: Sequence[Ends] = (), unlink: Sequence[Ends] = ()
+    ) -> Iterator[ScoredPair]:
         pairs = self._reader.fitted(pairs)
         reading = self._read(pairs)
         scorer, work = self._scorer, new_workspace(reading.corpus, self._scorer.network)
-        for index, texts in enumerate(zip(pairs.a, pairs.b, strict=True)):
-            layout, solver = layout_of(pairs, reading, index), self._solver
+        for index in range(len(pairs)):
+            solver = self._solver
             if link or unlink:
+                layout = layout_of(pairs, reading, index)
                 solver = corrected(solver or best_matching, layout, link, unlink)
             if solver is not None:
                 impose(scorer, reading.corpus, index, work, solver)
             score_one(scorer, reading.corpus, index, work)
-            yield self._explainer.explain(self.target, texts, layout, work)
+            yield ScoredPair(pairs, reading, index, work)
 
 
 def _fitted(reader: Reader, data: Dataset) -> Dataset:

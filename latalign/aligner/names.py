@@ -26,8 +26,8 @@ class Names:
         words = [*vocabulary.counts, *SHAPES]
         self._words = dict(zip(string_keys(words).tolist(), words, strict=True))
         self._paper = paper
-        self._catalogue = features_with(lens)
-        self.features = {index: feature.name for index, feature in self._catalogue.items()}
+        self.catalogue = features_with(lens)
+        self.features = {index: feature.name for index, feature in self.catalogue.items()}
         self.features |= {links.CUSTOM + k: f"source: {name}" for k, name in enumerate(sources)}
 
     def words(self, first: int, second: int) -> tuple[str, ...]:
@@ -41,7 +41,7 @@ class Names:
         dense = [
             Weight(
                 name,
-                self._catalogue[index].group,
+                self.catalogue[index].group,
                 (),
                 tuple(weights.dense[index, :, scale].tolist()),
             )

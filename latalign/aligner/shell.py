@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,10 @@ from latalign.aligner.corrections import Ends
 from latalign.aligner.state import NOT_SAVED
 from latalign.data.dataset import Pairs, Target
 from latalign.data.origin import Origin
+from latalign.errors import InputError
 from latalign.explanation.alignment import Alignment
 from latalign.explanation.difference import Difference
+from latalign.explanation.effects import Effect, Effects, sample_for_effects
 from latalign.models.protocol import Model
 from latalign.reading.reader import Reader
 from latalign.reading.resources import load_resources
@@ -26,6 +29,9 @@ class AligningModel(ABC):
     origin = Origin()
     _reader: Reader
     _token_limit = MAX_TOKENS
+    _training_sample: Pairs | None = None
+    """Kept in memory only, so that training does not wait for effects that nobody may ask for."""
+    _training_effects: Effects | None = None
 
     def explain(self, pairs: Pairs) -> Iterator[Alignment]:
         self._check_lengths(pairs)
@@ -52,6 +58,20 @@ class AligningModel(ABC):
     ) -> None:
         self._reader.glossary = self._reader.glossary.extended(synonyms, opposites)
 
+    def effects(self, chunks: Iterable[Pairs] | None = None) -> Effects:
+        if chunks is not None:
+            return Effects("given", *self._measure(map(self._checked, chunks), examples=True))
+        if (known := self._effects_in_training()) is not None:
+            return known.with_meanings(self._meanings())
+        if self._reader.lens is not None:
+            raise InputError(
+                "this model was changed after it was saved, so its effects must be measured anew: "
+                "give pairs with --input FILE, or ask for the weights themselves with --raw"
+            )
+        from latalign.tasks.catalogue import load_task
+
+        return Effects("demo", *self._measure([load_task("demo").train.pairs], examples=False))
+
     def __reduce__(self: Model) -> tuple[Any, ...]:
         """Pickle the saved form, as the reader's locks and caches cannot travel."""
         if not hasattr(self, "_reader"):
@@ -68,10 +88,44 @@ class AligningModel(ABC):
             reader.glossary = init._reader.glossary
         return reader
 
+    def _sample(self, pairs: Pairs, keep_earlier: bool = False) -> None:
+        """Remember some of the training pairs."""
+        if keep_earlier and (earlier := self._training_sample) is not None:
+            pairs = replace(pairs, a=[*earlier.a, *pairs.a], b=[*earlier.b, *pairs.b], lines=None)
+        self._training_sample = sample_for_effects(pairs)
+
+    def _effects_in_training(self) -> Effects | None:
+        if self._training_effects is None and self._training_sample is not None:
+            measured = self._measure([self._training_sample], examples=False)
+            self._training_effects = Effects("training", *measured)
+        return self._training_effects
+
+    def _effects_state(self) -> dict[str, Any]:
+        effects = self._effects_in_training()
+        return {} if effects is None else {"effects": effects.saved()}
+
+    def _restore_effects(self, config: dict[str, Any]) -> None:
+        if "effects" in config:
+            self._training_effects = Effects.restored(config["effects"])
+
+    def _checked(self, pairs: Pairs) -> Pairs:
+        self._check_lengths(pairs)
+        return pairs
+
     def _check_lengths(self, *sets: Pairs) -> None:
         limit = self._token_limit
         for pairs in () if self.settings.truncate else sets:
             check_lengths(pairs, limit, "the" if limit == MAX_TOKENS else "the ILP solver's")
+
+    @abstractmethod
+    def _meanings(self) -> dict[str, str]:
+        """Of the model's features, by name."""
+
+    @abstractmethod
+    def _measure(
+        self, chunks: Iterable[Pairs], examples: bool
+    ) -> tuple[int, dict[str, list[Effect]]]:
+        """How many pairs there are, and the tables of effects on them."""
 
     @abstractmethod
     def _batches(self, pairs: Pairs) -> Iterator[Pairs]: ...

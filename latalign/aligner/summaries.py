@@ -6,60 +6,47 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.dataset import Label, Pairs, Target
-from latalign.explanation.breakdown import as_written, summary_line, worth_naming
+from latalign.explanation.summary import summary_line
 from latalign.learning.heads import Head
+from latalign.learning.points import exchange
 from latalign.learning.workspace import Ledger
 from latalign.reading.reader import Reading
 from latalign.solvers.assignment import NULL
 
 
 def summaries(
-    pairs: Pairs, reading: Reading, ledger: Ledger, raw: Array, head: Head, target: Target
+    pairs: Pairs, reading: Reading, ledger: Ledger, rates: Array, predicted: list[Label | None]
 ) -> list[str]:
     """For each pair, what `summary` says of its alignment."""
     side, owners = np.divmod(
         np.repeat(np.arange(2 * len(pairs)), np.diff(reading.corpus.first)), len(pairs)
     )
-    # A link is listed under its word of the first text, and before the unaligned words.
-    unaligned = ledger.partners == NULL
-    tokens = np.flatnonzero(unaligned | (side == 0))
-    tokens = tokens[np.argsort(2 * owners[tokens] + unaligned[tokens], kind="stable")]
+    # A link is listed once, under its word of the first text.
+    tokens = np.flatnonzero((ledger.partners == NULL) | (side == 0))
+    tokens = tokens[np.argsort(owners[tokens], kind="stable")]
     owners, in_b = owners[tokens], side[tokens] == 1
     ends = np.column_stack([tokens, ledger.partners[tokens]])
     ends[in_b] = ends[in_b, ::-1]
-    effects, classes = _effects(ledger.contributions[tokens], owners, raw, head, target)
+    points = (ledger.contributions[tokens] * rates[owners]).sum(axis=1).tolist()
 
-    lines = []
+    first, last = (slice(None), slice(None)) if reading.covers is None else reading.covers.T
+    starts, stops = reading.scan.spans["start"][first], reading.scan.spans["end"][last]
+    # NULL, being -1, finds the empty entry at the end.
+    spans = [*zip(zip(starts.tolist(), stops.tolist(), strict=True), strict=True), ()]
+    links = [(spans[i], spans[j]) for i, j in ends.tolist()]
     bounds = pairwise(np.searchsorted(owners, np.arange(len(pairs) + 1)).tolist())
-    for a, b, predicted, (start, stop) in zip(pairs.a, pairs.b, classes, bounds, strict=True):
-        own, named = effects[start:stop].tolist(), []
-        for index in worth_naming(own):
-            i, j = ends[start + index].tolist()
-            named.append((_words(a, i, reading), _words(b, j, reading), own[index]))
-        lines.append(summary_line(named, predicted))
-    return lines
+    return [
+        summary_line((a, b), links[start:stop], points[start:stop], name)
+        for a, b, name, (start, stop) in zip(pairs.a, pairs.b, predicted, bounds, strict=True)
+    ]
 
 
-def _effects(
-    contributions: Array, owners: Array, raw: Array, head: Head, target: Target
+def rates_of_predictions(
+    head: Head, target: Target, raw: Array, bias: Array
 ) -> tuple[Array, list[Label | None]]:
-    """Where each class has a score: what counts for the predicted one against the runner-up."""
-    if head.outputs == 1:
-        return contributions[:, 0], [None] * len(raw)
-    probabilities = head.decode(raw)
-    chosen = target.decide(probabilities)
-    probabilities[np.arange(len(raw)), chosen] = -np.inf
-    rows, second = np.arange(len(owners)), probabilities.argmax(axis=1)
-    effects = contributions[rows, chosen[owners]] - contributions[rows, second[owners]]
-    return effects, [target.classes[index] for index in chosen.tolist()]
-
-
-def _words(text: str, token: int, reading: Reading) -> str:
-    if token == NULL:
-        return ""
-    if reading.covers is None:
-        start, end, _ = reading.scan.spans.item(token)
-        return text[start:end]
-    first, last = reading.covers[token]
-    offsets = [(start, end) for start, end, _ in reading.scan.spans[first : last + 1].tolist()]
-    return as_written(text, [text[start:end] for start, end in offsets], offsets)
+    """(pair, output): what a unit of each raw output is worth. And each pair's class, if any."""
+    if target.kind != "classification":
+        return exchange(head, raw, bias).rates[:, 0], [None] * len(raw)
+    chosen = target.decide(head.decode(raw))
+    rates = exchange(head, raw, bias, chosen[:, None]).rates[:, 0]
+    return rates, [target.classes[index] for index in chosen.tolist()]

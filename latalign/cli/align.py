@@ -34,6 +34,7 @@ _WORDS = (re.compile(r"(.+?)=(.+)"), re.compile(r"([^-]+)-([^-]+)"))
 @click.option(
     "--format", "style", type=click.Choice(_FORMATS), help="[by OUT's extension, or text]"
 )
+@click.option("--full", is_flag=True, help="Show the raw score, with every whole-pair term.")
 @click.option("--pretokenized", is_flag=True, help="Split the texts only at white space.")
 @click.option("--link", metavar="I-J|WORD=WORD", multiple=True, help="Force a link.")
 @click.option("--unlink", metavar="I-J|WORD=WORD", multiple=True, help="Forbid a link.")
@@ -47,12 +48,13 @@ def command(
     file: str | None,
     out: str | None,
     style: str | None,
+    full: bool,
     pretokenized: bool,
     link: tuple[str, ...],
     unlink: tuple[str, ...],
     skip_long: bool,
 ) -> None:
-    """Show the links between two texts, and how they add up to the score."""
+    """Show what differs between two texts, and how their links add up to the score."""
     from latalign.models.protocol import explainer
     from latalign.output import write_text
     from latalign.reports.formats import FORMATS
@@ -65,6 +67,9 @@ def command(
         raise InputError(
             f"cannot write {out}: end its name with one of {endings}, or give --format"
         )
+    if full and style != "text":
+        raise click.UsageError("--full is for text; JSON and HTML always have every term")
+    style = "full" if full else style
     if len(texts) != (0 if file else 2):
         raise click.UsageError("give either two texts, each in quotes, or --input FILE")
     if file:
@@ -98,8 +103,8 @@ def _corrected(before: "Alignment", after: "Alignment", style: str) -> list[str]
     from latalign.reports.formats import FORMATS, json_line
     from latalign.reports.terminal import format_change
 
-    if style == "text":
-        return [f"{after}\n\n{format_change(before, after)}\n"]
+    if style in ("text", "full"):
+        return [*FORMATS[style]([after]), f"\n{format_change(before, after)}\n"]
     note(format_change(before, after))
     if style == "json":
         earlier = {"prediction": before.prediction, "raw": before.raw}

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 @click.option(
     "-o", "--out", metavar="OUT", help=".csv, .tsv, .jsonl, .json, .parquet, .xlsx [CSV on stdout]."
 )
+@click.option("--differences", is_flag=True, help="Add what differs, in plain words.")
 @click.option("--reasons", is_flag=True, help="Add the words that matter most.")
 @click.option("--skip-long", is_flag=True, help="Flag over-long rows and go on.")
 @click.option("--verbatim", is_flag=True, help="Do not guard CSV and TSV cells against formulas.")
@@ -32,6 +33,7 @@ def command(
     model: "Model",
     paths: tuple[str, ...],
     out: str | None,
+    differences: bool,
     reasons: bool,
     skip_long: bool,
     verbatim: bool,
@@ -51,7 +53,7 @@ def command(
     from latalign.scoring.rows import ScoredTable
     from latalign.tables.writing import check_output, write_table
 
-    if reasons:
+    if reasons or differences:
         explainer(model)
     check_output(out)
     check_not_input(out, *paths)
@@ -61,7 +63,7 @@ def command(
     for file in {file.names: file for file in reversed(files)}.values():
         note(file.describe())
 
-    request = Request(skip_long, reasons)
+    request = Request(skip_long, reasons, differences)
     table = ScoredTable(files, model.target, request)
     with ExitStack() as stack:
         if scheduler is None:

@@ -1,78 +1,120 @@
-"""`latalign weights`: read a model's weights, correct them, and keep the result."""
+"""`latalign weights`: see what a model has learned, correct it, and keep the result."""
 
 import math
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from latalign.cli.console import note
+from latalign.cli.console import note, show_progress
+from latalign.cli.data_options import pair_chunks, refuse_file_options, with_pair_options
 from latalign.cli.model_options import with_model
 from latalign.cli.outputs import check_not_input
 from latalign.errors import InputError, warn
 
 if TYPE_CHECKING:
-    from latalign.models.protocol import Model, Weight
+    from latalign.data.layout import Layout
+    from latalign.explanation.effects import Effects
+    from latalign.models.protocol import Model
 
-_SHOWN = 20
+_SHOWN, _SHOWN_BESIDE = 20, 8
+_PLOT_FORMATS = ("png", "svg", "pdf")
 
 
 @click.command("weights")
-@click.option("--top", type=click.IntRange(min=1), metavar="N", help=f"Show N weights [{_SHOWN}].")
-@click.option("--word", metavar="W", help="Only the weights of this word and of its pairs.")
-@click.option("-o", "--out", metavar="OUT", help="Write all the weights as a table.")
+@click.option("--input", "file", metavar="FILE", help="Measure on these pairs, and give examples.")
+@click.option(
+    "--by",
+    type=click.Choice(("feature", "group", "field", "word")),
+    help="Only this table of effects.",
+)
+@click.option("--top", type=click.IntRange(min=1), metavar="N", help=f"Show N rows [{_SHOWN}].")
+@click.option("--meanings", is_flag=True, help="Say what each feature means.")
+@click.option("--plot", metavar="FILE", help="Also draw the effects: .png, .svg or .pdf.")
+@click.option("--raw", is_flag=True, help="Show the weights themselves instead of their effects.")
+@click.option("--word", metavar="W", help="Only the raw weights of this word and of its pairs.")
+@click.option(
+    "-o", "--out", metavar="OUT", help="Export every raw weight; with --by or --input, the effects."
+)
 @click.option("--set", "assignments", metavar="NAME=VALUE", multiple=True, help="Change a weight.")
 @click.option("--class", "label", metavar="CLASS", help="The class whose weights --set changes.")
 @click.option("--save", metavar="PATH", help="Save the model with --set and --glossary applied.")
+@with_pair_options
 @with_model
 def command(
     model: "Model",
+    layout: "Layout",
+    file: str | None,
+    by: str | None,
     top: int | None,
+    meanings: bool,
+    plot: str | None,
+    raw: bool,
     word: str | None,
     out: str | None,
     assignments: tuple[str, ...],
     label: str | None,
     save: str | None,
 ) -> None:
-    """Show, export or correct a model's weights."""
+    """Show which features move a model's predictions, or export or correct its weights."""
+    from latalign.models.protocol import explainer
+    from latalign.tables.writing import check_output
+
+    explaining = explainer(model)
+    of_effects, of_weights = bool(file or by or meanings or plot), raw or word is not None
+    if of_effects and of_weights:
+        raise click.UsageError(
+            "--raw and --word show weights; --input, --by, --meanings and --plot are for effects"
+        )
+    if file is None:
+        refuse_file_options(layout, "the training pairs; add --input FILE")
+    check_output(out)
+    check_not_input(out, file)
+    _check_plot(plot, file)
+    _correct(model, assignments, label, save)
+
+    if of_weights or (out is not None and not of_effects):
+        _show_weights(model, word, top, out)
+    elif of_effects or top or save is None:
+        with show_progress() as progress:
+            chunks = pair_chunks(file, layout.expecting(model.origin), progress) if file else None
+            effects = explaining.effects(chunks)
+        if not effects.pairs:
+            raise InputError(f"{file} has no pairs")
+        if by and not effects.tables[by]:
+            lacks = "does not compare records" if by == "field" else f"has no effects by {by} here"
+            raise InputError(f"there is nothing to show, as the model {lacks}")
+        _show_effects(model, effects, by, top, meanings, plot, out)
+
+
+def _check_plot(plot: str | None, file: str | None) -> None:
+    from latalign.storage import check_writable
+
+    if plot is not None:
+        check_not_input(plot, file)
+        check_writable(plot)
+        if Path(plot).suffix[1:].lower() not in _PLOT_FORMATS:
+            raise InputError(f"cannot write {plot}: a plot is .png, .svg or .pdf")
+
+
+def _correct(
+    model: "Model", assignments: tuple[str, ...], label: str | None, save: str | None
+) -> None:
     from latalign.data.dataset import class_index
     from latalign.models.file import save_model
     from latalign.models.protocol import explainer
-    from latalign.reports.weights import by_strength, value_titles
-    from latalign.tables.writing import check_output, write_table
-    from latalign.text.forms import token_form
 
-    explaining = explainer(model)
-    check_output(out)
-    check_not_input(out)
     if label is not None and not assignments:
         raise InputError("--class says whose weight --set changes; add --set NAME=VALUE")
     output = None if label is None else class_index(model.target, label)
     for name, value in map(_split, assignments):
-        explaining.set_weight(name, value, output)
+        explainer(model).set_weight(name, value, output)
         note(f"set '{name}' to {value:g}" + ("" if label is None else f" for {label}"))
     if save is not None:
         save_model(model, save)
         note(f"saved the model to {save}")
     elif assignments:
         warn("the change is not kept; add --save PATH")
-
-    weights = by_strength(explaining.weights())
-    titles = value_titles(model.target, weights)
-    if word is not None:
-        form = token_form(word.strip())
-        weights = [weight for weight in weights if form in weight.words]
-        if not weights:
-            note(f"the model has no weight of its own for the word '{word}'")
-    if out is not None:
-        from latalign.tables.table import distinct_names
-
-        rows = [[weight.name, weight.group, *weight.values] for weight in weights[:top]]
-        write_table(out, distinct_names(["feature", "group", *titles]), rows)
-        note(f"wrote {len(rows):,} weights to {out}")
-    elif weights and (save is None or top or word):
-        _print(weights[: top or _SHOWN], titles)
-        if len(weights) > (top or _SHOWN):
-            note(f"the strongest of {len(weights):,} weights; --top shows more, and -o exports all")
 
 
 def _split(assignment: str) -> tuple[str, float]:
@@ -87,13 +129,65 @@ def _split(assignment: str) -> tuple[str, float]:
     return name.strip(), value
 
 
-def _print(weights: list["Weight"], titles: list[str]) -> None:
-    from latalign.explanation import breakdown
+def _show_effects(
+    model: "Model",
+    effects: "Effects",
+    only: str | None,
+    top: int | None,
+    meanings: bool,
+    plot: str | None,
+    out: str | None,
+) -> None:
     from latalign.output import write_text
-    from latalign.reports import columns
+    from latalign.reports.columns import WIDTH, wrap
+    from latalign.reports.effects import describe, format_effects
+    from latalign.storage import atomic_path
+    from latalign.tables.writing import write_table
 
-    peak = max(abs(value) for weight in weights for value in weight.values)
-    decimals = max(3, breakdown.decimals_for(peak, 3))
-    rows = [[w.name, w.group, *(breakdown.signed(v, decimals) for v in w.values)] for w in weights]
-    table = columns.table([["feature", "group", *titles], *rows], "<<" + ">" * len(titles))
-    write_text(None, [table, "\n"])
+    main, about = only or "feature", describe(effects, model.target)
+    tables = {
+        by: found[: top or _SHOWN] if by == main else found[: min(top or _SHOWN, _SHOWN_BESIDE)]
+        for by, found in effects.tables.items()
+        if found and only in (None, by)
+    }
+    if plot is not None:
+        from latalign.reports.effects_plot import plot_effects
+
+        with atomic_path(plot) as scratch:
+            plot_effects(tables, model.target, scratch, Path(plot).suffix[1:].lower())
+        note(f"wrote the plot to {plot}")
+    if out is not None:
+        table = effects.columns(main, model.target.classes)
+        rows = [list(row) for row in zip(*table.values(), strict=True)][:top]
+        write_table(out, list(table), rows)
+        note(f"wrote {len(rows):,} effects to {out}. {about}")
+        return
+    parts = [format_effects(by, found, model.target, meanings) for by, found in tables.items()]
+    write_text(None, ["\n\n".join([*parts, "\n".join(wrap(about, WIDTH))]), "\n"])
+    if len(effects.tables[main]) > len(tables.get(main, ())):
+        note("--top shows more, --meanings explains each feature, and --raw shows the weights")
+
+
+def _show_weights(model: "Model", word: str | None, top: int | None, out: str | None) -> None:
+    from latalign.models.protocol import explainer
+    from latalign.output import write_text
+    from latalign.reports.weights import by_strength, format_weights, value_titles
+    from latalign.tables.table import distinct_names
+    from latalign.tables.writing import write_table
+    from latalign.text.forms import token_form
+
+    weights = by_strength(explainer(model).weights())
+    titles = value_titles(model.target, weights)
+    if word is not None:
+        form = token_form(word.strip())
+        weights = [weight for weight in weights if form in weight.words]
+        if not weights:
+            note(f"the model has no weight of its own for the word '{word}'")
+    if out is not None:
+        rows = [[weight.name, weight.group, *weight.values] for weight in weights[:top]]
+        write_table(out, distinct_names(["feature", "group", *titles]), rows)
+        note(f"wrote {len(rows):,} weights to {out}")
+    elif weights:
+        write_text(None, [format_weights(weights[: top or _SHOWN], titles), "\n"])
+        if len(weights) > (top or _SHOWN):
+            note(f"the strongest of {len(weights):,} weights; --top shows more, and -o exports all")

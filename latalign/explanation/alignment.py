@@ -1,5 +1,6 @@
 """Why a pair got its score: the links, the whole-pair terms and what each contributed."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -32,6 +33,11 @@ class Link:
     field_a: str | None = None
     field_b: str | None = None
     """For records, the field of each side's words. They differ where a link crosses fields."""
+    points: float = math.nan
+    """The contribution in the units of the prediction; by default, the same number."""
+
+    def __post_init__(self) -> None:
+        _default(self, "points", self.contribution)
 
 
 @dataclass(frozen=True)
@@ -42,11 +48,21 @@ class Term:
     contribution: float
     field: str | None = None
     """For records, the field that it compares, if just one."""
+    points: float = math.nan
+    """As for a `Link`."""
+    group: str = ""
+
+    def __post_init__(self) -> None:
+        _default(self, "points", self.contribution)
 
 
 @dataclass(frozen=True, repr=False)
 class Alignment:
-    """A scored pair. `bias` plus the contributions of `links` and `terms` equals `raw`."""
+    """A scored pair, as returned by `align`. It adds up in two ways.
+
+    `baseline` plus the `points` of `links` and `terms` equals the prediction, or for classes the
+    predicted class's probability. `bias` plus their `contribution`s equals `raw`.
+    """
 
     text_a: str
     text_b: str
@@ -67,9 +83,14 @@ class Alignment:
     """What differs between the texts, the conflicts first."""
     fields: tuple[str, ...] = ()
     """The names of the fields, if the model compares records."""
+    baseline: float = math.nan
+    """What the model predicts from its bias alone, before it has read any word."""
+
+    def __post_init__(self) -> None:
+        _default(self, "baseline", self.bias)
 
     def by_field(self) -> dict[str, float]:
-        """What each field adds to `raw`; the rest is `bias` and the `terms` without a field.
+        """The points of each field; the rest is `baseline` and the `terms` without a field.
 
         A link across two fields counts half for each.
         """
@@ -77,10 +98,10 @@ class Alignment:
         for link in self.links:
             ends = [field for field in (link.field_a, link.field_b) if field is not None]
             for field in ends:
-                sums[field] += link.contribution / len(ends)
+                sums[field] += link.points / len(ends)
         for term in self.terms:
             if term.field is not None:
-                sums[term.field] += term.contribution
+                sums[term.field] += term.points
         return sums
 
     def index_pairs(self) -> list[tuple[int, int]]:
@@ -98,6 +119,7 @@ class Alignment:
             "text_b": self.text_b,
             "prediction": self.prediction,
             "differences": [_plain(vars(found)) for found in self.differences],
+            "baseline": self.baseline,
             "raw": self.raw,
             "bias": self.bias,
             "links": [self._described(link) for link in self.links],
@@ -114,6 +136,12 @@ class Alignment:
     def _described(self, part: Link | Term) -> dict[str, Any]:
         shown = vars(part).items()
         return {k: _plain(v) for k, v in shown if self.fields or not k.startswith("field")}
+
+    def to_text(self, full: bool = False) -> str:
+        """What `latalign align` prints; if `full`, the raw score with every whole-pair term."""
+        from latalign.reports.terminal import format_alignment
+
+        return format_alignment(self, full)
 
     def to_svg(self) -> str:
         """A picture that stands alone, on light and dark backgrounds."""
@@ -134,9 +162,12 @@ class Alignment:
 
     def __repr__(self) -> str:
         """The table that `latalign align` prints, so that a Python prompt shows it too."""
-        from latalign.reports.terminal import format_alignment
+        return self.to_text()
 
-        return format_alignment(self)
+
+def _default(frozen: object, name: str, value: float) -> None:
+    if math.isnan(getattr(frozen, name)):
+        object.__setattr__(frozen, name, value)
 
 
 def _plain(value: Any) -> Any:

@@ -1,93 +1,132 @@
 """What every view of an alignment says, before it is laid out as text or as a picture."""
 
-from __future__ import annotations
-
-import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
-if TYPE_CHECKING:
-    from latalign.explanation.alignment import Alignment, Link
+from latalign.explanation.alignment import Alignment, Link, Term
+from latalign.explanation.numbers import decimals_for, rounded_to_sum, signed
+from latalign.explanation.words import Ends, whole_words, written
 
 Section: TypeAlias = Literal["links", "unaligned words", "whole pair"]
 SECTIONS: tuple[Section, ...] = ("links", "unaligned words", "whole pair")
 
-_WORDS_IN_A_SUMMARY = 3
-_LONGEST_NAME_IN_A_SUMMARY = 60
+_OVERLAP = "how much each text covers the other"
+_TOPIC = "closeness of topic"
+# By a term's name, or else by its group. Any other group is shown under its own name.
+_PLAIN_TITLES = {
+    "coverage": _OVERLAP,
+    "implication": _OVERLAP,
+    "means": _TOPIC,
+    "context": _TOPIC,
+    "length": "length of the texts",
+    "network": "the network's overall view",
+    "fields": "the records as a whole",
+    "the negated text follows from the other": "negation",
+    "opposite words in texts otherwise alike": "opposites",
+}
+_LONGEST_EXAMPLE = 50
 
 
 class Reason(NamedTuple):
-    """A link, an unaligned word or a whole-pair term."""
+    """A link or an unaligned word, in whole words; or a whole-pair term, or a group of those."""
 
     section: Section
     name: str
-    a: tuple[int, ...]
-    b: tuple[int, ...]
-    words_a: str
-    words_b: str
-    contribution: float
+    points: float
+    contribution: float = 0.0
     """What it adds to `raw`."""
-    effect: float
+    lead: float = 0.0
     """The contribution, less what it adds to the runner-up class if there is one."""
-    features: Mapping[str, float]
-    """The effect split by feature."""
+    a: tuple[int, ...] = ()
+    b: tuple[int, ...] = ()
+    words_a: str = ""
+    words_b: str = ""
+    features: Mapping[str, float] = {}
+    """The lead split by feature."""
+    field: str = ""
 
     @property
     def main_feature(self) -> str:
-        """The feature that pushes hardest in the direction of the whole effect."""
-        furthest = max if self.effect >= 0 else min
+        """The feature that pushes hardest in the direction of the whole lead."""
+        furthest = max if self.lead >= 0 else min
         return furthest(self.features, key=self.features.__getitem__, default="")
 
     def strongest_features(self) -> list[tuple[str, float]]:
         return sorted(self.features.items(), key=lambda feature: -abs(feature[1]))
 
 
-class Subtotal(NamedTuple):
-    name: str
-    contribution: float
-    effect: float
+class Account:
+    """A prediction as a sum in the user's units, rounded so that the printed numbers add up.
+
+    Probabilities are in percentage points.
+    """
+
+    def __init__(self, alignment: Alignment) -> None:
+        of_class = alignment.probabilities is not None
+        factor, self.unit = (100, "%") if of_class else (1, "")
+        self.outcome = f"probability of {alignment.prediction}" if of_class else "prediction"
+        words = _word_reasons(alignment)
+        found = words + _grouped_terms(alignment.terms)
+        points = [factor * reason.points for reason in found]
+        largest = max(map(abs, points[: len(words)]), default=0.0)
+        least = 1 if of_class else _verdict_decimals(alignment)
+        self.decimals = min(max(least, decimals_for(largest, 2)), least + 2)
+        self.baseline = round(factor * alignment.baseline, self.decimals)
+        self.total = round(factor * alignment.baseline + sum(points), self.decimals)
+        points = rounded_to_sum(points, self.total - self.baseline, self.decimals)
+        rounded = (r._replace(points=p) for r, p in zip(found, points, strict=True))
+        self.reasons = [r for r in rounded if r.points or r.section != "whole pair"]
+
+        by_field = {name: factor * value for name, value in alignment.by_field().items()}
+        rest = self.total - self.baseline - sum(by_field.values())
+        sums = rounded_to_sum([*by_field.values(), rest], self.total - self.baseline, self.decimals)
+        self.by_field = (
+            list(zip([*by_field, "no one field"], sums, strict=True)) if by_field else []
+        )
+
+    @property
+    def by_section(self) -> list[tuple[str, float]]:
+        return [(s, sum(r.points for r in self.reasons if r.section == s)) for s in SECTIONS]
+
+    def change(self, points: float) -> str:
+        return signed(round(points, self.decimals), self.decimals) + self.unit
+
+    def level(self, value: float) -> str:
+        return f"{value or 0.0:.{self.decimals}f}{self.unit}"
 
 
 def reasons(alignment: Alignment) -> list[Reason]:
-    """Links in the order of the first text, then unaligned words, then terms by strength."""
-    rival = alignment.runner_up
-    words = [
-        _link_reason(alignment, link, rival.links[index] if rival else None)
-        for index, link in enumerate(alignment.links)
-    ]
-    words.sort(key=lambda reason: (not reason.a, not reason.b, reason.a, reason.b))
-    terms = []
+    """Links in the order of the first text, then unaligned words, then every term by strength."""
+    rival, terms = alignment.runner_up, []
     for index, term in enumerate(alignment.terms):
-        effect = term.contribution - (rival.terms[index].contribution if rival else 0.0)
-        terms.append(Reason("whole pair", term.name, (), (), "", "", term.contribution, effect, {}))
-    return words + strongest(terms)
+        lead = term.contribution - (rival.terms[index].contribution if rival else 0.0)
+        terms.append(Reason("whole pair", term.name, term.points, term.contribution, lead))
+    return _word_reasons(alignment) + sorted(terms, key=lambda term: -abs(term.lead))
 
 
-def strongest(found: list[Reason]) -> list[Reason]:
-    return sorted(found, key=lambda reason: -abs(reason.effect))
-
-
-def subtotals(alignment: Alignment, found: list[Reason]) -> list[Subtotal]:
-    """The bias and each section's sum, which add up to `total`."""
-    rival_bias = alignment.runner_up.bias if alignment.runner_up else 0.0
-    sums = [Subtotal("bias", alignment.bias, alignment.bias - rival_bias)]
+def raw_sums(alignment: Alignment, found: list[Reason]) -> list[tuple[str, float, float]]:
+    """The contribution and the lead of the bias, of each section, and of them all."""
+    rival = alignment.runner_up
+    sums = [("bias", alignment.bias, alignment.bias - (rival.bias if rival else 0.0))]
     for section in SECTIONS:
         members = [reason for reason in found if reason.section == section]
-        contribution = sum(reason.contribution for reason in members)
-        sums.append(Subtotal(section, contribution, sum(reason.effect for reason in members)))
-    return sums
+        sums.append((section, sum(r.contribution for r in members), sum(r.lead for r in members)))
+    return [*sums, ("raw score", alignment.raw, alignment.raw - (rival.raw if rival else 0.0))]
 
 
-def total(alignment: Alignment) -> Subtotal:
-    rival_raw = alignment.runner_up.raw if alignment.runner_up else 0.0
-    return Subtotal("raw score", alignment.raw, alignment.raw - rival_raw)
+def strongest(found: Sequence[Reason]) -> list[Reason]:
+    return sorted(found, key=lambda reason: -abs(reason.points))
+
+
+def peak(found: Sequence[Reason]) -> float:
+    return max((abs(reason.points) for reason in found), default=0.0)
 
 
 def verdict(alignment: Alignment) -> str:
     """The prediction alone: "3.62" or "entailment"."""
     if alignment.probabilities is None and isinstance(alignment.prediction, float):
-        low, high = alignment.scale or (0.0, 1.0)
-        return f"{alignment.prediction:.{decimals_for(high - low, 3)}f}"
+        return f"{alignment.prediction:.{_verdict_decimals(alignment)}f}"
     return str(alignment.prediction)
 
 
@@ -101,77 +140,63 @@ def context(alignment: Alignment) -> str:
     return ""
 
 
-def summary(alignment: Alignment) -> str:
-    """The few words that matter most, on one line."""
-    words = [reason for reason in reasons(alignment) if reason.a or reason.b]
-    chosen = (words[index] for index in worth_naming([reason.effect for reason in words]))
-    named = [(reason.words_a, reason.words_b, reason.effect) for reason in chosen]
-    return summary_line(named, alignment.prediction if alignment.runner_up else None)
-
-
-def worth_naming(effects: Sequence[float]) -> list[int]:
-    """The indices of the strongest effects, with the strongest objection among them."""
-    ranked = sorted(range(len(effects)), key=lambda index: -abs(effects[index]))
-    chosen = ranked[:_WORDS_IN_A_SUMMARY]
-    objection = next((index for index in ranked if effects[index] < 0), None)
-    return chosen if objection is None or objection in chosen else [*chosen, objection]
-
-
-def summary_line(named: Sequence[tuple[str, str, float]], predicted_class: object | None) -> str:
-    """Given each link's words in A, words in B and effect."""
-    decimals = decimals_for(max((abs(effect) for _, _, effect in named), default=0.0), 2)
-    line = "; ".join(
-        f"{shorten(_name(a, b), _LONGEST_NAME_IN_A_SUMMARY)} {signed(effect, decimals)}"
-        for a, b, effect in named
-    )
-    return line if predicted_class is None or not line else f"why {predicted_class}: {line}"
-
-
-def peak(found: list[Reason]) -> float:
-    return max((abs(reason.effect) for reason in found), default=0.0)
-
-
-def decimals_for(size: float, digits: int) -> int:
-    """The decimals that show `digits` significant digits of a number of this size."""
-    if not 0 < size < math.inf:
-        return digits
-    return min(6, max(0, digits - 1 - math.floor(math.log10(size))))
-
-
-def signed(value: float, decimals: int) -> str:
-    return f"{value or 0.0:+.{decimals}f}"
+def example(texts: tuple[str, str], ends: Ends) -> str:
+    """A link in whole words; or with no ends, the starts of the two texts."""
+    if not any(ends):
+        return " / ".join(shorten(" ".join(text.split()), _LONGEST_EXAMPLE) for text in texts)
+    ((_, whole),) = whole_words(texts, [ends])
+    return " ~ ".join(shorten(w, _LONGEST_EXAMPLE) for w in map(written, texts, whole) if w)
 
 
 def shorten(text: str, characters: int) -> str:
     return text if len(text) <= characters else f"{text[: characters - 1]}…"
 
 
-def _link_reason(alignment: Alignment, link: Link, rival: Link | None) -> Reason:
-    words_a = as_written(alignment.text_a, link.words_a, link.offsets_a)
-    words_b = as_written(alignment.text_b, link.words_b, link.offsets_b)
-    section: Section = "links" if link.a and link.b else "unaligned words"
-    name = _name(words_a, words_b)
-    effect, features = link.contribution, link.features
-    if rival is not None:
-        effect -= rival.contribution
-        features = {
-            feature: features.get(feature, 0.0) - rival.features.get(feature, 0.0)
-            for feature in {**features, **rival.features}
-        }
+def _verdict_decimals(alignment: Alignment) -> int:
+    low, high = alignment.scale or (0.0, 1.0)
+    return decimals_for(high - low, 3)
+
+
+def _grouped_terms(terms: Sequence[Term]) -> list[Reason]:
+    sums: dict[str, float] = defaultdict(float)
+    for term in terms:
+        title = _PLAIN_TITLES.get(term.name) or _PLAIN_TITLES.get(term.group, term.group)
+        sums[f"{term.field} as a whole" if term.field else title or term.name] += term.points
+    return strongest([Reason("whole pair", title, points) for title, points in sums.items()])
+
+
+def _word_reasons(alignment: Alignment) -> list[Reason]:
+    texts, links, rival = (alignment.text_a, alignment.text_b), alignment.links, alignment.runner_up
+    found = [
+        _link_reason(
+            texts, ends, [links[k] for k in own], [rival.links[k] for k in own] if rival else []
+        )
+        for own, ends in whole_words(texts, [(link.offsets_a, link.offsets_b) for link in links])
+    ]
+    return sorted(found, key=lambda reason: (not reason.a, not reason.b, reason.a, reason.b))
+
+
+def _link_reason(
+    texts: tuple[str, str], ends: Ends, links: list[Link], rivals: list[Link]
+) -> Reason:
+    a, b = map(written, texts, ends)
+    features: dict[str, float] = defaultdict(float)
+    for sign, some in ((1, links), (-1, rivals)):
+        for link in some:
+            for name, value in link.features.items():
+                features[name] += sign * value
+    contribution = sum(link.contribution for link in links)
+    fields = (field for link in links for field in (link.field_a, link.field_b) if field)
     return Reason(
-        section, name, link.a, link.b, words_a, words_b, link.contribution, effect, features
+        section="links" if a and b else "unaligned words",
+        name=f"{a} ~ {b}" if a and b else f"{a} (only in A)" if a else f"{b} (only in B)",
+        points=sum(link.points for link in links),
+        contribution=contribution,
+        lead=contribution - sum(link.contribution for link in rivals),
+        a=tuple(sorted(i for link in links for i in link.a)),
+        b=tuple(sorted(j for link in links for j in link.b)),
+        words_a=a,
+        words_b=b,
+        features=features,
+        field=" ~ ".join(dict.fromkeys(fields)),
     )
-
-
-def _name(words_a: str, words_b: str) -> str:
-    if words_a and words_b:
-        return f"{words_a} ~ {words_b}"
-    return f"{words_a} (only in A)" if words_a else f"{words_b} (only in B)"
-
-
-def as_written(text: str, words: Sequence[str], offsets: Sequence[tuple[int, int]]) -> str:
-    """A phrase with spaces only where the text has them, so "is" and "n't" read "isn't"."""
-    if len(words) < 2:
-        return "".join(words)
-    written = text[offsets[0][0] : offsets[-1][1]].split()
-    return " ".join(written if "".join(written) == "".join(words) else words)

@@ -19,19 +19,30 @@ from latalign.reading import records as r
 class Cue(NamedTuple):
     name: str
     group: str
+    meaning: str
     values: Array
 
 
 _SAME_ROOT = r.IDENTICAL | r.STEM | r.LEMMA
 _RELATIONS = (
-    ("same stem", "stems", r.STEM | r.LEMMA),
-    ("part of a compound", "compounds", r.COMPOUND),
-    ("ppdb", "ppdb", r.PARAPHRASE),
-    ("synonym", "wordnet", r.SYNONYM),
-    ("one is a kind of the other", "wordnet", r.HYPERNYM | r.HYPONYM),
-    ("antonym", "wordnet", r.ANTONYM),
-    ("kinds of the same thing", "wordnet", r.SIBLING),
-    ("derived or similar", "wordnet", r.DERIVED | r.SIMILAR),
+    ("same stem", "stems", r.STEM | r.LEMMA, "The words are forms of one word."),
+    ("part of a compound", "compounds", r.COMPOUND, "One word is half of the other."),
+    ("ppdb", "ppdb", r.PARAPHRASE, "The paraphrase database lists the words as paraphrases."),
+    ("synonym", "wordnet", r.SYNONYM, "WordNet lists the words as synonyms."),
+    (
+        "one is a kind of the other",
+        "wordnet",
+        r.HYPERNYM | r.HYPONYM,
+        "One word names a kind of the other.",
+    ),
+    ("antonym", "wordnet", r.ANTONYM, "The words are opposites."),
+    ("kinds of the same thing", "wordnet", r.SIBLING, "The words are two kinds of one thing."),
+    (
+        "derived or similar",
+        "wordnet",
+        r.DERIVED | r.SIMILAR,
+        "One word derives from the other, or WordNet calls them similar.",
+    ),
 )
 _CLASSES = (
     ("function word", "word-classes", r.STOP),
@@ -49,7 +60,7 @@ _DIRECTIONS = (("before", -1), ("after", 1))
 
 def word_cues(candidates: Candidates, cells: Array) -> Iterator[Cue]:
     """What is known before any link is chosen."""
-    yield Cue("link", "links", np.ones(len(candidates.cells)))
+    yield Cue("link", "links", "Any two words are linked.", np.ones(len(candidates.cells)))
     yield from _likeness(candidates, cells[candidates.cells])
     yield from _each_word(candidates, cells[candidates.cells])
     yield from _neighbours(candidates, np.append(cells["similarity"], np.array([0, 1], np.float32)))
@@ -59,22 +70,62 @@ def _likeness(candidates: Candidates, cell: Array) -> Iterator[Cue]:
     facts, x = candidates.words.facts, candidates.x
     same = cell["relations"] & r.IDENTICAL != 0
     flags = facts["flags"][x]
-    yield Cue("similarity", "links", cell["similarity"])
-    yield Cue("identical", "identity", same)
-    yield Cue("identical function words", "identity", same & (flags[0] & r.FUNCTION != 0))
-    yield Cue("identical punctuation", "identity", same & (flags[0] & r.PUNCTUATION != 0))
-    yield Cue("cosine", "vectors", cell["cosine"] * ~same)
+    yield Cue(
+        "similarity",
+        "links",
+        "The strongest evidence from any source that the words are alike.",
+        cell["similarity"],
+    )
+    yield Cue("identical", "identity", "The words are the same.", same)
+    yield Cue(
+        "identical function words",
+        "identity",
+        "The words are the same function word.",
+        same & (flags[0] & r.FUNCTION != 0),
+    )
+    yield Cue(
+        "identical punctuation",
+        "identity",
+        "The tokens are the same punctuation mark.",
+        same & (flags[0] & r.PUNCTUATION != 0),
+    )
+    yield Cue(
+        "cosine",
+        "vectors",
+        "How close the vectors of two different words are.",
+        cell["cosine"] * ~same,
+    )
     for level in (0.1, 0.2, 0.35, 0.55):
         ramp = np.clip(5 * (cell["cosine"] - level), 0, 1)
-        yield Cue(f"cosine above {level}", "vectors", ramp * ~same)
-    yield Cue("context cosine", "context", cell["context"])
-    for name, group, bits in _RELATIONS:
-        yield Cue(name, group, (cell["relations"] & bits != 0) & ~same)
+        yield Cue(
+            f"cosine above {level}",
+            "vectors",
+            f"The cosine of two different words is above {level}.",
+            ramp * ~same,
+        )
+    yield Cue(
+        "context cosine",
+        "context",
+        "How close the encoder finds the words in their sentences.",
+        cell["context"],
+    )
+    for name, group, bits, meaning in _RELATIONS:
+        yield Cue(name, group, meaning, (cell["relations"] & bits != 0) & ~same)
     overlaps = np.empty(len(cell))
     _compare_spellings(facts, np.ascontiguousarray(x.T), overlaps)
-    yield Cue("similar spelling", "spelling", overlaps * ~same)
+    yield Cue(
+        "similar spelling",
+        "spelling",
+        "The share of three-letter runs that two different words have in common.",
+        overlaps * ~same,
+    )
     for name, group, bit in _CLASSES:
-        yield Cue(f"both: {name}", group, (flags & bit != 0).all(axis=0))
+        yield Cue(
+            f"both: {name}",
+            group,
+            f"Both words are of the class '{name}'.",
+            (flags & bit != 0).all(axis=0),
+        )
 
 
 @kernel
@@ -87,39 +138,97 @@ def _each_word(candidates: Candidates, cell: Array) -> Iterator[Cue]:
     words, x = candidates.words, candidates.x
     facts = words.facts
     for name, group, bit in _CLASSES:
-        yield Cue(name, group, facts["flags"][x] & bit != 0)
+        yield Cue(name, group, f"A word is of the class '{name}'.", facts["flags"][x] & bit != 0)
     importance, best = facts["importance"][x], facts["best"][x]
-    yield Cue("importance", "importance", importance)
-    yield Cue("unequal importance", "importance", abs(importance[0] - importance[1]))
-    yield Cue("rarity", "importance", facts["rarity"][x])
-    yield Cue("best similarity on offer", "links", best)
-    yield Cue("short of the best similarity", "links", best - cell["similarity"])
-    yield Cue("most similar word", "links", best <= cell["similarity"])
+    yield Cue("importance", "importance", "How much meaning each word carries.", importance)
+    yield Cue(
+        "unequal importance",
+        "importance",
+        "One word carries far more meaning than the other.",
+        abs(importance[0] - importance[1]),
+    )
+    yield Cue(
+        "rarity", "importance", "How rare each word was in the training texts.", facts["rarity"][x]
+    )
+    yield Cue(
+        "best similarity on offer",
+        "links",
+        "How alike each word is to its closest in the other text.",
+        best,
+    )
+    yield Cue(
+        "short of the best similarity",
+        "links",
+        "How much more alike a word is to another than to this partner.",
+        best - cell["similarity"],
+    )
+    yield Cue(
+        "most similar word",
+        "links",
+        "The partner is the word's closest in the other text.",
+        best <= cell["similarity"],
+    )
     elsewhere = (facts["related"][x] & _SAME_ROOT != 0) & (cell["relations"] & _SAME_ROOT == 0)
-    yield Cue("the same word is elsewhere", "identity", elsewhere)
+    yield Cue(
+        "the same word is elsewhere",
+        "identity",
+        "The other text has the same word, but not at this place.",
+        elsewhere,
+    )
     _, kind, count = np.unique(facts["key"] ^ words.text, return_inverse=True, return_counts=True)
-    yield Cue("repeated word", "identity", 1 - 1 / count[kind[x]])
+    yield Cue(
+        "repeated word",
+        "identity",
+        "A word occurs several times in its own text.",
+        1 - 1 / count[kind[x]],
+    )
     position = (words.index[x] + 0.5) / words.length[x]
-    yield Cue("position gap", "position", abs(position[0] - position[1]))
+    yield Cue(
+        "position gap",
+        "position",
+        "How far apart the words stand, as a share of their texts' lengths.",
+        abs(position[0] - position[1]),
+    )
     # Capped, so that a model trained on sentences stays in its range on a page of text.
-    yield Cue("text length", "position", np.log(np.minimum(words.length[x], 60) / 20))
+    yield Cue(
+        "text length",
+        "position",
+        "How long each word's text is.",
+        np.log(np.minimum(words.length[x], 60) / 20),
+    )
 
 
 def _neighbours(candidates: Candidates, similarity: Array) -> Iterator[Cue]:
     words, x, y = candidates.words, candidates.x, candidates.y
     for where, by in _DIRECTIONS:
         beside = words.step(x, by)
-        for name, ends in (
-            (f"similar words {where}", beside),
-            (f"similar words two {where}", words.step(x, 2 * by)),
-            (f"similar content words {where}", words.nearest(words.content, by)[x]),
-            (f"word {where} is like the partner", (beside, y)),
+        content = words.nearest(words.content, by)[x]
+        for name, which, ends in (
+            (f"similar words {where}", f"the words just {where}", beside),
+            (f"similar words two {where}", f"the words two places {where}", words.step(x, 2 * by)),
+            (f"similar content words {where}", f"the nearest content words {where}", content),
+            (f"word {where} is like the partner", f"the word {where} and the partner", (beside, y)),
         ):
-            yield Cue(name, "neighbours", similarity[words.cell(*ends)])
-        yield Cue(f"no word {where}", "position", beside == words.edge)
-        yield Cue(f"word {where} has a match", "neighbours", words.facts["best"][beside])
+            yield Cue(name, "neighbours", f"How alike {which} are.", similarity[words.cell(*ends)])
+        yield Cue(
+            f"no word {where}",
+            "position",
+            f"The text has no word {where} this one.",
+            beside == words.edge,
+        )
+        yield Cue(
+            f"word {where} has a match",
+            "neighbours",
+            f"How alike the word {where} is to anything in the other text.",
+            words.facts["best"][beside],
+        )
         for name, group, bit in _CLASSES_OF_NEIGHBOURS:
-            yield Cue(f"word {where}: {name}", group, words.facts["flags"][beside] & bit != 0)
+            yield Cue(
+                f"word {where}: {name}",
+                group,
+                f"The word {where} is of the class '{name}'.",
+                words.facts["flags"][beside] & bit != 0,
+            )
 
 
 def pass_cues(candidates: Candidates, belief: Array, linked: Array) -> Iterator[Cue]:
@@ -130,12 +239,31 @@ def pass_cues(candidates: Candidates, belief: Array, linked: Array) -> Iterator[
     partner = words.partners(x[:, linked])
     aligned = partner != words.edge
     elsewhere, taken = total[x] - belief, aligned[x] & ~linked
-    yield Cue("rival links", "links", np.minimum(elsewhere, 1.5))
-    yield Cue("linked to another word", "links", taken)
-    yield Cue("linked far away", "order", taken * (1 - 1 / np.maximum(abs(partner[x] - y), 1)))
-    yield Cue("neither has another link", "links", ~taken.any(axis=0))
+    yield Cue(
+        "rival links",
+        "links",
+        "How likely each word's other links were in the last pass.",
+        np.minimum(elsewhere, 1.5),
+    )
+    yield Cue(
+        "linked to another word", "links", "The last pass gave a word another partner.", taken
+    )
+    yield Cue(
+        "linked far away",
+        "order",
+        "The last pass gave a word a partner far from this one.",
+        taken * (1 - 1 / np.maximum(abs(partner[x] - y), 1)),
+    )
+    yield Cue(
+        "neither has another link",
+        "links",
+        "The last pass gave neither word another partner.",
+        ~taken.any(axis=0),
+    )
     share = np.bincount(words.text, aligned)[words.text[x]] / words.length[x]
-    yield Cue("share of the text linked", "links", share)
+    yield Cue(
+        "share of the text linked", "links", "How much of each text the last pass linked.", share
+    )
 
     for where, by in _DIRECTIONS:
         one, two = words.step(x, by), words.step(x, 2 * by)
@@ -149,15 +277,45 @@ def pass_cues(candidates: Candidates, belief: Array, linked: Array) -> Iterator[
             (f"word two {where} shares the partner", (two, y)),
             (f"content word {where} shares the partner", (content, y)),
         ):
-            yield Cue(name, "neighbours", beliefs[words.cell(*ends)])
-        yield Cue(f"word {where} has a link", "neighbours", np.minimum(total[one], 1))
+            yield Cue(
+                name,
+                "neighbours",
+                f"How likely it was in the last pass that the {name}.",
+                beliefs[words.cell(*ends)],
+            )
+        yield Cue(
+            f"word {where} has a link",
+            "neighbours",
+            f"How likely the word {where} is to have any link.",
+            np.minimum(total[one], 1),
+        )
         joins = beliefs[words.cell(one, y)] * (1 - np.minimum(elsewhere, 1))
-        yield Cue(f"free to join the word {where}", "neighbours", joins)
-        yield Cue(f"function word joins the word {where}", "neighbours", joins * ~words.content[x])
+        yield Cue(
+            f"free to join the word {where}",
+            "neighbours",
+            f"The word {where} has this partner, and this word has no other.",
+            joins,
+        )
+        yield Cue(
+            f"function word joins the word {where}",
+            "neighbours",
+            f"A function word with no other link shares the partner of the word {where}.",
+            joins * ~words.content[x],
+        )
     before, after = words.step(x, -1), words.step(x, 1)
-    yield Cue("swaps with a neighbour", "order", beliefs[words.cell(after, before[::-1])])
+    yield Cue(
+        "swaps with a neighbour",
+        "order",
+        "The word and the next are linked in the opposite order.",
+        beliefs[words.cell(after, before[::-1])],
+    )
     between = beliefs[words.cell(*before)] * beliefs[words.cell(*after)]
-    yield Cue("between two links", "neighbours", between)
+    yield Cue(
+        "between two links",
+        "neighbours",
+        "The words on both sides are linked to each other.",
+        between,
+    )
 
     likely = beliefs[words.cell(np.arange(len(partner)), partner)] > 0.5
     yield from _distortion(candidates, partner, aligned, "link")
@@ -175,9 +333,29 @@ def _distortion(candidates: Candidates, partner: Array, anchors: Array, kind: st
         there = np.where(anchor == words.edge, to_end[::-1], (partner[anchor] - y) * by)
         jump, last = abs(here - there), f"the {kind} {where}"
         in_order.append(there > 0)
-        yield Cue(f"in order with {last}", "order", there > 0)
-        yield Cue(f"in step with {last}", "order", 1 / (1 + jump))
-        yield Cue(f"jump from {last}", "order", np.log1p(np.minimum(jump, 60)) / 2)
-        yield Cue(f"close to {last}", "order", 1 / here)
-        yield Cue(f"partner close to {last}", "order", (there > 0) / np.maximum(there, 1))
-    yield Cue(f"in the gap between {kind}s", "order", in_order[0] & in_order[1])
+        yield Cue(f"in order with {last}", "order", f"The link does not cross {last}.", there > 0)
+        yield Cue(
+            f"in step with {last}",
+            "order",
+            f"Both words are about equally far from {last}.",
+            1 / (1 + jump),
+        )
+        yield Cue(
+            f"jump from {last}",
+            "order",
+            f"How far the link is out of step with {last}.",
+            np.log1p(np.minimum(jump, 60)) / 2,
+        )
+        yield Cue(f"close to {last}", "order", f"How close the word stands to {last}.", 1 / here)
+        yield Cue(
+            f"partner close to {last}",
+            "order",
+            f"How close its partner stands to {last}.",
+            (there > 0) / np.maximum(there, 1),
+        )
+    yield Cue(
+        f"in the gap between {kind}s",
+        "order",
+        f"The link crosses neither the {kind} before nor the one after.",
+        in_order[0] & in_order[1],
+    )

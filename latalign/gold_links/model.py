@@ -2,7 +2,7 @@
 
 import difflib
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
@@ -18,9 +18,11 @@ from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.errors import InputError
 from latalign.explanation.alignment import Alignment
-from latalign.explanation.breakdown import summary
+from latalign.explanation.effects import Effect
+from latalign.explanation.summary import summary
 from latalign.features.prior import Prior
 from latalign.gold_links.conjunctions import Conjunctions
+from latalign.gold_links.effects import measure_effects
 from latalign.gold_links.explain import choose, explain_batch, list_weights, rules_of
 from latalign.gold_links.network import LinkNetwork
 from latalign.gold_links.passes import Scorers, batch_rows, known_columns
@@ -65,6 +67,7 @@ class LinkModel(AligningModel):
         if dev is not None:
             scorers = with_threshold(scorers, reader, dev, self.settings.phrase)
         self._adopt(train.target, reader, scorers)
+        self._sample(train.pairs)
 
     def score(self, pairs: Pairs) -> Array:
         self._check_lengths(pairs)
@@ -113,7 +116,7 @@ class LinkModel(AligningModel):
         ):
             arrays[f"passes_{name}"] = np.stack(weights)
         arrays["conjunctions"], _, arrays["sparse"] = scorers.conjunctions
-        return State(config, arrays)
+        return State(config | self._effects_state(), arrays)
 
     @classmethod
     def restore(cls, method: str, target: Target, state: State, options: Mapping[str, Any]) -> Self:
@@ -129,11 +132,22 @@ class LinkModel(AligningModel):
         model._adopt(
             target, reader, Scorers(Prior(**config["prior"]), columns, networks, conjunctions)
         )
+        model._restore_effects(config)
         return model
 
     def _adopt(self, target: Target, reader: Reader, scorers: Scorers) -> None:
         self.target, self._reader, self._scorers = target, reader, scorers
-        self.__dict__.pop("_weights", None)
+        for derived in ("_weights", "_training_effects"):
+            self.__dict__.pop(derived, None)
+
+    def _meanings(self) -> dict[str, str]:
+        return {column.name: column.meaning for column in self._scorers.columns}
+
+    def _measure(
+        self, chunks: Iterable[Pairs], examples: bool
+    ) -> tuple[int, dict[str, list[Effect]]]:
+        alignments = (alignment for pairs in chunks for alignment in self.explain(pairs))
+        return measure_effects(self._weights, self._meanings(), alignments, examples)
 
     @cached_property
     def _weights(self) -> list[Weight]:

@@ -30,6 +30,7 @@ class Column(NamedTuple):
     name: str
     group: str
     two_ended: bool
+    meaning: str
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def known_columns(corpus: Corpus) -> list[Column]:
     grid = compare(corpus._replace(sides=corpus.sides[:0]), Prior())
     none = find_candidates(grid, _NO_CELLS)
     cues = [*word_cues(none, grid.cells), *pass_cues(none, np.zeros(0), np.zeros(0, np.bool_))]
-    return [Column(cue.name, cue.group, cue.values.ndim == 2) for cue in cues]
+    return [Column(cue.name, cue.group, cue.values.ndim == 2, cue.meaning) for cue in cues]
 
 
 class Batch:

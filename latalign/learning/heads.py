@@ -44,6 +44,10 @@ class Head:
             scores = low + (high - low) * level
         return np.clip(scores, low, high)
 
+    def log_probabilities(self, raw: Array) -> Array:
+        scores = self.sharpness * self._class_scores(raw)
+        return np.asarray(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
+
     @property
     def needs_cutoffs(self) -> bool:
         return self.target.kind == "classification" and self.outputs == 1

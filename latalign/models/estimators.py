@@ -11,8 +11,9 @@ from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Label
 from latalign.data.python_input import as_pairs
 from latalign.embeddings.glossary import read_glossary
-from latalign.errors import InputError
+from latalign.errors import InputError, warn
 from latalign.explanation.alignment import Alignment
+from latalign.explanation.effects import TABLES
 from latalign.models.estimator_base import (
     CLASS_PARAMETERS,
     COMMON_PARAMETERS,
@@ -68,8 +69,40 @@ class _Aligning(PairEstimator):
             pair.a[0], pair.b[0], link=link, unlink=unlink, pretokenized=pretokenized
         )
 
+    def effects(self, X: Any = None, by: str = "feature") -> "pd.DataFrame":
+        """How far each feature moves the prediction, the largest first: `latalign weights`.
+
+        Args:
+            X: The pairs to measure on, which also give examples; by default the training pairs.
+            by: A row for each "feature", "group", "field" or "word" (single words and word pairs).
+
+        Returns:
+            The columns `effect` (the mean size of what it adds, in the units of the prediction),
+            `direction`, `fires` (the share of pairs that have it) and `mean` (for classes, one
+            each); for features also `group`, `meaning` and, given `X`, `example`.
+        """
+        import pandas as pd
+
+        if by not in TABLES:
+            raise InputError(f"by must be one of {', '.join(TABLES)}, not {by!r}")
+        found = explainer(self._fitted).effects(None if X is None else [self._pairs(X)])
+        if not found.pairs:
+            raise InputError("there are no pairs")
+        if found.source == "demo":
+            warn(
+                "the model has no record of its effects in training, so these are measured on "
+                "latalign's demo pairs; pass your own, as in effects(pairs)"
+            )
+        return pd.DataFrame(found.columns(by, self._fitted.target.classes))
+
+    @property
+    def feature_importances_(self) -> Array:
+        """Each feature's share of the summed effects, in the order of the rows of `effects()`."""
+        sizes = self.effects()["effect"].to_numpy()
+        return np.asarray(sizes / (sizes.sum() or 1.0))
+
     def weights(self) -> "pd.DataFrame":
-        """Each feature's name, group and weight, in the order of `coef_`; for classes, one each."""
+        """The raw weights with their names and groups, as in `coef_`; for classes, one each."""
         import pandas as pd
 
         weights = explainer(self._fitted).weights()

@@ -9,6 +9,7 @@ from latalign.data.origin import Origin
 from latalign.errors import InputError
 from latalign.explanation.alignment import Alignment
 from latalign.explanation.difference import Difference
+from latalign.explanation.effects import Effects
 from latalign.progress import Progress, silent
 
 
@@ -84,6 +85,9 @@ class Explains(Protocol):
         """Explain one pair, forcing or forbidding links between token indices or words."""
 
     def weights(self) -> Sequence[Weight]: ...
+
+    def effects(self, chunks: Iterable[Pairs] | None = None) -> Effects:
+        """How far each feature moves the prediction on these pairs, or else in training."""
 
     def set_weight(self, name: str, value: float, output: int | None = None) -> None:
         """Change a named weight; `output` is the class index where there is a weight a class."""

@@ -1,18 +1,15 @@
 """The heart of the picture: the two texts, word by word, with the links between them."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from itertools import groupby
 
 from latalign.explanation import breakdown
-from latalign.explanation.breakdown import Reason
+from latalign.explanation.alignment import Alignment, Token
+from latalign.explanation.breakdown import Account, Reason
+from latalign.explanation.words import written
 from latalign.reports.bands import GAP, Band, cut_into_bands, spread
 from latalign.reports.markup import escape, fit, svg_text, text_width, tone
-
-if TYPE_CHECKING:
-    from latalign.explanation.alignment import Alignment, Token
 
 _FONT = 15
 _VALUE_FONT = 11
@@ -23,20 +20,36 @@ _VALUE_HEIGHT = 22
 _LINK_HEIGHT = 58
 _LABEL_WIDTH = 24
 _STUB = 12
-_FEATURES_IN_A_TOOLTIP = 4
+_FEATURES_IN_A_TOOLTIP = 3
+_TOKENS_IN_A_CHIP = 5
 
 
 class _Text:
-    """One text's words as chips, and where each has been put."""
+    """One text's words as chips, and where each has been put. Neighbours in one link share one."""
 
-    def __init__(self, label: str, text: str, tokens: Sequence[Token], narrowest: float) -> None:
+    def __init__(
+        self,
+        label: str,
+        text: str,
+        tokens: Sequence[Token],
+        links: list[tuple[int, ...]],
+        narrowest: float,
+    ) -> None:
         self.label = label
-        self.words = [fit(token.text, _WIDEST_WORD) for token in tokens]
+        owners = {k: (own[0], n // _TOKENS_IN_A_CHIP) for own in links for n, k in enumerate(own)}
+        runs = [list(run) for _, run in groupby(range(len(tokens)), lambda k: owners.get(k, k))]
+        self._chips = {k: chip for chip, run in enumerate(runs) for k in run}
+        self.words = [
+            fit(written(text, (tokens[k][1:] for k in run)), _WIDEST_WORD) for run in runs
+        ]
         self.widths = [max(narrowest, _FONT * text_width(w) + _CHIP_PADDING) for w in self.words]
         self.direction = -1 if _reads_right_to_left(text) else 1
         self.x: list[float] = []
         self.top: list[float] = []
         self.band: list[int] = []
+
+    def chips_of(self, tokens: Sequence[int]) -> tuple[int, ...]:
+        return tuple(dict.fromkeys(self._chips[token] for token in tokens))
 
     def natural_span(self, line: range) -> float:
         return sum(self.widths[index] + GAP for index in line) - GAP
@@ -60,20 +73,26 @@ class Diagram:
     """Lays the texts out between `left` and `right`, from `top` down to `bottom`."""
 
     def __init__(
-        self, alignment: Alignment, found: list[Reason], left: float, right: float, top: float
+        self, alignment: Alignment, account: Account, left: float, right: float, top: float
     ) -> None:
-        self._reasons = [reason for reason in found if reason.a or reason.b]
-        self._peak = breakdown.peak(self._reasons)
-        self.decimals = max(2, breakdown.decimals_for(self._peak, 2))
-        narrowest = _VALUE_FONT * text_width(breakdown.signed(self._peak, self.decimals))
-        self._a = _Text("A", alignment.text_a, alignment.tokens_a, narrowest)
-        self._b = _Text("B", alignment.text_b, alignment.tokens_b, narrowest)
+        found = [reason for reason in account.reasons if reason.a or reason.b]
+        self._account, self._peak = account, breakdown.peak(found)
+        narrowest = _VALUE_FONT * text_width(account.change(self._peak))
+        a = self._a = _Text(
+            "A", alignment.text_a, alignment.tokens_a, [r.a for r in found], narrowest
+        )
+        b = self._b = _Text(
+            "B", alignment.text_b, alignment.tokens_b, [r.b for r in found], narrowest
+        )
+        # From here on, indices are those of chips.
+        self._reasons = [r._replace(a=a.chips_of(r.a), b=b.chips_of(r.b)) for r in found]
         self._left, self._right = left, right
         self._room = right - left - _LABEL_WIDTH
         self._middle = right - self._room / 2
         self._frame: list[str] = []
         self.bottom = top
-        bands = cut_into_bands(self._a.widths, self._b.widths, alignment.index_pairs(), self._room)
+        links = [(i, j) for reason in self._reasons for i in reason.a for j in reason.b]
+        bands = cut_into_bands(a.widths, b.widths, links, self._room)
         for number, band in enumerate(bands or [Band(range(0), range(0))]):
             self._place(number, band)
         self.has_broken_links = any(map(self._is_broken, self._reasons))
@@ -113,11 +132,11 @@ class Diagram:
 
     def _reason(self, reason: Reason, number: int | None) -> str:
         a, b = self._a, self._b
-        strength = abs(reason.effect) / self._peak if self._peak else 0.0
-        value = breakdown.signed(reason.effect, self.decimals)
+        strength = abs(reason.points) / self._peak if self._peak else 0.0
+        value = self._account.change(reason.points)
         features = reason.strongest_features()[:_FEATURES_IN_A_TOOLTIP]
         tooltip = [f"{reason.name} {value}"]
-        tooltip += [f"{breakdown.signed(v, self.decimals + 1)}  {name}" for name, v in features]
+        tooltip += [f"{'for' if lead >= 0 else 'against'}: {name}" for name, lead in features]
         parts = ["<title>", escape("\n".join(tooltip)), "</title>"]
         if reason.section == "links":
             parts.append(self._link(reason, strength, number))
@@ -128,7 +147,7 @@ class Diagram:
             x, y = b.x[reason.b[0]], b.top[reason.b[0]] + _CHIP_HEIGHT + 14
         parts.append(svg_text(x, y, value, "value"))
         kind = "link" if reason.section == "links" else "alone"
-        return f'<g class="{kind} {tone(reason.effect)}">{"".join(parts)}</g>'
+        return f'<g class="{kind} {tone(reason.points)}">{"".join(parts)}</g>'
 
     def _link(self, reason: Reason, strength: float, number: int | None) -> str:
         starts = [(self._a.x[i], self._a.top[i] + _CHIP_HEIGHT) for i in reason.a]

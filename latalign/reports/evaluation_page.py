@@ -9,7 +9,7 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Kind
 from latalign.data.splits import query_numbers
-from latalign.explanation import breakdown
+from latalign.explanation.numbers import decimals_for, signed
 from latalign.metrics import class_metrics, similarity_metrics
 from latalign.metrics.figures import summarize
 from latalign.models.protocol import Model
@@ -60,7 +60,7 @@ def write_evaluation_page(path: PathLike, model: Model, data: Dataset, outputs: 
         page.card("Not a held-out figure", "", f"{caveat.capitalize()}.") if caveat else "",
         page.tiles(figures | {"pairs": f"{len(data):,}"}),
         page.grid(analysis.cards),
-        page.weight_cards(model),
+        page.weight_cards(model, data.pairs),
         *pair_table(table, model),
     ]
     subject = f"{source} · {data.target.kind}" if source else data.target.kind
@@ -81,14 +81,14 @@ def _figure(value: float) -> str:
 
 def _similarity(data: Dataset, scores: Array) -> _Analysis:
     errors = scores - data.labels
-    decimals = breakdown.decimals_for(float(np.ptp(np.r_[data.labels, scores])), 3)
+    decimals = decimals_for(float(np.ptp(np.r_[data.labels, scores])), 3)
     ranges = list(similarity_metrics.gold_ranges(data))
     squared = [float(np.mean(errors[rows] ** 2)) for _, rows in ranges]
     tags = np.empty(len(data), object)
     lines = []
     for (name, rows), mse in zip(ranges, squared, strict=True):
         tags[rows] = tag = f"gold in {name}"
-        lean = breakdown.signed(float(errors[rows].mean()), decimals)
+        lean = signed(float(errors[rows].mean()), decimals)
         size = page.bar(mse, max(squared), _figure(mse), "down")
         lines.append([page.filter_button(name, tag), f"{len(rows):,}", lean, size])
     by_range = page.table(["gold", "pairs", "mean error", "mean squared error"], lines)

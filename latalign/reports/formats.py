@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -29,14 +30,14 @@ def json_line(fields: dict[str, Any]) -> str:
     return line + "\n"
 
 
-def _text(results: Results) -> Iterator[str]:
+def _text(results: Results, full: bool = False) -> Iterator[str]:
     for number, result in enumerate(results):
         if number:
             yield f"\n{'=' * 80}\n\n"
         yield (
             f"Skipped: {printable(result.cause)}\n"
             if isinstance(result, Skipped)
-            else f"{result}\n"
+            else f"{result.to_text(full)}\n"
         )
 
 
@@ -81,6 +82,7 @@ def _svg(results: Results) -> Iterator[str]:
 
 FORMATS: dict[str, Callable[[Results], Iterator[str]]] = {
     "text": _text,
+    "full": partial(_text, full=True),
     "json": _json,
     "pharaoh": _pharaoh,
     "html": _html,

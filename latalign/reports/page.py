@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from latalign import __version__
-from latalign.explanation import breakdown
+from latalign.data.dataset import Pairs, Target
+from latalign.explanation.effects import Effect, sample_for_effects
 from latalign.models.file import fingerprint
-from latalign.models.protocol import Explains, Model, Weight
+from latalign.models.protocol import Explains, Model
+from latalign.reports.effects import TITLES, describe, shown_share, shown_sizes
 from latalign.reports.markup import PAGE_END, asset, escape, page_start, tone
-from latalign.reports.weights import by_strength, value_titles
 from latalign.storage import PathLike, atomic_path
 
-_WEIGHTS_SHOWN = 10
+_EFFECTS_SHOWN = 10
 
 
 def write_page(path: PathLike, title: str, model: Model, subject: str, html: Iterable[str]) -> None:
@@ -63,29 +64,33 @@ def filter_button(label: object, tag: str, style: str = "") -> str:
     return f'<button data-filter="{escape(tag)}"{inline}>{escape(label)}</button>'
 
 
-def weight_cards(model: Model) -> str:
-    """Word weights are listed apart, as they are many and on a scale of their own."""
+def weight_cards(model: Model, pairs: Pairs | None = None) -> str:
+    """The effects of the model's features on a sample of `pairs`, or else on its training pairs."""
     if not isinstance(model, Explains):
         return ""
-    ranked = by_strength(model.weights())
-    kinds = {
-        "Strongest weights": [weight for weight in ranked if not weight.words],
-        "Strongest weights of single words and word pairs": [w for w in ranked if w.words],
-    }
-    titles = value_titles(model.target, ranked)
+    effects = model.effects([sample_for_effects(pairs)] if pairs else None)
+    if effects.source == "given":
+        effects = effects._replace(source="page")
     cards = [
-        card(title, _weight_table(titles, weights[:_WEIGHTS_SHOWN]))
-        for title, weights in kinds.items()
-        if weights
+        card(
+            TITLES[by],
+            _effect_table(by, found[:_EFFECTS_SHOWN], model.target),
+            describe(effects, model.target) if by == "feature" else "",
+        )
+        for by, found in effects.tables.items()
+        if found
     ]
-    return grid(cards) if len(titles) == 1 else "".join(grid([each]) for each in cards)
+    return grid(cards[:1]) + grid(cards[1:])
 
 
-def _weight_table(titles: list[str], weights: list[Weight]) -> str:
-    peak = max(abs(value) for weight in weights for value in weight.values)
-    decimals = max(2, breakdown.decimals_for(peak, 3))
-    rows = [
-        [escape(weight.name), *(bar(v, peak, breakdown.signed(v, decimals)) for v in weight.values)]
-        for weight in weights
-    ]
-    return table(["feature", *titles], rows, "even weights")
+def _effect_table(by: str, effects: Sequence[Effect], target: Target) -> str:
+    titles, rows = [by, "effect", "direction", "fires in"], []
+    examples = by == "feature" and any(effect.example for effect in effects)
+    for effect, size in zip(effects, shown_sizes(effects, target), strict=True):
+        direction = effect.direction(target.classes)
+        style = {"raises": "up", "lowers": "down"}.get(direction, "either")
+        meaning = effect.meaning and f"<small>{escape(effect.meaning)}</small>"
+        cells = [escape(effect.name) + meaning, bar(effect.size, effects[0].size, size, style)]
+        cells += [escape(direction), escape(shown_share(effect.fires))]
+        rows.append(cells + [f"<bdi>{escape(effect.example)}</bdi>"] * examples)
+    return table(titles + ["where it counts most"] * examples, rows, "weights")

@@ -11,7 +11,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from latalign.data.dataset import Pairs
-from latalign.explanation import breakdown
+from latalign.explanation.breakdown import shorten
+from latalign.explanation.summary import summary
+from latalign.explanation.words import in_plain_words
 from latalign.models.protocol import Explains, Model
 from latalign.reports.markup import escape
 from latalign.reports.picture import inline_svg
@@ -49,15 +51,16 @@ class PairTable(NamedTuple):
 
 def pair_table(table: PairTable, model: Model) -> Iterator[str]:
     pairs = table.pairs
-    first, blocks, summaries = _draw(pairs, model)
+    first, blocks, summaries, differences = _draw(pairs, model)
     columns = [
         *table.before,
         Column("text A", pairs.a),
         Column("text B", pairs.b),
         *table.after,
     ]
-    if reasons := table.reasons or summaries:
-        columns.append(Column("reasons", [*reasons, *[""] * (len(pairs) - len(reasons))]))
+    for title, cells in (("differences", differences), ("reasons", table.reasons or summaries)):
+        if any(cells) and all(column.title != title for column in columns):
+            columns.append(Column(title, [*cells, *[""] * (len(pairs) - len(cells))]))
     note = f"{table.note} {_limits(table, len(summaries))}"
     headings = "".join(
         f'<th class="{_style(column)}"><button>{escape(column.title)}</button></th>'
@@ -78,8 +81,8 @@ def pair_table(table: PairTable, model: Model) -> Iterator[str]:
         if row < len(summaries):
             expanded = str(row < len(first)).lower()
             opener = f'<button aria-label="Alignment" aria-expanded="{expanded}"></button>'
-        cells = "".join(_cell(column, row) for column in columns)
-        yield f'<tr class="pair"{tag}{hidden}><td>{opener}</td>{cells}</tr>\n'
+        shown = "".join(_cell(column, row) for column in columns)
+        yield f'<tr class="pair"{tag}{hidden}><td>{opener}</td>{shown}</tr>\n'
         if row < len(first):
             yield f'<tr class="picture"><td colspan="{len(columns) + 1}">{first[row]}</td></tr>\n'
     yield "</tbody></table></div></section>\n"
@@ -87,13 +90,14 @@ def pair_table(table: PairTable, model: Model) -> Iterator[str]:
         yield f'<script type="text/plain" class="pictures">{block}</script>\n'
 
 
-def _draw(pairs: Pairs, model: Model) -> tuple[list[str], list[str], list[str]]:
-    """The pictures that start open, the blocks of all pictures, and each one's summary."""
+def _draw(pairs: Pairs, model: Model) -> tuple[list[str], list[str], list[str], list[str]]:
+    """The pictures that start open, the blocks of all, and each pair's summary and differences."""
     first: list[str] = []
     blocks: list[str] = []
     summaries: list[str] = []
+    differences: list[str] = []
     if not isinstance(model, Explains):
-        return first, blocks, summaries
+        return first, blocks, summaries, differences
     sizes = pairs.characters.sum(axis=0).cumsum()
     count = min(len(pairs), 1 + int((sizes <= _CHARACTERS_TO_DRAW).sum()))
     for start in range(0, count, _PICTURES_IN_A_BLOCK):
@@ -102,8 +106,9 @@ def _draw(pairs: Pairs, model: Model) -> tuple[list[str], list[str], list[str]]:
         pictures = [inline_svg(alignment) for alignment in alignments]
         first = first or pictures[:_OPEN_AT_FIRST]
         blocks.append(base64.b64encode(zlib.compress(json.dumps(pictures).encode())).decode())
-        summaries += map(breakdown.summary, alignments)
-    return first, blocks, summaries
+        summaries += map(summary, alignments)
+        differences += (in_plain_words(alignment.differences) for alignment in alignments)
+    return first, blocks, summaries, differences
 
 
 def _limits(table: PairTable, drawn: int) -> str:
@@ -119,12 +124,14 @@ def _limits(table: PairTable, drawn: int) -> str:
 def _style(column: Column) -> str:
     if column.decimals is not None:
         return "number"
-    return {"text A": "text", "text B": "text", "reasons": "reasons"}.get(column.title, "label")
+    if column.title in ("reasons", "differences"):
+        return "reasons"
+    return "text" if column.title in ("text A", "text B") else "label"
 
 
 def _cell(column: Column, row: int) -> str:
     value, style = column.cells[row], _style(column)
     if column.decimals is not None:
         return f'<td class="number">{value:.{column.decimals}f}</td>'
-    shown = escape(breakdown.shorten(str(value), _LONGEST_TEXT_SHOWN))
+    shown = escape(shorten(str(value), _LONGEST_TEXT_SHOWN))
     return f'<td class="{style}"><div dir="auto">{shown}</div></td>'

@@ -1,24 +1,21 @@
-"""An alignment as one SVG card: the prediction, the linked texts, and how the score adds up."""
-
-from __future__ import annotations
+"""An alignment as one SVG card: the prediction, what differs, the links, and how it adds up."""
 
 from collections.abc import Iterable
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from latalign.explanation import breakdown
-from latalign.explanation.breakdown import Reason
+from latalign.explanation.alignment import Alignment
+from latalign.explanation.breakdown import Account
 from latalign.reports.diagram import Diagram
 from latalign.reports.markup import asset, escape, fit, svg_text, text_width, tone
 
-if TYPE_CHECKING:
-    from latalign.explanation.alignment import Alignment
+DIFFERENCES_DRAWN = 5
 
 _WIDTH = 840
 _LEFT, _RIGHT = 24, _WIDTH - 24
 _HEADER = 60
 _ROW = 22
-_ROWS = 5
 _FONT = 13
 _SUM_LEFT = 516
 _BETWEEN_CARDS = 16
@@ -52,21 +49,45 @@ def _svg(content: str, height: int, label: str) -> str:
 
 
 def _card(alignment: Alignment) -> _Card:
-    found = breakdown.reasons(alignment)
-    diagram = Diagram(alignment, found, _LEFT, _RIGHT, _HEADER + 6)
+    account = Account(alignment)
+    differences = _differences(alignment)
+    top = _HEADER + (14 + _ROW * len(differences) if differences else 0)
+    diagram = Diagram(alignment, account, _LEFT, _RIGHT, top + 6)
     legend = diagram.bottom + 12
     footer = legend + 16
-    height = round(footer + 40 + _ROWS * _ROW + 4)
+    steps = account.by_field or account.by_section
+    rows = len(steps) + 2
+    height = round(footer + 40 + rows * _ROW + 4)
+    rules = "".join(f"M1 {y:.0f}H{_WIDTH - 1}" for y in dict.fromkeys((_HEADER, top, footer)))
     parts = [
         f'<rect class="card" x=".5" y=".5" width="{_WIDTH - 1}" height="{height - 1}" rx="10"/>',
-        f'<path class="rule" d="M1 {_HEADER}H{_WIDTH - 1}M1 {footer:.0f}H{_WIDTH - 1}"/>',
+        f'<path class="rule" d="{rules}"/>',
         _header(alignment),
+        *differences,
         diagram.draw(),
         _legend(alignment, diagram.has_broken_links, legend),
-        _strongest(found, diagram.decimals, footer + 26),
-        _sum(alignment, found, diagram.decimals, footer + 26),
+        _strongest(account, rows, footer + 26),
+        _sum(account, steps, alignment.scale[0] if alignment.scale else 0.0, footer + 26),
     ]
     return _Card("".join(parts), height)
+
+
+def _differences(alignment: Alignment) -> list[str]:
+    """A line for each of the first few. A conflict stands out."""
+    lines = []
+    for number, found in enumerate(alignment.differences[:DIFFERENCES_DRAWN], start=1):
+        y, words = _HEADER + number * _ROW + 1, str(found).removeprefix(f"{found.kind}: ")
+        styles = ("down strong", "strong") if found.conflict else ("soft", "")
+        lines.append(
+            svg_text(_LEFT + 110, y, f"{found.kind}:", styles[0])
+            + svg_text(_LEFT + 184, y, f"\u200e{fit(words, 42)}", styles[1])
+        )
+    if more := len(alignment.differences) - len(lines):
+        y = _HEADER + (len(lines) + 1) * _ROW + 1
+        lines.append(svg_text(_LEFT + 110, y, f"and {more:,} more", "soft"))
+    if lines:
+        lines[0] = svg_text(_LEFT, _HEADER + _ROW + 1, "What differs", "strong") + lines[0]
+    return lines
 
 
 def _header(alignment: Alignment) -> str:
@@ -85,9 +106,8 @@ def _header(alignment: Alignment) -> str:
 
 def _legend(alignment: Alignment, has_broken_links: bool, y: float) -> str:
     up, down = "raises the score", "lowers it"
-    if alignment.runner_up is not None:
-        up = f"speaks for {fit(str(alignment.prediction), 10)}"
-        down = f"for {fit(str(alignment.runner_up.prediction), 10)}"
+    if alignment.probabilities is not None:
+        up, down = f"speaks for {fit(str(alignment.prediction), 10)}", "against it"
     entries = [("key up", up), ("key down", down), ("key alone", "unaligned")]
     parts, x = [], float(_LEFT)
     for style, label in entries:
@@ -99,44 +119,44 @@ def _legend(alignment: Alignment, has_broken_links: bool, y: float) -> str:
     return "".join(parts)
 
 
-def _strongest(found: list[Reason], decimals: int, top: float) -> str:
+def _strongest(account: Account, rows: int, top: float) -> str:
     parts = [svg_text(_LEFT, top, "Strongest reasons", "strong")]
-    peak = breakdown.peak(found) or 1.0
-    for number, reason in enumerate(breakdown.strongest(found)[:_ROWS], start=1):
+    peak = breakdown.peak(account.reasons) or 1.0
+    for number, reason in enumerate(breakdown.strongest(account.reasons)[:rows], start=1):
         y = top + number * _ROW
         name = fit(reason.name, 20)
-        detail = fit(reason.main_feature or reason.section, 25 - text_width(name))
+        detail = "whole pair" if reason.section == "whole pair" else reason.field
         parts += [
-            f'<text x="{_LEFT}" y="{y:.0f}">{escape(name)}\u200e'
-            f'<tspan class="soft small" dx="8">{escape(detail)}</tspan></text>',
-            svg_text(410, y, breakdown.signed(reason.effect, decimals), "end"),
-            _bar(418, 418 + 62 * abs(reason.effect) / peak, y, tone(reason.effect)),
+            f'<text x="{_LEFT}" y="{y:.0f}">{escape(name)}\u200e<tspan class="soft small" dx="8">'
+            f"{escape(fit(detail, 25 - text_width(name)))}</tspan></text>",
+            svg_text(410, y, account.change(reason.points), "end"),
+            _bar(418, 418 + 62 * abs(reason.points) / peak, y, tone(reason.points)),
         ]
     return "".join(parts)
 
 
-def _sum(alignment: Alignment, found: list[Reason], decimals: int, top: float) -> str:
+def _sum(account: Account, steps: list[tuple[str, float]], floor: float, top: float) -> str:
     """A waterfall: each bar starts where the one above it ends."""
-    steps = breakdown.subtotals(alignment, found)
-    total = breakdown.total(alignment)
-    levels = [0.0, *accumulate(step.effect for step in steps)]
+    levels = [floor, *accumulate((points for _, points in steps), initial=account.baseline)]
     left = _SUM_LEFT + 168
     unit = (_RIGHT - left) / (max(levels) - min(levels) or 1.0)
     xs = [left + (level - min(levels)) * unit for level in levels]
-    rows = [(s.name, s.effect, xs[n], xs[n + 1], tone(s.effect)) for n, s in enumerate(steps)]
-    name = "lead in raw score" if alignment.runner_up else total.name
-    rows.append((name, total.effect, xs[0], xs[-1], "total"))
+    rows = [("baseline", account.level(account.baseline), xs[0], xs[1], "soft")]
+    for n, (name, points) in enumerate(steps, start=1):
+        rows.append((fit(name, 8), account.change(points), xs[n], xs[n + 1], tone(points)))
+    outcome = "probability" if account.unit else "prediction"
+    rows.append((outcome, account.level(account.total), xs[0], xs[-1], "total"))
     joints = "".join(f"M{x:.0f} {top + n * _ROW:.0f}v13" for n, x in enumerate(xs[1:], start=1))
     parts = [
         svg_text(_SUM_LEFT, top, "How it adds up", "strong"),
-        f'<path class="rule" d="M{xs[0]:.0f} {top + 8:.0f}v{_ROWS * _ROW - 4}"/>',
+        f'<path class="rule" d="M{xs[0]:.0f} {top + 8:.0f}v{len(rows) * _ROW - 4}"/>',
         f'<path class="joint" d="{joints}"/>',
     ]
     for number, (label, value, start, end, style) in enumerate(rows, start=1):
         y, weight = top + number * _ROW, "strong" if style == "total" else ""
         parts += [
             svg_text(_SUM_LEFT, y, label, weight),
-            svg_text(left - 8, y, breakdown.signed(value, decimals), f"end {weight}".strip()),
+            svg_text(left - 8, y, value, f"end {weight}".strip()),
             _bar(start, end, y, style),
         ]
     return "".join(parts)

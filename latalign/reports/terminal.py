@@ -1,137 +1,149 @@
-"""An alignment as plain text. It needs no colour, and adds nothing outside ASCII."""
+"""An alignment as plain text. It needs no colour."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from latalign.explanation import breakdown
-from latalign.explanation.breakdown import Reason, Subtotal
+from latalign.explanation.alignment import Alignment
+from latalign.explanation.breakdown import Account, Reason
+from latalign.explanation.numbers import decimals_for, signed
 from latalign.reports import columns
 from latalign.reports.columns import GAP, WIDTH
 
-if TYPE_CHECKING:
-    from latalign.explanation.alignment import Alignment
-
 _BAR = 6
 _INDENT = "  "
+_DIFFERENCES_SHOWN = 12
 
 
-def format_alignment(alignment: Alignment, width: int = WIDTH) -> str:
-    """The texts, the prediction, every reason, and how the reasons add up."""
+class _Row(NamedTuple):
+    """`names` is one wide cell, or the two sides of a link. Without names, it is an empty line."""
+
+    names: Sequence[str] = ()
+    numbers: Sequence[str] = ()
+    size: float = 0.0
+    """What its bar shows."""
+    note: str = ""
+    indented: bool = True
+
+
+def format_alignment(alignment: Alignment, full: bool = False) -> str:
+    """The texts, the prediction, what differs, and how the prediction adds up.
+
+    That is in the user's units, with the terms in groups; or if `full`, the whole raw score.
+    """
     lines = []
     for label, text in (("A", alignment.text_a), ("B", alignment.text_b)):
-        lines += columns.row([f"{label}:", text.strip() or "(empty)"], [2, width - 4], "<<")
-    found = breakdown.reasons(alignment)
-    table = _Table(alignment, found, width - len(_INDENT))
-    for section in breakdown.SECTIONS:
-        if members := [reason for reason in found if reason.section == section]:
-            lines += ["", *table.heading(section, members[0])]
-            lines += [line for reason in members for line in table.reason(reason)]
-    lines += ["", *table.heading("how it adds up")]
-    for subtotal in breakdown.subtotals(alignment, found):
-        lines += table.sum(subtotal)
-    lines += [table.rule(), *table.sum(breakdown.total(alignment)), ""]
-    for sentence in _conclusion(alignment):
-        lines += columns.wrap(sentence, width)
+        lines += columns.row([f"{label}:", text.strip() or "(empty)"], [2, WIDTH - 4], "<<")
+    lines += ["", *columns.wrap(f"Prediction: {_outcome(alignment)}", WIDTH)]
+    lines += _differences(alignment, len(alignment.differences) if full else _DIFFERENCES_SHOWN)
+    lines += _laid_out(list(_raw_rows(alignment) if full else _rows(Account(alignment))))
+    for sentence in _remarks(alignment, full):
+        lines += ["", *columns.wrap(sentence, WIDTH)]
     return "\n".join(lines)
 
 
 def format_change(before: Alignment, after: Alignment) -> str:
     """What a correction did to the prediction."""
-
-    def outcome(alignment: Alignment) -> str:
-        if alignment.probabilities is None:
-            return f"{breakdown.verdict(alignment)} (raw score {alignment.raw:+.3f})"
-        return f"{breakdown.verdict(alignment)} ({breakdown.context(alignment)})"
-
-    sentences = (f"Before the correction: {outcome(before)}", f"After it: {outcome(after)}")
+    sentences = (f"Before the correction: {_outcome(before)}", f"After it: {_outcome(after)}")
     return "\n".join(line for sentence in sentences for line in columns.wrap(sentence, WIDTH))
 
 
-def _conclusion(alignment: Alignment) -> list[str]:
+def _outcome(alignment: Alignment) -> str:
     verdict, context = breakdown.verdict(alignment), breakdown.context(alignment)
-    if alignment.probabilities is None:
-        return [f"Prediction: {verdict} {context}"]
-    sentences = [f"Prediction: {verdict} ({context})"]
-    if alignment.runner_up is not None:
-        rival = alignment.runner_up.prediction
-        sentences.append(
-            f"Why {verdict} and not {rival}: 'adds' is what a row adds to {verdict}, and 'lead' "
-            f"is how much more that is than it adds to the runner-up, {rival}."
+    return f"{verdict} {context}" if alignment.probabilities is None else f"{verdict} ({context})"
+
+
+def _differences(alignment: Alignment, most: int) -> list[str]:
+    listed = [str(difference) for difference in alignment.differences[:most]]
+    if more := len(alignment.differences) - len(listed):
+        listed.append(f"and {more:,} more, which --full lists")
+    wrapped = (line for text in listed for line in columns.wrap(text, WIDTH - len(_INDENT)))
+    return ["", "What differs", *(_INDENT + line for line in wrapped)] if listed else []
+
+
+def _remarks(alignment: Alignment, full: bool) -> Iterator[str]:
+    verdict, rival = breakdown.verdict(alignment), alignment.runner_up
+    if full and rival is not None:
+        yield (
+            f"Why {verdict} and not {rival.prediction}: 'adds' is what a row adds to {verdict}, "
+            f"and 'lead' is how much more that is than it adds to {rival.prediction}."
         )
-        if alignment.raw < alignment.runner_up.raw:
-            sentences.append(f"The lead is negative; the model's threshold decides for {verdict}.")
-    return sentences
+    chances = alignment.probabilities
+    if chances is not None and chances[alignment.prediction] < max(chances.values()):
+        yield f"Another class is likelier, but the model's threshold decides for {verdict}."
 
 
-class _Table:
-    """Columns shared by all sections: A, B, the numbers, a bar and the main feature."""
-
-    def __init__(self, alignment: Alignment, found: list[Reason], width: int) -> None:
-        self._peak = breakdown.peak(found)
-        self._decimals = max(3, breakdown.decimals_for(breakdown.peak(_words(found)), 2))
-        self._titles = ["adds", "lead"] if alignment.runner_up else ["adds"]
-        sums = [*breakdown.subtotals(alignment, found), breakdown.total(alignment)]
-        parts: list[Reason | Subtotal] = [*found, *sums]
-        number = max(len(cell) for part in parts for cell in self._numbers(part))
-        self._number_widths = [number] * len(self._titles)
-
-        cells = [["", "", "main feature"]]
-        cells += [[*_sides(reason), reason.main_feature] for reason in _words(found)]
-        a, b, feature = (max(map(columns.width_of, column)) for column in zip(*cells, strict=True))
-        names = ["Unaligned words", *(term.name for term in alignment.terms)]
-        spare = max(0, max(map(columns.width_of, names)) - a - b - len(GAP))
-        fixed = sum(self._number_widths) + _BAR + len(GAP) * (3 + len(self._titles))
-        wanted = [a + spare // 2, b + spare - spare // 2, feature]
-        self._a, self._b, self._feature = columns.squeeze(wanted, width - fixed)
-        self._name = self._a + len(GAP) + self._b
-
-    def heading(self, title: str, first: Reason | None = None) -> list[str]:
-        feature = "main feature" if first and (first.a or first.b) else ""
-        widths = [self._name + len(_INDENT)]
-        return self._row([title.capitalize()], widths, self._titles, "", feature, indent="")
-
-    def reason(self, reason: Reason) -> list[str]:
-        length = round(_BAR * abs(reason.effect) / self._peak) if self._peak else 0
-        rest = self._numbers(reason), ("+" if reason.effect > 0 else "-") * length
-        if reason.section == "whole pair":
-            return self._row([reason.name], [self._name], *rest)
-        return self._row(_sides(reason), [self._a, self._b], *rest, reason.main_feature)
-
-    def sum(self, subtotal: Subtotal) -> list[str]:
-        return self._row([subtotal.name], [self._name], self._numbers(subtotal))
-
-    def rule(self) -> str:
-        return _INDENT + GAP.join([" " * self._name, *("-" * w for w in self._number_widths)])
-
-    def _numbers(self, part: Reason | Subtotal) -> list[str]:
-        values = (part.contribution, part.effect)[: len(self._titles)]
-        return [breakdown.signed(value, self._decimals) for value in values]
-
-    def _row(
-        self,
-        names: list[str],
-        widths: list[int],
-        numbers: list[str],
-        bar: str = "",
-        feature: str = "",
-        indent: str = _INDENT,
-    ) -> list[str]:
-        lines = columns.row(
-            [*names, *numbers, bar, feature],
-            [*widths, *self._number_widths, _BAR, self._feature],
-            "<" * len(names) + ">" * len(numbers) + "<<",
-        )
-        return [indent + line for line in lines]
+def _rows(account: Account) -> Iterator[_Row]:
+    baseline, total = account.level(account.baseline), account.level(account.total)
+    yield from (_Row(), _Row(["Baseline, before any word is read"], [baseline], indented=False))
+    for section in breakdown.SECTIONS:
+        if members := [reason for reason in account.reasons if reason.section == section]:
+            yield _Row([section.capitalize()], indented=False)
+            for reason in members:
+                number = account.change(reason.points)
+                yield _Row(_names(reason), [number], reason.points, reason.field)
+    outcome = account.outcome[0].upper() + account.outcome[1:]
+    yield from (_Row([""], ["-" * (len(total) + 1)]), _Row([outcome], [total], indented=False))
+    if account.by_field:
+        yield from (_Row(), _Row(["The same points by field"], indented=False))
+        yield from (_Row([name], [account.change(p)]) for name, p in account.by_field)
 
 
-def _words(found: list[Reason]) -> list[Reason]:
-    return [reason for reason in found if reason.a or reason.b]
+def _raw_rows(alignment: Alignment) -> Iterator[_Row]:
+    found, titles = breakdown.reasons(alignment), ["adds", "lead"][: 1 + bool(alignment.runner_up)]
+    largest = max((abs(reason.lead) for reason in found if reason.a or reason.b), default=0.0)
+    decimals = max(3, decimals_for(largest, 2))
+
+    def numbers(*values: float) -> list[str]:
+        return [signed(value, decimals) for value in values[: len(titles)]]
+
+    for section in breakdown.SECTIONS:
+        if members := [reason for reason in found if reason.section == section]:
+            note = "" if section == "whole pair" else "main feature"
+            yield from (_Row(), _Row([section.capitalize()], titles, note=note, indented=False))
+            for r in members:
+                yield _Row(_names(r), numbers(r.contribution, r.lead), r.lead, r.main_feature)
+    *sums, total = (
+        _Row([n], numbers(*values)) for n, *values in breakdown.raw_sums(alignment, found)
+    )
+    yield from (_Row(), _Row(["How it adds up"], titles, indented=False), *sums)
+    yield from (_Row([""], ["-" * len(number) for number in total.numbers]), total)
 
 
-def _sides(reason: Reason) -> list[str]:
+def _names(reason: Reason) -> list[str]:
     """Each side's words after their token indices, which `--link` and `--unlink` take."""
+    if reason.section == "whole pair":
+        return [reason.name]
     return [
-        f"{','.join(map(str, indices))} {words}" if indices else "-"
+        f"{_listed(indices)} {words}" if indices else "-"
         for indices, words in ((reason.a, reason.words_a), (reason.b, reason.words_b))
     ]
+
+
+def _listed(indices: Sequence[int]) -> str:
+    is_run = len(indices) > 2 and indices[-1] - indices[0] == len(indices) - 1
+    return f"{indices[0]}..{indices[-1]}" if is_run else ",".join(map(str, indices))
+
+
+def _laid_out(rows: list[_Row]) -> Iterator[str]:
+    """In columns that all rows share: A, B, the numbers, a bar and a note."""
+
+    def widest(cells: Iterator[str]) -> int:
+        return max(map(columns.width_of, cells), default=0)
+
+    a, b = (widest(row.names[side] for row in rows if len(row.names) == 2) for side in (0, 1))
+    spare = max(0, widest(row.names[0] for row in rows if len(row.names) == 1) - a - b - len(GAP))
+    count = max(len(row.numbers) for row in rows)
+    number = widest(cell for row in rows for cell in row.numbers)
+    room = WIDTH - len(_INDENT) - count * number - _BAR - len(GAP) * (3 + count)
+    wanted = [a + spare // 2, b + spare - spare // 2, widest(row.note for row in rows)]
+    a, b, note = columns.squeeze(wanted, room)
+    peak = max(abs(row.size) for row in rows) or 1.0
+    for row in rows:
+        indent = _INDENT * row.indented
+        widths = [a, b] if len(row.names) == 2 else [a + len(GAP) + b + len(_INDENT) - len(indent)]
+        bar = ("+" if row.size > 0 else "-") * round(_BAR * abs(row.size) / peak)
+        cells = [*(row.names or [""]), *(row.numbers or [""] * count), bar, row.note]
+        justify = "<" * len(widths) + ">" * count + "<<"
+        for line in columns.row(cells, [*widths, *[number] * count, _BAR, note], justify):
+            yield (indent + line).rstrip()

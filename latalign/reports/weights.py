@@ -1,9 +1,11 @@
-"""Ordering a model's weights, and naming their classes."""
+"""A model's raw weights, as a table."""
 
 from collections.abc import Iterable
 
 from latalign.data.dataset import Target
+from latalign.explanation.numbers import decimals_for, signed
 from latalign.models.protocol import Weight
+from latalign.reports import columns
 
 
 def by_strength(weights: Iterable[Weight]) -> list[Weight]:
@@ -21,3 +23,10 @@ def value_titles(target: Target, weights: list[Weight]) -> list[str]:
     if weights and len(weights[0].values) > 1:
         return [str(name) for name in target.classes]
     return ["weight"]
+
+
+def format_weights(weights: list[Weight], titles: list[str]) -> str:
+    peak = max(abs(value) for weight in weights for value in weight.values)
+    decimals = max(3, decimals_for(peak, 3))
+    rows = [[w.name, w.group, *(signed(value, decimals) for value in w.values)] for w in weights]
+    return columns.table([["feature", "group", *titles], *rows], "<<" + ">" * len(titles))

@@ -10,6 +10,7 @@ from latalign.arrays import Array
 from latalign.data.dataset import Pairs
 from latalign.data.pair_tables import Chunk
 from latalign.errors import InputError
+from latalign.explanation.words import in_plain_words
 from latalign.models.protocol import Model, explainer
 from latalign.text.tokenizer import MAX_TOKENS, long_texts
 
@@ -17,12 +18,14 @@ from latalign.text.tokenizer import MAX_TOKENS, long_texts
 class Request(NamedTuple):
     skip_long: bool
     reasons: bool
+    differences: bool = False
 
 
 class Scores(NamedTuple):
     outputs: Array
     """As from `Model.score`, for the rows that were not skipped."""
-    reasons: list[str] | None
+    remarks: list[list[str]]
+    """The columns of differences and of reasons, where they are asked for."""
     skipped: dict[int, str]
     """The index of each over-long row, in order, and by how much it is too long."""
 
@@ -37,7 +40,12 @@ def score_pairs(model: Model, pairs: Pairs, request: Request) -> Scores:
     kept, skipped = within_limit(model, pairs, request.skip_long)
     with offering_to_skip(model, kept):
         outputs = model.score(kept) if len(kept) else np.empty(0)
-    return Scores(outputs, explainer(model).summarize(kept) if request.reasons else None, skipped)
+    remarks = []
+    if request.differences:
+        remarks.append(list(map(in_plain_words, explainer(model).differences(kept))))
+    if request.reasons:
+        remarks.append(explainer(model).summarize(kept))
+    return Scores(outputs, remarks, skipped)
 
 
 def within_limit(model: Model, pairs: Pairs, skip_long: bool) -> tuple[Pairs, dict[int, str]]:

@@ -19,6 +19,7 @@ class ScoredTable:
         self._files, self._target, self._flag_long = files, target, request.skip_long
         self._inputs = list(dict.fromkeys(name for file in files for name in file.table.columns))
         added = ["prediction", *(f"probability_{name}" for name in target.classes)]
+        added += ["differences"] if request.differences else []
         added += ["reasons"] if request.reasons else []
         self._blank: Row = [None] * len(added)
         added += ["skipped"] if request.skip_long else []
@@ -49,8 +50,8 @@ class ScoredTable:
         progress("scoring", done, self.size)
         for (pairs, rows), scores in scored:
             added = self._predictions(scores)
-            if scores.reasons is not None:
-                for cells, line in zip(added, scores.reasons, strict=True):
+            for column in scores.remarks:
+                for cells, line in zip(added, column, strict=True):
                     cells.append(line)
             if self._flag_long:
                 added = [[*cells, None] for cells in added]
