@@ -10,6 +10,7 @@ import mmap
 import re
 import sys
 import threading
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.errors import InputError, warn
+from latalign.errors import InputError, LatalignError, warn
 from latalign.storage import atomic_path, cache_dir
 from latalign.text.tokenizer import TOKENIZER_VERSION
 
@@ -27,6 +28,7 @@ _LAYOUT = 1
 
 _FINGERPRINT_DIGITS = 32
 _DTYPES = {"F32": np.float32, "I32": np.int32, "U32": np.uint32, "U8": np.uint8}
+_BYTES_ALWAYS_CHECKED = 100_000_000
 _SLOW_FILE_BYTES = 10_000_000
 
 
@@ -71,7 +73,7 @@ class ResourceCache:
             with self._lock:
                 content = self._by_stamp.get(stamp) or self._load_anew(path, stamp)
         except FileNotFoundError:
-            if copy := self.copy_of(fingerprint):
+            if copy := self._copy_of(fingerprint, last_resort=True):
                 return copy
             need = "" if fingerprint is None else " or a copy of what the model was trained with"
             raise InputError(
@@ -82,14 +84,27 @@ class ResourceCache:
         check_fingerprint(str(path), content.fingerprint, fingerprint, self._option)
         return content
 
-    def copy_of(self, fingerprint: str | None) -> Content | None:
-        """The cached content with this fingerprint, if there is a sound copy."""
+    def load_default(self, find: Callable[[], Path], fingerprint: str | None) -> Content:
+        """The copy with this fingerprint, or else the file that `find` may have to download."""
+        if copy := self._copy_of(fingerprint):
+            return copy
+        try:
+            return self.load(find(), fingerprint)
+        except LatalignError:
+            if copy := self._copy_of(fingerprint, last_resort=True):
+                return copy
+            raise
+
+    def _copy_of(self, fingerprint: str | None, last_resort: bool = False) -> Content | None:
+        """The sound cached copy, if any. The first release's have no checksum to prove it."""
         if fingerprint is None or not re.fullmatch("[0-9a-f]+", fingerprint):
             return None
         if fingerprint not in self._by_fingerprint:
-            with suppress(OSError, ValueError, KeyError, TypeError):
-                arrays = _map_arrays(self._folder() / f"{fingerprint}.safetensors")
-                self._by_fingerprint[fingerprint] = Content(fingerprint, arrays)
+            with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+                path = self._folder() / f"{fingerprint}.safetensors"
+                arrays, checksum = _map_arrays(path)
+                if last_resort if checksum is None else _is_sound(path, arrays, checksum):
+                    self._by_fingerprint[fingerprint] = Content(fingerprint, arrays)
         return self._by_fingerprint.get(fingerprint)
 
     def _load_anew(self, path: Path, stamp: str) -> Content:
@@ -109,7 +124,7 @@ class ResourceCache:
     def _recall(self, stamp: str) -> Content | None:
         with suppress(OSError, ValueError, KeyError, TypeError):
             note = json.loads((self._folder() / f"{stamp}.json").read_bytes())
-            if copy := self.copy_of(note["fingerprint"]):
+            if copy := self._copy_of(note["fingerprint"]):
                 return copy._replace(warnings=note["warnings"])
         return None
 
@@ -122,7 +137,7 @@ class ResourceCache:
         with suppress(OSError, InputError, SafetensorError):
             folder.mkdir(parents=True, exist_ok=True)
             with atomic_path(folder / f"{content.fingerprint}.safetensors") as scratch:
-                save_file(content.arrays, scratch)
+                save_file(content.arrays, scratch, {"checksum": _checksum(content.arrays)})
             with atomic_path(folder / f"{stamp}.json") as scratch:
                 scratch.write_text(json.dumps(note))
 
@@ -150,14 +165,36 @@ def _files_at(path: Path) -> list[Path]:
     return [path]
 
 
-def _map_arrays(path: Path) -> dict[str, Array]:
-    """The arrays of a safetensors file. The library's own reader would copy them into memory."""
+def _checksum(arrays: dict[str, Array]) -> str:
+    crc = 0
+    for name, array in sorted(arrays.items()):
+        crc = zlib.crc32(
+            array.data, zlib.crc32(f"{name} {array.dtype} {array.shape}".encode(), crc)
+        )
+    return f"{crc:08x}"
+
+
+def _is_sound(path: Path, arrays: dict[str, Array], checksum: str) -> bool:
+    """A large copy is read through only if it has been written to since it last was."""
+    if path.stat().st_size <= _BYTES_ALWAYS_CHECKED:
+        return _checksum(arrays) == checksum
+    mark = path.with_suffix(f".{stamp_of(path)}.sound")
+    sound = mark.exists() or _checksum(arrays) == checksum
+    if sound:
+        with suppress(OSError):
+            mark.touch()
+    return sound
+
+
+def _map_arrays(path: Path) -> tuple[dict[str, Array], str | None]:
+    """A safetensors file's arrays and checksum. The library's reader would copy them to memory."""
     with path.open("rb") as file:
         mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     body = 8 + int.from_bytes(mapped[:8], "little")
-    arrays = {}
-    for name, entry in json.loads(mapped[8:body]).items():
+    arrays, header = {}, json.loads(mapped[8:body])
+    checksum = header.pop("__metadata__")["checksum"] if "__metadata__" in header else None
+    for name, entry in header.items():
         start, end = entry["data_offsets"]
         raw = memoryview(mapped)[body + start : body + end]
         arrays[name] = np.frombuffer(raw, _DTYPES[entry["dtype"]]).reshape(entry["shape"])
-    return arrays
+    return arrays, checksum

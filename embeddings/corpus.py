@@ -68,4 +68,4 @@ def _texts(path: PathLike) -> Iterator[str]:
     if str(path) == "-" or not _TABLE_ENDINGS.isdisjoint(Path(str(path).lower()).suffixes[-2:]):
         cells = (cell for row in read_table(path).rows() for cell in row)
         return (cell for cell in cells if isinstance(cell, str) and any(map(str.isalpha, cell)))
-    return word_lines(path)
+    return (line for _, line in word_lines(path, endless_with=" "))

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from latalign.errors import InputError
+from latalign.errors import InputError, warn
 from latalign.storage import PathLike
 from latalign.tables.source import word_lines
 from latalign.text.forms import normalize
@@ -27,6 +27,7 @@ _DELIMITERS = "\t;,|"
 # Not every kind of white space: one published list pairs control characters as if they were words.
 _SPACES = " \t\n\xa0\u2009\u202f\u3000"
 _SAMPLE_LINES = 200
+_LINES_IN_A_ROW = 1000
 
 
 class Row(NamedTuple):
@@ -132,8 +133,8 @@ def is_structured(path: Path) -> bool:
 
 def find_delimiter(path: Path) -> str | None:
     """The delimiter on most of the first lines, or None for words between spaces."""
-    lines = word_lines(path)
-    top = [line for line in islice(lines, _SAMPLE_LINES) if line.strip() and line[:2] != "# "]
+    lines = (line for _, line in islice(word_lines(path), _SAMPLE_LINES))
+    top = [line for line in lines if line.strip() and line[:2] != "# "]
     best = max(_DELIMITERS, key=lambda mark: sum(mark in line for line in top))
     return best if 2 * sum(best in line for line in top) >= max(len(top), 1) else None
 
@@ -155,20 +156,22 @@ def _text_rows(path: Path) -> Iterator[Row]:
     """Rows here may differ in length, which the general table reader takes for a fault."""
     delimiter = find_delimiter(path)
     # Excel may note the delimiter in a line such as "sep=;".
-    lines = ("\n" if line[:4] == "sep=" and len(line) == 6 else line for line in word_lines(path))
-    if delimiter in (None, "\t"):
+    lines = ((n, line) for n, line in word_lines(path) if line[:4] != "sep=" or len(line) != 6)
+    if delimiter is None or delimiter == "\t":
         # A bare quotation mark is a word here, so only a matched pair is removed.
-        for number, line in enumerate(lines, 1):
+        for number, line in lines:
             yield Row(f"line {number}", [_unquoted(cell) for cell in line.split(delimiter)])
         return
-    reader = csv.reader(lines, delimiter=delimiter or ",", skipinitialspace=True, strict=True)
-    start = 1
-    try:
-        for cells in reader:
-            yield Row(f"line {start}", cells)
-            start = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{path}, line {start}: unmatched quotation mark ({error})") from None
+    for number, line in lines:
+        # The reader takes further lines only while a quotation mark is open.
+        ahead = chain([line], (more for _, more in islice(lines, _LINES_IN_A_ROW)))
+        try:
+            cells = next(csv.reader(ahead, delimiter=delimiter, skipinitialspace=True, strict=True))
+        except csv.Error as error:
+            raise InputError(f"{path}, line {number}: unmatched quotation mark ({error})") from None
+        if any("\n" in cell and delimiter in cell for cell in cells[:2]):
+            warn(f'{path}, line {number}: a term holds the lines below it; look for a stray "')
+        yield Row(f"line {number}", cells)
 
 
 def _unquoted(cell: str) -> str:

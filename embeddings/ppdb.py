@@ -51,9 +51,7 @@ def load_paraphrases(path: PathLike | None = None, fingerprint: str | None = Non
     """The pairs in a file, or those of PPDB XL, which is downloaded on first use."""
     if path is not None:
         return Paraphrases(str(path), _CACHE.load(Path(path).expanduser(), fingerprint))
-    content = _CACHE.copy_of(fingerprint) or _CACHE.load(
-        fetch(XL_NAME, XL_URL, XL_CHECKSUM), fingerprint
-    )
+    content = _CACHE.load_default(lambda: fetch(XL_NAME, XL_URL, XL_CHECKSUM), fingerprint)
     return Paraphrases("PPDB XL", content)
 
 
@@ -88,12 +86,12 @@ def _parse(path: Path) -> Content:
 def _is_native(path: Path) -> bool:
     if glossary.is_structured(path):
         return False
-    return _NATIVE_SEPARATOR in next((line for line in word_lines(path) if line.strip()), "")
+    return _NATIVE_SEPARATOR in next((line for _, line in word_lines(path) if line.strip()), "")
 
 
 def _native_pairs(path: Path) -> Iterator[WordPair]:
     """The lexical rules of PPDB 1.0 or 2.0, less those that 2.0 marks as mutually exclusive."""
-    for number, line in enumerate(word_lines(path), 1):
+    for number, line in word_lines(path):
         if line.isspace():
             continue
         fields = [field.strip() for field in line.split(_NATIVE_SEPARATOR)]

@@ -20,7 +20,9 @@ _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 _HEADER = re.compile(r"\s*([0-9]{1,18})[ \t]+([0-9]{1,5})\s*")
 _TEXT_ROW_END = re.compile(rb"(?:[ \t]+[-+.\deE]+){2}\s*\Z")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
-_NUMBER_IN_A_NAME = re.compile(r"[1-9]\d*(\.\d)?")
+_NUMBER_IN_A_NAME = re.compile(r"[1-9]\d*(\.\d)?|0\d+")
+# Other white space, such as the no-break space in "1 000", is part of a key.
+_FIELD = re.compile(r"[^ \t\n]+")
 _ROWS_THAT_SET_THE_WIDTH = 100
 _BYTES_EXAMINED = 1 << 16
 _LONGEST_BINARY_KEY = 10_000
@@ -40,7 +42,7 @@ def read_vector_file(path: Path) -> VectorFile:
     # A value too large for 32 bits becomes infinite, and is then refused with its place.
     with source.binary() as file, np.errstate(over="ignore"):
         if source.head.startswith(_FASTTEXT_MAGIC):
-            _read_fasttext(path, rows)
+            _read_fasttext(source, rows)
         elif source.head.startswith((b"\x80", b"\x93NUMPY")):
             raise InputError(
                 f"{path} is a pickle or a NumPy array. {_FORMATS}: "
@@ -50,7 +52,7 @@ def read_vector_file(path: Path) -> VectorFile:
             file.seek(0)
             _read_binary(file, rows)
         else:
-            _read_text(source.lines(), rows)
+            _read_text(source.filled_lines(), rows)
     return rows.finish()
 
 
@@ -119,8 +121,8 @@ class _Rows:
         return VectorFile(self._keys, matrix, warnings)
 
 
-def _read_text(text: Iterator[str], rows: _Rows) -> None:
-    lines: Iterator[tuple[int, str]] = (row for row in enumerate(text, 1) if not row[1].isspace())
+def _read_text(numbered: Iterator[tuple[int, str]], rows: _Rows) -> None:
+    lines = (row for row in numbered if not row[1].isspace())
     first = list(islice(lines, _ROWS_THAT_SET_THE_WIDTH))
     stated_width = 0
     if first and (header := _HEADER.fullmatch(first[0][1])):
@@ -145,7 +147,7 @@ def _split_row(place: str, line: str, width: int, rows: _Rows) -> tuple[str, Arr
     if len(fields) == width and line[0].isspace() and _is_number(fields[0]):
         fields.insert(0, "")  # Some published files have a white-space character as a key.
     key = fields[0].strip()
-    ending = key.split()[1:][-1:]
+    ending = _FIELD.findall(key)[1:][-1:]
     surplus = bool(ending) and _is_number(ending[0]) and not ending[0].isalpha()
     if len(fields) <= width or (surplus and not _NUMBER_IN_A_NAME.fullmatch(ending[0])):
         found = _count_values(line)
@@ -162,7 +164,8 @@ def _split_row(place: str, line: str, width: int, rows: _Rows) -> tuple[str, Arr
 
 
 def _count_values(line: str) -> int:
-    return len(list(takewhile(_is_number, reversed(line.split()[1:]))))
+    fields = _FIELD.findall(line)[1:] or line.split()[1:]
+    return len(list(takewhile(_is_number, reversed(fields))))
 
 
 def _is_number(text: str) -> bool:
@@ -200,12 +203,14 @@ def _read_binary(file: IO[bytes], rows: _Rows) -> None:
         rows.add(f"vector {number}", key.strip().decode(errors="surrogateescape"), vector)
 
 
-def _read_fasttext(path: Path, rows: _Rows) -> None:
+def _read_fasttext(source: Source, rows: _Rows) -> None:
+    path = source.name
     require_gensim(f"the fastText model {path}", "the model's .vec file")
     from gensim.models.fasttext import load_facebook_vectors
 
+    plain = source.plain_path()
     try:
-        vectors = load_facebook_vectors(str(path.absolute()))
+        vectors = load_facebook_vectors(str(plain.absolute()))
     except MemoryError:
         raise InputError(f"{path} is damaged, or too large for memory. Use its .vec file") from None
     except Exception as error:  # gensim meets a damaged file with assorted errors.

@@ -149,8 +149,8 @@ def load_wordnet(path: PathLike | None = None, fingerprint: str | None = None) -
     """The database in a folder or zip file, or WordNet 3.0, downloaded if it is not installed."""
     if path is not None:
         return WordNet(str(path), _CACHE.load(_database_in(Path(path).expanduser()), fingerprint))
-    content = _CACHE.copy_of(fingerprint) or _CACHE.load(
-        find_wordnet() or fetch(ZIP_NAME, ZIP_URL, ZIP_CHECKSUM), fingerprint
+    content = _CACHE.load_default(
+        lambda: find_wordnet() or fetch(ZIP_NAME, ZIP_URL, ZIP_CHECKSUM), fingerprint
     )
     return WordNet("WordNet 3.0", content)
 

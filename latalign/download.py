@@ -1,8 +1,10 @@
-"""Public files, downloaded into the data folder on first use and checked against their hashes."""
+"""Public files, downloaded into the data folder on first use and checked before they are kept."""
 
 import hashlib
+import re
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from latalign.errors import InputError, LatalignError, warn
@@ -11,16 +13,23 @@ from latalign.storage import atomic_path, check_writable, data_dir
 _SECONDS_TO_CONNECT = 5
 _SECONDS_OF_SILENCE = 30
 _SECONDS_BETWEEN_REPORTS = 3
+_PAUSES = (1, 2, 4)
+_LONGEST_PAUSE = 30
+_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
+_WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype|!--|\?xml|html|head|body|meta|script)", re.I)
 
 
-def fetch(name: str, url: str | None, checksum: str | None) -> Path:
+def fetch(
+    name: str, url: str | None, checksum: str | None, parse: Callable[[Path], object] | None = None
+) -> Path:
     """The file `name` under the data folder, downloaded if it is absent.
 
-    `checksum` is like "sha256:…". A download that fails it is discarded. A file that was put there
+    `checksum` is like "sha256:…". A download that fails it is discarded, as is one without a
+    checksum that is a web page, or for which `parse` raises `InputError`. A file that was put there
     by hand is the user's choice, so it is used, with a warning.
     """
     path = data_dir() / name
-    if path.is_file():
+    if path.is_file() and not (url and checksum is None and _is_web_page(path)):
         if not _matches(path, checksum):
             warn(f"{path} differs from the published file; delete it to download that one")
         return path
@@ -39,14 +48,29 @@ def fetch(name: str, url: str | None, checksum: str | None) -> Path:
     try:
         with atomic_path(path) as scratch:
             _download(name, url, scratch)
-            if not _matches(scratch, checksum):
-                raise LatalignError(
-                    f"the download of {name} does not match its hash ({checksum}) "
-                    f"and was discarded. {by_hand}"
-                )
+            if fault := _fault(scratch, checksum, parse):
+                raise LatalignError(f"the download of {name} {fault} and was discarded. {by_hand}")
     except OSError as error:
-        raise LatalignError(f"cannot download {name}: {_cause(error)}. {by_hand}") from error
+        raise LatalignError(f"cannot download {name}: {_diagnose(error)[0]}. {by_hand}") from error
     return path
+
+
+def _fault(path: Path, checksum: str | None, parse: Callable[[Path], object] | None) -> str | None:
+    if checksum is not None:
+        return None if _matches(path, checksum) else f"does not match its hash ({checksum})"
+    if _is_web_page(path):
+        return "is a web page (does this network ask for a login?)"
+    try:
+        if parse is not None:
+            parse(path)
+    except InputError as error:
+        return f"cannot be read ({str(error).removeprefix(str(path)).lstrip(', ')})"
+    return None if path.stat().st_size else "is empty"
+
+
+def _is_web_page(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _WEB_PAGE.match(file.read(1024)) is not None
 
 
 def _matches(path: Path, checksum: str | None) -> bool:
@@ -62,20 +86,40 @@ def _download(name: str, url: str, target: Path) -> None:
     import pooch
 
     print(f"downloading {name} from {url}", file=sys.stderr, flush=True)
-    downloader = pooch.HTTPDownloader(
-        progressbar=_Meter(name),
-        chunk_size=1 << 16,
-        timeout=(_SECONDS_TO_CONNECT, _SECONDS_OF_SILENCE),
-    )
-    downloader(url, str(target), None)
+    for pause in (*_PAUSES, None):
+        downloader = pooch.HTTPDownloader(
+            progressbar=_Meter(name),
+            chunk_size=1 << 16,
+            timeout=(_SECONDS_TO_CONNECT, _SECONDS_OF_SILENCE),
+        )
+        try:
+            downloader(url, str(target), None)
+            return
+        except OSError as error:
+            cause, least_pause = _diagnose(error)
+            if pause is None or least_pause is None:
+                raise
+            pause = max(pause, least_pause)
+            print(f"{name}: {cause}; trying again in {pause} s", file=sys.stderr, flush=True)
+            time.sleep(pause)
 
 
-def _cause(error: OSError) -> str:
-    """A few words in place of the HTTP library's nested exceptions."""
-    response = getattr(error, "response", None)
-    if response is not None:
-        return f"the server answered {response.status_code}"
-    return error.strerror or "the connection failed (is this machine offline?)"
+def _diagnose(error: OSError) -> tuple[str, int | None]:
+    """The cause in a few words, and the seconds to wait at least if another try may succeed."""
+    import requests
+    from urllib3.exceptions import MaxRetryError
+
+    if not isinstance(error, requests.RequestException):
+        return error.strerror or str(error), None
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        status, asked = error.response.status_code, error.response.headers.get("Retry-After", "")
+        wait = min(int(asked), _LONGEST_PAUSE) if asked.isdecimal() else 0
+        return f"the server answered {status}", wait if status in _PASSING_STATUSES else None
+    if isinstance(error, requests.exceptions.SSLError) and "CERTIFICATE" in str(error):
+        return "the server's certificate is not trusted (see REQUESTS_CA_BUNDLE)", None
+    if error.args and isinstance(error.args[0], MaxRetryError):
+        return "the server cannot be reached (is this machine offline?)", None
+    return "the transfer was cut off", 0
 
 
 class _Meter:

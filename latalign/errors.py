@@ -11,6 +11,13 @@ class InputError(LatalignError, ValueError):
     """Bad usage or input. The message names the place and cause; the command exits with 2."""
 
 
+class WriteError(LatalignError, OSError):
+    """There was no room for a file. `filename` says which, and `errno` why."""
+
+    def __str__(self) -> str:
+        return f"cannot write {self.filename}: {self.strerror}"
+
+
 class LatalignWarning(UserWarning):
     """Something worth knowing that does not stop the work."""
 

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterable
 
-from latalign.storage import atomic_path
+from latalign.storage import atomic_path, naming_failure
 
 # Control codes, line separators, direction overrides, and surrogates that no encoding can print.
 _UNPRINTABLE = re.compile(
@@ -27,5 +27,6 @@ def write_text(path: str | None, pieces: Iterable[str]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         encoding = None if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
-    sys.stdout.writelines(pieces)
-    sys.stdout.flush()
+    with naming_failure("standard output"):
+        sys.stdout.writelines(pieces)
+        sys.stdout.flush()

@@ -1,5 +1,6 @@
 """Where files live, and writing them so that a failure leaves nothing half done."""
 
+import errno
 import os
 import shutil
 import uuid
@@ -10,7 +11,7 @@ from typing import TypeAlias
 
 from platformdirs import user_cache_path
 
-from latalign.errors import InputError
+from latalign.errors import InputError, WriteError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -41,20 +42,33 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path that replaces `path` only if the block succeeds."""
     check_writable(path)
     if _is_stream(Path(path)):
-        yield Path(path)
+        with naming_failure(path):
+            yield Path(path)
         return
     target = Path(path).resolve()
     # The name keeps its ending, by which some writers choose a format.
     scratch = target.with_name(f".{uuid.uuid4().hex[:12]}-{target.name[-100:]}")
     try:
-        yield scratch
-        with suppress(FileNotFoundError):
-            shutil.copymode(target, scratch)
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
-        scratch.replace(target)
+        with naming_failure(path):
+            yield scratch
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, scratch)
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
+            scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def naming_failure(name: PathLike) -> Iterator[None]:
+    """Say what was being written when there was no more room: the system's error does not."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise WriteError(error.errno, os.strerror(error.errno), str(name)) from None
 
 
 def _is_stream(path: Path) -> bool:

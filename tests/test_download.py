@@ -1,27 +1,48 @@
 import hashlib
 import threading
+import time
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
 from latalign import download
 from latalign.download import fetch
 from latalign.errors import InputError, LatalignError, LatalignWarning
+from latalign.tasks.catalogue import TASKS
+from latalign.tasks.task import DataFile
 
 BODY = b"sofa couch\n" * 20_000
 CHECKSUM = "sha256:" + hashlib.sha256(BODY).hexdigest()
 
 
+BODIES = {
+    "page": b"\n<!DOCTYPE html><title>Sign in</title>",
+    "empty": b"",
+    "json": b'{"error": "quota"}',
+    "ranking": b"qtext,label,atext\nWho?,1,Me\nWho?,0,Tea\n",
+    "bad-label": b"qtext,label,atext\nWho?,1,Me\nWho?,x,Tea\n",
+}
+
+
 class Handler(BaseHTTPRequestHandler):
+    """Answers the first request as the path's first step says, the second as its second…"""
+
     def do_GET(self):
         self.server.requests.append(self.path)
-        if self.path == "/missing":
-            self.send_error(404)
-        elif self.path != "/hang-up":
-            self.send_response(200)
-            self.send_header("Content-Length", str(len(BODY)))
+        routes = self.path.split("/")[1:]
+        route = routes[min(len(self.server.requests), len(routes)) - 1]
+        if route.isdigit():
+            self.send_response(int(route))
+            self.send_header("Retry-After", "7" if route == "429" else "soon")
             self.end_headers()
-            self.wfile.write(BODY[:100] if self.path == "/cut" else BODY)
+        elif route != "hang-up":
+            body = BODIES.get(route, BODY)
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body[:100] if route == "cut" else body)
 
     def log_message(self, *_):
         pass
@@ -32,7 +53,9 @@ def server(monkeypatch, tmp_path):
     monkeypatch.setenv("LATALIGN_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
-        running.requests = []
+        running.requests, running.pauses = [], []
+        clock = SimpleNamespace(sleep=running.pauses.append, monotonic=time.monotonic)
+        monkeypatch.setattr(download, "time", clock)
         running.url = f"http://127.0.0.1:{running.server_port}"
         threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
         yield running
@@ -60,9 +83,12 @@ def test_a_slow_download_reports_its_progress(server, capsys, monkeypatch):
     ("route", "checksum", "cause"),
     [
         ("/a", "md5:" + "0" * 32, "does not match its hash"),
-        ("/missing", CHECKSUM, "answered 404"),
-        ("/cut", None, "connection failed"),
-        ("/hang-up", CHECKSUM, "offline"),
+        ("/404", CHECKSUM, "answered 404"),
+        ("/503", CHECKSUM, "answered 503"),
+        ("/cut", None, "cut off"),
+        ("/hang-up", CHECKSUM, "cut off"),
+        ("/page", None, "is a web page"),
+        ("/empty", None, "is empty"),
     ],
 )
 def test_a_failure_leaves_nothing_and_says_what_to_do(server, tmp_path, route, checksum, cause):
@@ -90,3 +116,37 @@ def test_a_different_file_put_there_by_hand_is_kept_with_a_warning(server, tmp_p
     (tmp_path / "data/a.txt").write_text("mine")
     with pytest.warns(LatalignWarning, match="differs from the published"):
         assert fetch("a.txt", f"{server.url}/a", CHECKSUM).read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("route", "pauses"), [("/503/a", [1]), ("/cut/hang-up/502/a", [1, 2, 4]), ("/429/a", [7])]
+)
+def test_a_passing_failure_is_tried_again_after_a_pause(server, route, pauses):
+    assert fetch("a.txt", server.url + route, CHECKSUM).read_bytes() == BODY
+    assert server.pauses == pauses
+
+
+def test_a_lasting_failure_is_not_tried_again(server):
+    with pytest.raises(LatalignError, match="404"):
+        fetch("a.txt", f"{server.url}/404/a", CHECKSUM)
+    server.shutdown()
+    server.server_close()
+    with pytest.raises(LatalignError, match="offline"):
+        fetch("a.txt", f"{server.url}/a", CHECKSUM)
+    assert server.pauses == []
+
+
+def test_a_web_page_that_was_kept_is_replaced(server, tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/a.txt").write_bytes(BODIES["page"])
+    assert fetch("a.txt", f"{server.url}/a", None).read_bytes() == BODY
+
+
+@pytest.mark.parametrize(("route", "cause"), [("json", "line 1"), ("bad-label", "line 3")])
+def test_a_tasks_file_without_a_hash_is_kept_only_if_it_parses(server, tmp_path, route, cause):
+    files = (DataFile("a.csv", f"{server.url}/{route}/ranking"),)
+    task = replace(TASKS["wqmprop"], train=files, dev=files, test=files)
+    with pytest.raises(LatalignError, match=f"a.csv cannot be read .{cause}.* discarded"):
+        task.load()
+    assert list((tmp_path / "data").iterdir()) == []
+    assert list(task.load().test.pairs.b) == ["Me", "Tea"]

@@ -7,11 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import safetensors.numpy
 
-from latalign.embeddings import vectors
+from latalign.embeddings import cache, vectors
 from latalign.embeddings.cache import ResourceCache
 from latalign.embeddings.vectors import load_vectors
 from latalign.errors import InputError, LatalignWarning
+from latalign.text.forms import normalize
 
 pytestmark = pytest.mark.filterwarnings("error::latalign.errors.LatalignWarning")
 
@@ -96,7 +98,18 @@ def test_files_written_by_gensim(tmp_path):
     save_facebook_model(model, str(tmp_path / "fasttext.bin"))
     model.wv.save_word2vec_format(str(tmp_path / "w.bin"), binary=True)
     model.wv.save_word2vec_format(str(tmp_path / "w.vec"))
-    for name in ("fasttext.bin", "w.bin", "w.vec"):
+    whole = (tmp_path / "fasttext.bin").read_bytes()
+    packed = {
+        "f.bin.gz": gzip.compress,
+        "f.bin": bz2.compress,
+        "f.xz": lzma.compress,
+        "f.gz": bytes,
+    }
+    for name, compress in packed.items():
+        (tmp_path / name).write_bytes(compress(whole))
+    with zipfile.ZipFile(tmp_path / "f.zip", "w") as archive:
+        archive.writestr("f.bin", whole)
+    for name in ("fasttext.bin", "w.bin", "w.vec", "f.zip", *packed):
         found = load_vectors(tmp_path / name).lookup(WORDS)
         np.testing.assert_allclose(found, model.wv[WORDS], atol=1e-6)
     (tmp_path / "cut.bin").write_bytes((tmp_path / "fasttext.bin").read_bytes()[:300])
@@ -117,6 +130,14 @@ def test_a_zip_must_hold_one_file(tmp_path):
 def test_a_lower_case_key_wins_and_otherwise_the_first(write):
     loaded = load_vectors(write("Tea 1 0\ntea 2 0\ntea 3 0\nAsian 4 0\nASIAN 5 0\n"))
     assert loaded.lookup(["tea", "asian"])[:, 0].tolist() == [2, 4]
+
+
+@pytest.mark.parametrize("header", ["", "2 2\n"])
+@pytest.mark.parametrize("space", "\xa0\u2009\u202f\u3000\x85\u2028")
+def test_only_a_plain_space_ends_a_key(write, header, space):
+    key = f"2{space}0.5"
+    loaded = load_vectors(write(f"{header}{key} 1 2\ntea 3 4\n"))
+    assert loaded.lookup([normalize(key), "tea"]).tolist() == [[1, 2], [3, 4]]
 
 
 def test_keys_may_hold_spaces(write):
@@ -190,6 +211,38 @@ def test_a_damaged_cache_is_rebuilt(write, restart, parses, tmp_path, pattern, k
     file.write_bytes(file.read_bytes()[:kept])
     np.testing.assert_array_equal(load_vectors(path).lookup(WORDS), MATRIX)
     assert len(parses) == 2
+
+
+@pytest.mark.parametrize("always_checked", [10**6, 0])
+def test_no_changed_byte_of_the_cache_changes_a_vector(
+    write, restart, parses, tmp_path, monkeypatch, always_checked
+):
+    monkeypatch.setattr(cache, "_BYTES_ALWAYS_CHECKED", always_checked)
+    path = write(TEXT)
+    load_vectors(path)
+    (file,) = (tmp_path / "cache").rglob("*.safetensors")
+    sound = file.read_bytes()
+    for at in range(0, len(sound), 5):
+        restart()
+        file.unlink()
+        file.write_bytes(sound[:at] + bytes([sound[at] ^ 1]) + sound[at + 1 :])
+        np.testing.assert_array_equal(load_vectors(path).lookup(WORDS), MATRIX)
+    assert len(parses) > len(sound) // 6
+
+
+def test_a_copy_without_a_checksum_serves_only_for_a_lost_file(write, restart, parses, tmp_path):
+    path = write(TEXT)
+    fingerprint = load_vectors(path).fingerprint
+    (file,) = (tmp_path / "cache").rglob("*.safetensors")
+    unchecked = safetensors.numpy.save(safetensors.numpy.load(file.read_bytes()))
+    for lost in (False, True):
+        restart()
+        file.unlink()
+        file.write_bytes(unchecked)
+        if lost:
+            path.unlink()
+        np.testing.assert_array_equal(load_vectors(path, fingerprint).lookup(WORDS), MATRIX)
+        assert len(parses) == 2
 
 
 def test_an_unwritable_cache_is_done_without(write):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from latalign.data.dataset import Label, Pairs, Target
 from latalign.errors import InputError
+from latalign.tables.cells import LONGEST_NAME
 
 MAX_CLASSES = 100
 
@@ -36,7 +37,9 @@ _PAIRS_COMPARED = 500
 
 def class_key(label: Label) -> str:
     """What two spellings of one class share: " Yes." and "yes", or 1, "1.0" and True."""
-    text = " ".join(unicodedata.normalize("NFKC", str(label)).casefold().split())
+    if len(text := str(label).strip()) > LONGEST_NAME:
+        return text
+    text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
     text = _STRAY.sub("", text) or text
     text = {"y": "yes", "n": "no"}.get(text, text)
     try:

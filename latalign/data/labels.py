@@ -21,6 +21,8 @@ from latalign.data.dataset import Dataset, GoldLinks, Kind, Label, Pairs, Target
 from latalign.errors import InputError, warn
 
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?(e[-+]?\d+)?|True|False")
+_LARGEST_LABEL = 1e50
+"""A correlation multiplies four of them."""
 _LINK = re.compile(r"([0-9]{1,9})([-?p])([0-9]{1,9})")
 
 
@@ -86,6 +88,11 @@ def _numbers(pairs: Pairs, labels: Sequence[Label]) -> Array:
             ) from None
         if not math.isfinite(numbers[index]):
             raise InputError(f"{pairs.place(index)}: the label is {label}, not a finite number")
+        if abs(numbers[index]) > _LARGEST_LABEL:
+            raise InputError(
+                f"{pairs.place(index)}: the label {label} is too large to compute with; "
+                f"rescale the labels to lie within ±{_LARGEST_LABEL:g}"
+            )
     return numbers
 
 

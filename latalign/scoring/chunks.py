@@ -68,7 +68,5 @@ def offering_to_skip(model: Model, pairs: Pairs) -> Iterator[None]:
 def _long_rows(model: Model, pairs: Pairs) -> dict[int, str]:
     """The rows over the model's limit, which a setting such as the ILP solver may lower."""
     limit = getattr(model.settings, "token_limit", MAX_TOKENS)
-    longest: dict[int, int] = {}
-    for row, _, count in long_texts(pairs, limit):
-        longest[row] = max(count, longest.get(row, 0))
-    return {row: f"{count} tokens; the limit is {limit}" for row, count in longest.items()}
+    excesses = sorted(long_texts(pairs, limit), key=lambda excess: excess.found)
+    return {e.row: f"{e.found} {e.unit}; the limit is {e.limit}" for e in excesses}

@@ -1,24 +1,28 @@
 """CSV, TSV and plain lines: which separator a file uses, and whether its quotes are quoting."""
 
 import csv
+import io
 import re
 import statistics
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple
 
 from latalign.errors import InputError
-from latalign.tables.cells import number_of
+from latalign.tables.cells import MAX_CHARACTERS, Row, number_of, too_long
 from latalign.tables.grid import table_from_grid
 from latalign.tables.header import MAX_TITLE_ROWS, familiar_names
 from latalign.tables.names import TEXT, mentions
-from latalign.tables.source import Source
+from latalign.tables.source import BLANK, Source
 from latalign.tables.table import Record, Table, TableOptions
 
-_LINES_EXAMINED = 300
+MAX_COLUMNS = 100_000
+
+_LINES_EXAMINED, _CHARACTERS_EXAMINED = 300, 5_000_000
 _BITEXT = "|||"
 _NO_DELIMITER = "\n"
 _DELIMITERS = ("\t", _BITEXT, ";", "|", ",")
@@ -40,7 +44,7 @@ class _Dialect(NamedTuple):
 def read_delimited(
     source: Source, options: TableOptions, expected: Collection[str], pairs: bool
 ) -> Table:
-    lines = list(islice(source.lines(newline=""), _LINES_EXAMINED))
+    lines = _first_lines(source)
     declared = _DECLARATION.fullmatch(lines[0]) if lines else None
     delimiter = _given_delimiter(options.delimiter) or (declared and declared[1])
     if not delimiter and not pairs and _is_list_of_texts(lines, expected):
@@ -55,7 +59,9 @@ def read_delimited(
     header = options.header
     if header is None and delimiter == _NO_DELIMITER and source.suffix not in (".csv", ".tsv"):
         header = bool(lines) and familiar_names([lines[0]], expected) > 0
-    table = table_from_grid(source.name, "line", grid, header, expected, delimiter)
+    table = table_from_grid(
+        source.name, "line", grid, header, expected, delimiter, partial(_swallows_rows, dialect)
+    )
     if delimiter == _NO_DELIMITER and not table.has_header:
         return replace(table, columns=["text"])
     return table
@@ -103,7 +109,7 @@ def _evidence(
     split = [len(row) for row in rows if len(row) > 1]
     if not split:
         return 0, 0.0
-    names = max(familiar_names(row, expected) for row in rows[: MAX_TITLE_ROWS + 1])
+    names = max(familiar_names(row[:MAX_COLUMNS], expected) for row in rows[: MAX_TITLE_ROWS + 1])
     alike = len(split) if delimiter == "\t" else split.count(statistics.mode(split))
     return (names if names > 1 else 0), alike / len(rows)
 
@@ -168,30 +174,81 @@ def _sample(lines: list[str], dialect: _Dialect) -> list[list[str]]:
         if dialect.quoted and dialect.delimiter != _BITEXT:
             rows += csv.reader(lines, delimiter=dialect.delimiter, skipinitialspace=dialect.padded)
         else:
-            rows += _split(lines, dialect)
+            rows += (_split(line, dialect) for line in lines)
     return [row for row in rows if len(row) > 1 or "".join(row).strip()]
 
 
-def _split(lines: Iterable[str], dialect: _Dialect) -> Iterator[list[str]]:
-    rows = (line.rstrip("\r\n").split(dialect.delimiter) for line in lines)
-    return ([cell.strip() for cell in row] for row in rows) if dialect.padded else rows
+def _split(line: str, dialect: _Dialect) -> list[str]:
+    row = line.rstrip("\r\n").split(dialect.delimiter)
+    return [cell.strip() for cell in row] if dialect.padded else row
+
+
+def _first_lines(source: Source) -> list[str]:
+    lines: list[str] = []
+    size = 0
+    for _, line in islice(source.filled_lines(), _LINES_EXAMINED):
+        lines.append(line)
+        if (size := size + len(line)) > _CHARACTERS_EXAMINED:
+            break
+    return lines
 
 
 def _records(source: Source, dialect: _Dialect) -> Iterator[Record]:
-    stream = source.lines(newline="")
+    """The rows that are more than an empty line, each with the number of its first line."""
+    blank = BLANK.replace("\t", "") if dialect.delimiter == "\t" else BLANK
     if not dialect.quoted:
-        yield from enumerate(_split(stream, dialect), 1)
+        for number, line in source.filled_lines(blank):
+            if len(row := _split(line, dialect)) > MAX_COLUMNS:
+                raise _too_wide(source, number)
+            yield number, row
         return
+    number = 1  # The line on which the next row starts.
+    skipped = 0  # Lines that the reader has not been given.
+
+    def blocks() -> Iterator[Iterable[str]]:
+        nonlocal number, skipped
+        unclosed, start = 0, 0
+        for first, block in source.blocks():
+            if number == reader.line_num + skipped + 1:
+                number, skipped = first, first - 1 - reader.line_num
+                if not block.strip(blank):
+                    continue
+            else:
+                unclosed, start = (unclosed if start == number else 0) + len(block), number
+                if unclosed > MAX_CHARACTERS:
+                    raise too_long(f"{source.name}, line {number}", 'cell that opens with "')
+            yield io.StringIO(block, newline="")
+
     reader = csv.reader(
-        stream, delimiter=dialect.delimiter, skipinitialspace=dialect.padded, strict=True
+        chain.from_iterable(blocks()),
+        delimiter=dialect.delimiter,
+        skipinitialspace=dialect.padded,
+        strict=True,
     )
-    number = 1
     try:
         for row in reader:
-            yield number, row
-            number = reader.line_num + 1
+            if len(row) > MAX_COLUMNS:
+                raise _too_wide(source, number)
+            if len(row) > 1 or (row and row[0].strip(blank)):
+                yield number, row
+            number = reader.line_num + skipped + 1
     except csv.Error:
         raise InputError(
             f'{source.name}, line {number}: a cell opens with " but does not close with it; '
             'put double quotes round the whole cell, and write each " inside it as ""'
         ) from None
+
+
+def _too_wide(source: Source, line: int) -> InputError:
+    return InputError(f"{source.name}, line {line}: a row may have {MAX_COLUMNS:,} cells at most")
+
+
+def _swallows_rows(dialect: _Dialect, row: Row, width: int) -> bool:
+    """Whether a row's lines would each be a row, but for two stray quotes that pair up."""
+    text = dialect.delimiter.join(row)
+    if width < 2 or not ("\n" in text or "\r" in text):
+        return False
+    # In running text a comma or semicolon has a space after it.
+    separator = re.escape(dialect.delimiter) + ("" if dialect.padded else "(?! )")
+    widths = [len(re.split(separator, line)) for line in text.splitlines() if line]
+    return widths.count(width) >= max(2, 0.6 * len(widths))

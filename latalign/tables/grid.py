@@ -24,8 +24,12 @@ def table_from_grid(
     header: bool | None,
     expected: Collection[str],
     delimiter: str | None = None,
+    swallows: Callable[[Row, int], bool] = lambda row, width: False,
 ) -> Table:
-    """Find the header and check every row, so that a bad one is met before any work is done."""
+    """Find the header and check every row, so that a bad one is met before any work is done.
+
+    `swallows` tells, given the table's width, a row that seems to hold others.
+    """
     source = f"{name}, {unit}"
     top = first_rows(grid)
     if not top:
@@ -48,8 +52,12 @@ def table_from_grid(
         return _is_blank(row) and not (keeps_empty_pairs and len(row) == 2)
 
     size, width = 0, _filled_width(heading) or (usual if keeps_empty_pairs else 1)
-    left_out, longer = Tally(), Tally()
+    left_out, longer, swallowing = Tally(), Tally(), Tally()
+    last_number, last_row = top[0]
     for number, row in grid():
+        if number > last_number + 1 and swallows(last_row, usual):
+            swallowing.add(f"{source} {last_number}")
+        last_number, last_row = number, row
         if number <= start:
             continue
         if is_left_out(row):
@@ -64,8 +72,13 @@ def table_from_grid(
                 if heading or delimiter != "\t":
                     raise _too_many_cells(f"{source} {number}", filled, usual, delimiter)
                 longer.add(f"{source} {number}")
+    if swallows(last_row, usual):
+        swallowing.add(f"{source} {last_number}")
     left_out.warn("left out as blank or as a repeat of the header")
     longer.warn(f"with more than the usual {usual} cells")
+    swallowing.warn(
+        'with a quoted cell whose lines look like rows; look for a stray " at its start'
+    )
     padding = [None if delimiter is None else ABSENT] * width
 
     def records() -> Iterator[Record]:
@@ -89,7 +102,7 @@ def _names(row: Row) -> list[str]:
 def _is_blank(row: Row) -> bool:
     if row and type(row[0]) is str and row[0][:1].isalnum():
         return False
-    return all(is_empty(cell) or cell == "\x1a" for cell in row)
+    return row.count("") == len(row) or all(is_empty(cell) or cell == "\x1a" for cell in row)
 
 
 def _filled_width(row: Row) -> int:

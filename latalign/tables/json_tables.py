@@ -15,7 +15,10 @@ from latalign.tables.table import Record, Table
 
 Items = Callable[[], Iterable[tuple[int, Any]]]
 
+_CHUNK = 1 << 14
 _DEEPEST_STREAMED = 100
+"""`ijson.items` has no such limit, and takes memory by the square of the depth."""
+_MOST_HELD_WHOLE = 500_000_000
 _OPENING = re.compile(r'\s*(\{\s*"[^"\n]*"\s*:|\[\s*(\{\s*"|\[\s*["\d]|".*\]\s*$))', re.MULTILINE)
 _HALF_AN_EMOJI = re.compile(r"\\ud[89ab]..(?!\\ud[c-f])", re.IGNORECASE)
 # Raw tabs and line breaks inside strings are common in files typed by hand.
@@ -68,7 +71,7 @@ def _lists(name: str, unit: str, items: Items) -> Iterator[Record]:
 
 
 def _start(source: Source) -> str:
-    filled = (block for _, block in source.blocks() if not block.isspace())
+    filled = (block for _, block in source.blocks(endless_with='"') if not block.isspace())
     return "".join(islice(filled, 2)).lstrip()
 
 
@@ -93,13 +96,21 @@ def _is_complete(text: str) -> bool:
 
 
 def _lines(source: Source) -> Iterator[tuple[int, Any]]:
-    for number, line in enumerate(source.lines(), 1):
+    for number, line in source.filled_lines():
         if text := line.strip().lstrip("\ufeff"):
             yield number, _decoded(source, text, number)
 
 
 def _whole(source: Source) -> Any:
-    return _decoded(source, "".join(block for _, block in source.blocks()), 1)
+    blocks, size = [], 0
+    for _, block in source.blocks(endless_with='"'):
+        blocks.append(block)
+        if (size := size + len(block)) > _MOST_HELD_WHOLE:
+            raise InputError(
+                f"{source.name} has over {_MOST_HELD_WHOLE:,} characters and is not one list in "
+                "strict JSON, so it cannot be read a row at a time; save it as JSON Lines"
+            )
+    return _decoded(source, "".join(blocks), 1)
 
 
 def _array(source: Source) -> Iterator[Any]:
@@ -108,13 +119,14 @@ def _array(source: Source) -> Iterator[Any]:
 
     built, done = ijson.ObjectBuilder(), 0
     # ijson would turn half an emoji into "?", so it gets a NUL instead, at which it gives up.
-    chunks = (_HALF_AN_EMOJI.sub("\0", text).encode() for _, text in source.blocks())
+    blocks = (_HALF_AN_EMOJI.sub("\0", text) for _, text in source.blocks(endless_with='"'))
+    chunks = (text[k : k + _CHUNK].encode() for text in blocks for k in range(0, len(text), _CHUNK))
     with suppress(ijson.JSONError, UnicodeError):
-        for event in ijson.basic_parse(ijson.from_iter(chunks), use_float=True):
-            built.event(*event)
-            if len(built.containers) > _DEEPEST_STREAMED:
+        for event, value in ijson.basic_parse(ijson.from_iter(chunks), use_float=True):
+            built.event(event, value)
+            if (depth := len(built.containers)) > _DEEPEST_STREAMED:
                 break
-            if len(built.containers) == 1 and built.value:
+            if depth == 1 and built.value:
                 done += 1
                 yield built.value.pop()
         else:

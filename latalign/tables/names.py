@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from latalign.tables.cells import LONGEST_NAME
+
 
 def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -56,7 +58,7 @@ _GLUED = re.compile(r"(text|sentence|student|reference|gold|pair|query)(a|b|answ
 
 def words(name: str) -> list[str]:
     """The words of a name in any style: "sentence_A", "#1 String", "studentAnswer"."""
-    spaced = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", name)).casefold()
+    spaced = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", name[:LONGEST_NAME])).casefold()
     found: list[str] = []
     for word in _WORD.findall(spaced):
         glued = _GLUED.fullmatch(word)

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,13 +12,20 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from latalign.errors import InputError
-from latalign.tables.cells import ABSENT, Cell, text_of
+from latalign.tables.cells import ABSENT, MAX_CHARACTERS, Cell, text_of, too_long
 from latalign.tables.source import Source
 from latalign.tables.table import Record, Table
 
 _ROWS_READ_AT_ONCE = 2_000
 _ROWS_A_GROUP = 20_000
+_DEEPEST = 40
 _UNCONVERTIBLE = (pa.ArrowException, OverflowError, TypeError, UnicodeError)
+
+
+class _Exact(str):
+    """The text of a date or time that Python cannot hold, with the value for writing it back."""
+
+    scalar: Any
 
 
 def read_parquet(source: Source) -> Table:
@@ -80,10 +87,15 @@ def _table(name: str, parts: Sequence[tuple[Source, dict[str, Cell]]]) -> Table:
         for source, keys in parts:
             with _opened(source) as file:
                 for batch in file.iter_batches(_ROWS_READ_AT_ONCE, use_threads=False):
-                    read = batch.to_pydict()
+                    arrays = zip(batch.schema.names, batch.columns, strict=True)
+                    read = {column: _cells(array) for column, array in arrays}
                     cells = [read.get(c) or [keys.get(c)] * len(batch) for c in columns]
-                    yield from enumerate(map(list, zip(*cells, strict=True)), number + 1)
-                    number += len(batch)
+                    large = batch.nbytes > MAX_CHARACTERS
+                    for row in map(list, zip(*cells, strict=True)):
+                        number += 1
+                        if large and any(type(c) is str and len(c) > MAX_CHARACTERS for c in row):
+                            raise too_long(f"{name}, row {number}", "cell")
+                        yield number, row
 
     types = {column: _common_type(kinds) for column, kinds in found.items()}
     return Table(name, "row", columns, size, records, types=types)
@@ -94,8 +106,35 @@ def _opened(source: Source) -> Iterator[Any]:
     with source.binary() as stream:
         try:
             yield pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+        except InputError:
+            raise
         except (pa.ArrowException, OSError, ValueError) as error:
             raise InputError(f"{source.name} cannot be read as Parquet: {error}") from None
+
+
+def _cells(array: Any) -> list[Cell]:
+    if "time64[ns]" not in str(array.type):
+        with suppress(OverflowError, ValueError):
+            return list(array.to_pylist())
+    cells = []
+    for scalar, text in zip(array, array.cast(_times_as_text(array.type)).to_pylist(), strict=True):
+        with suppress(OverflowError, ValueError):
+            if pa.scalar(scalar.as_py(), array.type).equals(scalar):
+                cells.append(scalar.as_py())
+                continue
+        cells.append(_Exact(text_of(text)))
+        cells[-1].scalar = scalar
+    return cells
+
+
+def _times_as_text(kind: Any) -> Any:
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_times_as_text(field.type)) for field in kind])
+    if pa.types.is_map(kind):
+        return pa.map_(_times_as_text(kind.key_type), _times_as_text(kind.item_type))
+    if kind.num_fields:
+        return pa.large_list(_times_as_text(kind.value_type))
+    return pa.string() if pa.types.is_temporal(kind) else kind
 
 
 def _partition(text: str) -> Cell:
@@ -106,12 +145,22 @@ def _partition(text: str) -> Cell:
 
 def _array(cells: Sequence[Cell], wanted: Any) -> Any:
     values = [None if cell is ABSENT else cell for cell in cells]
+    if wanted is None and _too_deep(values):
+        return _strings(values)
     try:
-        array = pa.array(values, type=wanted)
+        array = pa.array([v.scalar if type(v) is _Exact else v for v in values], type=wanted)
     except _UNCONVERTIBLE:
         return _strings(values)
     # Parquet has no way to store an object without fields.
     return _strings(values) if "struct<>" in str(array.type) else array
+
+
+def _too_deep(values: Sequence[Cell]) -> bool:
+    """Readers of Parquet refuse deep nesting, and Arrow can crash on it."""
+    for _ in range(_DEEPEST + 1):
+        nested = (v for v in values if isinstance(v, list | dict))
+        values = [inner for v in nested for inner in (v.values() if isinstance(v, dict) else v)]
+    return bool(values)
 
 
 def _strings(values: Sequence[Cell]) -> Any:

@@ -19,11 +19,13 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any, Literal
 
-from latalign.errors import InputError, warn
-from latalign.storage import PathLike
+from latalign.errors import InputError, WriteError, warn
+from latalign.storage import PathLike, naming_failure
+from latalign.tables.cells import MAX_CHARACTERS, too_long
 
 DAMAGED_ARCHIVE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 ZIP = b"PK\x03\x04"
+BLANK = " \t\r\n"
 STRAY = re.compile("[\udc00-\udcff]+")
 """Bytes that the encoding cannot read, each held as U+DC00 plus its value."""
 
@@ -94,8 +96,18 @@ class Source:
             with next(found, lambda stream: stream)(raw) as stream:
                 yield stream
 
-    def blocks(self) -> Iterator[tuple[int, str]]:
-        """Runs of whole lines with their ends as written, each after its first line's number."""
+    def plain_path(self) -> Path:
+        """An unpacked file under a name that does not say otherwise, for another library."""
+        with self.binary() as stream:
+            if type(stream) is not io.BufferedReader or self._path.suffix.lower() != self.suffix:
+                self._copy(stream)
+        return self._path
+
+    def blocks(self, endless_with: str = "\n") -> Iterator[tuple[int, str]]:
+        """Runs of whole lines with their ends as written, each after its first line's number.
+
+        An over-long line is refused, or comes in parts as long as each part holds `endless_with`.
+        """
         with self.binary() as raw:
             if self.head.startswith(ZIP):
                 names = ", ".join(zipfile.ZipFile(raw).namelist()[:5])
@@ -105,15 +117,35 @@ class Source:
             except LookupError:
                 raise InputError(f"there is no text encoding '{self.encoding}'") from None
             number = 1
-            while block := stream.read(_BLOCK) + stream.readline():
-                if not block.isascii():
-                    block = self._mended(block.removeprefix("\ufeff" * (number == 1)), number)
+            while block := stream.read(_BLOCK):
+                begun = len(block) - 1 - max(block.rfind("\n"), block.rfind("\r"))
+                rest = stream.readline(MAX_CHARACTERS + 2 - begun)
+                if (
+                    begun + len(line := rest.rstrip("\r\n")) > MAX_CHARACTERS
+                    and endless_with not in line
+                ):
+                    raise too_long(f"{self.name}, line {number + _line_breaks(block)}", "line")
+                block += rest
+                block = block.removeprefix("\ufeff") if number == 1 else block
+                try:
+                    block.encode()  # The quickest search for strays.
+                except UnicodeEncodeError:
+                    block = self._mended(block, number)
                 yield number, block
                 number += _line_breaks(block)
 
-    def lines(self, newline: Literal[""] | None = None) -> Iterator[str]:
-        """The lines, ending in line feeds or, with `newline=""`, as they were written."""
-        return chain.from_iterable(io.StringIO(block, newline) for _, block in self.blocks())
+    def lines(self) -> Iterator[str]:
+        """Every line, ending in a line feed however it was written."""
+        return chain.from_iterable(io.StringIO(block, None) for _, block in self.blocks())
+
+    def filled_lines(
+        self, blank: str = BLANK, endless_with: str = "\n"
+    ) -> Iterator[tuple[int, str]]:
+        """The lines that hold more than `blank` characters, after their numbers."""
+        for first, block in self.blocks(endless_with):
+            if block.strip(blank):
+                lines = enumerate(io.StringIO(block, None), first)
+                yield from (line for line in lines if line[1].lstrip(blank))
 
     def _mended(self, block: str, number: int) -> str:
         def place(found: re.Match[str]) -> str:
@@ -145,7 +177,10 @@ class Source:
         return STRAY.sub(_as_western, block)
 
     def _copy(self, stream: IO[bytes]) -> None:
-        with tempfile.NamedTemporaryFile(prefix="latalign-", delete=False) as copy:
+        with (
+            naming_failure(f"a copy of {self.name} in {tempfile.gettempdir()}"),
+            tempfile.NamedTemporaryFile(prefix="latalign-", delete=False) as copy,
+        ):
             self._path = Path(copy.name)
             weakref.finalize(self, self._path.unlink, missing_ok=True)
             shutil.copyfileobj(stream, copy)
@@ -154,6 +189,8 @@ class Source:
     def _explaining_failures(self) -> Iterator[None]:
         try:
             yield
+        except WriteError:
+            raise
         except FileNotFoundError:
             raise InputError(f"cannot read {self.name}: there is no such file") from None
         except DAMAGED_ARCHIVE:
@@ -164,12 +201,12 @@ class Source:
             raise InputError(f"cannot read {self.name}: {error.strerror or error}") from None
 
 
-def word_lines(path: PathLike) -> Iterator[str]:
-    """The lines of a list of words, of which published ones have stray bytes here and there."""
-    for number, line in enumerate(Source(path, strays="all").lines(), 1):
+def word_lines(path: PathLike, endless_with: str = "\n") -> Iterator[tuple[int, str]]:
+    """The filled lines of a list of words, of which published ones have some stray bytes."""
+    for number, line in Source(path, strays="all").filled_lines(endless_with=endless_with):
         if "\0" in line:
             raise InputError(f"{path}, line {number}: this is not text. Save it as UTF-8")
-        yield line
+        yield number, line
 
 
 def _wide_encoding(head: bytes) -> str | None:

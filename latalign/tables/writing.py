@@ -72,9 +72,12 @@ def write_table(
 def strict_json(value: Any) -> str:
     """One line that every parser reads and no terminal acts on; null stands for NaN."""
     try:
-        text = json.dumps(value, ensure_ascii=False, allow_nan=False, default=_json_value)
-    except ValueError:
-        text = json.dumps(_finite(value), ensure_ascii=False, default=_json_value)
+        try:
+            text = json.dumps(value, ensure_ascii=False, allow_nan=False, default=_json_value)
+        except ValueError:
+            text = json.dumps(_finite(value), ensure_ascii=False, default=_json_value)
+    except RecursionError:
+        raise InputError("a cell holds lists or objects that are nested too deeply") from None
     return text if text.isascii() else _LEFT_RAW.sub(lambda c: f"\\u{ord(c[0]):04x}", text)
 
 

@@ -48,7 +48,7 @@ def _of_task(task: Task) -> Item:
         licence=task.licence,
         citation=task.citation,
         present=lambda: all(file.present for file in task.files),
-        fetch=lambda: [file.fetch() for file in task.files],
+        fetch=lambda: list(map(task.fetch, task.files)),
     )
 
 

@@ -45,8 +45,8 @@ class DataFile:
     def present(self) -> bool:
         return self.path.is_file() or (self.archive is not None and self.archive.present)
 
-    def fetch(self) -> Path:
-        """The file, or the archive that holds it, downloaded if need be."""
+    def fetch(self, parse: Callable[[Path], object] | None = None) -> Path:
+        """The file, or the archive that holds it. A download without a hash must `parse`."""
         if self.packaged:
             return self.path
         if not self.path.is_file():
@@ -56,7 +56,7 @@ class DataFile:
                 raise InputError(f"there is no file {self.path}; {self.how_to_get}")
         from latalign.download import fetch
 
-        return fetch(self.name, self.url, self.checksum)
+        return fetch(self.name, self.url, self.checksum, parse)
 
     def lines(self) -> Iterator[str]:
         path = self.fetch()
@@ -115,10 +115,13 @@ class Task:
     def files(self) -> tuple[DataFile, ...]:
         return self.train + self.dev + self.test
 
+    def fetch(self, file: DataFile) -> Path:
+        return file.fetch(lambda download: self._dataset([DataFile(str(download))]))
+
     def load(self) -> Splits:
         for file in self.files:
             if not file.present:
-                file.fetch()
+                self.fetch(file)
         train = self._dataset(self.train)
         if not self.test:
             return _three_ways(train)

@@ -6,6 +6,9 @@ from collections.abc import Iterable
 
 from latalign.text.characters import APOSTROPHES
 
+MAX_TOKEN_CHARACTERS = 10_000
+"""Normalising a run of combining marks takes quadratic time, and cannot be interrupted."""
+
 _PLAIN = str.maketrans(
     # Half of an emoji, as a cut JSON string leaves it, cannot be encoded.
     dict.fromkeys(map(chr, range(0xD800, 0xE000)), "\ufffd")
@@ -35,7 +38,7 @@ def normalize(word: str) -> str:
     """The word in NFKC and case-folded, with plain quotes and hyphens."""
     if word.isascii():
         return word.lower()
-    plain = _FORMATTING.sub("", word).translate(_PLAIN)
+    plain = _FORMATTING.sub("", word[:MAX_TOKEN_CHARACTERS]).translate(_PLAIN)
     folded = unicodedata.normalize("NFKC", plain).casefold()
     return unicodedata.normalize("NFKC", folded)
 

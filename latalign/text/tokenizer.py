@@ -12,7 +12,7 @@ from latalign.data.dataset import Pairs
 from latalign.errors import InputError
 from latalign.hashing import pack
 from latalign.text.characters import class_table
-from latalign.text.forms import token_form
+from latalign.text.forms import MAX_TOKEN_CHARACTERS, token_form
 from latalign.text.scanner import SPAN, Scan, scan_into
 
 TOKENIZER_VERSION = 1
@@ -51,20 +51,33 @@ def count_tokens(texts: Sequence[str], pretokenized: bool = False) -> Array:
     return np.diff(scan(texts, pretokenized).first)
 
 
-def long_texts(pairs: Pairs, limit: int) -> Iterator[tuple[int, int, int]]:
-    """The row, the side and the count of each text of more than `limit` tokens, in order."""
+class Excess(NamedTuple):
+    """A text that has too many tokens, or too long a token."""
+
+    row: int
+    side: int
+    found: int
+    limit: int
+    unit: str
+
+
+def long_texts(pairs: Pairs, limit: int) -> Iterator[Excess]:
+    """Each text with more than `limit` tokens or with an over-long one, in order."""
     # A token takes at least one character, so short texts need no counting.
-    for row, side in np.argwhere(pairs.characters.transpose() > limit).tolist():
-        text = (pairs.a, pairs.b)[side][row]
-        if (count := int(count_tokens([text], pairs.pretokenized)[0])) > limit:
-            yield row, side, count
+    suspects = pairs.characters.transpose() > min(limit, MAX_TOKEN_CHARACTERS)
+    for row, side in np.argwhere(suspects).tolist():
+        spans = scan([(pairs.a, pairs.b)[side][row]], pairs.pretokenized).spans
+        if len(spans) > limit:
+            yield Excess(row, side, len(spans), limit, "tokens")
+        elif (longest := (spans["end"] - spans["start"]).max(initial=0)) > MAX_TOKEN_CHARACTERS:
+            yield Excess(row, side, int(longest), MAX_TOKEN_CHARACTERS, "characters in one token")
 
 
 def check_lengths(pairs: Pairs, limit: int = MAX_TOKENS, whose: str = "the") -> None:
-    """Refuse the first pair that has a text of more than `limit` tokens."""
-    for row, side, count in long_texts(pairs, limit):
-        which = ("first", "second")[side]
+    """Refuse the first pair that has a text of more than `limit` tokens, or an over-long token."""
+    for row, side, found, most, unit in long_texts(pairs, limit):
+        which, whose = ("first", "second")[side], whose if most == limit else "the"
         raise InputError(
-            f"{pairs.place(row)}: the {which} text has {count:,} tokens and {whose} limit "
-            f"is {limit}; shorten it, or cut it with --truncate (truncate=True)"
+            f"{pairs.place(row)}: the {which} text has {found:,} {unit} and {whose} limit "
+            f"is {most}; shorten it, or cut it with --truncate (truncate=True)"
         )
