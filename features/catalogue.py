@@ -1,5 +1,6 @@
 """Every feature by number, name and group."""
 
+from latalign.features import differences
 from latalign.features.links import LINK
 from latalign.features.rows import FAMILY_SIZE, Feature
 from latalign.features.unaligned import SIDES, UNALIGNED
@@ -18,6 +19,9 @@ FEATURES: dict[int, Feature] = {
     },
     **dict(enumerate(WHOLE_PAIR.features, WHOLE_PAIR.first)),
 }
+
+CLOSE_READING = sorted(differences.FEATURES)
+"""The features that only a model which reads closely has."""
 
 GROUPS = tuple(
     sorted({feature.group for feature in FEATURES.values()} | {"conjunctions", "fields"})

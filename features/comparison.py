@@ -8,6 +8,7 @@ from latalign.arrays import Array, Record
 from latalign.compiled import inlined, subroutine
 from latalign.compiled.cosines import dot, four_dots
 from latalign.compiled.prefetch import prefetch
+from latalign.features.meanings import relate_meanings, take_note
 from latalign.features.relations import Join, relate_words
 from latalign.features.rows import clip, has, larger
 from latalign.features.spelling import relate_compounds
@@ -36,19 +37,29 @@ def prepare_pair(
     """Fill the pair's tokens and cells, as far as `sum_up_evidence`."""
     for side in range(2):
         text, own = pair.b if side else pair.a, pair.tokens[side * pair.n : pair.n + side * pair.m]
-        _gather_text(corpus.first, corpus.ids, corpus.words, corpus.sides[index, side], text, own)
+        _gather_text(
+            corpus.first,
+            corpus.ids,
+            corpus.words,
+            corpus.notes,
+            corpus.sides[index, side],
+            text,
+            own,
+        )
         _mean_vector(corpus.units, own, text, sums, means[side])
     _compare_words(pair, corpus.units, corpus.context)
     relate_compounds(pair)
     if len(corpus.concepts):
         relate_words(pair, corpus.concepts, join)
+    if len(corpus.notes):
+        relate_meanings(pair, corpus.english)
     if len(corpus.opposites):
         _mark_opposites(pair, corpus.opposites)
 
 
 @subroutine
 def _gather_text(
-    first: Array, ids: Array, words: Array, index: int, text: Record, tokens: Array
+    first: Array, ids: Array, words: Array, notes: Array, index: int, text: Record, tokens: Array
 ) -> None:
     """Copy a text's words into `tokens`, and sum them up in `text`."""
     text.index = index
@@ -61,6 +72,8 @@ def _gather_text(
         x = tokens[k]
         x.position = first[index] + k
         x.null_score = math.nan
+        if len(notes):
+            take_note(x, notes[x.position])
         # A text's first word has a capital in any case.
         x.flags |= r.NAME * (k > 0 and x.flags & (r.CAPITALISED | r.FUNCTION) == r.CAPITALISED)
         text.importance += x.importance
@@ -141,11 +154,15 @@ def _mark_opposites(pair: Pair, opposites: Array) -> None:
 def _relation_strength(relations: int) -> float:
     if has(relations, r.IDENTICAL):
         return 1.0
-    if has(relations, r.STEM | r.LEMMA | r.COMPOUND):
+    if has(relations, r.STEM | r.LEMMA | r.COMPOUND | r.SAME_LEVEL):
         return 0.9
-    if has(relations, r.PARAPHRASE | r.SYNONYM | r.DERIVED):
+    if has(relations, r.VAGUER | r.UNDECIDED | r.NEGATED_FORM):
+        return 0.7
+    if has(relations, r.PARAPHRASE | r.SYNONYM | r.DERIVED | r.COMPARABLE | r.OTHER_LEVEL):
         return 0.5
-    return 0.4 if has(relations, r.HYPERNYM | r.HYPONYM | r.ANTONYM | r.SIMILAR) else 0.0
+    if has(relations, r.HYPERNYM | r.HYPONYM | r.ANTONYM | r.SIMILAR):
+        return 0.4
+    return 0.3 if has(relations, r.SHARED_SENSE | r.CONTRARY | r.INTERCHANGED) else 0.0
 
 
 @inlined

@@ -109,7 +109,7 @@ NEAR_LINK = UNALIGNED.add(
 
 
 @inlined
-def _side(pair: Pair, k: int) -> int:
+def side_of(pair: Pair, k: int) -> int:
     return 0 if pair.options.symmetric else 1 if k < pair.n else 2
 
 
@@ -120,10 +120,10 @@ def unaligned_features(row: Record, pair: Pair, k: int) -> None:
     begin(row, k if in_a else -1, -1 if in_a else k)
     set_scales(row, pair, x.importance, x.rarity / (pair.a.rarity if in_a else pair.b.rarity), 1)
     if pair.options.conjunctions:
-        conjoin(row, LONE_WORD + _side(pair, k), x.key, 0)
+        conjoin(row, LONE_WORD + side_of(pair, k), x.key, 0)
     if pair.options.paper:
         return
-    side = _side(pair, k) * FAMILY_SIZE
+    side = side_of(pair, k) * FAMILY_SIZE
     emit(row, side + ANY, 1.0)
     emit(row, side + BEST, x.best)
     emit(row, side + IMPORTANCE, x.importance)
@@ -177,7 +177,7 @@ def placement_features(row: Record, pair: Pair, k: int) -> None:
         before -= 1
     while after < end and pair.tokens[after].partner < 0:
         after += 1
-    side = _side(pair, k) * FAMILY_SIZE
+    side = side_of(pair, k) * FAMILY_SIZE
     if before >= first and after < end:
         adjacent = pair.tokens[before].partner + 1 == pair.tokens[after].partner
         emit(row, side + INSERTED, adjacent)

@@ -31,7 +31,7 @@ def features(model, a, b, words):
 
 @pytest.fixture(scope="module")
 def plain():
-    return with_every_weight_set()
+    return with_every_weight_set(close_reading=False)
 
 
 @pytest.fixture(scope="module")

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from latalign.aligner.differences import Marked, from_links, gather
 from latalign.aligner.lens_reasons import LensReasons
 from latalign.aligner.names import Names
 from latalign.aligner.splitting import Shares, Splitter
 from latalign.arrays import Array
 from latalign.data.dataset import Label, Pairs, Target
 from latalign.explanation.alignment import Alignment, Link, Term, Token
+from latalign.explanation.difference import Difference
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.whole_pair import BIAS, WHOLE_PAIR
 from latalign.learning.model_state import ModelState
@@ -87,6 +89,7 @@ class Explainer:
         self.weights, self.head, self.names = trained.weights, trained.head, names
         self.lens = None if lens is None else LensReasons(lens, trained.weights.dense)
         self.splitter = Splitter(trained.weights, self.lens)
+        self._reads_closely = trained.plan.options.close_reading
 
     def explain(
         self, target: Target, texts: tuple[str, str], layout: Layout, work: Workspace
@@ -109,6 +112,7 @@ class Explainer:
                 scale=self.head.target.scale,
                 baseline=float(baselines[0, index]),
             )
+            alignment = replace(alignment, differences=self._differences(alignment, layout, work))
             if not self.lens:
                 return alignment
             alignment = self.lens.completed(alignment)
@@ -123,6 +127,15 @@ class Explainer:
         probabilities = dict(zip(target.classes, scores[0].tolist(), strict=True))
         alignment = view(chosen, target.classes[chosen])
         return replace(alignment, probabilities=probabilities, runner_up=runner_up)
+
+    def _differences(
+        self, alignment: Alignment, layout: Layout, work: Workspace
+    ) -> tuple[Difference, ...]:
+        if not self._reads_closely:
+            return from_links(alignment)
+        tokens = work.tokens[: len(layout.places)]
+        marked = Marked(layout.places, tokens["partner"].tolist(), tokens["difference"].tolist())
+        return gather(layout.tokens, marked)
 
     def name_of(self, key: int) -> str:
         """Of what a share is due to."""

@@ -11,6 +11,7 @@ import numpy as np
 from latalign.aligner import state as saved
 from latalign.aligner.batches import Result, batches, map_batches, reads_on_any_thread
 from latalign.aligner.corrections import Ends, corrected
+from latalign.aligner.differences import conflicting, from_ledger
 from latalign.aligner.effects import ScoredPair, features_of, measure_effects
 from latalign.aligner.explain import Explainer, layout_of
 from latalign.aligner.lenses import lens_for, shared_cues
@@ -24,13 +25,14 @@ from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.data.fields import Fields
 from latalign.errors import InputError, warn
 from latalign.explanation.alignment import Alignment
+from latalign.explanation.difference import Difference
 from latalign.explanation.effects import Effect
 from latalign.features.prior import Prior
 from latalign.learning.heads import Head
 from latalign.learning.inference import CompiledModel
 from latalign.learning.model_state import ModelState
 from latalign.learning.scoring import Solver, impose, raw_scores, score_one
-from latalign.learning.workspace import new_ledger, new_workspace
+from latalign.learning.workspace import Ledger, new_ledger, new_workspace
 from latalign.models.protocol import Model, State, Weight
 from latalign.progress import Progress, silent
 from latalign.reading.reader import Reader, Reading
@@ -96,14 +98,25 @@ class Aligner(AligningModel):
         head = self._trained.head
         return head.decode(np.concatenate([np.empty((0, head.outputs)), *self._map(work, pairs)]))
 
+    def differences(self, pairs: Pairs) -> list[tuple[Difference, ...]]:
+        if not self.settings.close_reading:
+            return super().differences(pairs)
+        found = self._map(lambda batch: from_ledger(batch, *self._tally(batch)[:2]), pairs)
+        return [own for batch in found for own in batch]
+
+    def conflicts(self, pairs: Pairs) -> Array:
+        """For each pair, whether any of its differences is a conflict, without listing them."""
+        if not self.settings.close_reading:
+            return np.array([any(d.conflict for d in own) for own in self.differences(pairs)], bool)
+        found = self._map(lambda batch: conflicting(*self._tally(batch)[:2]), pairs)
+        return np.concatenate([np.zeros(0, bool), *found])
+
     def summarize(self, pairs: Pairs) -> list[str]:
         bias = self._explainer.splitter.bias
 
         def work(batch: Pairs) -> list[str]:
-            reading, head = self._read(batch), self._trained.head
-            ledger = new_ledger(len(reading.corpus.ids), head.outputs)
-            raw = raw_scores(self._scorer, reading.corpus, self._solver, ledger)
-            rates = rates_of_predictions(head, self.target, raw, bias)
+            reading, ledger, raw = self._tally(batch)
+            rates = rates_of_predictions(self._trained.head, self.target, raw, bias)
             return summaries(batch, reading, ledger, *rates)
 
         return [line for lines in self._map(work, pairs) for line in lines]
@@ -199,6 +212,12 @@ class Aligner(AligningModel):
 
     def _read(self, pairs: Pairs) -> Reading:
         return self._reader.read(pairs, self.settings.token_limit)
+
+    def _tally(self, batch: Pairs) -> tuple[Reading, Ledger, Array]:
+        """The raw scores, with the links and differences behind them."""
+        reading = self._read(batch)
+        ledger = new_ledger(len(reading.corpus.ids), self._trained.head.outputs)
+        return reading, ledger, raw_scores(self._scorer, reading.corpus, self._solver, ledger)
 
     def _map(self, work: Callable[[Pairs], Result], pairs: Pairs) -> list[Result]:
         self._check_lengths(pairs)

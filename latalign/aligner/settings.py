@@ -26,6 +26,8 @@ class WordSettings(Settings):
     sources: Any = None
     """The user's own word similarities: functions of two words, by name."""
     without: tuple[str, ...] = ()
+    close_reading: bool = False
+    """Whether values, variants of words, conflicts and the table of English are read."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -95,9 +97,14 @@ _NETWORK_SETTINGS = ["hidden", "vector_inputs", "context_inputs", "dropout"]
 _NETWORK_SETTINGS += ["batch_size", "network_rate", "weight_decay"]
 
 DEFAULTS = {
-    "linear": AlignerSettings(),
+    "linear": AlignerSettings(close_reading=True),
     "deep": AlignerSettings(
-        share=(0.1,), hidden=64, vector_inputs=128, context_inputs=128, dropout=0.5
+        close_reading=True,
+        share=(0.1,),
+        hidden=64,
+        vector_inputs=128,
+        context_inputs=128,
+        dropout=0.5,
     ),
     "paper": AlignerSettings(
         share=(1.0,),
@@ -119,6 +126,9 @@ def aligner_settings(method: str, given: Mapping[str, Any]) -> AlignerSettings:
     for name in unused_settings(method):
         unchanged = getattr(settings, name) == getattr(DEFAULTS[method], name)
         settings.require(name, unchanged, "left out unless the method is deep")
+    settings.require(
+        "close_reading", method != "paper" or not settings.close_reading, "false for paper"
+    )
     return settings
 
 

@@ -9,7 +9,7 @@ from latalign.arrays import Array
 from latalign.data.dataset import Target
 from latalign.errors import InputError
 from latalign.features import links
-from latalign.features.catalogue import FEATURE_COUNT, FEATURES, RELATIONS_OF_GROUP
+from latalign.features.catalogue import CLOSE_READING, FEATURE_COUNT, FEATURES, RELATIONS_OF_GROUP
 from latalign.features.prior import NO_PRIOR, Prior
 from latalign.features.rows import FAMILY_SIZE, SCALE_COUNT
 from latalign.features.unaligned import UNALIGNED
@@ -59,6 +59,7 @@ def options_for(method: str, settings: WordSettings, target: Target) -> Options:
         relations=~ignored,
         conjunctions="conjunctions" not in settings.without,
         answer_types=target.kind == "ranking" and "answer-types" not in settings.without,
+        close_reading=settings.close_reading,
     )
 
 
@@ -85,12 +86,15 @@ def plans_for(method: str, settings: AlignerSettings, head: Head, output: int) -
 
 def features_in_use(method: str, settings: WordSettings, target: Target) -> Array:
     unused = {*settings.without, *(set(SETTING_OF_SIM) - set(settings.sim))}
+    if settings.close_reading and "wordnet" not in settings.without:
+        unused.discard("wordnet")
     if "vectors" in unused:
         unused.add("means")
     if target.kind != "ranking":
         unused.add("answer-types")
     used = np.zeros(FEATURE_COUNT, bool)
     used[[index for index, feature in FEATURES.items() if feature.group not in unused]] = True
+    used[CLOSE_READING] &= settings.close_reading
     sources = range(links.CUSTOM, links.CUSTOM + len(settings.sources or ()))
     used[sources.stop : links.CUSTOM + links.MOST_SOURCES] = False
     sides = used[UNALIGNED.first :][: 3 * FAMILY_SIZE].reshape(3, -1)

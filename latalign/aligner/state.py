@@ -55,7 +55,7 @@ def reader_state(settings: WordSettings, reader: Reader) -> State:
 
 def saved_settings(state: State, options: Mapping[str, Any]) -> dict[str, Any]:
     """The saved settings, with the run-time options that concern this model."""
-    settings: dict[str, Any] = dict(state.config["settings"])
+    settings: dict[str, Any] = {"close_reading": False} | state.config["settings"]
     for sim, name in SETTING_OF_SIM.items():
         if name in options and sim not in settings["sim"]:
             raise InputError(f"this model was trained without {sim}, so it cannot use --{name}")

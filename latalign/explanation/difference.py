@@ -33,11 +33,9 @@ class Difference:
     words_b: tuple[str, ...]
     offsets_a: tuple[tuple[int, int], ...]
     offsets_b: tuple[tuple[int, int], ...]
-
-    @property
-    def conflict(self) -> bool:
-        """Whether the texts disagree here. Other words, or more of them, may say the same."""
-        return self.kind not in ("replaced", "added", "dropped")
+    conflict: bool = False
+    """Whether the texts disagree here. Words that are added, dropped or replaced need not, unless
+    they name two kinds of one thing, as "lamb" and "pork" do."""
 
     def __str__(self) -> str:
         """In plain words: "quantity: 5 mg → 5 g"."""

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from latalign.aligner.corrections import Ends, corrected
+from latalign.aligner.differences import from_links
 from latalign.aligner.explain import in_reading_order, layout_of, make_link
 from latalign.aligner.names import Names
 from latalign.arrays import Array
@@ -91,7 +93,8 @@ def explain_batch(
         unaligned = set(range(len(layout.places))).difference(*ends)
         links += [make_link(layout, [token], 0.0, {}) for token in unaligned]
         raw = chosen.raw(pair)
-        yield Alignment(*texts, *layout.tokens, raw, raw, 0.0, in_reading_order(links), ())
+        alignment = Alignment(*texts, *layout.tokens, raw, raw, 0.0, in_reading_order(links), ())
+        yield replace(alignment, differences=from_links(alignment))
 
 
 def _by_feature(

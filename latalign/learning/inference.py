@@ -6,10 +6,12 @@ from typing import NamedTuple
 from latalign.arrays import Array, Record
 from latalign.compiled import inlined, kernel, spliced, subroutine
 from latalign.compiled.cosines import dot
+from latalign.features import differences
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.comparison import prefetch_words, prepare_pair, sum_up_evidence
 from latalign.features.cues import prefer_own_field, score_cues
 from latalign.features.links import link_features, order_features
+from latalign.features.meanings import link_bonus, stands_in
 from latalign.features.prior import Prior, evidence, prior_gain
 from latalign.features.rows import has
 from latalign.features.unaligned import placement_features, unaligned_features
@@ -72,13 +74,18 @@ def linear_score(linear: Linear, row: Record, output: int) -> float:
 def _fill_gains(steering: Steering, linear: Linear, pair: Pair, gains: Array, row: Record) -> None:
     # A row's score falls with the length of the pair, and the prior's does not.
     share = steering.share * (pair.n + pair.m) / 2
+    close = pair.options.close_reading
     for i in range(pair.n):
         for j in range(pair.m):
             gain = _UNLIKELY
             if has(pair.cells[i * pair.m + j].relations, OPPOSITE):
                 gain = _CERTAIN
-            elif evidence(pair, i, j) >= steering.least_evidence:
+            elif evidence(pair, i, j) >= steering.least_evidence or (
+                close and stands_in(pair, i, j)
+            ):
                 gain = prior_gain(steering.prior, pair, i, j)
+                if close:
+                    gain += link_bonus(pair, i, j)
                 if share > 0:
                     gain += share * _learned_gain(linear, steering.output, pair, i, j, row)
             gains[i * pair.m + j] = gain
@@ -105,17 +112,23 @@ def _fill_rows(pair: Pair, columns: Array, rows: Array, conjunctions: KeyTable) 
         if columns[i] != NULL:
             pair.tokens[i].partner = pair.n + columns[i]
             pair.tokens[pair.n + columns[i]].partner = i
-    count = 1
+    count, close = 1, pair.options.close_reading
+    if close:
+        differences.mark_differences(pair)
     for k in range(pair.n + pair.m):
         row = rows[count]
         if pair.tokens[k].partner == NULL:
             unaligned_features(row, pair, k)
             if not pair.options.paper:
                 placement_features(row, pair, k)
+            if close:
+                differences.unaligned_difference_features(row, pair, k)
         elif k < pair.n:
             link_features(row, pair, k, pair.tokens[k].partner - pair.n)
             if not pair.options.paper:
                 order_features(row, pair)
+            if close:
+                differences.link_difference_features(row, pair)
         else:
             continue
         for c in range(row.conjunction_count):
@@ -180,6 +193,8 @@ def score_pair(
     rows = work.row_count[0] = _fill_rows(pair, work.columns, work.rows, scorer.linear.table)
     means = dot(work.means[0], work.means[1]) / (pair.a.mean_length * pair.b.mean_length)
     pair_features(work.rows[0], pair, means, dot(corpus.sentences[a], corpus.sentences[b]))
+    if pair.options.close_reading:
+        differences.pair_difference_features(work.rows[0], pair)
     for r in range(rows):
         for output in range(len(work.raw)):
             work.scores[r, output] = linear_score(scorer.linear, work.rows[r], output)
@@ -201,6 +216,7 @@ def _enter(ledger: Ledger, work: Workspace) -> None:
         for end, other in ((a, b), (b, a)):
             if end != NULL:
                 token = work.tokens[end].position
+                ledger.differences[token] = work.tokens[end].difference
                 ledger.partners[token] = NULL if other == NULL else work.tokens[other].position
                 for output in range(len(work.raw)):
                     ledger.contributions[token, output] = work.scores[r, output]

@@ -71,10 +71,13 @@ class Ledger(NamedTuple):
     """The token that it is linked to, or -1."""
     contributions: Array
     """(token, output). Both ends of a link have the link's."""
+    differences: Array
 
 
 def new_ledger(tokens: int, outputs: int) -> Ledger:
-    return Ledger(np.empty(tokens, np.int32), np.empty((tokens, outputs)))
+    return Ledger(
+        np.empty(tokens, np.int32), np.empty((tokens, outputs)), np.empty(tokens, np.int8)
+    )
 
 
 NO_LEDGER = new_ledger(0, 0)

@@ -22,7 +22,9 @@ from latalign.storage import PathLike, atomic_path
 
 FORMAT_VERSION = 1
 BUILTIN_MODEL = Path(__file__).with_name("builtin.latalign")
-NAMED_MODELS = {"check": BUILTIN_MODEL.with_name("check.latalign")}
+NAMED_MODELS = {"similarity": BUILTIN_MODEL} | {
+    name: BUILTIN_MODEL.with_name(f"{name}.latalign") for name in ("entailment", "check")
+}
 """The built-in models by name. An existing file of that name wins."""
 
 _HEADER_KEY = "latalign"

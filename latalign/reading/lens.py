@@ -27,6 +27,8 @@ class Tokens(NamedTuple):
     ids: Array
     words: Array
     units: Array
+    notes: Array
+    """Empty unless the pairs were read closely."""
 
     @property
     def owners(self) -> Array:

@@ -10,10 +10,13 @@ from latalign.arrays import Array
 from latalign.compiled.cosines import empty_units, padded
 from latalign.hashing import add_all, find_all, key_table, spare_room
 from latalign.reading import records as r
+from latalign.reading.pieces import PIECE
 from latalign.reading.resources import Resources
+from latalign.reading.terms import STAND_INS
 from latalign.reading.vocabulary import Vocabulary
 from latalign.reading.word_facts import WordFacts, describe_words
 from latalign.text.scanner import Scan
+from latalign.text.tokenizer import scan as scan_texts
 
 CAPACITY = 1 << 17
 """Words beyond this are still taken, but the lexicon is then due to be replaced."""
@@ -30,12 +33,17 @@ class Lexicon:
             np.empty(2 * CAPACITY, r.TOKEN),
             empty_units(2 * CAPACITY, width),
             np.empty(0, r.CONCEPT),
+            np.empty(2 * CAPACITY * resources.close_reading, PIECE),
         )
         self._keys = np.zeros(0, np.int64)
         self._table = key_table(self._keys, CAPACITY // 2 - 1)
         self._concept_count = 0
         self._lock = threading.Lock()
         self._process = os.getpid()
+        self.stand_ins = np.zeros(0, np.int32)
+        """The rows of the words that close reading puts in the place of phrases."""
+        if resources.close_reading:
+            self.stand_ins = self.identify(STAND_INS, scan_texts(STAND_INS, pretokenized=True))[0]
 
     @property
     def usable(self) -> bool:
@@ -68,10 +76,11 @@ class Lexicon:
         return describe_words(written, self._resources, self._vocabulary)
 
     def _add(self, keys: Array, facts: WordFacts) -> None:
-        words, units, concepts = facts
+        words, units, concepts, pieces = facts
         # Another thread may have met some of them too.
         if not (new := find_all(self._table, keys) < 0).all():
             keys, words, units = keys[new], words[new], units[new]
+            pieces = pieces[new[: len(pieces)]]
         count = len(self._keys)
         words["word"] = np.arange(count, count + len(words))
         for bound in ("offers", "wants", "end"):
@@ -80,6 +89,7 @@ class Lexicon:
             _written_at(self._facts.words, count, words),
             _written_at(self._facts.units, count, units),
             _written_at(self._facts.concepts, self._concept_count, concepts),
+            _written_at(self._facts.pieces, count * bool(len(pieces)), pieces),
         )
         self._concept_count += len(concepts)
         self._keys = np.concatenate([self._keys, keys])

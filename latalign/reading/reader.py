@@ -12,13 +12,17 @@ from latalign.arrays import Array
 from latalign.compiled import kernel
 from latalign.compiled.cosines import unit_vectors
 from latalign.data.dataset import Pairs
+from latalign.embeddings.english import NO_RELATIONS, load_english
 from latalign.errors import InputError
 from latalign.progress import Progress, silent
+from latalign.reading.close_reading import Joined, read_closely
 from latalign.reading.glossary import Glossary
 from latalign.reading.lens import Lens, Tokens, only
 from latalign.reading.lexicon import Lexicon
-from latalign.reading.records import Corpus
+from latalign.reading.record_spelling import field_at
+from latalign.reading.records import NO_NOTES, Corpus
 from latalign.reading.resources import Resources
+from latalign.reading.terms import STAND_INS
 from latalign.reading.vocabulary import Vocabulary
 from latalign.reading.word_facts import WordFacts
 from latalign.text.forms import token_form
@@ -35,12 +39,14 @@ class Reading(NamedTuple):
     scan: Scan
     """The tokens as written."""
     covers: Array | None
-    """Where a glossary joined tokens: for each of the corpus's, its first and last in `scan`."""
+    """Where tokens may have been joined: for each of the corpus's, its first and last in `scan`."""
 
 
 class Reader:
     def __init__(self, resources: Resources, vocabulary: Vocabulary, symmetric: bool) -> None:
         self.resources, self.vocabulary, self.symmetric = resources, vocabulary, symmetric
+        if resources.close_reading:
+            vocabulary.learn_names(STAND_INS)
         self.glossary = Glossary()
         self.lens: Lens | None = None
         self._lexicon = Lexicon(resources, vocabulary)
@@ -54,18 +60,26 @@ class Reader:
         """Each text is cut at `limit` tokens."""
         texts = [*pairs.a, *pairs.b]
         written = scan(texts, pairs.pretokenized, limit)
-        ids, (words, units, concepts) = self.identify(texts, written)
+        lexicon = self._usable_lexicon()
+        ids, (words, units, concepts, pieces) = lexicon.identify(texts, written)
         sides = np.arange(len(texts)).reshape(2, -1).T.copy()
         if self.symmetric:
             _order_sides(written.first, ids, words, sides)
         tokens, opposites, covers = written, np.zeros(0, np.int32), None
         if self.glossary:
             tokens, ids, opposites, covers = self.glossary.apply(written, ids, words, sides)
+        notes, english = NO_NOTES, NO_RELATIONS
+        if self.resources.close_reading:
+            without, breaks = self.resources.without, _field_starts(pairs, tokens)
+            joined = read_closely(tokens, ids, sides, pieces, lexicon.stand_ins, breaks, without)
+            tokens, opposites, covers = _regrouped(joined, tokens, opposites, covers)
+            ids, notes = joined.ids, joined.notes
+            english = english if "wordnet" in without else load_english().relations
         cues = None
         if self.lens is not None:
-            kept, cues = self.lens.view(pairs, Tokens(tokens, ids, words, units))
+            kept, cues = self.lens.view(pairs, Tokens(tokens, ids, words, units, notes))
             tokens, covers = only(kept, tokens, covers)
-            ids, opposites = ids[kept], opposites[kept[: len(opposites)]]
+            ids, opposites, notes = (each[kept[: len(each)]] for each in (ids, opposites, notes))
         context, sentences = self._encode(texts, tokens, progress)
         custom, custom_first = self._compare_by_sources(texts, tokens, sides)
         corpus = Corpus(
@@ -80,15 +94,20 @@ class Reader:
             opposites,
             custom,
             custom_first,
+            notes,
+            english,
             cues,
         )
         return Reading(corpus, written, covers)
 
     def identify(self, texts: Sequence[str], written: Scan) -> tuple[Array, WordFacts]:
         """Each token's row of the lexicon, and arrays that hold at least those rows."""
+        return self._usable_lexicon().identify(texts, written)
+
+    def _usable_lexicon(self) -> Lexicon:
         if not self._lexicon.usable:
             self._lexicon = Lexicon(self.resources, self.vocabulary)
-        return self._lexicon.identify(texts, written)
+        return self._lexicon
 
     def _encode(
         self, texts: Sequence[str], tokens: Scan, progress: Progress
@@ -129,6 +148,29 @@ class Reader:
                 raise InputError(f"the source '{name}' gave {value} for '{x}' and '{y}'")
             values.append(value)
         return tuple(values)
+
+
+def _field_starts(pairs: Pairs, tokens: Scan) -> Array:
+    """For records, whether each token is the first of its field."""
+    if not pairs.fields:
+        return np.zeros(0, bool)
+    owners = np.repeat(np.arange(2 * len(pairs)), np.diff(tokens.first))
+    fields = field_at([*pairs.a, *pairs.b], owners, tokens.spans["start"])
+    return np.diff(fields, prepend=0) > 0
+
+
+def _regrouped(
+    joined: Joined, tokens: Scan, opposites: Array, covers: Array | None
+) -> tuple[Scan, Array, Array]:
+    """The tokens, the marks of opposites and the covers, after runs of tokens have been joined."""
+    heads, lasts = joined.covers.T
+    spans = tokens.spans.take(heads)
+    for field in ("end", "key_end"):
+        spans[field] = tokens.spans[field].take(lasts)
+    if len(opposites):
+        opposites = np.maximum.reduceat(opposites, heads)
+    covers = joined.covers if covers is None else np.c_[covers[heads, 0], covers[lasts, 1]]
+    return Scan(joined.first, spans, tokens.keys.take(heads)), opposites, covers
 
 
 @kernel

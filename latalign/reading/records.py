@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array, Record
+from latalign.embeddings.english import Relations
 
 # What kind of word a token is: bits of `flags`.
 STOP, PUNCTUATION, NEGATION, NUMBER, NAME, CAPITALISED, QUESTION, PASSIVE = (
@@ -12,12 +13,32 @@ STOP, PUNCTUATION, NEGATION, NUMBER, NAME, CAPITALISED, QUESTION, PASSIVE = (
 )
 NOUN, VERB, MODIFIER = (1 << bit for bit in range(8, 11))
 FUNCTION = STOP | PUNCTUATION
+# Only close reading sets the rest. A clause word ends a negation's scope, a mutual one joins
+# things in either order, and a trailing negation denies the word before it.
+ARTICLE, BE, PREPOSITION, CLAUSE, MUTUAL, BREAK, PROPER, TRAILING = (
+    1 << bit for bit in range(11, 19)
+)
+# What it finds out about a token in its pair. A matched token is in the other text too.
+VALUE, DATED, CODED, MATCHED, CONVERTED, MISSPELT, RESPELT, SHORTENED, UNSURE, AFFIXED = (
+    1 << bit for bit in range(20, 30)
+)
 
 # How two words relate: bits of `relations`. HYPERNYM means that b's word is the more general.
 IDENTICAL, STEM, LEMMA, PARAPHRASE, SYNONYM, HYPERNYM, HYPONYM, ANTONYM = (
     1 << bit for bit in range(8)
 )
 SIBLING, DERIVED, SIMILAR, COMPOUND, OPPOSITE = (1 << bit for bit in range(8, 13))
+# `english.npz` holds these bits too, each one place lower, so they never move.
+SHARED_SENSE, CONTRARY, ALTERNATIVE, INTERCHANGED = (1 << bit for bit in range(13, 17))
+SAME_LEVEL, OTHER_LEVEL, NEGATED_FORM, VAGUER, UNDECIDED, UNEQUAL, COMPARABLE = (
+    1 << bit for bit in range(17, 24)
+)
+
+# A token's `difference`. Those from DENIED to OTHER_MEMBER are conflicts.
+NO_DIFFERENCE, REWORDED, CANCELLED, DENIED, OPPOSED, QUALIFIED, OTHER_QUANTITY = range(7)
+OTHER_DATE, OTHER_CODE, OTHER_NAME, SWAPPED, OTHER_MEMBER, REPLACED, LEFT_OVER = range(7, 14)
+# A token's `move`, if it has one.
+ROTATED, DISPLACED, CONJUNCTS, BY_PASSIVE, EXCHANGED = range(1, 6)
 
 _WORD_FIELDS = [
     ("key", np.int64),
@@ -28,6 +49,9 @@ _WORD_FIELDS = [
     ("letters", np.uint64),  # the form as a polynomial, and the factor that shifts another past it
     ("shift", np.uint64),
     ("value", np.float64),  # NaN unless it is a number
+    ("levels", np.int64),  # its places on `scales` such as must, should, may
+    ("scales", np.int32),
+    ("lemma", np.int32),  # in the table of English, or 0
     ("importance", np.float32),
     ("rarity", np.float32),
     ("flags", np.int32),
@@ -44,11 +68,33 @@ _PAIR_FIELDS = [
     ("best_context", np.float32),
     ("toward", np.float32),  # its cosine to the other text's mean
     ("related", np.int32),  # every relation that it has to the other text
+    ("before", np.int32),  # the flags of the words between it and `previous`
+    ("previous", np.int32),  # its neighbours among the linked words that tell of order, or -1
+    ("following", np.int32),
+    ("scope", np.int32),  # the negation that governs it, or -1
+    ("identity", np.int16),  # as in its note
+    ("kin", np.uint8),
+    ("dimension", np.uint8),
+    ("difference", np.int8),
+    ("move", np.int8),
     ("negated", np.bool_),
     ("null_score", np.float64),  # NaN until it is needed
 ]
 TOKEN = np.dtype(_WORD_FIELDS + _PAIR_FIELDS, align=True)
 """A word's facts, as in the lexicon, and then what is worked out anew for each pair."""
+
+NOTE = np.dtype(
+    [
+        ("value", np.float64),  # in its dimension's base unit; a date is YYYYMMDD
+        ("flags", np.int32),
+        ("identity", np.int16),  # shared by the pair's equal values
+        ("kin", np.uint8),  # shared by values that may be equal, and by words opposed by an affix
+        ("dimension", np.uint8),  # one of `units`, or 0 if it has no value
+    ]
+)
+"""What close reading found out about a token."""
+
+NO_NOTES = np.zeros(0, NOTE)
 
 CELL = np.dtype(
     [
@@ -69,6 +115,12 @@ TEXT = np.dtype(
         ("mean_length", np.float64),
         ("negations", np.int64),
         ("flags", np.int64),
+        ("own_words", np.int64),  # how many of its words are replaced or left over
+        # Of the whole pair, and kept with its first text.
+        ("conflicts", np.float64),
+        ("alike", np.float64),  # from 0 to 1, if conflicts are overlooked
+        ("stress", np.float64),  # each difference's share of that, grown with the pair's length
+        ("conflict_stress", np.float64),
     ]
 )
 
@@ -113,6 +165,9 @@ class Corpus(NamedTuple):
     """Empty, or for each token a number that it shares only with its opposites in a glossary."""
     custom: Array
     custom_first: Array
+    notes: Array
+    """Empty, or a note for each token if the pairs were read closely."""
+    english: Relations
     cues: Cues | None = None
     """None for plain texts, for which the code that uses them is not even compiled."""
 
@@ -127,6 +182,7 @@ class Options(NamedTuple):
     """The relations that count."""
     conjunctions: bool
     answer_types: bool
+    close_reading: bool = False
 
 
 class Pair(NamedTuple):

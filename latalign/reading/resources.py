@@ -27,6 +27,9 @@ class Resources:
     sources: Mapping[str, Source] = field(default_factory=dict)
     lengths_matter: bool = False
     """Whether a vector's length is its word's importance."""
+    close_reading: bool = False
+    without: tuple[str, ...] = ()
+    """The groups of features that are left out, for which nothing need be read."""
 
     def fingerprints(self) -> dict[str, str]:
         used = {sim: getattr(self, sim) for sim in SETTING_OF_SIM}
@@ -62,4 +65,5 @@ def load_resources(
 
         saved = None if conventions is None else Conventions(**conventions.get("encoder", {}))
         found["context"] = load_encoder(settings.encoder, fingerprints.get("context"), saved)
+    found |= {"close_reading": settings.close_reading, "without": settings.without}
     return Resources(**found, sources=dict(sorted((settings.sources or {}).items())))

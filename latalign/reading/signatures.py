@@ -6,7 +6,7 @@ from latalign.arrays import Array
 from latalign.compiled import kernel
 from latalign.hashing import Strings, mix
 
-_BASE = np.uint64(0x9E3779B97F4A7C15)
+BASE = np.uint64(0x9E3779B97F4A7C15)
 
 
 @kernel
@@ -19,8 +19,8 @@ def sign_spellings(forms: Strings, words: Array) -> None:
         for position in range(forms.bounds[k], forms.bounds[k + 1] + 1):
             letter = forms.chars[position] if position < forms.bounds[k + 1] else 0
             if letter != 0:
-                word.letters = word.letters * _BASE + np.uint64(letter)
-                word.shift *= _BASE
+                word.letters = word.letters * BASE + np.uint64(letter)
+                word.shift *= BASE
             trigram = (trigram << 21 | letter) & 0x7FFFFFFFFFFFFFFF
             bit = mix(mix(trigram, 1), 1) & 127
             low |= (bit < 64) << (bit & 63)

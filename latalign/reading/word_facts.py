@@ -11,9 +11,11 @@ from latalign.arrays import Array
 from latalign.compiled.cosines import unit_vectors
 from latalign.hashing import pack, string_keys
 from latalign.reading import records as r
+from latalign.reading.pieces import PIECE
 from latalign.reading.records import MOST_OFFERS
 from latalign.reading.resources import Resources
 from latalign.reading.signatures import sign_spellings
+from latalign.reading.traits import describe_closely
 from latalign.reading.vocabulary import Vocabulary
 from latalign.text import wordlists
 from latalign.text.forms import token_forms
@@ -51,6 +53,8 @@ class WordFacts(NamedTuple):
     words: Array
     units: Array
     concepts: Array
+    pieces: Array
+    """Empty, unless words are read closely."""
 
 
 def describe_words(
@@ -78,7 +82,10 @@ def describe_words(
     if resources.ppdb is not None or resources.wordnet is not None:
         concepts = _look_up(words, forms, resources, kinds)
     words["shape"] = string_keys(SHAPES)[2 * kinds + capitalised]
-    return WordFacts(words, units, concepts)
+    pieces = np.zeros(0, PIECE)
+    if resources.close_reading:
+        pieces = describe_closely(written, forms, words)
+    return WordFacts(words, units, concepts, pieces)
 
 
 def _classify(words: Array, forms: Sequence[str]) -> None:

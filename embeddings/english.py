@@ -1,0 +1,67 @@
+"""What the package itself knows of English words, with no download.
+
+The table is derived from WordNet and PPDB by `latalign.recipes.english`; `english.NOTICE` has their
+terms. Saved models depend on it, so it never changes: a better one gets a new name.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Array
+
+TABLE_FILE = Path(__file__).with_name("english.npz")
+
+NOUN, VERB, MODIFIER, INFINITIVE, ORDINARY, REAL = (1 << bit for bit in range(6))
+"""A form's likeliest part of speech; whether it can follow "to" as a verb; whether it is more than
+a name; and whether it is too well known to be taken for a slip or an abbreviation."""
+
+
+class Relations(NamedTuple):
+    """Lemmas are numbered from 1, the commonest first. Each lists those before it that it has to
+    do with: `partners[first[k]:first[k + 1]]`, in order, and in `bits` how."""
+
+    first: Array
+    partners: Array
+    bits: Array
+
+
+NO_RELATIONS = Relations(np.zeros(0, np.int32), np.zeros(0, np.uint16), np.zeros(0, np.uint16))
+
+
+class English(NamedTuple):
+    keys: Array
+    """The `short_keys` of all known forms, sorted. `lemmas` and `flags` are in their order."""
+    lemmas: Array
+    flags: Array
+    british: Array
+    """The sorted keys of spellings for which `american` has another."""
+    american: Array
+    relations: Relations
+
+    def look_up(self, keys: Array) -> tuple[Array, Array]:
+        """Each short key's lemma and flags, which are 0 for an unknown word."""
+        places, known = _find(self.keys, keys)
+        return self.lemmas[places] * known, self.flags[places] * known
+
+    def american_spelling(self, keys: Array) -> Array:
+        places, british = _find(self.british, keys)
+        return np.where(british, self.american[places], keys)
+
+
+def short_keys(keys: Array) -> Array:
+    return keys.astype(np.uint32)
+
+
+def _find(ordered: Array, keys: Array) -> tuple[Array, Array]:
+    places = np.minimum(ordered.searchsorted(keys), len(ordered) - 1)
+    return places, ordered[places] == keys
+
+
+@cache
+def load_english() -> English:
+    with np.load(TABLE_FILE) as saved:
+        relations = Relations(*(saved[name] for name in Relations._fields))
+        return English._make([*(saved[name] for name in English._fields[:-1]), relations])

@@ -1,0 +1,247 @@
+"""What differs in a closely read pair, once its links are chosen, and the features of that.
+
+A difference weighs most in texts that are otherwise alike, however long they are. So most features
+here come twice: plain, and times the pair's `stress` on that sort of difference.
+"""
+
+import math
+
+from latalign.arrays import Record
+from latalign.compiled import inlined, subroutine
+from latalign.features.links import LINK, neighbour_similarity
+from latalign.features.negation import mark_negations
+from latalign.features.roles import mark_roles
+from latalign.features.rows import FAMILY_SIZE, Family, emit, has
+from latalign.features.unaligned import UNALIGNED, side_of
+from latalign.features.whole_pair import WHOLE_PAIR
+from latalign.reading import records as r
+from latalign.reading.records import Pair
+from latalign.reading.terms import FIRST_OPPOSED_SCALE
+
+_STRESSED = ", in texts otherwise alike"
+
+
+def _twice(family: Family, name: str, group: str, meaning: str, start: float = 0.0) -> int:
+    plain = family.add(name, group, f"{meaning}.", start)
+    family.add(name + _STRESSED, group, f"{meaning}{_STRESSED}.", start)
+    return plain
+
+
+def _replaced(name: str, meaning: str, start: float = 0.0) -> int:
+    return LINK.add(f"replaced{name}", "replacements", f"{meaning}{_STRESSED}.", start)
+
+
+# In the order of the differences' numbers.
+CONFLICTS = min(
+    _twice(LINK, name, group, meaning, start)
+    for name, group, meaning, start in (
+        ("denied", "negation", "One word is the other with a negation", -0.5),
+        ("opposites", "opposites", "The words are opposites, and no negation undoes that", -0.5),
+        ("other modality", "modality", "The words differ as must and may, or all and some", -0.5),
+        ("other quantity", "values", "The amounts or their units differ", -0.5),
+        ("other date", "values", "The dates, days or times differ", -0.5),
+        ("other code", "values", "The codes, versions or letters differ", -0.5),
+        ("other proper name", "names", "One name stands where the other text has another", -0.3),
+        ("roles exchanged", "roles", "The word has changed places with another", -0.5),
+        ("other member of a set", "opposites", "The words name two kinds of one thing", -0.3),
+    )
+)
+CANCELS = _twice(
+    LINK, "opposite undone", "opposites", "A negation or the order undoes the opposite", 0.5
+)
+REPLACED = _replaced("", "One word stands where the other text has another", -0.2)
+REPLACED_COSINE = _replaced(" by a near word", "The cosine of a word and its replacement", 0.2)
+REPLACED_WEIGHT = _replaced(", weighty", "The importance of a word and its replacement")
+REPLACED_NOUN = _replaced(" noun", "A noun is replaced by another")
+REPLACED_VERB = _replaced(" verb", "One of a word and its replacement is a verb")
+REPLACED_BY_KIND = _replaced(" by a kind of it", "A word is replaced by a wider or narrower one")
+REPLACED_BY_SIBLING = _replaced(" by a sibling", "A word is replaced by another of its sort")
+REPLACED_BY_SENSE = _replaced(" by a near synonym", "A word's replacement can mean the same", 0.2)
+REPLACED_IN_USE = _replaced(" by a paraphrase", "Translators use one word for the other", 0.1)
+REWORDED = _replaced(" by a synonym", "A word is replaced by a synonym or another of its forms")
+SHARED_SENSE = LINK.add("share a rare sense", "wordnet", "The words can mean the same.")
+INTERCHANGED = LINK.add("interchanged", "wordnet", "Translators use one word for the other.")
+SAME_LEVEL = LINK.add("same force", "modality", "Two negations, or as must and have to.", 0.8)
+VAGUER = _twice(LINK, "vaguer value", "values", "One value is the other, given less exactly", 0.3)
+UNDECIDED = _twice(LINK, "ambiguous date", "values", "The dates may be one, or may not")
+CONVERTED = LINK.add("same value", "values", "One value is written in two ways.")
+MISSPELT = LINK.add("misspelt", "variants", "One word is the other with a typing error.")
+RESPELT = LINK.add("respelt", "variants", "The words differ only in accents, spelling or spaces.")
+SHORTENED = LINK.add("abbreviated", "variants", "One is an abbreviation or acronym of the other.")
+# In the order of the moves' numbers.
+MOVES = min(
+    _twice(LINK, name, "roles", meaning)
+    for name, meaning in (
+        ("moved past its neighbour", "The word's phrase has passed the one beside it"),
+        ("moved to another's place", "The word has another's place, and perhaps its role"),
+        ("conjuncts exchanged", "The word has changed places across an 'and' or its like"),
+        ("exchanged by a passive", "A passive or a converse explains the word's new place"),
+    )
+)
+
+DENIES = _twice(UNALIGNED, "denies", "negation", "It negates what the other text says", -0.5)
+UNDONE = _twice(UNALIGNED, "negation undone", "negation", "The other text negates it too", 0.5)
+EXTRA = UNALIGNED.add("extra word", "replacements", f"It is a content word{_STRESSED}.")
+EXTRA_NOUN = UNALIGNED.add("extra noun", "replacements", f"It is a noun or a name{_STRESSED}.")
+EXTRA_VALUE = UNALIGNED.add("extra value", "values", f"It is a value or a code{_STRESSED}.")
+EXTRA_QUALIFIER = UNALIGNED.add("extra qualifier", "modality", f"It is on a scale{_STRESSED}.")
+RIVALLED = UNALIGNED.add(
+    "rivalled", "replacements", f"The other text has words of its own too{_STRESSED}."
+)
+
+SAME = WHOLE_PAIR.add("nothing differs", "replacements", "The texts have no difference.", 0.3)
+CONFLICT = WHOLE_PAIR.add("a conflict", "opposites", f"There is a conflict{_STRESSED}.")
+B_ADDS_NOTHING = WHOLE_PAIR.add("b adds nothing", "replacements", "All that b says is in a.")
+EMPTY = WHOLE_PAIR.add("a text is empty", "length", "One text, or each, has no words.", -8.0)
+
+FEATURES = frozenset(
+    [
+        *range(CONFLICTS, LINK.first + len(LINK.features)),
+        *(k + side * FAMILY_SIZE for side in range(3) for k in range(DENIES, RIVALLED + 1)),
+        *range(SAME, EMPTY + 1),
+    ]
+)
+
+_SAME_MEANING = r.STEM | r.LEMMA | r.COMPOUND | r.SAME_LEVEL | r.SYNONYM
+_NEAR_MEANING = r.SHARED_SENSE | r.SIMILAR | r.DERIVED
+_QUALIFYING_SCALES = (1 << FIRST_OPPOSED_SCALE) - 1
+_TYPICAL_ROOT = 4.0
+
+
+@subroutine
+def _link_difference(pair: Pair, i: int, j: int) -> int:
+    x, y = pair.tokens[i], pair.tokens[pair.n + j]
+    bits, both, either = pair.cells[i * pair.m + j].relations, x.flags & y.flags, x.flags | y.flags
+    in_place = neighbour_similarity(pair, i, j, -1) + neighbour_similarity(pair, i, j, 1) > 0.85
+    if has(bits, r.UNEQUAL):
+        unlike = has(either, r.DATED) and has(x.flags ^ y.flags, r.NUMBER | r.DATED | r.CODED)
+        if has(bits, r.COMPARABLE) or (in_place and not unlike and not has(both, r.DATED)):
+            return r.OTHER_CODE if has(either, r.CODED) else r.OTHER_QUANTITY + has(both, r.DATED)
+        return r.REPLACED
+    if has(bits, r.ANTONYM | r.CONTRARY | r.OTHER_LEVEL) and (in_place or not has(both, r.STOP)):
+        if has(bits, r.OTHER_LEVEL):
+            return r.QUALIFIED
+        return r.DENIED if has(bits, r.NEGATED_FORM) else r.OPPOSED
+    if has(bits, _SAME_MEANING):
+        return r.REWORDED
+    if has(x.flags, r.FUNCTION) and has(y.flags, r.FUNCTION):
+        return r.NO_DIFFERENCE
+    if (
+        has(both, r.CAPITALISED)
+        and has(either, r.PROPER)
+        and bits & ~(r.SIBLING | r.ALTERNATIVE) == 0
+    ):
+        return r.OTHER_NAME
+    return r.OTHER_MEMBER if has(bits, r.ALTERNATIVE) else r.REPLACED
+
+
+@subroutine
+def mark_differences(pair: Pair) -> None:
+    """Give each token its `difference`. Only negations that matter now count as the text's."""
+    for k in range(pair.n + pair.m):
+        x = pair.tokens[k]
+        x.scope, x.move = -1, 0
+        if x.partner < 0:
+            counts = x.rank >= 0 and not has(x.related, r.COMPOUND)
+            x.difference = r.LEFT_OVER * (counts or x.scales & _QUALIFYING_SCALES != 0)
+        elif k >= pair.n:
+            x.difference = pair.tokens[x.partner].difference
+        elif has(pair.cells[k * pair.m + x.partner - pair.n].relations, r.IDENTICAL):
+            x.difference = r.NO_DIFFERENCE
+        else:
+            x.difference = _link_difference(pair, k, x.partner - pair.n)
+    if has(pair.a.flags | pair.b.flags, r.NEGATION):
+        mark_negations(pair)
+    mark_roles(pair)
+    _set_stress(pair)
+
+
+@subroutine
+def _set_stress(pair: Pair) -> None:
+    conflicts = others = unlike = 0.0
+    for text in (pair.a, pair.b):
+        text.negations = text.own_words = 0
+    for k in range(pair.n + pair.m):
+        x, text = pair.tokens[k], pair.a if k < pair.n else pair.b
+        share = 1.0 if x.partner < 0 else 0.5
+        if r.DENIED <= x.difference <= r.OTHER_MEMBER:
+            conflicts += share
+            denies = has(x.flags, r.NEGATION | r.AFFIXED) and x.difference == r.DENIED
+            text.negations += denies or (k < pair.n and has(x.related, r.OPPOSITE))
+        elif x.difference == r.REPLACED or x.difference == r.LEFT_OVER:
+            others, unlike = others + 0.5, unlike + x.importance
+            text.own_words += 1
+    # A word or two that differ leave even a short text otherwise alike.
+    alike = (1 - unlike / (pair.a.importance + pair.b.importance + 2)) ** 3
+    stress = alike * math.sqrt(pair.n + pair.m) / _TYPICAL_ROOT
+    pair.a.alike, pair.a.conflicts = alike, conflicts
+    pair.a.conflict_stress = stress / (conflicts if conflicts > 1 else 1)
+    pair.a.stress = stress / (conflicts + others if conflicts + others > 1 else 1)
+
+
+@inlined
+def _emit_twice(row: Record, feature: int, stress: float) -> None:
+    emit(row, feature, 1.0)
+    emit(row, feature + 1, stress)
+
+
+@subroutine
+def link_difference_features(row: Record, pair: Pair) -> None:
+    x, y, stress = pair.tokens[row.a], pair.tokens[row.b], pair.a.stress
+    cell, either = pair.cells[row.a * pair.m + row.b - pair.n], x.flags | y.flags
+    bits, difference = cell.relations, x.difference
+    if x.move > 0 and x.move != r.EXCHANGED:
+        _emit_twice(row, MOVES + 2 * (x.move - 1), pair.a.alike)
+    if r.DENIED <= difference <= r.OTHER_MEMBER:
+        _emit_twice(row, CONFLICTS + 2 * (difference - r.DENIED), pair.a.conflict_stress)
+    elif difference == r.CANCELLED:
+        _emit_twice(row, CANCELS, stress)
+    elif has(bits, r.VAGUER | r.UNDECIDED):
+        _emit_twice(row, VAGUER if has(bits, r.VAGUER) else UNDECIDED, stress)
+    elif difference == r.REPLACED:
+        emit(row, REPLACED, stress)
+        emit(row, REPLACED_COSINE, stress * cell.cosine)
+        emit(row, REPLACED_WEIGHT, stress * (x.importance + y.importance) / 2)
+        emit(row, REPLACED_NOUN, stress * has(x.flags & y.flags, r.NOUN))
+        emit(row, REPLACED_VERB, stress * has(either, r.VERB))
+        emit(row, REPLACED_BY_KIND, stress * has(bits, r.HYPERNYM | r.HYPONYM))
+        emit(row, REPLACED_BY_SIBLING, stress * has(bits, r.SIBLING))
+        emit(row, REPLACED_BY_SENSE, stress * has(bits, _NEAR_MEANING))
+        emit(row, REPLACED_IN_USE, stress * has(bits, r.INTERCHANGED))
+    elif difference == r.REWORDED:
+        emit(row, REWORDED, stress)
+    if not has(bits, r.IDENTICAL):
+        emit(row, SHARED_SENSE, has(bits, r.SHARED_SENSE))
+        emit(row, INTERCHANGED, has(bits, r.INTERCHANGED))
+        emit(row, SAME_LEVEL, has(bits, r.SAME_LEVEL))
+    elif has(either, r.CONVERTED | r.MISSPELT | r.RESPELT | r.SHORTENED):
+        emit(row, CONVERTED, has(either, r.CONVERTED))
+        emit(row, MISSPELT, has(either, r.MISSPELT))
+        emit(row, RESPELT, has(either, r.RESPELT))
+        emit(row, SHORTENED, has(either, r.SHORTENED))
+
+
+@subroutine
+def unaligned_difference_features(row: Record, pair: Pair, k: int) -> None:
+    x, side, stress = pair.tokens[k], side_of(pair, k) * FAMILY_SIZE, pair.a.stress
+    if x.difference == r.DENIED:
+        _emit_twice(row, side + DENIES, pair.a.conflict_stress)
+    elif x.difference == r.CANCELLED:
+        _emit_twice(row, side + UNDONE, stress)
+    elif x.difference == r.LEFT_OVER:
+        emit(row, side + EXTRA, stress)
+        emit(row, side + EXTRA_NOUN, stress * has(x.flags, r.NOUN | r.PROPER))
+        emit(row, side + EXTRA_VALUE, stress * has(x.flags, r.VALUE))
+        emit(row, side + EXTRA_QUALIFIER, stress * (x.scales != 0))
+        emit(row, side + RIVALLED, stress * ((pair.b if k < pair.n else pair.a).own_words > 0))
+
+
+@subroutine
+def pair_difference_features(row: Record, pair: Pair) -> None:
+    if pair.n == 0 or pair.m == 0:
+        emit(row, EMPTY, 1.0)
+    elif pair.a.conflicts > 0:
+        emit(row, CONFLICT, pair.a.alike)
+    elif pair.b.own_words == 0:
+        emit(row, SAME, pair.a.own_words == 0)
+        emit(row, B_ADDS_NOTHING, not pair.options.symmetric)

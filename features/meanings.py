@@ -1,0 +1,111 @@
+"""Relates the words of a closely read pair: by value, on a scale, or by the table of English."""
+
+from latalign.arrays import Record
+from latalign.compiled import inlined, subroutine
+from latalign.embeddings.english import Relations
+from latalign.features.links import neighbour_similarity
+from latalign.features.rows import has
+from latalign.reading import records as r
+from latalign.reading.records import Pair
+from latalign.reading.terms import FIRST_OPPOSED_SCALE
+
+_LEAST_IMPORTANCE_OF_A_VALUE = 0.7
+_NOT_OF_A_VALUE = (1 << 20) - 1 & ~(r.CAPITALISED | r.NAME)
+_COSINE_OF_UNEQUAL_VALUES = 0.4
+_MOVED_BONUS, _CONFLICT_BONUS = 0.7, 0.3
+_UNMATCHED, _SCALED = 1, 2
+_AGREEING = r.SYNONYM | r.SHARED_SENSE | r.SIMILAR
+
+
+@inlined
+def take_note(x: Record, note: Record) -> None:
+    """Tell a token what close reading found. A value is no longer the word that stands for it."""
+    x.identity, x.kin, x.dimension = note.identity, note.kin, note.dimension
+    if has(note.flags, r.VALUE):
+        x.flags = x.flags & ~_NOT_OF_A_VALUE | r.NUMBER
+        x.value, x.scales = note.value, 0
+        if x.importance < _LEAST_IMPORTANCE_OF_A_VALUE:
+            x.importance = _LEAST_IMPORTANCE_OF_A_VALUE
+    x.flags |= note.flags
+
+
+@inlined
+def link_bonus(pair: Pair, i: int, j: int) -> float:
+    """Follow a word that has moved, or an exchange of roles would pass for two replacements."""
+    bits = pair.cells[i * pair.m + j].relations
+    if has(bits, r.SAME_LEVEL | r.OTHER_LEVEL):
+        return _CONFLICT_BONUS
+    if has(pair.tokens[i].flags, r.FUNCTION):
+        return 0.0
+    if has(bits, r.IDENTICAL):
+        return _MOVED_BONUS
+    return _CONFLICT_BONUS * has(bits, r.COMPARABLE | r.ANTONYM | r.VAGUER | r.UNDECIDED)
+
+
+@inlined
+def stands_in(pair: Pair, i: int, j: int) -> bool:
+    """Whether two unlike words, which the other text lacks, have the same neighbours."""
+    if has(pair.tokens[i].flags | pair.tokens[pair.n + j].flags, r.FUNCTION | r.MATCHED):
+        return False
+    return neighbour_similarity(pair, i, j, -1) + neighbour_similarity(pair, i, j, 1) > 1.6
+
+
+@subroutine
+def _listed(table: Relations, x: int, y: int) -> int:
+    later, earlier = (x, y) if x > y else (y, x)
+    low, high = table.first[later], table.first[later + 1]
+    while low < high:
+        middle = (low + high) >> 1
+        if table.partners[middle] == earlier:
+            bits = int(table.bits[middle]) << 1
+            turned = x < y and has(bits, r.HYPERNYM) != has(bits, r.HYPONYM)
+            return bits ^ (r.HYPERNYM | r.HYPONYM) * turned
+        low, high = (middle + 1, high) if table.partners[middle] < earlier else (low, middle)
+    return r.LEMMA * (x == y)
+
+
+@subroutine
+def _relate(x: Record, y: Record, cell: Record, table: Relations) -> None:
+    both, either, bits = x.flags & y.flags, x.flags | y.flags, int(cell.relations)
+    akin = x.kin == y.kin != 0
+    if has(both, r.VALUE):
+        if x.identity == y.identity:
+            cell.relations = r.IDENTICAL
+        elif akin:
+            cell.relations = r.UNDECIDED if has(either, r.UNSURE) else r.VAGUER
+        else:
+            cell.relations = r.UNEQUAL | r.COMPARABLE * (x.dimension == y.dimension)
+            cell.cosine = _COSINE_OF_UNEQUAL_VALUES * cell.cosine
+        return
+    if has(bits, r.IDENTICAL):
+        cell.relations = r.VAGUER if has(either, r.VALUE) else bits
+        return
+    if x.lemma and y.lemma and len(table.first) and not has(either, r.FUNCTION | r.MATCHED):
+        bits |= _listed(table, x.lemma, y.lemma)
+    if akin and not has(bits, _AGREEING):
+        bits = r.ANTONYM | r.NEGATED_FORM * has(either, r.AFFIXED)
+    elif has(both, r.NEGATION) or (x.scales & y.scales and x.levels & y.levels):
+        bits = r.SAME_LEVEL
+    elif x.scales & y.scales:
+        bits = r.ANTONYM if (x.scales & y.scales) >> FIRST_OPPOSED_SCALE else r.OTHER_LEVEL
+    cell.relations = bits
+
+
+@inlined
+def _sorts(x: Record) -> int:
+    """Two tokens can be related only if they are of one of these sorts."""
+    unmatched = not has(x.flags, r.MATCHED | r.FUNCTION)
+    return int(
+        x.flags & (r.VALUE | r.NEGATION) | _UNMATCHED * unmatched | _SCALED * (x.scales != 0)
+    )
+
+
+@subroutine
+def relate_meanings(pair: Pair, table: Relations) -> None:
+    for i in range(pair.n):
+        x = pair.tokens[i]
+        sorts = _sorts(x)
+        for j in range(pair.m * (sorts != 0)):
+            y = pair.tokens[pair.n + j]
+            if sorts & _sorts(y):
+                _relate(x, y, pair.cells[i * pair.m + j], table)

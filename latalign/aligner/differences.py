@@ -1,0 +1,192 @@
+"""Gathers the differences that scoring marked on single tokens into those that a person reads."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.data.dataset import Pairs
+from latalign.explanation.alignment import Alignment, Token
+from latalign.explanation.difference import Difference, Kind
+from latalign.learning.workspace import Ledger
+from latalign.reading import records as r
+from latalign.reading.reader import Reading
+from latalign.solvers.assignment import NULL
+from latalign.text.forms import normalize
+from latalign.text.wordlists import NEGATIONS, STOP_WORDS
+
+_KINDS: dict[int, Kind] = {
+    r.DENIED: "negation",
+    r.OPPOSED: "opposite",
+    r.QUALIFIED: "modality",
+    r.OTHER_QUANTITY: "quantity",
+    r.OTHER_DATE: "date",
+    r.OTHER_CODE: "code",
+    r.OTHER_NAME: "name",
+    r.SWAPPED: "roles",
+    r.OTHER_MEMBER: "replaced",
+    r.REPLACED: "replaced",
+}
+_GROWING = (r.OTHER_NAME, r.OTHER_MEMBER, r.REPLACED)
+"""These take in the words left over beside them, as in "returned" and "handed back"."""
+
+
+class Marked(NamedTuple):
+    """A pair as it was scored: the tokens of one text, and then those of the other."""
+
+    places: Sequence[tuple[int, range]]
+    """For each: which text it is in, and the tokens as written that it covers."""
+    partners: Sequence[int]
+    marks: Sequence[int]
+
+
+def gather(tokens: tuple[Sequence[Token], Sequence[Token]], pair: Marked) -> tuple[Difference, ...]:
+    """The conflicts first, and otherwise in the order of the texts."""
+    if pair.places and pair.places[0][0] == 1:
+        pair = _turned(pair)
+    found = [_difference(tokens, pair, *group) for group in _groups(pair)]
+    return tuple(sorted(found, key=lambda each: (not each.conflict, each.a or each.b, not each.a)))
+
+
+def from_ledger(pairs: Pairs, reading: Reading, ledger: Ledger) -> list[tuple[Difference, ...]]:
+    """Those of many pairs. Most of the work is spared where nothing differs."""
+    scan, corpus, covers = reading.scan, reading.corpus, reading.covers
+    assert covers is not None
+    found: list[tuple[Difference, ...]] = [()] * len(pairs)
+    first, written = corpus.first.tolist(), scan.first.tolist()
+    for index in np.flatnonzero(_any_marked(reading, ledger.differences >= r.DENIED)).tolist():
+        texts, tokens = (index, len(pairs) + index), []
+        for number, text in zip(texts, (pairs.a[index], pairs.b[index]), strict=True):
+            spans = scan.spans[written[number] : written[number + 1]].tolist()
+            tokens.append([Token(text[start:end], start, end) for start, end, _ in spans])
+        scored = np.concatenate([np.arange(first[text], first[text + 1]) for text in texts])
+        places = [
+            (side, range(start - written[text], last - written[text] + 1))
+            for side, text in enumerate(texts)
+            for start, last in covers[first[text] : first[text + 1]].tolist()
+        ]
+        ends = ledger.partners[scored]
+        partners = np.where(ends == NULL, NULL, scored.searchsorted(ends)).tolist()
+        marked = Marked(places, partners, ledger.differences[scored].tolist())
+        found[index] = gather((tokens[0], tokens[1]), marked)
+    return found
+
+
+def conflicting(reading: Reading, ledger: Ledger) -> Array:
+    """For each pair, whether any of its differences is a conflict."""
+    marks = ledger.differences
+    return _any_marked(reading, (marks >= r.DENIED) & (marks <= r.OTHER_MEMBER))
+
+
+def _any_marked(reading: Reading, marked: Array) -> Array:
+    counts = np.diff(np.concatenate([[0], np.cumsum(marked)])[reading.corpus.first])
+    return np.asarray(counts[reading.corpus.sides].any(axis=1))
+
+
+def from_links(alignment: Alignment) -> tuple[Difference, ...]:
+    """For a model that does not read closely: the words that differ, with little idea of how."""
+    tokens, ends = (alignment.tokens_a, alignment.tokens_b), []
+    for number, link in enumerate(alignment.links):
+        a, b = ([normalize(word) for word in words] for words in (link.words_a, link.words_b))
+        telling = [w for w in a + b if w not in STOP_WORDS and any(map(str.isalnum, w))]
+        mark = r.NO_DIFFERENCE if a == b or not telling else r.REPLACED if a and b else r.LEFT_OVER
+        if mark == r.LEFT_OVER and {*telling} & {*NEGATIONS, "n't"}:
+            mark = r.DENIED
+        for side, own in enumerate((link.a, link.b)):
+            ends += [(side, index, number, mark) for index in own]
+    ends.sort()
+    first = {(side, number): k for k, (side, _, number, _) in reversed(list(enumerate(ends)))}
+    places = [(side, range(index, index + 1)) for side, index, _, _ in ends]
+    partners = [first.get((1 - side, number), NULL) for side, _, number, _ in ends]
+    return gather(tokens, Marked(places, partners, [mark for *_, mark in ends]))
+
+
+def _turned(pair: Marked) -> Marked:
+    """With the first text's tokens first: a symmetric model may have taken them the other way."""
+    count, ahead = len(pair.places), sum(side for side, _ in pair.places)
+    partners = [k if k == NULL else (k - ahead) % count for k in pair.partners]
+    columns: tuple[Any, ...] = pair.places, partners, pair.marks
+    return Marked(*([*column[ahead:], *column[:ahead]] for column in columns))
+
+
+def _groups(pair: Marked) -> Iterator[tuple[int, list[int]]]:
+    """Each difference's mark and tokens."""
+    places, partners, marks = pair
+    if swapped := [k for k, mark in enumerate(marks) if mark == r.SWAPPED]:
+        yield r.SWAPPED, swapped
+    gaps = _gaps(pair)
+    grown: dict[int, tuple[int, list[int]]] = {}
+    for k, mark in enumerate(marks):
+        if mark not in _KINDS or mark == r.SWAPPED or NULL < partners[k] < k:
+            continue
+        members = [k] if partners[k] == NULL else [k, partners[k]]
+        if mark in _GROWING and (before := grown.get(k - 1)) and partners[k] - 1 in before[1]:
+            mark, members = min(mark, before[0]), grown.pop(k - 1)[1] + members
+        if mark in _GROWING:
+            for end in members[-2:]:
+                members += _take_beside(gaps, places, end)
+        grown[k] = mark, members
+    yield from grown.values()
+    for (side, before, after), own in gaps.items():
+        # The other text's gap between the same links holds what stands in this one's place.
+        ends = (partners[k] if k != NULL else NULL for k in (before, after))
+        theirs = gaps.get((1 - side, *ends), [])
+        if own:
+            yield r.REPLACED if theirs else r.LEFT_OVER, own + theirs
+        theirs.clear()
+
+
+def _gaps(pair: Marked) -> dict[tuple[int, ...], list[int]]:
+    """The words left over, by their text and the linked tokens before and after them."""
+    gaps: dict[tuple[int, ...], list[int]] = {}
+    for side in (0, 1):
+        before, run = NULL, []
+        for k in (*(k for k, place in enumerate(pair.places) if place[0] == side), NULL):
+            if k == NULL or pair.partners[k] != NULL:
+                if run:
+                    gaps[side, before, k] = run
+                before, run = k, []
+            elif pair.marks[k] == r.LEFT_OVER:
+                run.append(k)
+    return gaps
+
+
+def _take_beside(
+    gaps: dict[tuple[int, ...], list[int]], places: Sequence[tuple[int, range]], k: int
+) -> list[int]:
+    taken = []
+    for (side, *ends), run in gaps.items():
+        if side == places[k][0] and k in ends and run and 1 in (run[0] - k, k - run[-1]):
+            taken += run
+            run.clear()
+    return taken
+
+
+def _difference(
+    tokens: tuple[Sequence[Token], Sequence[Token]], pair: Marked, mark: int, members: list[int]
+) -> Difference:
+    indices: tuple[list[int], list[int]] = [], []
+    for side, covered in (pair.places[k] for k in members):
+        indices[side].extend(covered)
+    a, b = (_whole_words(tokens[side], indices[side], mark != r.SWAPPED) for side in (0, 1))
+    return Difference(
+        kind=_KINDS.get(mark) or ("dropped" if a else "added"),
+        a=a,
+        b=b,
+        words_a=tuple(tokens[0][k].text for k in a),
+        words_b=tuple(tokens[1][k].text for k in b),
+        offsets_a=tuple(tokens[0][k][1:] for k in a),
+        offsets_b=tuple(tokens[1][k][1:] for k in b),
+        conflict=mark <= r.OTHER_MEMBER,
+    )
+
+
+def _whole_words(tokens: Sequence[Token], indices: list[int], fill: bool) -> tuple[int, ...]:
+    """With the small words between them, and the "is" of "isn't"."""
+    if not indices:
+        return ()
+    first, last = min(indices), max(indices)
+    if first and tokens[first - 1].end == tokens[first].start and tokens[first - 1].text.isalpha():
+        first -= 1
+    return tuple(range(first, last + 1) if fill or last - first < 12 else sorted(indices))

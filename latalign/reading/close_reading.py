@@ -1,0 +1,186 @@
+"""The second pass over a pair's tokens: set phrases, spans with values, and words in other dress.
+
+The tokeniser is frozen by saved models, so runs of its tokens are joined here.
+"""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.compiled import kernel, subroutine
+from latalign.hashing import find
+from latalign.reading import pieces as p
+from latalign.reading import records as r
+from latalign.reading.pieces import absorb
+from latalign.reading.spans import join_spans
+from latalign.reading.terms import LONGEST_PHRASE, PHRASE_FACTOR, PHRASE_MASK, Tables, load_terms
+from latalign.reading.values import identify_values
+from latalign.reading.variants import unite_variants
+from latalign.text.scanner import Scan
+
+
+class Joined(NamedTuple):
+    """The tokens to score. Those of text k are from first[k] up to first[k + 1]."""
+
+    first: Array
+    ids: Array
+    notes: Array
+    covers: Array
+    """(token, 2): the first and the last of the given tokens that it stands for."""
+
+
+class _Known(NamedTuple):
+    pieces: Array
+    stand_ins: Array
+    tables: Tables
+    breaks: Array
+    values: bool
+    variants: bool
+
+
+def read_closely(
+    tokens: Scan,
+    ids: Array,
+    sides: Array,
+    pieces: Array,
+    stand_ins: Array,
+    breaks: Array,
+    without: Collection[str],
+) -> Joined:
+    """`pieces` has a row for each word of the lexicon, and `stand_ins` the rows of `STAND_INS`.
+
+    `breaks` is empty, or says of each token whether no span may run on into it.
+    """
+    wanted = "values" not in without, "variants" not in without
+    known = _Known(pieces, stand_ins, load_terms().tables, breaks, *wanted)
+    longest = int(np.diff(tokens.first)[sides].sum(axis=1).max(initial=0))
+    scratch = np.zeros(2 * longest + 3 * p.MARGIN, p.PIECE)
+    # The first stays blank, and others are blanked by copying it.
+    scratch[: p.MARGIN]["word"] = scratch[: p.MARGIN]["last"] = -2
+    count = len(ids)
+    out = Joined(
+        np.zeros_like(tokens.first),
+        np.empty(count, np.int32),
+        np.empty(count, r.NOTE),
+        np.empty((count, 2), np.int32),
+    )
+    _read(tokens, ids, sides, known, scratch, np.empty(longest, np.int64), out)
+    return Joined(out.first, *(column[: out.first[-1]] for column in out[1:]))
+
+
+@subroutine
+def _load(w: Array, start: int, tokens: Scan, ids: Array, text: int, known: _Known) -> int:
+    """Lay out a text's pieces from `start` on, a set phrase as one, and return their end."""
+    stop, offset = start, -1
+    for token in range(tokens.first[text], tokens.first[text + 1]):
+        if len(known.breaks) and known.breaks[token]:
+            w[stop] = w[0]
+            stop += 1
+        w[stop] = known.pieces[ids[token]]
+        piece, span = w[stop], tokens.spans[token]
+        piece.word, piece.last = ids[token], token
+        piece.uses |= p.GLUED * (span.start == offset)
+        stop, offset = stop + 1, span.end
+    for k in range(stop, stop + p.MARGIN):
+        w[k] = w[0]
+    k = end = start
+    while k < stop:
+        length, stand_in, key = 1, -1, 0
+        for more in range(LONGEST_PHRASE * (w[k].uses & p.STARTS_PHRASE != 0)):
+            key = (key * PHRASE_FACTOR + w[k + more].plain) & PHRASE_MASK
+            found = find(known.tables.phrase_keys, key)
+            if found >= 0:
+                phrase = known.tables.phrases[found]
+                fits = phrase.before == 0 or w[end - 1].uses & phrase.before != 0
+                if fits and (phrase.after == 0 or w[k + more + 1].uses & phrase.after):
+                    length, stand_in = more + 1, known.stand_ins[phrase.stand_in]
+        piece = w[k]
+        if stand_in >= 0:
+            absorb(piece, w, k + 1, k + length)
+            written = piece.letters, piece.shift, piece.length, piece.last, piece.uses & p.GLUED
+            w[k] = known.pieces[stand_in]
+            piece.letters, piece.shift, piece.length, piece.last, glued = written
+            piece.word, piece.uses = stand_in, piece.uses | glued | p.JOINED
+            piece.spelling[0] = 0
+        if end < k:
+            w[end] = piece
+        k, end = k + length, end + 1
+    for k in range(end, stop):
+        w[k] = w[0]
+    return end
+
+
+@subroutine
+def _compare(w: Array, middle: int, end: int, places: Array, variants: bool) -> None:
+    """The first text's pieces lie before `middle`, and the second's after it."""
+    count = in_a = 0
+    for k in range(p.MARGIN, end):
+        if w[k].word >= 0 and w[k].dimension:
+            places[count] = k
+            count, in_a = count + 1, in_a + (k < middle)
+    identify_values(w, places[:count], in_a)
+    for i in range(p.MARGIN, middle):
+        x = w[i]
+        if x.dimension == 0 and x.word >= 0:
+            for j in range(middle + p.MARGIN, end):
+                y = w[j]
+                if x.plain == y.plain and y.dimension == 0 and y.word >= 0:
+                    either = x.uses | y.uses
+                    same = x.word == y.word or (x.letters == y.letters and not either & p.DRESSED)
+                    same |= either & p.JOINED != 0
+                    x.notes |= r.MATCHED * same
+                    y.notes |= r.MATCHED * same
+    count = in_a = 0
+    for k in range(p.MARGIN, end * variants):
+        if w[k].word >= 0 and w[k].uses & p.ALPHANUMERIC and not w[k].notes & r.MATCHED:
+            places[count] = k
+            count, in_a = count + 1, in_a + (k < middle)
+    for own in range(count):
+        x = w[places[own]]
+        for other in range(in_a if own < in_a else 0, count if own < in_a else in_a):
+            y = w[places[other]]
+            if x.word >= 0 and y.word >= 0 and not (x.notes | y.notes) & r.MATCHED:
+                unite_variants(w, places[own], places[other])
+
+
+@subroutine
+def _write(w: Array, start: int, end: int, first: int, out: Joined) -> int:
+    """Write a text's pieces where its tokens began, and count them."""
+    at = token = first
+    for k in range(start, end):
+        piece = w[k]
+        if piece.word >= 0:
+            note = out.notes[at]
+            note.flags, note.identity, note.kin = piece.notes, piece.identity, piece.kin
+            note.dimension, note.value = piece.dimension, piece.value
+            out.ids[at], out.covers[at, 0], out.covers[at, 1] = piece.word, token, piece.last
+            at, token = at + 1, piece.last + 1
+    return at - first
+
+
+@kernel
+def _read(
+    tokens: Scan, ids: Array, sides: Array, known: _Known, w: Array, places: Array, out: Joined
+) -> None:
+    for pair in range(len(sides)):
+        a, b = sides[pair, 0], sides[pair, 1]
+        middle = _load(w, p.MARGIN, tokens, ids, a, known)
+        end = _load(w, middle + p.MARGIN, tokens, ids, b, known)
+        join_spans(w, p.MARGIN, middle, known.tables.units, known.values)
+        join_spans(w, middle + p.MARGIN, end, known.tables.units, known.values)
+        _compare(w, middle, end, places, known.variants)
+        out.first[a + 1] = _write(w, p.MARGIN, middle, tokens.first[a], out)
+        out.first[b + 1] = _write(w, middle + p.MARGIN, end, tokens.first[b], out)
+    # Close the gaps that joining has left.
+    for text in range(len(out.first) - 1):
+        to, count = out.first[text], out.first[text + 1]
+        for k in range(count):
+            source = tokens.first[text] + k
+            out.ids[to + k], out.notes[to + k] = out.ids[source], out.notes[source]
+            out.covers[to + k, 0], out.covers[to + k, 1] = (
+                out.covers[source, 0],
+                out.covers[source, 1],
+            )
+        out.first[text + 1] = to + count

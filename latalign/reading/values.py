@@ -1,0 +1,81 @@
+"""Compares the values of a pair's spans, and notes which are equal and which may be."""
+
+from latalign.arrays import Array, Record
+from latalign.compiled import subroutine
+from latalign.reading import records as r
+from latalign.reading import units as u
+
+_DIFFERENT, _UNDECIDED, _VAGUER, _EQUAL = range(4)
+# 5 miles is 8 km, a month is 30 days, and a gigabyte is 1,024 megabytes.
+_ROUNDING = 0.025
+
+
+@subroutine
+def _compare_readings(dimension: int, x: float, y: float, rounded: bool) -> int:
+    gap, size = abs(x - y), abs(x) + abs(y)
+    if gap <= 1e-15 * size or (dimension >= u.LENGTH and gap <= 1e-12 * size):
+        return _EQUAL
+    if dimension != u.DATE:
+        return _VAGUER if rounded and gap <= _ROUNDING * size / 2 else _DIFFERENT
+    shared = False
+    for part in range(3):
+        base = 10_000 if part == 2 else 100
+        shared |= x % base == y % base != 0
+        if x % base != y % base and x % base != 0 and y % base != 0:
+            return _DIFFERENT
+        x, y = x // base, y // base
+    return _VAGUER if shared else _DIFFERENT
+
+
+@subroutine
+def _lacks_unit(x: Record) -> bool:
+    return bool(x.dimension == u.PLAIN or x.dimension == u.DEGREES)
+
+
+@subroutine
+def _compare(x: Record, y: Record) -> int:
+    if x.dimension == u.CODE or y.dimension == u.CODE:
+        if x.letters == y.letters:
+            return _EQUAL
+        if x.dimension == y.dimension:
+            return _DIFFERENT
+    rounded = x.system != y.system or (x.dimension == u.DATA and x.unit != y.unit)
+    best = _DIFFERENT
+    for choice in range(4):
+        dimension, value = (x.other_dimension, x.other) if choice & 1 else (x.dimension, x.value)
+        theirs, other = (y.other_dimension, y.other) if choice & 2 else (y.dimension, y.value)
+        if dimension == theirs and dimension != 0 and dimension != u.CODE:
+            found = _compare_readings(dimension, value, other, rounded)
+            # Two readings of one kind: to choose between them would be a guess.
+            unsure_x, unsure_y = x.dimension == x.other_dimension, y.dimension == y.other_dimension
+            settled = choice == 0 and (dimension != u.DATE or unsure_x == unsure_y)
+            if found and (unsure_x or unsure_y) and not settled:
+                found = _UNDECIDED if dimension == u.DATE else _VAGUER
+            best = found if found > best else best
+    bare = _lacks_unit(x) or _lacks_unit(y)
+    if best == _DIFFERENT and bare and x.dimension != y.dimension and x.written == y.written != 0:
+        return _VAGUER
+    return best
+
+
+@subroutine
+def identify_values(w: Array, spans: Array, in_a: int) -> None:
+    """Equal spans get one identity and one word. Those of the two texts that may be, one kin."""
+    for k in range(len(spans)):
+        y = w[spans[k]]
+        y.notes |= r.VALUE | r.CODED * (y.dimension == u.CODE)
+        y.notes |= r.DATED * (u.DATE <= y.dimension <= u.WEEKDAY)
+        for earlier in range(k):
+            x = w[spans[earlier]]
+            found = _EQUAL if x.identity == y.identity != 0 else _compare(x, y)
+            across = earlier < in_a <= k
+            if found == _EQUAL:
+                y.identity, y.word = x.identity, x.word
+                if across:
+                    x.notes |= r.MATCHED
+                    y.notes |= r.MATCHED | r.CONVERTED * (x.letters != y.letters)
+            elif found and across:
+                x.kin = y.kin = x.kin if x.kin else y.kin if y.kin else k % 255 + 1
+                y.notes |= r.UNSURE * (found == _UNDECIDED)
+        if y.identity == 0:
+            y.identity = k + 1

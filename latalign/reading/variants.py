@@ -1,0 +1,230 @@
+"""Finds the same word in another dress, among the words that the other text lacks.
+
+Both then become one word, so that every feature sees them as the same.
+"""
+
+import numpy as np
+
+from latalign.arrays import Array, Record
+from latalign.compiled import subroutine
+from latalign.reading import pieces as p
+from latalign.reading import records as r
+from latalign.reading import units as u
+from latalign.reading.pieces import absorb
+
+_MOST_JOINED = 12
+_SHORTEST_PHONE_NUMBER = 5
+_LONGEST_ABBREVIATION = 6
+_E, _S, _X, _ZERO = map(ord, "esx0")
+
+
+def _spelled(listed: str) -> Array:
+    return np.array([int.from_bytes(letters.encode(), "big") for letters in listed.split()])
+
+
+_NEGATING = _spelled("un non anti less free in im il ir dis de a")
+_SHORTEST_NEGATED = np.array([3, 3, 4, 4, 4, 5, 5, 5, 5, 5, 6, 7])
+"""The more words begin so by chance, the longer the rest must be: "import" denies no port."""
+# Each beginning or ending stands before its opposite.
+_OPPOSED = _spelled(
+    """up down over under in out on off in ex im ex in de en de en dis pre post hyper hypo
+    micro macro inter intra min max ful less"""
+)
+
+
+@subroutine
+def _unite(x: Record, y: Record, note: int) -> None:
+    """x becomes y's word, and its value if it has one."""
+    x.word, x.dimension, x.identity, x.value = y.word, y.dimension, y.identity, y.value
+    y.notes |= r.MATCHED
+    x.notes = y.notes | note
+
+
+@subroutine
+def _join_same_letters(w: Array, i: int, j: int) -> bool:
+    """Runs that differ only in their spaces and hyphens: "PC 60 S", "PC-60-S" and "pc60s"."""
+    x, y, end_a, end_b = w[i], w[j], i + 1, j + 1
+    letters_a, letters_b, lead, seen = x.letters, y.letters, x.length - y.length, x.uses | y.uses
+    length = x.length
+    while lead != 0 and end_a - i + end_b - j < _MOST_JOINED:
+        piece = w[end_a if lead < 0 else end_b]
+        shift, letters, size = piece.shift, piece.letters, piece.length
+        if piece.uses == 0:
+            return False
+        if lead < 0:
+            letters_a, lead, end_a = letters_a * shift + letters, lead + size, end_a + 1
+            length += size
+        else:
+            letters_b, lead, end_b = letters_b * shift + letters, lead - size, end_b + 1
+        seen |= piece.uses
+    if lead != 0 or letters_a != letters_b or end_a - i + end_b - j == 2:
+        return False
+    # "10-20 mg" is not "1020 mg".
+    if x.dimension != u.CODE and y.dimension != u.CODE and x.dimension | y.dimension > u.PLAIN:
+        return False
+    if not seen & p.WORD and length < _SHORTEST_PHONE_NUMBER:
+        return False
+    # "A part" is not "apart", nor "not able" "notable".
+    if (x.uses | y.uses) & (p.STOP | p.NEGATES) and not seen & (p.HYPHEN | p.DIGITS):
+        return False
+    whole, parts = (x, y) if end_a == i + 1 else (y, x)
+    absorb(x, w, i + 1, end_a)
+    absorb(y, w, j + 1, end_b)
+    if seen & p.DIGITS:
+        whole.dimension, whole.identity = u.CODE, -i
+        whole.notes |= r.VALUE | r.CODED
+    _unite(parts, whole, r.RESPELT)
+    return True
+
+
+@subroutine
+def _part(word: Record, start: int, end: int) -> int:
+    spelled = 0
+    for k in range(start, end):
+        spelled = (spelled << 8 | int(word.spelling[k])) & 0xFFFFFFFFFFFF
+    return spelled
+
+
+@subroutine
+def _differing(x: Record, y: Record) -> tuple[int, int]:
+    """How many letters the two share at the start, and how many more at the end."""
+    shortest, head, tail = x.length if x.length < y.length else y.length, 0, 0
+    while tail < shortest and x.spelling[x.length - 1 - tail] == y.spelling[y.length - 1 - tail]:
+        tail += 1
+    while head + tail < shortest and x.spelling[head] == y.spelling[head]:
+        head += 1
+    return head, tail
+
+
+@subroutine
+def _is_slip(x: Record, y: Record, sure: bool) -> bool:
+    """Two letters swapped, or letters doubled; if y is `sure` to be a word, also one other edit."""
+    i = j = edits = 0
+    a, b = x.spelling, y.spelling
+    while i < x.length or j < y.length:
+        if a[i] == b[j]:
+            i, j = i + 1, j + 1
+        elif i > 0 and a[i] == a[i - 1] and x.length > 3:
+            i += 1
+        elif j > 0 and b[j] == b[j - 1] and x.length > 3:
+            j += 1
+        elif i < x.length and j < y.length and a[i] == b[j + 1] and a[i + 1] == b[j]:
+            i, j, edits = i + 2, j + 2, edits + 1
+        elif sure and i > 0 and x.length > 3:
+            longer = x.length - i - (y.length - j)
+            i, j, edits = i + (longer >= 0), j + (longer <= 0), edits + 1
+        else:
+            return False
+    return edits <= 1
+
+
+@subroutine
+def _abbreviates(x: Record, y: Record) -> bool:
+    """Its beginning, as "approx", or an outline that has no vowels or ends as it does: "dept"."""
+    found = beginning = 0
+    vowels = False
+    for k in range(y.length):
+        letter = int(y.spelling[k])
+        if found < x.length and x.spelling[found] == letter:
+            vowels |= found > 0 and 0x104111 >> ((letter - ord("a")) & 31) & 1 != 0
+            beginning += found == k
+            found += 1
+    ends_alike = x.spelling[x.length - 1] == y.spelling[y.length - 1]
+    plural = ends_alike and x.spelling[x.length - 1] == _S
+    return found == x.length and (beginning >= found - plural or not vowels or ends_alike)
+
+
+@subroutine
+def _expansion_end(x: Record, w: Array, j: int) -> int:
+    """The end of the words from j on whose initials spell x, or j. Small words may be skipped."""
+    found, words, end, best = 0, 0, j, j
+    plural = x.spelling[x.length - 1] == _S
+    while found < x.length and w[end].uses and end - j < _MOST_JOINED:
+        y, letter = w[end], x.spelling[found]
+        spelled = letter == y.spelling[0] and y.uses & p.WORD != 0
+        spelled |= letter == _X and y.spelling[0] == _E and y.spelling[1] == _X
+        spelled |= y.dimension == u.PLAIN and int(letter) - _ZERO == y.value
+        if y.word >= 0 and spelled and (y.uses & p.STOP or not y.notes & r.MATCHED):
+            found, words = found + 1, words + (y.uses & p.STOP == 0)
+            if words > 1 and found >= x.length - plural:
+                best = end + 1
+        elif found == 0 or (y.word >= 0 and not y.uses & (p.STOP | p.HYPHEN | p.AND)):
+            break
+        end += 1
+    return best
+
+
+@subroutine
+def _opposes_by_affix(x: Record, y: Record, kin: int) -> None:
+    """As "safe" and "unsafe", "upload" and "download", or "useful" and "useless"."""
+    head, tail = _differing(x, y)
+    for at_start in (True, False):
+        shared = tail if at_start else head
+        # The affixes may begin or end alike too, as "in" and "en" do.
+        for stem in range(shared, 2 if shared < 5 else shared - 3, -1):
+            own = _part(x, 0, x.length - stem) if at_start else _part(x, stem, x.length)
+            other = _part(y, 0, y.length - stem) if at_start else _part(y, stem, y.length)
+            for k in range(len(_NEGATING) * (other == 0)):
+                is_suffix = k == 3 or k == 4
+                if own == _NEGATING[k] and stem >= _SHORTEST_NEGATED[k] and is_suffix != at_start:
+                    x.kin = y.kin = kin
+                    x.notes |= r.AFFIXED
+            for k in range(0, len(_OPPOSED), 2):
+                if own == _OPPOSED[k] and other == _OPPOSED[k + 1]:
+                    x.kin = y.kin = kin
+
+
+@subroutine
+def _try_words(w: Array, i: int, j: int) -> None:
+    """Whether piece i is a slip for the word j, or short for it."""
+    x, y = w[i], w[j]
+    dotted = w[i + 1].uses & p.DOT != 0 and w[i + 2].uses & p.CAPITAL == 0 and w[i + 2].uses != 0
+    dotted |= x.uses & p.CAPITAL != 0 and w[i + 1].uses & p.DOT != 0 and x.length < 4
+    name = x.uses & p.CAPITAL != 0 and w[i - 1].uses & p.WORD != 0
+    same_initial = x.spelling[0] == y.spelling[0]
+    if x.uses & p.LETTER:
+        if same_initial and x.uses & y.uses & p.CAPITAL and y.uses & p.LONG:
+            _unite(x, y, r.SHORTENED)
+        return
+    if not x.uses & p.REAL and x.length > 2 and -3 < x.length - y.length < 3:
+        real = y.uses & p.REAL != 0
+        if (real or x.length > 4) and not x.uses & p.CAPITALS and _is_slip(x, y, real and not name):
+            _unite(x, y, r.MISSPELT)
+            return
+    short = x.length <= _LONGEST_ABBREVIATION and x.length + 1 < y.length and y.uses & p.REAL != 0
+    if same_initial and short and (dotted or not x.uses & p.REAL) and _abbreviates(x, y):
+        _unite(x, y, r.SHORTENED)
+    elif x.spelling[x.length - 1] == y.spelling[y.length - 1] or same_initial:
+        _opposes_by_affix(x, y, i % 255 + 1)
+
+
+@subroutine
+def unite_variants(w: Array, i: int, j: int) -> None:
+    """Try every way in which piece i may be piece j of the other text. Neither is matched yet."""
+    x, y = w[i], w[j]
+    if x.plain == y.plain and not (x.uses | y.uses) & p.JOINED and x.dimension + y.dimension == 0:
+        _unite(x, y, r.RESPELT)
+        return
+    if x.spelling[0] == 0 or y.spelling[0] == 0:
+        return
+    if i < j and x.spelling[0] == y.spelling[0] and _join_same_letters(w, i, j):
+        return
+    if x.uses & p.LETTER and x.dimension == 0:
+        # What stands where the other text has "vitamin D" is no article.
+        beside = w[i - 1].plain == w[j - 1].plain and w[i - 1].uses & (p.WORD | p.STOP) == p.WORD
+        if beside and x.letters == y.letters:
+            _unite(x, y, 0)
+        elif beside and y.dimension and not y.uses & (p.DIGITS | p.SMALL | p.JOINED | p.LONG):
+            x.dimension, x.identity = u.CODE, -i
+            x.notes |= r.VALUE | r.CODED
+        return
+    acronym = x.uses & p.CAPITALS and x.dimension <= u.CODE
+    if 1 < x.length <= _LONGEST_ABBREVIATION and (acronym or not x.uses & (p.REAL | p.DIGITS)):
+        end = _expansion_end(x, w, j)
+        if end > j:
+            absorb(y, w, j + 1, end)
+            _unite(y, x, r.SHORTENED)
+            return
+    plain_words = not (x.uses | y.uses) & (p.DIGITS | p.JOINED) and y.uses & p.WORD
+    if plain_words and x.uses & p.WORD and (y.dimension == 0 or y.uses & p.LONG):
+        _try_words(w, i, j)
