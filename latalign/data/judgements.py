@@ -13,6 +13,7 @@ from latalign.data.class_names import class_key
 from latalign.data.dataset import Dataset, Label, Pairs, Target
 from latalign.data.layout import Layout, describe_columns, find_column, named_columns
 from latalign.data.pair_tables import PairTable
+from latalign.data.sides import Sides
 from latalign.errors import InputError
 from latalign.tables import names
 from latalign.tables.cells import Cell, is_empty, text_of
@@ -59,7 +60,7 @@ def recognise(table: Table) -> bool:
 def sources_and_texts(table: Table, layout: Layout) -> PairTable:
     """Their order matters too much to guess: the columns are named, or are the model's own."""
     sides = []
-    usual = layout.usual_texts or COLUMNS
+    usual = (layout.trained and layout.trained.columns) or COLUMNS
     for given, own, plain in zip((layout.text_a, layout.text_b), usual, COLUMNS, strict=True):
         found = ([find_column(table, name) for name in each] for each in (own, plain))
         whole = [[k for k in each if k is not None] for each in found if None not in each]
@@ -69,7 +70,7 @@ def sources_and_texts(table: Table, layout: Layout) -> PairTable:
                 "Name the source's with --text-a COLUMN and the text's with --text-b COLUMN"
             )
         sides.append(named_columns(table, given) if given else whole[0])
-    return PairTable(table, *sides)
+    return PairTable(table, Sides(sides[0], sides[1]))
 
 
 def judged(

@@ -141,7 +141,7 @@ def _read_judgements(
         index = named_column(table, label)
     else:
         others = [
-            column for column in profile(table) if column.index not in (*file.a, *file.b, spans)
+            column for column in profile(table) if column.index not in (*file.sides.used, spans)
         ]
         index = label_column(table, others, "classification", None).index
     name = table.columns[index]
