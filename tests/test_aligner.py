@@ -3,6 +3,7 @@
 import copy
 import multiprocessing
 import pickle
+import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
@@ -56,7 +57,7 @@ def test_the_parts_add_up_and_each_token_is_in_one_link(method, kind):
         for view in filter(None, (found, found.runner_up)):
             parts = [part.contribution for part in (*view.links, *view.terms)]
             assert view.bias + sum(parts) == pytest.approx(view.raw, abs=1e-9)
-            outcome = (found.probabilities or {}).get(view.prediction, prediction)
+            outcome = (found.probabilities or {}).get(view.explained_class, prediction)
             points = [part.points for part in (*view.links, *view.terms)]
             assert view.baseline + sum(points) == pytest.approx(outcome, abs=1e-9)
             for link in view.links:
@@ -81,9 +82,9 @@ def test_the_reasons_of_many_pairs_are_the_summaries_of_their_alignments(
         )
     texts = [*VARIED, ("she isn't here", "she is away"), ("it is switched\noff", "it is on")]
     expected = [summary(model.align(a, b)) for a, b in texts]
-    assert model.model_.summarize(as_pairs(texts)) == expected
-    assert model.model_.summarize(as_pairs([("", "")])) == [""]
-    assert not glossary or "isn't here → away" in expected[-2]
+    assert model.model_.review(as_pairs(texts)).reasons == expected
+    assert model.model_.review(as_pairs([("", "")])).reasons == [""]
+    assert not glossary or re.search("isn't here [→~] away", expected[-2])
 
 
 @every_aligner
@@ -175,7 +176,7 @@ def test_the_ilp_trains_and_scores_as_the_assignment_does():
     ]
     np.testing.assert_allclose(*(model.predict(TEST[:20]) for model in models), atol=1e-6)
     expected = [summary(models[1].align(a, b)) for a, b in TEST[:5]]
-    assert models[1].model_.summarize(as_pairs(TEST[:5])) == expected
+    assert models[1].model_.review(as_pairs(TEST[:5])).reasons == expected
 
 
 def test_the_ilp_can_forbid_crossing_links_and_has_its_own_limit():

@@ -82,7 +82,7 @@ def test_every_view_shows_whole_words(a, b, word_a, word_b):
 
 def test_reasons_name_no_article_or_full_stop():
     texts = [*TEST, *AWKWARD, ("The end.", "The start."), ("A cat.", "The."), ("the", "the")]
-    for line in load().model_.summarize(as_pairs(texts)):
+    for line in load().model_.review(as_pairs(texts)).reasons:
         names = re.findall(r"(?:: |\), )(.*?) \([-+]", line)
         assert bool(names) == bool(line)
         assert not [name for name in names if name.casefold() in ("a", "an", "the", ".", ",")]
@@ -91,16 +91,18 @@ def test_reasons_name_no_article_or_full_stop():
 def test_reasons_tell_a_student_what_was_missing():
     links = [
         ([0], [0], {"identical": 0.9}),
-        ([1], [1], {"cosine": 0.5}),
+        ([1], [1], {"cosine": 0.55}),
         ([2], [], {"unaligned": -0.6}),
         ([3], [], {"unaligned": -0.3}),
         ([4], [], {"unaligned": -0.2}),
         ([5], [3], {"identical": 2.0}),
         ([], [2], {"unaligned": -0.1}),
     ]
-    alignment = build("Plants absorb the carbon dioxide .", "plants take soil .", links)
+    alignment = build(
+        "Plants absorb the carbon dioxide .", "plants take soil .", links, scale=(0, 5)
+    )
     assert summary(alignment) == (
-        "shared: Plants (+0.90); changed: absorb → take (+0.50); "
+        "shared: Plants (+0.90); similar: absorb ~ take (+0.55); "
         "missing: carbon dioxide (-0.50); extra: soil (-0.10)"
     )
 

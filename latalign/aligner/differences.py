@@ -7,7 +7,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.dataset import Pairs
-from latalign.explanation.alignment import Alignment, Token
+from latalign.explanation.alignment import Token
 from latalign.explanation.difference import Difference, Kind
 from latalign.learning.workspace import Ledger
 from latalign.reading import records as r
@@ -49,13 +49,22 @@ def gather(tokens: tuple[Sequence[Token], Sequence[Token]], pair: Marked) -> tup
     return tuple(sorted(found, key=lambda each: (not each.conflict, each.a or each.b, not each.a)))
 
 
-def from_ledger(pairs: Pairs, reading: Reading, ledger: Ledger) -> list[tuple[Difference, ...]]:
-    """Those of many pairs. Most of the work is spared where nothing differs."""
+def from_ledger(
+    pairs: Pairs, reading: Reading, ledger: Ledger, closely: bool, only_if_conflict: bool = False
+) -> list[tuple[Difference, ...]]:
+    """Those of many pairs. If they were read `closely`, most of the work is spared where nothing
+    differs, and with `only_if_conflict` where nothing conflicts."""
     scan, corpus, covers = reading.scan, reading.corpus, reading.covers
-    assert covers is not None
+    if covers is None:
+        covers = np.arange(len(corpus.ids)).repeat(2).reshape(-1, 2)
+    wanted = np.ones(len(pairs), bool)
+    if closely and only_if_conflict:
+        wanted = conflicting(reading, ledger)
+    elif closely:
+        wanted = _any_marked(reading, ledger.differences >= r.DENIED)
     found: list[tuple[Difference, ...]] = [()] * len(pairs)
     first, written = corpus.first.tolist(), scan.first.tolist()
-    for index in np.flatnonzero(_any_marked(reading, ledger.differences >= r.DENIED)).tolist():
+    for index in np.flatnonzero(wanted).tolist():
         texts, tokens = (index, len(pairs) + index), []
         for number, text in zip(texts, (pairs.a[index], pairs.b[index]), strict=True):
             spans = scan.spans[written[number] : written[number + 1]].tolist()
@@ -68,8 +77,16 @@ def from_ledger(pairs: Pairs, reading: Reading, ledger: Ledger) -> list[tuple[Di
         ]
         ends = ledger.partners[scored]
         partners = np.where(ends == NULL, NULL, scored.searchsorted(ends)).tolist()
-        marked = Marked(places, partners, ledger.differences[scored].tolist())
-        found[index] = gather((tokens[0], tokens[1]), marked)
+        if closely:
+            marked = Marked(places, partners, ledger.differences[scored].tolist())
+            found[index] = gather((tokens[0], tokens[1]), marked)
+            continue
+        links = [
+            ((), own) if side else (own, () if partner == NULL else places[partner][1])
+            for (side, own), partner in zip(places, partners, strict=True)
+            if not side or partner == NULL
+        ]
+        found[index] = from_links((tokens[0], tokens[1]), links)
     return found
 
 
@@ -84,16 +101,19 @@ def _any_marked(reading: Reading, marked: Array) -> Array:
     return np.asarray(counts[reading.corpus.sides].any(axis=1))
 
 
-def from_links(alignment: Alignment) -> tuple[Difference, ...]:
+def from_links(
+    tokens: tuple[Sequence[Token], Sequence[Token]],
+    links: Sequence[tuple[Sequence[int], Sequence[int]]],
+) -> tuple[Difference, ...]:
     """For a model that does not read closely: the words that differ, with little idea of how."""
-    tokens, ends = (alignment.tokens_a, alignment.tokens_b), []
-    for number, link in enumerate(alignment.links):
-        a, b = ([normalize(word) for word in words] for words in (link.words_a, link.words_b))
+    ends = []
+    for number, link in enumerate(links):
+        a, b = ([normalize(tokens[side][k].text) for k in link[side]] for side in (0, 1))
         telling = [w for w in a + b if w not in STOP_WORDS and any(map(str.isalnum, w))]
         mark = r.NO_DIFFERENCE if a == b or not telling else r.REPLACED if a and b else r.LEFT_OVER
         if mark == r.LEFT_OVER and {*telling} & {*NEGATIONS, "n't"}:
             mark = r.DENIED
-        for side, own in enumerate((link.a, link.b)):
+        for side, own in enumerate(link):
             ends += [(side, index, number, mark) for index in own]
     ends.sort()
     first = {(side, number): k for k, (side, _, number, _) in reversed(list(enumerate(ends)))}

@@ -9,7 +9,7 @@ import numpy as np
 from latalign.aligner.explain import VECTOR_INPUTS, Explainer, layout_of, make_link
 from latalign.arrays import Array
 from latalign.data.dataset import Pairs
-from latalign.explanation.breakdown import example
+from latalign.explanation.breakdown import NO_FIELD, example
 from latalign.explanation.effects import Effect, EffectSums
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.rows import Feature
@@ -87,7 +87,7 @@ def measure_effects(
         count += 1
 
     words = [key for key in by_key.fired() if key >= splitter.first_conjunction]
-    field_names = [*fields, "no one field"]
+    field_names = [*fields, NO_FIELD]
     return count, {
         "feature": by_key.table(count, ((key, *f[:3]) for key, f in features.items())),
         "group": by_group.table(count, ((k, groups[k], "", "") for k in by_group.fired())),

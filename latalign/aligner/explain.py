@@ -101,16 +101,18 @@ class Explainer:
         def view(index: int, prediction: Label) -> Alignment:
             """For the class with this index, or the one score."""
             output = min(index, self.head.outputs - 1)
+            explained = index if target.positive is None else target.positive
             alignment = Alignment(
                 *texts,
                 *layout.tokens,
                 prediction=prediction,
                 raw=float(work.raw[output]),
                 bias=float(self.splitter.bias[output]),
-                links=_links(layout, work, shares, names, output, rates[0, index]),
-                terms=self._terms(shares, names, output, rates[0, index]),
+                links=_links(layout, work, shares, names, output, rates[0, explained]),
+                terms=self._terms(shares, names, output, rates[0, explained]),
                 scale=self.head.target.scale,
-                baseline=float(baselines[0, index]),
+                baseline=float(baselines[0, explained]),
+                explained_class=target.classes[explained] if target.classes else None,
             )
             alignment = replace(alignment, differences=self._differences(alignment, layout, work))
             if not self.lens:
@@ -132,7 +134,7 @@ class Explainer:
         self, alignment: Alignment, layout: Layout, work: Workspace
     ) -> tuple[Difference, ...]:
         if not self._reads_closely:
-            return from_links(alignment)
+            return from_links(layout.tokens, [(link.a, link.b) for link in alignment.links])
         tokens = work.tokens[: len(layout.places)]
         marked = Marked(layout.places, tokens["partner"].tolist(), tokens["difference"].tolist())
         return gather(layout.tokens, marked)

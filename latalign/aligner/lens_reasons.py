@@ -11,6 +11,7 @@ from latalign.explanation.alignment import Alignment, Link, Token
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.cues import END
 from latalign.reading.lens import Lens
+from latalign.reading.records import Cues
 
 
 class LensReasons:
@@ -36,6 +37,13 @@ class LensReasons:
         features = cues["feature"] - FEATURE_COUNT
         values = self._weights[features] * cues["value"][:, None]
         return cues["row"], self._own_keys[cues["field"], features], values
+
+    def field_terms(self, cues: Cues) -> Array:
+        """(pair, field, output): what the whole-pair terms of each field add, for a batch."""
+        _, fields, terms = cues.field_terms.shape
+        # The block of all fields comes first, and each block ends with the terms.
+        blocks = np.stack(np.split(self._weights[cues.terms.shape[1] :], 1 + fields))[:, -terms:]
+        return np.asarray(np.einsum("pft,fto->pfo", cues.field_terms, blocks[0] + blocks[1:]))
 
     def field_of(self, name: str) -> str | None:
         """Of a whole-pair term, by its name in an explanation."""

@@ -19,13 +19,12 @@ from latalign.aligner.names import Names
 from latalign.aligner.settings import AlignerSettings, aligner_settings
 from latalign.aligner.shell import AligningModel
 from latalign.aligner.starting import plans_for, with_cues
-from latalign.aligner.summaries import rates_of_predictions, summaries
+from latalign.aligner.summaries import summaries
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.data.fields import Fields
 from latalign.errors import InputError, warn
 from latalign.explanation.alignment import Alignment
-from latalign.explanation.difference import Difference
 from latalign.explanation.effects import Effect
 from latalign.features.prior import Prior
 from latalign.learning.heads import Head
@@ -33,7 +32,7 @@ from latalign.learning.inference import CompiledModel
 from latalign.learning.model_state import ModelState
 from latalign.learning.scoring import Solver, impose, raw_scores, score_one
 from latalign.learning.workspace import Ledger, new_ledger, new_workspace
-from latalign.models.protocol import Model, State, Weight
+from latalign.models.protocol import Model, Review, State, Weight
 from latalign.progress import Progress, silent
 from latalign.reading.reader import Reader, Reading
 from latalign.reading.vocabulary import Vocabulary
@@ -98,12 +97,6 @@ class Aligner(AligningModel):
         head = self._trained.head
         return head.decode(np.concatenate([np.empty((0, head.outputs)), *self._map(work, pairs)]))
 
-    def differences(self, pairs: Pairs) -> list[tuple[Difference, ...]]:
-        if not self.settings.close_reading:
-            return super().differences(pairs)
-        found = self._map(lambda batch: from_ledger(batch, *self._tally(batch)[:2]), pairs)
-        return [own for batch in found for own in batch]
-
     def conflicts(self, pairs: Pairs) -> Array:
         """For each pair, whether any of its differences is a conflict, without listing them."""
         if not self.settings.close_reading:
@@ -111,15 +104,24 @@ class Aligner(AligningModel):
         found = self._map(lambda batch: conflicting(*self._tally(batch)[:2]), pairs)
         return np.concatenate([np.zeros(0, bool), *found])
 
-    def summarize(self, pairs: Pairs) -> list[str]:
-        bias = self._explainer.splitter.bias
+    def review(self, pairs: Pairs, differences: bool = True, reasons: bool = True) -> Review:
+        explainer, head = self._explainer, self._trained.head
 
-        def work(batch: Pairs) -> list[str]:
+        def work(batch: Pairs) -> Review:
             reading, ledger, raw = self._tally(batch)
-            rates = rates_of_predictions(self._trained.head, self.target, raw, bias)
-            return summaries(batch, reading, ledger, *rates)
+            closely = self.settings.close_reading
+            found = from_ledger(batch, reading, ledger, closely, only_if_conflict=not differences)
+            tally = batch, reading, ledger, raw, found
+            lines = summaries(explainer, self.target, *tally) if reasons else []
+            return Review(raw, found if differences else [], lines)
 
-        return [line for lines in self._map(work, pairs) for line in lines]
+        parts = self._map(work, pairs)
+        raw = np.concatenate([np.empty((0, head.outputs)), *(part.outputs for part in parts)])
+        return Review(
+            head.decode(raw),
+            [found for part in parts for found in part.differences],
+            [line for part in parts for line in part.reasons],
+        )
 
     def weights(self) -> Sequence[Weight]:
         return self._names.list_weights(self._trained.weights)

@@ -15,7 +15,7 @@ from latalign.errors import InputError
 from latalign.explanation.alignment import Alignment
 from latalign.explanation.difference import Difference
 from latalign.explanation.effects import Effect, Effects, sample_for_effects
-from latalign.models.protocol import Model
+from latalign.models.protocol import Model, Review
 from latalign.reading.reader import Reader
 from latalign.reading.resources import load_resources
 from latalign.reading.vocabulary import Vocabulary
@@ -38,7 +38,10 @@ class AligningModel(ABC):
         return (found for batch in self._batches(pairs) for found in self._explain(batch))
 
     def differences(self, pairs: Pairs) -> list[tuple[Difference, ...]]:
-        return [found.differences for found in self.explain(pairs)]
+        return self.review(pairs, reasons=False).differences
+
+    @abstractmethod
+    def review(self, pairs: Pairs, differences: bool = True, reasons: bool = True) -> Review: ...
 
     def align(
         self,
@@ -60,17 +63,10 @@ class AligningModel(ABC):
 
     def effects(self, chunks: Iterable[Pairs] | None = None) -> Effects:
         if chunks is not None:
-            return Effects("given", *self._measure(map(self._checked, chunks), examples=True))
-        if (known := self._effects_in_training()) is not None:
-            return known.with_meanings(self._meanings())
-        if self._reader.lens is not None:
-            raise InputError(
-                "this model was changed after it was saved, so its effects must be measured anew: "
-                "give pairs with --input FILE, or ask for the weights themselves with --raw"
-            )
-        from latalign.tasks.catalogue import load_task
-
-        return Effects("demo", *self._measure([load_task("demo").train.pairs], examples=False))
+            found = Effects("given", *self._measure(map(self._checked, chunks), examples=True))
+        else:
+            found = self._effects_in_training() or self._effects_on_demo()
+        return found.with_meanings(self._meanings())
 
     def __reduce__(self: Model) -> tuple[Any, ...]:
         """Pickle the saved form, as the reader's locks and caches cannot travel."""
@@ -99,6 +95,16 @@ class AligningModel(ABC):
             measured = self._measure([self._training_sample], examples=False)
             self._training_effects = Effects("training", *measured)
         return self._training_effects
+
+    def _effects_on_demo(self) -> Effects:
+        if self._reader.lens is not None:
+            raise InputError(
+                "this model was changed after it was saved, so its effects must be measured anew: "
+                "give pairs with --input FILE, or ask for the weights themselves with --raw"
+            )
+        from latalign.tasks.catalogue import load_task
+
+        return Effects("demo", *self._measure([load_task("demo").train.pairs], examples=False))
 
     def _effects_state(self) -> dict[str, Any]:
         effects = self._effects_in_training()

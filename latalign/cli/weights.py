@@ -29,7 +29,7 @@ _PLOT_FORMATS = ("png", "svg", "pdf")
     help="Only this table of effects.",
 )
 @click.option("--top", type=click.IntRange(min=1), metavar="N", help=f"Show N rows [{_SHOWN}].")
-@click.option("--meanings", is_flag=True, help="Say what each feature means.")
+@click.option("--meanings", is_flag=True, help="Say what each feature and group means.")
 @click.option("--plot", metavar="FILE", help="Also draw the effects: .png, .svg or .pdf.")
 @click.option("--raw", is_flag=True, help="Show the weights themselves instead of their effects.")
 @click.option("--word", metavar="W", help="Only the raw weights of this word and of its pairs.")
@@ -157,7 +157,7 @@ def _show_effects(
             plot_effects(tables, model.target, scratch, Path(plot).suffix[1:].lower())
         note(f"wrote the plot to {plot}")
     if out is not None:
-        table = effects.columns(main, model.target.classes)
+        table = effects.columns(main, model.target)
         rows = [list(row) for row in zip(*table.values(), strict=True)][:top]
         write_table(out, list(table), rows)
         note(f"wrote {len(rows):,} effects to {out}. {about}")

@@ -61,7 +61,7 @@ class Alignment:
     """A scored pair, as returned by `align`. It adds up in two ways.
 
     `baseline` plus the `points` of `links` and `terms` equals the prediction, or for classes the
-    predicted class's probability. `bias` plus their `contribution`s equals `raw`.
+    probability of `explained_class`. `bias` plus their `contribution`s equals `raw`.
     """
 
     text_a: str
@@ -85,9 +85,14 @@ class Alignment:
     """The names of the fields, if the model compares records."""
     baseline: float = math.nan
     """What the model predicts from its bias alone, before it has read any word."""
+    explained_class: Label | None = None
+    """Of two classes the positive one, so that more points always mean more of the same thing.
+    Of more classes, the predicted one."""
 
     def __post_init__(self) -> None:
         _default(self, "baseline", self.bias)
+        if self.explained_class is None and self.probabilities is not None:
+            object.__setattr__(self, "explained_class", self.prediction)
 
     def by_field(self) -> dict[str, float]:
         """The points of each field; the rest is `baseline` and the `terms` without a field.
@@ -129,6 +134,7 @@ class Alignment:
             fields["by_field"] = self.by_field()
         if self.probabilities is not None:
             fields["probabilities"] = {str(name): p for name, p in self.probabilities.items()}
+            fields["explained_class"] = self.explained_class
         if self.runner_up is not None:
             fields["runner_up"] = {"class": self.runner_up.prediction, "raw": self.runner_up.raw}
         return fields

@@ -5,26 +5,16 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from latalign.explanation.alignment import Alignment, Link, Term
-from latalign.explanation.numbers import decimals_for, rounded_to_sum, signed
+from latalign.explanation.groups import plain_title
+from latalign.explanation.numbers import decimals_for, decimals_of_scale, rounded_to_sum, signed
 from latalign.explanation.words import Ends, whole_words, written
 
 Section: TypeAlias = Literal["links", "unaligned words", "whole pair"]
 SECTIONS: tuple[Section, ...] = ("links", "unaligned words", "whole pair")
 
-_OVERLAP = "how much each text covers the other"
-_TOPIC = "closeness of topic"
-# By a term's name, or else by its group. Any other group is shown under its own name.
-_PLAIN_TITLES = {
-    "coverage": _OVERLAP,
-    "implication": _OVERLAP,
-    "means": _TOPIC,
-    "context": _TOPIC,
-    "length": "length of the texts",
-    "network": "the network's overall view",
-    "fields": "the records as a whole",
-    "the negated text follows from the other": "negation",
-    "opposite words in texts otherwise alike": "opposites",
-}
+NO_FIELD = "all fields together"
+"""Where the terms of the whole pair go when points are summed by field."""
+
 _LONGEST_EXAMPLE = 50
 
 
@@ -65,12 +55,12 @@ class Account:
     def __init__(self, alignment: Alignment) -> None:
         of_class = alignment.probabilities is not None
         factor, self.unit = (100, "%") if of_class else (1, "")
-        self.outcome = f"probability of {alignment.prediction}" if of_class else "prediction"
+        self.outcome = f"probability of {alignment.explained_class}" if of_class else "prediction"
         words = _word_reasons(alignment)
         found = words + _grouped_terms(alignment.terms)
         points = [factor * reason.points for reason in found]
         largest = max(map(abs, points[: len(words)]), default=0.0)
-        least = 1 if of_class else _verdict_decimals(alignment)
+        least = 1 if of_class else decimals_of_scale(alignment.scale)
         self.decimals = min(max(least, decimals_for(largest, 2)), least + 2)
         self.baseline = round(factor * alignment.baseline, self.decimals)
         self.total = round(factor * alignment.baseline + sum(points), self.decimals)
@@ -81,9 +71,7 @@ class Account:
         by_field = {name: factor * value for name, value in alignment.by_field().items()}
         rest = self.total - self.baseline - sum(by_field.values())
         sums = rounded_to_sum([*by_field.values(), rest], self.total - self.baseline, self.decimals)
-        self.by_field = (
-            list(zip([*by_field, "no one field"], sums, strict=True)) if by_field else []
-        )
+        self.by_field = list(zip([*by_field, NO_FIELD], sums, strict=True)) if by_field else []
 
     @property
     def by_section(self) -> list[tuple[str, float]]:
@@ -126,7 +114,7 @@ def peak(found: Sequence[Reason]) -> float:
 def verdict(alignment: Alignment) -> str:
     """The prediction alone: "3.62" or "entailment"."""
     if alignment.probabilities is None and isinstance(alignment.prediction, float):
-        return f"{alignment.prediction:.{_verdict_decimals(alignment)}f}"
+        return f"{alignment.prediction:.{decimals_of_scale(alignment.scale)}f}"
     return str(alignment.prediction)
 
 
@@ -134,7 +122,7 @@ def context(alignment: Alignment) -> str:
     """What gives the prediction its meaning: the scale, or the likeliest classes."""
     if alignment.probabilities is not None:
         ranked = sorted(alignment.probabilities.items(), key=lambda item: -item[1])
-        return ", ".join(f"{name} {probability:.1%}" for name, probability in ranked[:4])
+        return ", ".join(f"{name}: {probability:.1%}" for name, probability in ranked[:4])
     if alignment.scale is not None:
         return f"on a scale of {alignment.scale[0]:g} to {alignment.scale[1]:g}"
     return ""
@@ -152,16 +140,11 @@ def shorten(text: str, characters: int) -> str:
     return text if len(text) <= characters else f"{text[: characters - 1]}…"
 
 
-def _verdict_decimals(alignment: Alignment) -> int:
-    low, high = alignment.scale or (0.0, 1.0)
-    return decimals_for(high - low, 3)
-
-
 def _grouped_terms(terms: Sequence[Term]) -> list[Reason]:
     sums: dict[str, float] = defaultdict(float)
     for term in terms:
-        title = _PLAIN_TITLES.get(term.name) or _PLAIN_TITLES.get(term.group, term.group)
-        sums[f"{term.field} as a whole" if term.field else title or term.name] += term.points
+        title = f"{term.field} as a whole" if term.field else plain_title(term.name, term.group)
+        sums[title] += term.points
     return strongest([Reason("whole pair", title, points) for title, points in sums.items()])
 
 

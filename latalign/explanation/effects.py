@@ -6,7 +6,8 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs
+from latalign.data.dataset import Pairs, Target
+from latalign.explanation.groups import GROUP_MEANINGS
 from latalign.output import printable
 
 Source: TypeAlias = Literal["training", "given", "page", "demo"]
@@ -32,17 +33,19 @@ class Effect(NamedTuple):
     example: str = ""
     """Where it adds most. This is users' text, so it is never saved."""
 
-    def direction(self, classes: Sequence[object]) -> str:
+    def direction(self, target: Target) -> str:
         """Its usual direction, if at least three quarters of its effect go that way."""
-        # Of two classes, what is against one is for the other.
-        strongest = max(self.means, key=float if len(self.means) == 2 else abs)
+        strongest = (
+            max(self.means, key=abs) if target.positive is None else self.means[target.positive]
+        )
         if not self.size:
             return ""
         if abs(strongest) < self.size / 2:
             return "either way"
-        if len(self.means) == 1:
+        if len(self.means) == 1 or target.positive is not None:
             return "raises" if strongest > 0 else "lowers"
-        return f"{'for' if strongest > 0 else 'against'} {classes[self.means.index(strongest)]}"
+        name = target.classes[self.means.index(strongest)]
+        return f"{'for' if strongest > 0 else 'against'} {name}"
 
 
 class Effects(NamedTuple):
@@ -51,20 +54,20 @@ class Effects(NamedTuple):
     tables: Mapping[str, Sequence[Effect]]
     """For each of `TABLES`, the largest effects first."""
 
-    def columns(self, by: str, classes: Sequence[object]) -> dict[str, list[Any]]:
+    def columns(self, by: str, target: Target) -> dict[str, list[Any]]:
         """One of the `tables`, as it is exported."""
         effects = self.tables[by]
         table: dict[str, list[Any]] = {by: [printable(e.name) for e in effects]}
         if by == "feature":
             table["group"] = [e.group for e in effects]
         table["effect"] = [e.size for e in effects]
-        table["direction"] = [e.direction(classes) for e in effects]
+        table["direction"] = [e.direction(target) for e in effects]
         table["fires"] = [e.fires for e in effects]
-        for k, title in enumerate([f"mean_{name}" for name in classes] or ["mean"]):
+        for k, title in enumerate([f"mean_{name}" for name in target.classes] or ["mean"]):
             table[title] = [e.means[k] for e in effects]
-        if by == "feature":
-            if self.source == "given":
-                table["example"] = [printable(e.example) for e in effects]
+        if by == "feature" and self.source == "given":
+            table["example"] = [printable(e.example) for e in effects]
+        if by in ("feature", "group"):
             table["meaning"] = [e.meaning for e in effects]
         return table
 
@@ -92,8 +95,11 @@ class Effects(NamedTuple):
 
     def with_meanings(self, meanings: Mapping[str, str]) -> Self:
         """They belong to the code that defines the features, and are not saved."""
-        features = [e._replace(meaning=meanings.get(e.name, "")) for e in self.tables["feature"]]
-        return self._replace(tables={**self.tables, "feature": features})
+        described = {
+            by: [effect._replace(meaning=known.get(effect.name, "")) for effect in self.tables[by]]
+            for by, known in (("feature", meanings), ("group", GROUP_MEANINGS))
+        }
+        return self._replace(tables={**self.tables, **described})
 
 
 class EffectSums:

@@ -11,6 +11,12 @@ def decimals_for(size: float, digits: int) -> int:
     return min(6, max(0, digits - 1 - math.floor(math.log10(size))))
 
 
+def decimals_of_scale(scale: tuple[float, float] | None) -> int:
+    """For a prediction on this scale, or on none."""
+    low, high = scale or (0.0, 1.0)
+    return decimals_for(high - low, 3)
+
+
 def signed(value: float, decimals: int) -> str:
     return f"{value or 0.0:+.{decimals}f}"
 

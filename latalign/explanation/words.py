@@ -39,8 +39,10 @@ def whole_words(texts: tuple[str, str], links: Sequence[Ends]) -> list[tuple[lis
     return [joined[index] for index, leader in enumerate(leaders) if index == leader]
 
 
-def written(text: str, spans: Iterable[Span]) -> str:
+def written(text: str, spans: Sequence[Span]) -> str:
     """These parts of the text, with a space where it has one and dots where it has more words."""
+    if len(spans) < 2:
+        return " ".join(text[slice(*spans[0])].split()) if spans else ""
     runs: list[list[int]] = []
     for start, end in sorted(spans):
         if runs and not text[runs[-1][1] : start].strip():

@@ -94,7 +94,7 @@ def explain_batch(
         links += [make_link(layout, [token], 0.0, {}) for token in unaligned]
         raw = chosen.raw(pair)
         alignment = Alignment(*texts, *layout.tokens, raw, raw, 0.0, in_reading_order(links), ())
-        yield replace(alignment, differences=from_links(alignment))
+        yield replace(alignment, differences=from_links(layout.tokens, [(x.a, x.b) for x in links]))
 
 
 def _by_feature(

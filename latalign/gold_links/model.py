@@ -27,7 +27,7 @@ from latalign.gold_links.explain import choose, explain_batch, list_weights, rul
 from latalign.gold_links.network import LinkNetwork
 from latalign.gold_links.passes import Scorers, batch_rows, known_columns
 from latalign.gold_links.settings import LinkSettings, link_settings
-from latalign.models.protocol import Model, State, Weight
+from latalign.models.protocol import Model, Review, State, Weight
 from latalign.progress import Progress, silent
 from latalign.reading.reader import Reader
 
@@ -82,8 +82,13 @@ class LinkModel(AligningModel):
         threads = self.settings.threads if reads_on_any_thread(self._reader) else 1
         return np.concatenate([np.empty(0), *map_batches(score_run, pairs, threads)])
 
-    def summarize(self, pairs: Pairs) -> list[str]:
-        return list(map(summary, self.explain(pairs)))
+    def review(self, pairs: Pairs, differences: bool = True, reasons: bool = True) -> Review:
+        found = list(self.explain(pairs))
+        return Review(
+            np.array([alignment.raw for alignment in found]),
+            [alignment.differences for alignment in found] if differences else [],
+            list(map(summary, found)) if reasons else [],
+        )
 
     def weights(self) -> Sequence[Weight]:
         return list(self._weights)

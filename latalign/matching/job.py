@@ -11,6 +11,7 @@ import numpy as np
 from latalign.cluster import Workers
 from latalign.data.dataset import Pairs
 from latalign.errors import warn
+from latalign.explanation.words import in_plain_words
 from latalign.matching import results
 from latalign.matching.fields import Note, paired_columns
 from latalign.matching.gold import Grader, Grades
@@ -218,6 +219,7 @@ def _explain(scorer: MatchScorer, pairs: Pairs) -> list[tuple[str, str]]:
     model, texts = explainer(scorer.model), list(zip(pairs.a, pairs.b, strict=True))
     distinct = list(dict.fromkeys(texts))
     pairs = Pairs([a for a, _ in distinct], [b for _, b in distinct])
-    differences = ("; ".join(map(str, own)) for own in model.differences(pairs))
-    found = dict(zip(distinct, zip(model.summarize(pairs), differences, strict=True), strict=True))
+    _, differences, reasons = model.review(pairs)
+    remarks = zip(reasons, map(in_plain_words, differences), strict=True)
+    found = dict(zip(distinct, remarks, strict=True))
     return [found[pair] for pair in texts]

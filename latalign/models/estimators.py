@@ -79,7 +79,8 @@ class _Aligning(PairEstimator):
         Returns:
             The columns `effect` (the mean size of what it adds, in the units of the prediction),
             `direction`, `fires` (the share of pairs that have it) and `mean` (for classes, one
-            each); for features also `group`, `meaning` and, given `X`, `example`.
+            each); for groups `meaning` too; for features `group`, `meaning` and, given `X`,
+            `example`.
         """
         import pandas as pd
 
@@ -93,7 +94,7 @@ class _Aligning(PairEstimator):
                 "the model has no record of its effects in training, so these are measured on "
                 "latalign's demo pairs; pass your own, as in effects(pairs)"
             )
-        return pd.DataFrame(found.columns(by, self._fitted.target.classes))
+        return pd.DataFrame(found.columns(by, self._fitted.target))
 
     @property
     def feature_importances_(self) -> Array:

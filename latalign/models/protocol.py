@@ -61,14 +61,24 @@ class Weight(NamedTuple):
     """One weight an output: one in all, or one a class."""
 
 
+class Review(NamedTuple):
+    """A list that was not asked for is empty."""
+
+    outputs: Array
+    """As from `Model.score`."""
+    differences: list[tuple[Difference, ...]]
+    reasons: list[str]
+    """The conflicts and the few words that matter most, on one line."""
+
+
 @runtime_checkable
 class Explains(Protocol):
     """A model whose score is a sum over links."""
 
     def explain(self, pairs: Pairs) -> Iterator[Alignment]: ...
 
-    def summarize(self, pairs: Pairs) -> list[str]:
-        """For each pair, the few words of its explanation that matter most, on one line."""
+    def review(self, pairs: Pairs, differences: bool = True, reasons: bool = True) -> Review:
+        """Score each pair once, and say what is asked for about it."""
 
     def differences(self, pairs: Pairs) -> list[tuple[Difference, ...]]:
         """For each pair, the `differences` of its alignment."""

@@ -4,9 +4,6 @@ import sys
 from collections.abc import Sequence
 
 from rich.cells import cell_len
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from latalign.output import printable
 
@@ -14,7 +11,6 @@ WIDTH = 80
 GAP = "  "
 
 _NARROWEST = 8
-_CONSOLE = Console(width=sys.maxsize, height=1)
 
 
 def one_line(text: str) -> str:
@@ -42,13 +38,18 @@ def row(cells: Sequence[str], widths: Sequence[int], justify: str) -> list[str]:
     """The lines of one table row. `justify` has "<" or ">" for each cell."""
     columns = list(zip(map(one_line, cells), widths, justify, strict=True))
     # Most rows need no wrapping, and rich takes a millisecond over each.
-    if all(cell_len(text) == len(text) <= width for text, width, _ in columns):
-        return [GAP.join(f"{text:{side}{width}}" for text, width, side in columns).rstrip()]
+    if all(cell_len(text) <= width for text, width, _ in columns):
+        padded = (f"{t:{side}{width + len(t) - cell_len(t)}}" for t, width, side in columns)
+        return [GAP.join(padded).rstrip()]
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     grid = Table.grid(padding=(0, len(GAP), 0, 0))
     for _, width, side in columns:
         grid.add_column(width=width, justify="right" if side == ">" else "left", overflow="fold")
     grid.add_row(*(Text(text) for text, _, _ in columns))
-    lines = _CONSOLE.render_lines(grid, pad=False)
+    lines = Console(width=sys.maxsize, height=1).render_lines(grid, pad=False)
     return ["".join(piece.text for piece in line).rstrip() for line in lines]
 
 

@@ -40,7 +40,7 @@ class _Text:
         runs = [list(run) for _, run in groupby(range(len(tokens)), lambda k: owners.get(k, k))]
         self._chips = {k: chip for chip, run in enumerate(runs) for k in run}
         self.words = [
-            fit(written(text, (tokens[k][1:] for k in run)), _WIDEST_WORD) for run in runs
+            fit(written(text, [tokens[k][1:] for k in run]), _WIDEST_WORD) for run in runs
         ]
         self.widths = [max(narrowest, _FONT * text_width(w) + _CHIP_PADDING) for w in self.words]
         self.direction = -1 if _reads_right_to_left(text) else 1
@@ -77,6 +77,8 @@ class Diagram:
     ) -> None:
         found = [reason for reason in account.reasons if reason.a or reason.b]
         self._account, self._peak = account, breakdown.peak(found)
+        # A lead is in favour of the prediction, and points may be in favour of the other class.
+        self._sign = 1 if alignment.explained_class in (None, alignment.prediction) else -1
         narrowest = _VALUE_FONT * text_width(account.change(self._peak))
         a = self._a = _Text(
             "A", alignment.text_a, alignment.tokens_a, [r.a for r in found], narrowest
@@ -135,8 +137,9 @@ class Diagram:
         strength = abs(reason.points) / self._peak if self._peak else 0.0
         value = self._account.change(reason.points)
         features = reason.strongest_features()[:_FEATURES_IN_A_TOOLTIP]
-        tooltip = [f"{reason.name} {value}"]
-        tooltip += [f"{'for' if lead >= 0 else 'against'}: {name}" for name, lead in features]
+        tooltip = [f"{reason.name} {value}", *[f"in {reason.field}"] * bool(reason.field)]
+        for name, lead in features:
+            tooltip.append(f"{'for' if self._sign * lead >= 0 else 'against'}: {name}")
         parts = ["<title>", escape("\n".join(tooltip)), "</title>"]
         if reason.section == "links":
             parts.append(self._link(reason, strength, number))

@@ -24,6 +24,8 @@ _SOURCES = {
 
 
 def unit_of(target: Target) -> str:
+    if target.positive is not None:
+        return f"percentage points of the probability of {target.classes[target.positive]}"
     if target.classes:
         return "percentage points of probability"
     if target.scale is None:
@@ -59,7 +61,7 @@ def format_effects(by: str, effects: Sequence[Effect], target: Target, meanings:
     """Under each row come its example, if it has one, and its meaning, if asked for."""
     header = [TITLES[by], "effect", "direction", "fires in"]
     rows = [
-        [e.name, size, e.direction(target.classes), shown_share(e.fires)]
+        [e.name, size, e.direction(target), shown_share(e.fires)]
         for e, size in zip(effects, shown_sizes(effects, target), strict=True)
     ]
     natural = [max(map(columns.width_of, column)) for column in zip(header, *rows, strict=True)]
@@ -69,8 +71,6 @@ def format_effects(by: str, effects: Sequence[Effect], target: Target, meanings:
     )
     for effect, cells in zip(effects, rows, strict=True):
         lines += columns.row(cells, widths, "<><>")
-        notes = [effect.meaning] * meanings + [effect.example and f"e.g. {effect.example}"] * (
-            by == "feature"
-        )
+        notes = [effect.meaning if meanings else "", effect.example and f"e.g. {effect.example}"]
         lines += (f"    {line}" for note in notes if note for line in columns.wrap(note, WIDTH - 4))
     return "\n".join(lines)

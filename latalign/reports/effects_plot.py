@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -22,13 +23,13 @@ def plot_effects(
 ) -> None:
     """A panel for each of the `tables`."""
     heights = [0.9 + 0.25 * len(effects) for effects in tables.values()]
-    directions = {
-        e: None for t in tables.values() for e in (x.direction(target.classes) for x in t) if e
-    }
+    directions = sorted({e.direction(target) for t in tables.values() for e in t} - {""})
     palette = matplotlib.colormaps["tab10"]
-    colours = {
-        name: palette(k % 10) for k, name in enumerate(d for d in directions if d not in _COLOURS)
-    } | _COLOURS
+    styles: dict[str, dict[str, Any]] = {name: {"facecolor": c} for name, c in _COLOURS.items()}
+    for k, name in enumerate(target.classes):
+        colour = palette(k % palette.N)
+        styles[f"for {name}"] = {"facecolor": colour}
+        styles[f"against {name}"] = {"facecolor": "white", "edgecolor": colour, "hatch": "////"}
     # Names are text, never formulas; a script that the font lacks is not worth a warning.
     with matplotlib.rc_context({"text.parse_math": False}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
@@ -37,13 +38,14 @@ def plot_effects(
         for axes, (by, effects) in zip(panels, tables.items(), strict=True):
             rows = range(len(effects))
             sizes = [effect.size * (100 if target.classes else 1) for effect in effects]
-            axes.barh(rows, sizes, color=[colours[e.direction(target.classes)] for e in effects])
+            for row, size, effect in zip(rows, sizes, effects, strict=True):
+                axes.barh(row, size, **styles[effect.direction(target)])
             axes.set_yticks(rows, [shorten(one_line(effect.name), 50) for effect in effects])
             axes.set_ylim(len(effects) - 0.4, -0.6)
             axes.set_title(TITLES[by], loc="left", fontweight="bold")
             axes.spines[["top", "right"]].set_visible(False)
             axes.grid(axis="x", alpha=0.25)
-        panels[-1].set_xlabel(f"mean effect, in {unit_of(target)}")
-        keys = [Patch(color=colours[d], label=shorten(one_line(d), 30)) for d in directions]
-        figure.legend(handles=keys, loc="outside upper right", ncols=4, frameon=False)
+        figure.supxlabel(one_line(f"mean effect, in {unit_of(target)}"), fontsize="medium")
+        keys = [Patch(label=shorten(one_line(d), 26), **styles[d]) for d in directions]
+        figure.legend(handles=keys, loc="outside upper center", ncols=3, frameon=False)
         figure.savefig(path, format=file_format, dpi=150)

@@ -4,7 +4,11 @@ from collections.abc import Iterable
 
 from latalign.aligner.effects import NETWORK_CONSTANT, NETWORK_VECTORS
 from latalign.data.dataset import Pairs
+from latalign.explanation.groups import GROUP_MEANINGS
+from latalign.features.field_lens import FieldLens
+from latalign.features.fields import features_for
 from latalign.features.links import LINK
+from latalign.features.question_lens import QuestionLens
 from latalign.features.unaligned import UNALIGNED
 from latalign.features.whole_pair import WHOLE_PAIR
 from latalign.gold_links.passes import known_columns
@@ -17,8 +21,7 @@ _OPENING = """\
 # The features
 
 What each name in `latalign weights` and `latalign align --full` means. A model has the features
-that its method and word resources allow, and `--without GROUP` leaves a group out. The group
-`conjunctions` is a weight for each word, or pair of words, met in training.
+that its method and word resources allow, and `--without GROUP` leaves a group out.
 
 This page is written by `python -m latalign.reports.feature_page > docs/features.md`.
 """
@@ -26,15 +29,25 @@ _UNALIGNED_NOTE = """\
 A symmetric model has each once, as `unaligned: NAME`. Any other has `unaligned in a: NAME` for the
 first text and `unaligned in b: NAME` for the second.
 """
+_FIELDS_NOTE = """\
+Each `any field: NAME` has a weight shared by all fields, and one more for each, such as
+`field price: NAME`. Effects and explanations show their sum, as `price: NAME`.
+"""
 
 
 def feature_page() -> str:
     corpus = Reader(Resources(), Vocabulary(), symmetric=False).read(Pairs([], [])).corpus
     of_gold_links = ((c.name, c.group, c.meaning) for c in known_columns(corpus))
+    of_records = ((name, FieldLens.group, cue.meaning) for name, cue in features_for(()).items())
+    of_answers = ((n, QuestionLens.group, c.meaning) for n, c in QuestionLens.features.items())
+    groups = "".join(f"| `{name}` | {meaning} |\n" for name, meaning in GROUP_MEANINGS.items())
     sections = [
+        f"## Groups\n\n| group | is about |\n|---|---|\n{groups}",
         _section("Of a link", (feature[:3] for feature in LINK.features)),
         _section("Of an unaligned word", (f[:3] for f in UNALIGNED.features), _UNALIGNED_NOTE),
         _section("Of the whole pair", (feature[:3] for feature in WHOLE_PAIR.features)),
+        _section("Of records", of_records, _FIELDS_NOTE),
+        _section("Of an answer to a question", of_answers),
         _section("Of the network", (NETWORK_VECTORS[:3], NETWORK_CONSTANT[:3])),
         _section("Of a model that learns from [gold links](word-alignment.md)", of_gold_links),
     ]

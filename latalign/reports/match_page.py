@@ -33,11 +33,12 @@ def write_match_page(path: PathLike, job: Job) -> None:
     subject = job.queries.table.name
     if job.candidates is not job.queries:
         subject += f" against {job.candidates.table.name}"
+    matches = _matches(job)
     parts = [
         page.tiles(figures),
         page.grid(cards),
-        page.weight_cards(model),
-        *pair_table(_matches(job), model),
+        page.weight_cards(model, matches.pairs),
+        *pair_table(matches, model),
     ]
     title = "Duplicate groups" if job.options.groups else "Matches"
     page.write_page(path, title, model, subject, parts)

@@ -87,7 +87,7 @@ def _effect_table(by: str, effects: Sequence[Effect], target: Target) -> str:
     titles, rows = [by, "effect", "direction", "fires in"], []
     examples = by == "feature" and any(effect.example for effect in effects)
     for effect, size in zip(effects, shown_sizes(effects, target), strict=True):
-        direction = effect.direction(target.classes)
+        direction = effect.direction(target)
         style = {"raises": "up", "lowers": "down"}.get(direction, "either")
         meaning = effect.meaning and f"<small>{escape(effect.meaning)}</small>"
         cells = [escape(effect.name) + meaning, bar(effect.size, effects[0].size, size, style)]

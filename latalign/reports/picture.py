@@ -107,7 +107,7 @@ def _header(alignment: Alignment) -> str:
 def _legend(alignment: Alignment, has_broken_links: bool, y: float) -> str:
     up, down = "raises the score", "lowers it"
     if alignment.probabilities is not None:
-        up, down = f"speaks for {fit(str(alignment.prediction), 10)}", "against it"
+        up, down = f"speaks for {fit(str(alignment.explained_class), 10)}", "against it"
     entries = [("key up", up), ("key down", down), ("key alone", "unaligned")]
     parts, x = [], float(_LEFT)
     for style, label in entries:
@@ -143,12 +143,13 @@ def _sum(account: Account, steps: list[tuple[str, float]], floor: float, top: fl
     xs = [left + (level - min(levels)) * unit for level in levels]
     rows = [("baseline", account.level(account.baseline), xs[0], xs[1], "soft")]
     for n, (name, points) in enumerate(steps, start=1):
-        rows.append((fit(name, 8), account.change(points), xs[n], xs[n + 1], tone(points)))
+        rows.append((fit(name, 8.5), account.change(points), xs[n], xs[n + 1], tone(points)))
     outcome = "probability" if account.unit else "prediction"
     rows.append((outcome, account.level(account.total), xs[0], xs[-1], "total"))
+    heading = f"The {account.outcome}" if account.unit else "How it adds up"
     joints = "".join(f"M{x:.0f} {top + n * _ROW:.0f}v13" for n, x in enumerate(xs[1:], start=1))
     parts = [
-        svg_text(_SUM_LEFT, top, "How it adds up", "strong"),
+        svg_text(_SUM_LEFT, top, fit(heading, 22), "strong"),
         f'<path class="rule" d="M{xs[0]:.0f} {top + 8:.0f}v{len(rows) * _ROW - 4}"/>',
         f'<path class="joint" d="{joints}"/>',
     ]

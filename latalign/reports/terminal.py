@@ -1,18 +1,23 @@
 """An alignment as plain text. It needs no colour."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
+from latalign.data.fields import RecordText
 from latalign.explanation import breakdown
 from latalign.explanation.alignment import Alignment
 from latalign.explanation.breakdown import Account, Reason
 from latalign.explanation.numbers import decimals_for, signed
+from latalign.explanation.words import written
 from latalign.reports import columns
 from latalign.reports.columns import GAP, WIDTH
 
 _BAR = 6
 _INDENT = "  "
 _DIFFERENCES_SHOWN = 12
+_WORDS_SHOWN_SINGLY = 12
+_LONGEST_RUN = 28
 
 
 class _Row(NamedTuple):
@@ -32,11 +37,12 @@ def format_alignment(alignment: Alignment, full: bool = False) -> str:
     That is in the user's units, with the terms in groups; or if `full`, the whole raw score.
     """
     lines = []
-    for label, text in (("A", alignment.text_a), ("B", alignment.text_b)):
-        lines += columns.row([f"{label}:", text.strip() or "(empty)"], [2, WIDTH - 4], "<<")
+    for label, text in (("A:", alignment.text_a), ("B:", alignment.text_b)):
+        for number, part in enumerate(_parts(text)):
+            lines += columns.row(["" if number else label, part], [2, WIDTH - 4], "<<")
     lines += ["", *columns.wrap(f"Prediction: {_outcome(alignment)}", WIDTH)]
     lines += _differences(alignment, len(alignment.differences) if full else _DIFFERENCES_SHOWN)
-    lines += _laid_out(list(_raw_rows(alignment) if full else _rows(Account(alignment))))
+    lines += _laid_out(list(_raw_rows(alignment) if full else _rows(alignment)))
     for sentence in _remarks(alignment, full):
         lines += ["", *columns.wrap(sentence, WIDTH)]
     return "\n".join(lines)
@@ -46,6 +52,14 @@ def format_change(before: Alignment, after: Alignment) -> str:
     """What a correction did to the prediction."""
     sentences = (f"Before the correction: {_outcome(before)}", f"After it: {_outcome(after)}")
     return "\n".join(line for sentence in sentences for line in columns.wrap(sentence, WIDTH))
+
+
+def _parts(text: str) -> list[str]:
+    """The text; or each field of a record, with its name."""
+    if not isinstance(text, RecordText):
+        return [text.strip() or "(empty)"]
+    named = zip(text.fields, text.values, strict=True)
+    return [f"{field}: {value.strip() or '(missing)'}" for field, value in named]
 
 
 def _outcome(alignment: Alignment) -> str:
@@ -73,12 +87,15 @@ def _remarks(alignment: Alignment, full: bool) -> Iterator[str]:
         yield f"Another class is likelier, but the model's threshold decides for {verdict}."
 
 
-def _rows(account: Account) -> Iterator[_Row]:
+def _rows(alignment: Alignment) -> Iterator[_Row]:
+    account = Account(alignment)
     baseline, total = account.level(account.baseline), account.level(account.total)
     yield from (_Row(), _Row(["Baseline, before any word is read"], [baseline], indented=False))
     for section in breakdown.SECTIONS:
         if members := [reason for reason in account.reasons if reason.section == section]:
             yield _Row([section.capitalize()], indented=False)
+            if section == "unaligned words" and len(members) > _WORDS_SHOWN_SINGLY:
+                members = _in_runs(alignment, members)
             for reason in members:
                 number = account.change(reason.points)
                 yield _Row(_names(reason), [number], reason.points, reason.field)
@@ -87,6 +104,25 @@ def _rows(account: Account) -> Iterator[_Row]:
     if account.by_field:
         yield from (_Row(), _Row(["The same points by field"], indented=False))
         yield from (_Row([name], [account.change(p)]) for name, p in account.by_field)
+
+
+def _in_runs(alignment: Alignment, words: list[Reason]) -> list[Reason]:
+    """Unaligned neighbours in one row, unless one of them counts for much."""
+    much = breakdown.peak(words) / 2
+    runs = words[:1]
+    for before, word in pairwise(words):
+        run = runs[-1]
+        a, b = run.a + word.a, run.b + word.b
+        text_a = written(alignment.text_a, [alignment.tokens_a[i][1:] for i in a])
+        text_b = written(alignment.text_b, [alignment.tokens_b[j][1:] for j in b])
+        adjacent = not (a and b) and (a or b)[-1] - (a or b)[0] == len(a or b) - 1
+        slight = max(abs(before.points), abs(word.points)) <= much
+        if adjacent and slight and run.field == word.field and len(text_a + text_b) <= _LONGEST_RUN:
+            points = run.points + word.points
+            runs[-1] = run._replace(a=a, b=b, words_a=text_a, words_b=text_b, points=points)
+        else:
+            runs.append(word)
+    return runs
 
 
 def _raw_rows(alignment: Alignment) -> Iterator[_Row]:

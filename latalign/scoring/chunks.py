@@ -39,13 +39,13 @@ def score_here(
 def score_pairs(model: Model, pairs: Pairs, request: Request) -> Scores:
     kept, skipped = within_limit(model, pairs, request.skip_long)
     with offering_to_skip(model, kept):
-        outputs = model.score(kept) if len(kept) else np.empty(0)
-    remarks = []
-    if request.differences:
-        remarks.append(list(map(in_plain_words, explainer(model).differences(kept))))
-    if request.reasons:
-        remarks.append(explainer(model).summarize(kept))
-    return Scores(outputs, remarks, skipped)
+        if not (request.differences or request.reasons):
+            return Scores(model.score(kept) if len(kept) else np.empty(0), [], skipped)
+        outputs, differences, reasons = explainer(model).review(
+            kept, request.differences, request.reasons
+        )
+    remarks = [list(map(in_plain_words, differences))] * request.differences
+    return Scores(outputs, remarks + [reasons] * request.reasons, skipped)
 
 
 def within_limit(model: Model, pairs: Pairs, skip_long: bool) -> tuple[Pairs, dict[int, str]]:
