@@ -137,7 +137,7 @@ class ResourceCache:
         with suppress(OSError, InputError, SafetensorError):
             folder.mkdir(parents=True, exist_ok=True)
             with atomic_path(folder / f"{content.fingerprint}.safetensors") as scratch:
-                save_file(content.arrays, scratch, {"checksum": _checksum(content.arrays)})
+                save_file(content.arrays, scratch, {"checksum": checksum_of(content.arrays)})
             with atomic_path(folder / f"{stamp}.json") as scratch:
                 scratch.write_text(json.dumps(note))
 
@@ -165,21 +165,20 @@ def _files_at(path: Path) -> list[Path]:
     return [path]
 
 
-def _checksum(arrays: dict[str, Array]) -> str:
+def checksum_of(arrays: dict[str, Array]) -> str:
     crc = 0
     for name, array in sorted(arrays.items()):
-        crc = zlib.crc32(
-            array.data, zlib.crc32(f"{name} {array.dtype} {array.shape}".encode(), crc)
-        )
+        crc = zlib.crc32(f"{name} {array.dtype} {array.shape}".encode(), crc)
+        crc = zlib.crc32(array.data, crc)
     return f"{crc:08x}"
 
 
 def _is_sound(path: Path, arrays: dict[str, Array], checksum: str) -> bool:
     """A large copy is read through only if it has been written to since it last was."""
     if path.stat().st_size <= _BYTES_ALWAYS_CHECKED:
-        return _checksum(arrays) == checksum
+        return checksum_of(arrays) == checksum
     mark = path.with_suffix(f".{stamp_of(path)}.sound")
-    sound = mark.exists() or _checksum(arrays) == checksum
+    sound = mark.exists() or checksum_of(arrays) == checksum
     if sound:
         with suppress(OSError):
             mark.touch()

@@ -10,6 +10,7 @@ from latalign.download import fetch
 from latalign.embeddings.glossary import table_rows
 from latalign.embeddings.vectors import WordVectors
 from latalign.errors import InputError
+from latalign.tables.cells import number_of
 from latalign.text.forms import normalize
 
 _SOURCE = (
@@ -48,13 +49,9 @@ def read_ratings(path: Path) -> list[Rating]:
     ratings = []
     for number, (place, cells) in enumerate(table_rows(path)):
         first, second, written = [*cells, "", ""][:3]
-        try:
-            rating = float(written.replace(",", "."))
-        except ValueError:
-            if number == 0:
-                continue
-            rating = math.nan
-        if not (first and second and math.isfinite(rating)):
+        if (rating := number_of(written)) is None and number == 0:
+            continue
+        if not (first and second and rating is not None and math.isfinite(rating)):
             raise InputError(f"{path}, {place}: expected two words and then a number")
         ratings.append((normalize(first), normalize(second), rating))
     if not ratings:

@@ -83,18 +83,10 @@ def _matches(path: Path, checksum: str | None) -> bool:
 
 
 def _download(name: str, url: str, target: Path) -> None:
-    import pooch
-
     print(f"downloading {name} from {url}", file=sys.stderr, flush=True)
     for pause in (*_PAUSES, None):
-        downloader = pooch.HTTPDownloader(
-            progressbar=_Meter(name),
-            chunk_size=1 << 16,
-            timeout=(_SECONDS_TO_CONNECT, _SECONDS_OF_SILENCE),
-        )
         try:
-            downloader(url, str(target), None)
-            return
+            return _transfer(name, url, target)
         except OSError as error:
             cause, least_pause = _diagnose(error)
             if pause is None or least_pause is None:
@@ -102,6 +94,21 @@ def _download(name: str, url: str, target: Path) -> None:
             pause = max(pause, least_pause)
             print(f"{name}: {cause}; trying again in {pause} s", file=sys.stderr, flush=True)
             time.sleep(pause)
+
+
+def _transfer(name: str, url: str, target: Path) -> None:
+    import requests
+
+    timeout, reported = (_SECONDS_TO_CONNECT, _SECONDS_OF_SILENCE), time.monotonic()
+    with requests.get(url, stream=True, timeout=timeout) as response, target.open("wb") as file:
+        response.raise_for_status()
+        size = response.headers.get("Content-Length", "")
+        total = f" of {int(size) / 1e6:.1f}" if size.isdecimal() else ""
+        for chunk in response.iter_content(1 << 16):
+            file.write(chunk)
+            if time.monotonic() - reported >= _SECONDS_BETWEEN_REPORTS:
+                reported = time.monotonic()
+                print(f"{name}: {file.tell() / 1e6:.1f}{total} MB", file=sys.stderr, flush=True)
 
 
 def _diagnose(error: OSError) -> tuple[str, int | None]:
@@ -120,26 +127,3 @@ def _diagnose(error: OSError) -> tuple[str, int | None]:
     if error.args and isinstance(error.args[0], MaxRetryError):
         return "the server cannot be reached (is this machine offline?)", None
     return "the transfer was cut off", 0
-
-
-class _Meter:
-    """The progress bar that pooch drives: a line on stderr every few seconds."""
-
-    def __init__(self, name: str) -> None:
-        self.total = 0
-        self._name = name
-        self.reset()
-
-    def reset(self) -> None:
-        self._done = 0
-        self._reported = time.monotonic()
-
-    def update(self, size: int) -> None:
-        self._done += size
-        if time.monotonic() - self._reported >= _SECONDS_BETWEEN_REPORTS:
-            self._reported = time.monotonic()
-            total = f" of {self.total / 1e6:.1f}" if self.total else ""
-            print(f"{self._name}: {self._done / 1e6:.1f}{total} MB", file=sys.stderr, flush=True)
-
-    def close(self) -> None:
-        """There is no bar to take down."""

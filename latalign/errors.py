@@ -1,6 +1,8 @@
 """The errors and warnings that users are meant to see."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class LatalignError(Exception):
@@ -24,6 +26,15 @@ class LatalignWarning(UserWarning):
 
 def warn(message: str) -> None:
     warnings.warn(message, LatalignWarning, stacklevel=2)
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Put `place` before the message of any `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def missing_extra(need: str, extra: str) -> InputError:

@@ -5,17 +5,18 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from latalign.aligner.settings import AlignerSettings, unused_settings
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Kind
+from latalign.embeddings.vectors import load_vectors
 from latalign.errors import InputError
 from latalign.models.file import fingerprint, load_model
 from latalign.models.measuring import outputs_of
 from latalign.models.protocol import Model
 from latalign.models.registry import METHODS, create, with_sources_of
-from latalign.reading.resources import SETTING_OF_SIM
+from latalign.reading.resources import SETTING_OF_SIM, load_resources
 from latalign.text.tokenizer import check_lengths
 
 Predictor: TypeAlias = Callable[[Dataset], Array]
@@ -23,14 +24,6 @@ Predictor: TypeAlias = Callable[[Dataset], Array]
 _PATHS = ("vectors", "ppdb", "wordnet", "encoder", "init")
 _BEFORE_SETTING = re.compile(r":(?=\s*\w+\s*=)")
 _PLUS_FOR_COMMA = re.compile(r"(?<![0-9.][eE])\+")
-
-
-class Contender(Protocol):
-    @property
-    def random(self) -> bool:
-        """Whether the seed can change the result."""
-
-    def train(self, train: Dataset, dev: Dataset | None, seed: int) -> Predictor: ...
 
 
 @dataclass(frozen=True)
@@ -60,6 +53,7 @@ class Variant:
 
     @property
     def random(self) -> bool:
+        """Whether the seed can change the result."""
         return METHODS[self.method].random
 
     def setting_names(self, kind: Kind) -> set[str]:
@@ -101,9 +95,14 @@ class Variant:
 
     def identity(self, kind: Kind) -> dict[str, Any]:
         """All that decides the results, with each resource known by its content."""
-        settings = dict(vars(self._create(kind, seed=0).settings))
-        start = self._start()
-        settings |= _resource_fingerprints(settings)
+        own, start = self._create(kind, seed=0).settings, self._start()
+        settings = dict(vars(own))
+        # Loading them here also downloads and parses each once, and not in every worker.
+        if "sim" in settings:
+            found = load_resources(own, {}).fingerprints()
+            settings |= {SETTING_OF_SIM[sim]: content for sim, content in found.items()}
+        elif settings.get("vectors") is not None:
+            settings["vectors"] = load_vectors(settings["vectors"]).fingerprint
         return {"method": self.method, "init": start and fingerprint(start), "settings": settings}
 
     def train(self, train: Dataset, dev: Dataset | None, seed: int) -> Predictor:
@@ -121,24 +120,3 @@ class Variant:
         if path in (None, "none"):
             return None
         return load_model(path)
-
-
-def _resource_fingerprints(settings: Mapping[str, Any]) -> dict[str, str]:
-    """Loading them here also downloads and parses each once, and not in every worker."""
-    from latalign.embeddings.ppdb import load_paraphrases
-    from latalign.embeddings.vectors import load_vectors
-    from latalign.embeddings.wordnet import load_wordnet
-
-    sources = settings.get("sim") or ()
-    found = {}
-    if settings.get("vectors") is not None:
-        found["vectors"] = load_vectors(settings["vectors"]).fingerprint
-    if "ppdb" in sources or settings.get("ppdb") is not None:
-        found["ppdb"] = load_paraphrases(settings["ppdb"]).fingerprint
-    if "wordnet" in sources or settings.get("wordnet") is not None:
-        found["wordnet"] = load_wordnet(settings["wordnet"]).fingerprint
-    if "context" in sources:
-        from latalign.embeddings.context import load_encoder
-
-        found["encoder"] = load_encoder(settings["encoder"]).fingerprint
-    return found

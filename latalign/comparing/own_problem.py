@@ -14,7 +14,7 @@ from latalign.data.layout import Layout
 from latalign.data.origin import described
 from latalign.data.python_input import as_dataset
 from latalign.data.user_files import Meaning, read_labelled
-from latalign.errors import InputError
+from latalign.errors import InputError, blaming
 
 
 def own_problem(train: Any, dev: Any, test: Any, kind: Kind | None) -> Problem:
@@ -41,11 +41,9 @@ def _dataset(role: str, given: Any, kind: Kind | None, training: Dataset | None)
     pairs, labels = given[:2]
     groups = given[2] if len(given) == 3 else None
     labels = list(labels) if isinstance(labels, Iterator) else labels
-    try:
+    with blaming(role):
         kind = kind or ("ranking" if groups is not None else _kind_of(labels))
         return as_dataset(pairs, labels, kind, groups=groups, target=target, trained=trained)
-    except InputError as error:
-        raise InputError(f"{role}: {error}") from None
 
 
 def _kind_of(labels: Any) -> Kind:

@@ -1,7 +1,6 @@
 """Checks what `bench` was asked for, and lays out its rows and runs before any training."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
@@ -14,7 +13,7 @@ from latalign.comparing.problem import Problem
 from latalign.comparing.results import Entry
 from latalign.comparing.run_store import run_key
 from latalign.comparing.runs import Job, Run
-from latalign.errors import InputError, warn
+from latalign.errors import InputError, blaming, warn
 from latalign.metrics.figures import MAIN_METRIC, summarize
 from latalign.models.registry import model_class
 
@@ -45,7 +44,7 @@ def make_plan(
     _check_shared(shared, matches)
     plan = Plan()
     for problem, name, candidate in matches:
-        with _blaming(name):
+        with blaming(name):
             if isinstance(candidate, Predictions):
                 if len(problems) > 1:
                     raise InputError("predictions belong to one task, so name only one")
@@ -144,11 +143,3 @@ def _distinct_limits(limits: Sequence[int | None], problem: Problem) -> list[int
     """From the smallest. One that the training set does not reach means all of it."""
     below = {limit for limit in limits if limit is not None and limit < problem.training_pairs}
     return [*sorted(below), *([] if below.issuperset(limits) else [None])]
-
-
-@contextmanager
-def _blaming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None

@@ -12,6 +12,7 @@ import safetensors.numpy
 from latalign import __version__
 from latalign.arrays import Array
 from latalign.comparing.runs import Run
+from latalign.embeddings.cache import checksum_of
 from latalign.errors import InputError, warn
 from latalign.storage import PathLike, atomic_path, cache_dir
 
@@ -44,7 +45,7 @@ class RunStore:
             with safetensors.safe_open(self._path(key), framework="numpy") as opened:
                 notes = json.loads(opened.metadata()["run"])
                 arrays = {name: opened.get_tensor(name) for name in opened.offset_keys()}
-            if notes.pop("checksum") != _checksum(arrays):
+            if notes.pop("checksum") != checksum_of(arrays):
                 return None
             outputs = {part: _decode(arrays, part) for part in ("test", "dev") if part in arrays}
             return Run(**(notes | outputs | {"warnings": tuple(notes["warnings"])}))
@@ -56,7 +57,7 @@ class RunStore:
             return
         arrays = _encode("test", run.test) | ({} if run.dev is None else _encode("dev", run.dev))
         notes = {name: value for name, value in vars(run).items() if name not in ("test", "dev")}
-        header = {"run": json.dumps(notes | {"checksum": _checksum(arrays)})}
+        header = {"run": json.dumps(notes | {"checksum": checksum_of(arrays)})}
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             with atomic_path(self._path(key)) as scratch:
@@ -85,7 +86,3 @@ def _decode(arrays: dict[str, Array], part: str) -> Array:
         return arrays[part]
     by_pair = np.split(arrays[f"{part}.links"], np.cumsum(arrays[part])[:-1])
     return np.fromiter((set(map(tuple, links.tolist())) for links in by_pair), dtype=object)
-
-
-def _checksum(arrays: dict[str, Array]) -> str:
-    return hashlib.sha256(b"".join(arrays[name].tobytes() for name in sorted(arrays))).hexdigest()

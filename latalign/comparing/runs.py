@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.comparing.contenders import Contender, Variant
+from latalign.comparing.contenders import Variant
+from latalign.comparing.outsiders import Outsider
 from latalign.comparing.problem import Problem
 from latalign.data.splits import sample
 from latalign.errors import InputError, LatalignError, LatalignWarning
@@ -26,7 +27,7 @@ _global_randomness = threading.Lock()
 
 
 class Job(NamedTuple):
-    contender: Contender
+    contender: Variant | Outsider
     limit: int | None
     seed: int
 
@@ -89,7 +90,7 @@ def _run(problem: Problem, job: Job) -> Run:
     return Run(outputs, dev_outputs, float(np.mean(training)), speed, tuple(messages))
 
 
-def _warm_up(problem: Problem, contender: Contender) -> None:
+def _warm_up(problem: Problem, contender: Variant | Outsider) -> None:
     """Keeps compiling, importing and loading resources out of a process's first timing."""
     key = f"{problem.kind} {contender}" if isinstance(contender, Variant) else None
     if key is not None and key not in _warmed_up:

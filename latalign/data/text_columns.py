@@ -20,7 +20,7 @@ from latalign.data.layout import (
 )
 from latalign.data.origin import Origin
 from latalign.data.sides import Sides
-from latalign.errors import InputError, warn
+from latalign.errors import InputError, blaming, warn
 from latalign.tables import names
 from latalign.tables.profile import Column, profile
 from latalign.tables.table import Table
@@ -52,14 +52,12 @@ def text_columns(table: Table, layout: Layout) -> Sides:
     # The first text may itself be what groups a ranking.
     free = [c for c in profile(table) if c.index not in (label if c.is_wordy else others)]
     free = [column for column in free if column.index != question]
-    try:
+    with blaming(table.name):
         found = (a, b) if a and b else None
         if not (a or b):
             found = _usual(table, layout.trained) or recognised(free, layout.trained, table.name)
         found = found or _last_resort(free, a, b)
         sides = found and with_roles(table.columns, free, found, layout.trained, question)
-    except InputError as error:
-        raise InputError(f"{table.name}: {error}") from None
     if not sides:
         raise _unrecognised(table)
     for column in () if a or b or _usual(table, layout.trained) else free:
