@@ -10,7 +10,7 @@ from typing import NamedTuple
 from latalign.errors import InputError, warn
 from latalign.storage import PathLike
 from latalign.tables.source import word_lines
-from latalign.text.forms import normalize
+from latalign.text.forms import MAX_TOKEN_CHARACTERS, normalize
 
 WordPair = tuple[str, str]
 
@@ -78,6 +78,10 @@ def glossary_rows(path: Path) -> Iterator[Row]:
         first, second, relation = [*cells, "", ""][:3]
         if not first or not second:
             raise InputError(f"{path}, {place}: expected two words, each in a column of its own")
+        if max(len(first), len(second)) > MAX_TOKEN_CHARACTERS:
+            raise InputError(
+                f"{path}, {place}: a term has over {MAX_TOKEN_CHARACTERS:,} characters"
+            )
         if has_notes and not is_relation(relation):
             relation = ""
         yield Row(place, [first, second, relation or default])

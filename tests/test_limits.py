@@ -3,7 +3,6 @@
 import gzip
 import json
 import random
-import warnings
 from pathlib import Path
 
 import pandas as pd
@@ -95,6 +94,12 @@ def test_an_over_long_token_is_refused_skipped_or_cut(cli):
     assert "line 3: the first text has 400,001 characters in one token" in refusal.err
     assert "in one token; the limit is 10000" in cli("score", "a.csv", "--skip-long").out
     assert cli("score", "a.csv", "--truncate").code == 0
+    match = ("match", "a.csv", "--text", "text_a")
+    assert "a.csv, line 3: the text has 400,001 characters in one token" in cli(*match).err
+    assert "one token and matches nothing" in cli(*match, "--skip-long").err
+    Path("terms.csv").write_text(f"cat,dog\ncat,a{MARKS}\n", encoding="utf-8")
+    with pytest.raises(InputError, match="line 2: a term has over 10,000 characters"):
+        read_glossary("terms.csv")
     assert len(load().predict([("a" * 10_000, "b")])) == 1
 
 
@@ -102,9 +107,14 @@ def test_labels_too_large_to_compute_with_are_refused():
     pairs = [("a cat", "a cat"), ("a cat", "the rain"), ("a dog", "one dog")]
     with pytest.raises(InputError, match=r"index 1: the label -1e\+308 is too large.* rescale"):
         AlignmentRegressor().fit(pairs, [1, -1e308, 1e308])
-    with warnings.catch_warnings(action="error", category=RuntimeWarning):
-        labels = [1e50, -1e50, 5e49]
-        assert AlignmentRegressor().fit(pairs, labels).score(pairs, labels) > 0
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("unit", [1e50, 1e-50, 1e-300])
+def test_the_unit_of_the_labels_does_not_matter(unit):
+    pairs, labels = [("a cat", "a cat"), ("a cat", "the rain"), ("a dog", "one dog")], [1, -1, 0.5]
+    plain, scaled = (AlignmentRegressor().fit(pairs, [u * y for y in labels]) for u in (1, unit))
+    assert scaled.predict(pairs) / unit == pytest.approx(plain.predict(pairs), abs=1e-4)
 
 
 @pytest.mark.parametrize("delimiter", [",", ";", ", "])

@@ -90,7 +90,7 @@ def _numbers(pairs: Pairs, labels: Sequence[Label]) -> Array:
             raise InputError(f"{pairs.place(index)}: the label is {label}, not a finite number")
         if abs(numbers[index]) > _LARGEST_LABEL:
             raise InputError(
-                f"{pairs.place(index)}: the label {label} is too large to compute with; "
+                f"{pairs.place(index)}: the label {numbers[index]:g} is too large to compute with; "
                 f"rescale the labels to lie within ±{_LARGEST_LABEL:g}"
             )
     return numbers

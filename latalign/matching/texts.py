@@ -1,5 +1,6 @@
 """A collection of rows to match, and the distinct texts in it that can be matched."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +17,8 @@ from latalign.models.lengths import LengthWatch
 from latalign.models.protocol import Model
 from latalign.tables.cells import Row
 from latalign.tables.table import Table, Tally
-from latalign.text.tokenizer import MAX_TOKENS, count_tokens
+from latalign.text.forms import MAX_TOKEN_CHARACTERS
+from latalign.text.tokenizer import MAX_TOKENS, count_tokens, long_token
 
 Item = TypeVar("Item")
 
@@ -125,27 +127,34 @@ class Screen:
         if self._cut:
             lengths = np.minimum(lengths, self._limit)
         usable = (lengths > 0) & (lengths <= self._limit)
+        if not self._cut:
+            usable &= np.fromiter(map(long_token, texts), np.int64, len(texts)) == 0
         kept = np.flatnonzero(usable).tolist()
         self._watch.see([texts[k] for k in kept], lambda k: f"row {rows[kept[k]][0].number + 1}")
         left_out = sorted(entry for k in np.flatnonzero(~usable) for entry in rows[k])
         return Distinct([texts[k] for k in kept], [rows[k] for k in kept], lengths[kept], left_out)
 
     def _account_for(self, collection: Collection, left_out: Iterable[Entry]) -> list[str]:
-        empty, too_long = Tally(), Tally()
+        tallies: dict[str, Tally] = defaultdict(Tally)
         for entry in left_out:
-            length = count_tokens([entry.text])[0] if entry.text else 0
-            if length and not self._skip_long:
+            found = count_tokens([entry.text])[0] if entry.text else 0
+            limit, unit = self._limit, "tokens"
+            if 0 < found <= limit:
+                found, limit = long_token(entry.text), MAX_TOKEN_CHARACTERS
+                unit = "characters in one token"
+            if found and not self._skip_long:
                 raise InputError(
-                    f"{collection.place(entry)}: the text has {length:,} tokens and the limit is "
-                    f"{self._limit}; cut it with --truncate (truncate=True) or "
+                    f"{collection.place(entry)}: the text has {found:,} {unit} and the limit is "
+                    f"{limit}; cut it with --truncate (truncate=True) or "
                     "pass over it with --skip-long (skip_long=True)"
                 )
-            (too_long if length else empty).add(collection.place(entry))
+            tallies[f"more than {limit} {unit}" if found else "no text"].add(
+                collection.place(entry)
+            )
         return [
             f"{tally.first} has {cause} and matches nothing"
             + f" (and {tally.count - 1:,} more like it)" * (tally.count > 1)
-            for tally, cause in ((empty, "no text"), (too_long, f"more than {self._limit} tokens"))
-            if tally.count
+            for cause, tally in tallies.items()
         ]
 
 

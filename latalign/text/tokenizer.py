@@ -51,6 +51,15 @@ def count_tokens(texts: Sequence[str], pretokenized: bool = False) -> Array:
     return np.diff(scan(texts, pretokenized).first)
 
 
+def long_token(text: str, pretokenized: bool = False) -> int:
+    """The length of the text's longest token if that is over the limit, or else 0."""
+    if len(text) <= MAX_TOKEN_CHARACTERS:
+        return 0
+    spans = scan([text], pretokenized).spans
+    longest = int((spans["end"] - spans["start"]).max(initial=0))
+    return longest if longest > MAX_TOKEN_CHARACTERS else 0
+
+
 class Excess(NamedTuple):
     """A text that has too many tokens, or too long a token."""
 
@@ -66,11 +75,11 @@ def long_texts(pairs: Pairs, limit: int) -> Iterator[Excess]:
     # A token takes at least one character, so short texts need no counting.
     suspects = pairs.characters.transpose() > min(limit, MAX_TOKEN_CHARACTERS)
     for row, side in np.argwhere(suspects).tolist():
-        spans = scan([(pairs.a, pairs.b)[side][row]], pairs.pretokenized).spans
-        if len(spans) > limit:
-            yield Excess(row, side, len(spans), limit, "tokens")
-        elif (longest := (spans["end"] - spans["start"]).max(initial=0)) > MAX_TOKEN_CHARACTERS:
-            yield Excess(row, side, int(longest), MAX_TOKEN_CHARACTERS, "characters in one token")
+        text = (pairs.a, pairs.b)[side][row]
+        if (count := int(count_tokens([text], pairs.pretokenized)[0])) > limit:
+            yield Excess(row, side, count, limit, "tokens")
+        elif longest := long_token(text, pairs.pretokenized):
+            yield Excess(row, side, longest, MAX_TOKEN_CHARACTERS, "characters in one token")
 
 
 def check_lengths(pairs: Pairs, limit: int = MAX_TOKENS, whose: str = "the") -> None:
