@@ -15,6 +15,7 @@ from latalign.features.rows import FAMILY_SIZE, Family, emit, has
 from latalign.features.unaligned import UNALIGNED, side_of
 from latalign.features.whole_pair import WHOLE_PAIR
 from latalign.reading import records as r
+from latalign.reading import units as u
 from latalign.reading.records import Pair
 from latalign.reading.terms import FIRST_OPPOSED_SCALE
 
@@ -126,6 +127,14 @@ def _link_difference(pair: Pair, i: int, j: int) -> int:
         return r.REWORDED
     if has(x.flags, r.FUNCTION) and has(y.flags, r.FUNCTION):
         return r.NO_DIFFERENCE
+    if i > 0 and pair.tokens[i - 1].partner == pair.n + j - 1 and not has(either, r.FUNCTION):
+        # After a time stands its zone, and after a number an unknown word is a unit.
+        before = pair.tokens[i - 1]
+        if before.dimension == u.CLOCK and has(both, r.CAPITALISED):
+            return r.OTHER_DATE
+        counts = before.dimension == u.PLAIN and not has(before.flags, r.DATED | r.CODED)
+        if counts and bits == 0 and (x.lemma == 0 or y.lemma == 0):
+            return r.OTHER_QUANTITY
     if (
         has(both, r.CAPITALISED)
         and has(either, r.PROPER)

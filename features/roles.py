@@ -88,7 +88,7 @@ def _judge_exchange(pair: Pair, a: int, a_end: int, b: int, b_end: int) -> int:
     keeps_marker = has(tokens[a].flags, r.PREPOSITION) and a < a_end
     keeps_marker |= has(tokens[b].flags, r.PREPOSITION) and b < b_end
     keeps_marker |= has(tokens[start].flags ^ tokens[tokens[start].partner].flags, r.TRAILING)
-    if keeps_marker or (left ^ other_left | right ^ other_right) & r.BREAK:
+    if keeps_marker or (left ^ other_left | right ^ other_right) & (r.BREAK | r.PREPOSITION):
         return r.DISPLACED
     for k in range(start, end + 1):
         # A before B is B after A.
@@ -109,6 +109,7 @@ def _mark_changed_voice(pair: Pair, k: int) -> None:
         passive, active = (verb, theirs) if has(x.before, r.PASSIVE) else (theirs, verb)
         in_place = verb.previous >= 0 and theirs.previous == pair.tokens[verb.previous].partner
         changed = passive.key != active.key or not has(active.before, r.BE)
+        changed &= not has((y if has(x.before, r.PASSIVE) else x).before, r.PREPOSITION)
         if in_place and changed and y.previous == verb.partner and has(passive.before, r.BE):
             _mark(pair, verb.previous, verb.previous, r.EXCHANGED)
             _mark(pair, k, k, r.EXCHANGED)

@@ -60,12 +60,12 @@ def test_a_classifiers_weight_needs_its_class():
 def test_a_glossary_takes_effect_at_once_and_only_on_its_words(method, tmp_path):
     model = fitted(method, "similarity", init="builtin")
     pairs = [
-        ("the PO is late", "the purchase order is late"),
+        ("the indent is late", "the purchase order is late"),
         ("the claim was greenlit", "the claim was greenlighted"),
-        ("my payment is incoming", "my payment is outgoing"),
+        ("my payment is booked", "my payment is posted"),
     ]
     before, others = model.predict(pairs), model.predict(TEST)
-    model.add_glossary(synonyms=[("po", "purchase order")], opposites=[("incoming", "outgoing")])
+    model.add_glossary(synonyms=[("indent", "purchase order")], opposites=[("booked", "posted")])
     model.save(tmp_path / "model")
     for corrected in (model, load(tmp_path / "model")):
         after = corrected.predict(pairs)

@@ -68,6 +68,17 @@ def _is_unit(w: Array, k: int) -> bool:
 
 
 @subroutine
+def _means_one(w: Array, k: int) -> bool:
+    """As in "a week", "per kg" and "ml/h"."""
+    uses, after = w[k].uses, w[k + 1].uses
+    if uses & p.SLASH and not w[k - 1].uses & (p.UNIT | p.DIGITS):
+        return bool(after & p.COUNTABLE)
+    if uses & (p.PER | p.ARTICLE) == p.PER:
+        return bool(after & p.POWER or after & (p.UNIT | p.DOUBTFUL) == p.UNIT)
+    return bool(uses & p.ARTICLE and after & p.COUNTABLE)
+
+
+@subroutine
 def apply_unit(piece: Record, unit: Record) -> None:
     piece.dimension, piece.other_dimension = unit.dimension, unit.other_dimension
     piece.value = (piece.written + unit.offset) * unit.factor
@@ -84,7 +95,7 @@ def read_quantity(w: Array, k: int, units: Array) -> int:
     k += unit != 0
     end, number = read_number(w, k)
     if end == k:
-        if not (k == start and piece.uses & (p.ARTICLE | p.PER) and w[k + 1].uses & p.COUNTABLE):
+        if k > start or not _means_one(w, k):
             return start
         end, number = k + 1, 1.0
     if w[end].uses & p.SHORT_MAGNITUDE and w[end - 1].uses & p.NUMERAL:

@@ -47,8 +47,10 @@ def _stands_alone(w: Array, k: int) -> bool:
         return True
     if w[k].dimension == u.TIMES:
         return bool(w[k + 2].uses & p.COUNTABLE or w[k + 1].dimension or not after & p.WORD)
-    if not before & p.WORD or not uses & p.LETTER:
-        return bool(before & p.WORD and uses & p.CAPITAL)
+    if not uses & p.LETTER:
+        return bool(uses & p.CAPITAL and (before or after & (p.DIGITS | p.JOINER)))
+    if not before & p.WORD:
+        return False
     ends_phrase = not after & (p.ALPHANUMERIC | p.UNIT) and not before & p.STOP
     if uses & p.ARTICLE:
         return bool(ends_phrase or (uses & p.CAPITAL and not before & after & p.CAPITAL))

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.embeddings.english import short_keys
+from latalign.embeddings.english import load_english, short_keys
 from latalign.hashing import KeyTable, key_table, string_keys
 from latalign.reading import pieces as p
 from latalign.reading import records as r
@@ -96,6 +96,10 @@ _ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _VALUES: dict[str, tuple[Any, float]] = {
     "noon midday": (u.CLOCK, 720),
     "midnight": (u.CLOCK, 0),
+    "yesterday": (u.DAYS_AHEAD, -1),
+    "today": (u.DAYS_AHEAD, 0),
+    "tonight": (u.DAYS_AHEAD, 0.5),
+    "tomorrow": (u.DAYS_AHEAD, 1),
     "once": (u.TIMES, 1),
     "twice": (u.TIMES, 2),
     "thrice": (u.TIMES, 3),
@@ -108,7 +112,20 @@ _VALUES: dict[str, tuple[Any, float]] = {
     "yearly annually annual": ("year", 1),
 }
 # Also everyday words, which "a" before them does not make a measure.
-_UNCOUNTED = ["foot", "yard", "cup", "time", "second", "degree", "bit", "ton", "buck"]
+_UNCOUNTED = [
+    "foot",
+    "yard",
+    "cup",
+    "time",
+    "second",
+    "degree",
+    "bit",
+    "ton",
+    "buck",
+    "stone",
+    "knot",
+]
+_UNCOUNTED += ["barrel", "mole", "atmosphere"]
 
 # What a phrase stands for. Its neighbour must be # a number, % a measure, > a verb, or ! a
 # negation.
@@ -133,13 +150,28 @@ _PHRASES = {
     "approximately": "about|around #",
     "before": "prior to",
     "#": "no . #",
-    "percent": "per cent",
+    "percent": "per cent, percentage point|points",
+    "bp": "basis point|points",
+    "ppm": "parts per million",
+    "iu": "international unit|units",
+    "nmi": "nautical mile|miles",
+    "newtonmetre": "newton metre|metres, newton - metre|metres, # n ·|- m",
+    "ftlb": "ft|foot -|· lb|lbs|pounds, ft|foot lb|lbs|pounds, lb|lbf -|· ft, lb|lbf ft",
+    "mwh": "megawatt hour|hours, megawatt - hour|hours",
+    "gwh": "gigawatt hour|hours, gigawatt - hour|hours",
     "floz": "fl oz, fl . oz, fluid ounce|ounces",
     "celsius": "°|deg|degree|degrees c|celsius|centigrade",
     "fahrenheit": "°|deg|degree|degrees f|fahrenheit",
     "kwh": "kilowatt hour|hours, kilowatt - hour|hours",
     "$": "us $, us dollar|dollars",
-    "gbp": "pound|pounds sterling",
+    "gbp": "pound|pounds sterling, british pound|pounds",
+    "aud": "au $, australian dollar|dollars",
+    "cad": "c|ca $, canadian dollar|dollars",
+    "nzd": "nz $, new zealand dollar|dollars",
+    "hkd": "hk $, hong kong dollar|dollars",
+    "sgd": "s|sg $, singapore dollar|dollars",
+    "chf": "swiss franc|francs",
+    "utc": "# z|gmt",
     "a.m": "# in the morning",
     "p.m": "# in the afternoon|evening, # at night",
 }
@@ -261,6 +293,6 @@ def _phrases() -> Iterator[tuple[tuple[str, ...], tuple[int, int, int]]]:
 
 def _phrase_key(words: tuple[str, ...]) -> int:
     key = 0
-    for plain in short_keys(string_keys(words)).tolist():
+    for plain in load_english().american_spelling(short_keys(string_keys(words))).tolist():
         key = (key * PHRASE_FACTOR + plain) & PHRASE_MASK
     return key

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 # Dimensions. An area and a volume follow the length, as its second and third powers.
-PLAIN, CODE, DATE, CLOCK, WEEKDAY, LENGTH, AREA, VOLUME, MASS, TIME, SPEED, DATA = range(1, 13)
-DATA_RATE, TEMPERATURE, DEGREES, PERCENT, ENERGY, POWER, VOLTAGE, CURRENT = range(13, 21)
-CHARGE, FREQUENCY, PRESSURE, RESISTANCE, FORCE, SUBSTANCE, TIMES, MONEY = range(21, 29)
+PLAIN, CODE, DATE, CLOCK, DAYS_AHEAD, WEEKDAY, LENGTH, AREA, VOLUME, MASS, TIME = range(1, 12)
+SPEED, DATA, DATA_RATE, TEMPERATURE, DEGREES, PERCENT, ENERGY, POWER, VOLTAGE = range(12, 21)
+CURRENT, CHARGE, FREQUENCY, PRESSURE, RESISTANCE, FORCE, SUBSTANCE, TORQUE = range(21, 29)
+ACTIVITY, LOUDNESS, APPARENT_POWER, TIMES, MONEY = range(29, 34)
 """Each currency is a dimension of its own, from `MONEY` on."""
 
 METRIC, CUSTOMARY, CALENDAR = range(3)
@@ -50,8 +51,9 @@ _PREFIXED = (
     ("bit", "bit", "kMG", Unit(DATA, 1)),
     ("bps", "", "kMG", Unit(DATA_RATE, 1)),
     ("W", "watt", "kMGm", Unit(POWER, 1)),
-    ("Wh", "", "kMG", Unit(ENERGY, 3600)),
-    ("J", "joule", "kM", Unit(ENERGY, 1)),
+    ("VA", "", "kM", Unit(APPARENT_POWER, 1)),
+    ("Wh", "", "kMGT", Unit(ENERGY, 3600)),
+    ("J", "joule", "kMG", Unit(ENERGY, 1)),
     ("V", "volt", "mk", Unit(VOLTAGE, 1)),
     ("A", "amp ampere", "m", Unit(CURRENT, 1)),
     ("Ah", "", "m", Unit(CHARGE, 1)),
@@ -60,7 +62,7 @@ _PREFIXED = (
     ("bar", "", "m", Unit(PRESSURE, 1e5)),
     ("Ω", "ohm", "kM", Unit(RESISTANCE, 1)),
     ("N", "newton", "k", Unit(FORCE, 1)),
-    ("mol", "", "nμum", Unit(SUBSTANCE, 1)),
+    ("mol", "mole", "nμum", Unit(SUBSTANCE, 1)),
 )
 _CURRENCIES = (
     "$ usd dollar* buck*",
@@ -84,6 +86,7 @@ _NAMED = {
     "ft foot feet '": Unit(LENGTH, 12 * _INCH, CUSTOMARY),
     "yd* yard*": Unit(LENGTH, 36 * _INCH, CUSTOMARY),
     "mi mile*": Unit(LENGTH, 63_360 * _INCH, CUSTOMARY),
+    "nmi": Unit(LENGTH, 1852, CUSTOMARY),
     "kms": Unit(LENGTH, 1e3),
     "m2 sqm": Unit(AREA, 1),
     "cm2": Unit(AREA, 1e-4),
@@ -91,7 +94,7 @@ _NAMED = {
     "ha hectare*": Unit(AREA, 1e4),
     "ft2 sqft": Unit(AREA, (12 * _INCH) ** 2, CUSTOMARY),
     "acre*": Unit(AREA, 43_560 * (12 * _INCH) ** 2, CUSTOMARY),
-    "m3": Unit(VOLUME, 1),
+    "m3 cbm": Unit(VOLUME, 1),
     "cc cm3": Unit(VOLUME, 1e-6),
     "ltr*": Unit(VOLUME, 1e-3),
     "tsp* teaspoon* teaspoonful*": Unit(VOLUME, _FLUID_OUNCE / 6, CUSTOMARY),
@@ -101,6 +104,8 @@ _NAMED = {
     "pint*": Unit(VOLUME, 16 * _FLUID_OUNCE, CUSTOMARY, 0, VOLUME, 568.26125e-6),
     "qt quart*": Unit(VOLUME, 32 * _FLUID_OUNCE, CUSTOMARY),
     "gal gallon*": Unit(VOLUME, 128 * _FLUID_OUNCE, CUSTOMARY, 0, VOLUME, 4.54609e-3),
+    "bbl barrel*": Unit(VOLUME, 42 * 128 * _FLUID_OUNCE, CUSTOMARY),
+    "bu bushel*": Unit(VOLUME, 35.239e-3, CUSTOMARY),
     "mcg": Unit(MASS, 1e-9),
     "gm* gr": Unit(MASS, 1e-3),
     "kgs kilo*": Unit(MASS, 1),
@@ -109,6 +114,7 @@ _NAMED = {
     "oz ounce*": Unit(MASS, _POUND / 16, CUSTOMARY, 0, VOLUME, _FLUID_OUNCE),
     "lb*": Unit(MASS, _POUND, CUSTOMARY),
     "pound*": Unit(MASS, _POUND, CUSTOMARY, 0, _STERLING, 1),
+    "stone": Unit(MASS, 14 * _POUND, CUSTOMARY),
     "sec*": Unit(TIME, 1),
     "msec": Unit(TIME, 1e-3),
     "min* minute*": Unit(TIME, 60),
@@ -120,6 +126,7 @@ _NAMED = {
     "yr* year*": Unit(TIME, 365.25 * _DAY, CALENDAR),
     "decade*": Unit(TIME, 3652.5 * _DAY, CALENDAR),
     "mph": Unit(SPEED, 63_360 * _INCH / 3600, CUSTOMARY),
+    "kt* knot*": Unit(SPEED, 1852 / 3600, CUSTOMARY),
     "kph kmh kmph": Unit(SPEED, 1 / 3.6),
     "Kb": Unit(DATA, 1e3, other_dimension=DATA, other_factor=8e3),
     "Mb": Unit(DATA, 1e6, other_dimension=DATA, other_factor=8e6),
@@ -132,17 +139,29 @@ _NAMED = {
     "kelvin": Unit(TEMPERATURE, 1, CALENDAR, -273.15),
     "° deg degree*": Unit(DEGREES, 1),
     "% percent pct": Unit(PERCENT, 1, other_dimension=PLAIN, other_factor=0.01),
+    "bp": Unit(PERCENT, 0.01),
+    "bps": Unit(DATA_RATE, 1, other_dimension=PERCENT, other_factor=0.01),
+    "ppm": Unit(PERCENT, 1e-4),
+    "ppb": Unit(PERCENT, 1e-7),
+    "btu*": Unit(ENERGY, 1055.056, CUSTOMARY),
+    "therm*": Unit(ENERGY, 1055.056e5, CUSTOMARY),
     "kcal cal calorie* kilocalorie*": Unit(ENERGY, 4184, CUSTOMARY),
     "hp horsepower": Unit(POWER, 745.7, CUSTOMARY),
     "rpm": Unit(FREQUENCY, 1 / 60),
     "psi": Unit(PRESSURE, 6894.757, CUSTOMARY),
     "mmhg": Unit(PRESSURE, 133.322, CUSTOMARY),
+    "inhg": Unit(PRESSURE, 3386.39, CUSTOMARY),
+    "atm atmosphere*": Unit(PRESSURE, 101_325, CUSTOMARY),
+    "Nm newtonmetre": Unit(TORQUE, 1),
+    "ftlb": Unit(TORQUE, 1.355818, CUSTOMARY),
+    "iu": Unit(ACTIVITY, 1),
+    "db decibel*": Unit(LOUDNESS, 1),
     "time*": Unit(TIMES, 1),
     "¢ cent*": Unit(_DOLLARS, 0.01, other_dimension=_EUROS, other_factor=0.01),
     "pence": Unit(_STERLING, 0.01),
 } | {names: Unit(MONEY + k, 1) for k, names in enumerate(_CURRENCIES)}
 # These letters far more often end a code, as in "7B".
-_NOT_ALONE = ("B", "A", "N", "J", "bar")
+_NOT_ALONE = ("B", "A", "N", "J")
 
 
 def named_units() -> Iterator[tuple[str, Unit]]:

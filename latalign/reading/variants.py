@@ -119,6 +119,23 @@ def _is_slip(x: Record, y: Record, sure: bool) -> bool:
 
 
 @subroutine
+def _spells_out_accents(x: Record, y: Record) -> bool:
+    """As "Mueller" does for "Müller"."""
+    i = 0
+    for j in range(y.length):
+        if i < x.length and x.spelling[i] == y.spelling[j]:
+            i += 1
+        elif j == 0 or y.spelling[j] != _E or not _is_vowel(y.spelling[j - 1]):
+            return False
+    return i == x.length
+
+
+@subroutine
+def _is_vowel(letter: int) -> bool:
+    return 0x104111 >> ((int(letter) - ord("a")) & 31) & 1 != 0
+
+
+@subroutine
 def _abbreviates(x: Record, y: Record) -> bool:
     """Its beginning, as "approx", or an outline that has no vowels or ends as it does: "dept"."""
     found = beginning = 0
@@ -126,7 +143,7 @@ def _abbreviates(x: Record, y: Record) -> bool:
     for k in range(y.length):
         letter = int(y.spelling[k])
         if found < x.length and x.spelling[found] == letter:
-            vowels |= found > 0 and 0x104111 >> ((letter - ord("a")) & 31) & 1 != 0
+            vowels |= found > 0 and _is_vowel(letter)
             beginning += found == k
             found += 1
     ends_alike = x.spelling[x.length - 1] == y.spelling[y.length - 1]
@@ -185,6 +202,9 @@ def _try_words(w: Array, i: int, j: int) -> None:
     if x.uses & p.LETTER:
         if same_initial and x.uses & y.uses & p.CAPITAL and y.uses & p.LONG:
             _unite(x, y, r.SHORTENED)
+        return
+    if x.uses & p.DRESSED and same_initial and _spells_out_accents(x, y):
+        _unite(x, y, r.RESPELT)
         return
     if not x.uses & p.REAL and x.length > 2 and -3 < x.length - y.length < 3:
         real = y.uses & p.REAL != 0

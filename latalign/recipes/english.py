@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -125,6 +125,7 @@ class _Relater:
         self._units = unit_vectors(load_vectors().lookup(["-", *lemmas]))[0] / np.float32(UNIT)
         self._bits: dict[tuple[int, int], int] = defaultdict(int)
         self._having, self._meaning = self._by("senses"), self._by("common_senses")
+        self._forms, self._kinds = self._by("lemmas"), self._by("parents")
 
     def relations(self) -> e.Relations:
         for word, entry in enumerate(self._entries):
@@ -139,16 +140,13 @@ class _Relater:
         return e.Relations(first, earlier.astype(np.uint16), bits)
 
     def _relate_word(self, word: int, entry: Entry) -> None:
-        def spelled(words: Iterable[str]) -> list[int]:
-            return [self._number_of.get(each, 0) for each in words]
-
         def meaning(senses: Iterable[int]) -> set[int]:
             return {other for sense in senses for other in self._meaning[sense]}
 
-        self._add(word, spelled(entry.lemmas), r.LEMMA)
+        self._add(word, self._spelled(entry.lemmas), r.LEMMA)
         self._add(word, meaning(entry.common_senses), r.SYNONYM)
-        self._add(word, spelled(entry.derived), r.DERIVED)
-        self._add(word, opposites := spelled(entry.antonyms), r.ANTONYM)
+        self._add(word, self._spelled(entry.derived), r.DERIVED)
+        self._add(word, opposites := self._spelled(entry.antonyms), r.ANTONYM)
         if word > _USUAL_LEMMAS:
             self._add(word, meaning(entry.parents), r.HYPERNYM)
             return
@@ -156,11 +154,31 @@ class _Relater:
         self._add(word, (w for w in meaning(entry.ancestors) if w < _USUAL_LEMMAS / 5), r.HYPERNYM)
         self._add(word, meaning(entry.parents), r.HYPERNYM)
         self._add(word, meaning(entry.similar), r.SIMILAR)
-        for opposite in (self._entries[number] for number in opposites):
-            # What means much the same as its opposite is one too, if the vectors see a likeness.
-            near = meaning(opposite.common_senses + opposite.similar * (opposite.pos == "a"))
-            like = (w for w in near if self._entries[w].pos == opposite.pos != "n")
-            self._add(word, (w for w in like if self._cosine(word, w) > 0.1), r.CONTRARY)
+        for opposite in opposites:
+            self._extend_opposition(word, opposite)
+
+    def _extend_opposition(self, word: int, opposite: int) -> None:
+        """What means much the same as an opposite is one too, if the vectors see a likeness."""
+        for pos in {self._entries[opposite].pos, "v"} - {"n"}:
+            for a, b in product(self._ring(word, pos), self._ring(opposite, pos)):
+                if self._cosine(a, b) > (0.15 if a == word or b == opposite else 0.3):
+                    self._add(a, [b], r.CONTRARY)
+        derived = (self._spelled(self._entries[each].derived) for each in (word, opposite))
+        for a, b in product(*derived):
+            if self._entries[a].pos == self._entries[b].pos and self._cosine(a, b) > 0.2:
+                self._add(a, [b], r.CONTRARY)
+
+    def _ring(self, word: int, pos: str) -> set[int]:
+        """A word and its synonyms, with an adjective's likes and a verb's kinds."""
+        entry = self._entries[word]
+        senses = entry.common_senses + entry.similar * (pos == "a")
+        near = [other for sense in senses for other in self._meaning[sense]]
+        near += [other for sense in senses if pos == "v" for other in self._kinds[sense]]
+        return {word, *(w for w in near if self._entries[w].pos == pos and w <= _USUAL_LEMMAS)}
+
+    def _spelled(self, lemmas: Iterable[str]) -> list[int]:
+        """With the forms that are also words of their own, as "fell" is."""
+        return [number for lemma in lemmas for number in self._forms[lemma]]
 
     def _relate_sets(self) -> None:
         """Kinds of one thing. Concrete ones exclude each other, as abstract ones seldom do."""
@@ -173,16 +191,16 @@ class _Relater:
             entry.category in _CONCRETE or not tops.isdisjoint(entry.ancestors)
             for entry in self._entries
         ]
-        for members in self._by("parents").values():
+        for members in self._kinds.values():
             for a, b in combinations((word for word in members if word <= _USUAL_LEMMAS), 2):
                 if self._cosine(a, b) > 0.12:
                     self._add(a, [b], r.SIBLING | r.ALTERNATIVE * (concrete[a] and concrete[b]))
 
-    def _by(self, field: str) -> dict[int, list[int]]:
+    def _by(self, field: str) -> dict[int | str, list[int]]:
         words = defaultdict(list)
         for word, entry in enumerate(self._entries):
-            for synset in getattr(entry, field):
-                words[synset].append(word)
+            for key in getattr(entry, field):
+                words[key].append(word)
         return words
 
     def _cosine(self, a: int, b: int) -> float:
