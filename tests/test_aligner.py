@@ -76,6 +76,8 @@ def test_the_reasons_of_many_pairs_are_the_summaries_of_their_alignments(
 ):
     monkeypatch.setattr(batches, "_CELLS_PER_BATCH", 5000)
     model = copy.deepcopy(trained(method, kind))
+    # An alignment lacks the labels that close reading gives to single links.
+    monkeypatch.setattr(model.model_._explainer, "reads_closely", False)
     if glossary:
         model.add_glossary(
             [("isn't  here", "away"), ("a man", "a woman")], [("on", "switched off")]
@@ -175,8 +177,8 @@ def test_the_ilp_trains_and_scores_as_the_assignment_does():
         for solver in ("assignment", "ilp")
     ]
     np.testing.assert_allclose(*(model.predict(TEST[:20]) for model in models), atol=1e-6)
-    expected = [summary(models[1].align(a, b)) for a, b in TEST[:5]]
-    assert models[1].model_.review(as_pairs(TEST[:5])).reasons == expected
+    usual, by_ilp = (model.model_.review(as_pairs(TEST[:5])) for model in models)
+    assert by_ilp.reasons == usual.reasons
 
 
 def test_the_ilp_can_forbid_crossing_links_and_has_its_own_limit():

@@ -13,7 +13,8 @@ from demo_data import AWKWARD, PAIRS, SCORES, TEST, fitted
 
 from latalign import AlignmentRegressor, InputError, load
 from latalign.errors import LatalignWarning
-from latalign.features.catalogue import FEATURES
+from latalign.explanation.groups import GROUP_MEANINGS
+from latalign.features.catalogue import FEATURES, GROUPS
 from latalign.reports.feature_page import feature_page
 
 FIRST_BUILT_IN = Path(__file__).with_name("saved_models") / "first-built-in" / "similarity.latalign"
@@ -108,6 +109,11 @@ def test_every_feature_has_a_meaning_of_one_sentence():
     for feature in FEATURES.values():
         assert feature.meaning[0].isupper() and feature.meaning.endswith("."), feature.name
         assert ". " not in feature.meaning, feature.name
+
+
+def test_every_group_has_a_meaning():
+    assert {*GROUPS} <= {*GROUP_MEANINGS}
+    assert trained("deep", "similarity").effects(by="group")["meaning"].str.endswith(".").all()
 
 
 def test_the_page_of_features_is_current():

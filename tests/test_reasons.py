@@ -10,10 +10,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from demo_data import AWKWARD, TEST
+from demo_data import AWKWARD, PAIRS, SCORES, TEST, fitted
 from made_up_alignments import build
 
-from latalign import load
+from latalign import AlignmentClassifier, load
+from latalign.aligner import model as aligner
 from latalign.data.dataset import Target
 from latalign.data.python_input import as_pairs
 from latalign.explanation.difference import Difference
@@ -139,3 +140,107 @@ def test_score_adds_the_differences_of_each_row(cli):
     assert dose["differences"] == "; ".join(map(str, load().align(*rows[0]).differences))
     assert (skipped["differences"], same["differences"]) == ("", "")
     assert same["reasons"].startswith("shared: tea (+")
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return fitted("linear", "similarity")
+
+
+def reasons_of(model, a, b):
+    return model.model_.review(as_pairs([(a, b)])).reasons[0]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "start"),
+    [
+        ("Pour 3 litres of oil slowly", "Pour 3 ml of oil slowly", "quantity: 3 litres → 3 ml ("),
+        ("The gate is locked tonight", "The gate isn't locked tonight", "negation: is → isn't ("),
+        ("Never feed the geese", "Feed the geese", "negation: dropped “Never” ("),
+        ("Export slides to video", "Export video to slides", "swapped: "),
+    ],
+)
+def test_reasons_lead_with_a_conflict(reader, a, b, start):
+    assert reasons_of(reader, a, b).startswith(start)
+
+
+def test_a_word_that_the_other_text_has_is_not_missing(reader):
+    line = reasons_of(reader, "queue beside another queue, with Kyoto", "queue")
+    assert "Kyoto" in line.partition("missing")[2]
+    assert "queue" not in line.partition("missing")[2].partition(";")[0]
+
+
+@pytest.mark.parametrize("flags", [["--reasons"], ["--reasons", "--differences"]])
+def test_score_scores_each_pair_once_whatever_it_says_about_it(cli, monkeypatch, flags):
+    Path("in.csv").write_text("text_a,text_b\ngreen tea,black tea\nit rains,it pours\n")
+    plain = [row["prediction"] for row in csv.DictReader(io.StringIO(cli("score", "in.csv").out))]
+    scored, raw_scores = [], aligner.raw_scores
+
+    def counting(scorer, corpus, *rest):
+        scored.append(len(corpus.sides))
+        return raw_scores(scorer, corpus, *rest)
+
+    monkeypatch.setattr(aligner, "raw_scores", counting)
+    monkeypatch.delattr(aligner, "score_one")
+    rows = csv.DictReader(io.StringIO(cli("score", "in.csv", *flags).out))
+    assert [row["prediction"] for row in rows] == plain
+    assert sum(scored) == 2
+
+
+@pytest.mark.parametrize("method", ["linear", "paper"])
+def test_many_pairs_have_the_differences_of_their_alignments(method):
+    model, pairs = fitted(method, "similarity"), TEST + AWKWARD
+    expected = [model.align(a, b).differences for a, b in pairs]
+    assert any(expected)
+    assert model.model_.review(as_pairs(pairs)).differences == expected
+
+
+def test_of_two_classes_the_points_always_count_towards_the_positive_one():
+    model = AlignmentClassifier(epochs=2).fit(PAIRS, np.where(SCORES > 3, "duplicate", "different"))
+    alignment = model.align("A dog sleeps", "A dog ate seventeen invoices from Peru")
+    assert (alignment.prediction, alignment.explained_class) == ("different", "duplicate")
+    points = sum(part.points for part in (*alignment.links, *alignment.terms))
+    chance = alignment.probabilities["duplicate"]
+    assert alignment.baseline + points == pytest.approx(chance)
+    assert re.search(rf"Probability of duplicate +{100 * chance:.1f}", str(alignment))
+    assert model.effects().set_index("feature").loc["identical", "direction"] == "raises"
+
+
+def test_records_add_up_by_field_in_every_view():
+    def record(text, k):
+        return {"title": text, "maker": f"firm{k % 7}", "price": str(10 + k % 5)}
+
+    records = [
+        (record(a, k), record(b, k + int(score < 3)))
+        for k, ((a, b), score) in enumerate(zip(PAIRS, SCORES, strict=True))
+    ]
+    model = AlignmentClassifier(epochs=2).fit(records, SCORES >= 3)
+    pairs = model._pairs(records[:20])
+    alignments = list(model.model_.explain(pairs))
+    for alignment, line in zip(alignments, model.model_.review(pairs).reasons, strict=True):
+        sums = alignment.by_field()
+        rest = sum(term.points for term in alignment.terms if term.field is None)
+        total = alignment.baseline + sum(sums.values()) + rest
+        assert total == pytest.approx(alignment.probabilities[True])
+        named = re.findall(r"(\w+) \(([-+][\d.]+)%\)", line.partition(";")[0])
+        assert line.startswith("by field: ") and named[0][0] == max(
+            sums, key=lambda f: abs(sums[f])
+        )
+        assert [float(x) for _, x in named] == pytest.approx(
+            [100 * sums[f] for f, _ in named], abs=0.5
+        )
+        assert "maker: firm" in str(alignment)
+    effects = model.effects(records[:20], by="field").set_index("field")
+    for field in ("title", "maker", "price"):
+        mean = np.mean([alignment.by_field()[field] for alignment in alignments])
+        assert effects.loc[field, "mean_True"] == pytest.approx(mean, abs=1e-6)
+
+
+def test_a_long_run_of_unaligned_words_takes_few_rows_and_still_adds_up():
+    words = [f"w{k}" for k in range(40)]
+    links = [([k], [], {"unaligned": -1.0 if k == 17 else -0.1}) for k in range(40)]
+    table = str(build(" ".join(words), "", links)).partition("Unaligned words\n")[2]
+    rows = re.findall(r"^  [\d.,]+ (.*?)  +- +(-[\d.]+)", table, re.M)
+    assert " ".join(name for name, _ in rows).split() == words
+    assert len(rows) < 15 and "w17" in dict(rows)
+    assert sum(float(points) for _, points in rows) == pytest.approx(-4.9)

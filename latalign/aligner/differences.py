@@ -16,7 +16,7 @@ from latalign.solvers.assignment import NULL
 from latalign.text.forms import normalize
 from latalign.text.wordlists import NEGATIONS, STOP_WORDS
 
-_KINDS: dict[int, Kind] = {
+KINDS: dict[int, Kind] = {
     r.DENIED: "negation",
     r.OPPOSED: "opposite",
     r.QUALIFIED: "modality",
@@ -50,17 +50,14 @@ def gather(tokens: tuple[Sequence[Token], Sequence[Token]], pair: Marked) -> tup
 
 
 def from_ledger(
-    pairs: Pairs, reading: Reading, ledger: Ledger, closely: bool, only_if_conflict: bool = False
+    pairs: Pairs, reading: Reading, ledger: Ledger, closely: bool
 ) -> list[tuple[Difference, ...]]:
-    """Those of many pairs. If they were read `closely`, most of the work is spared where nothing
-    differs, and with `only_if_conflict` where nothing conflicts."""
+    """Those of many pairs. If they were read `closely`, those that do not differ cost nothing."""
     scan, corpus, covers = reading.scan, reading.corpus, reading.covers
     if covers is None:
         covers = np.arange(len(corpus.ids)).repeat(2).reshape(-1, 2)
     wanted = np.ones(len(pairs), bool)
-    if closely and only_if_conflict:
-        wanted = conflicting(reading, ledger)
-    elif closely:
+    if closely:
         wanted = _any_marked(reading, ledger.differences >= r.DENIED)
     found: list[tuple[Difference, ...]] = [()] * len(pairs)
     first, written = corpus.first.tolist(), scan.first.tolist()
@@ -138,7 +135,7 @@ def _groups(pair: Marked) -> Iterator[tuple[int, list[int]]]:
     gaps = _gaps(pair)
     grown: dict[int, tuple[int, list[int]]] = {}
     for k, mark in enumerate(marks):
-        if mark not in _KINDS or mark == r.SWAPPED or NULL < partners[k] < k:
+        if mark not in KINDS or mark == r.SWAPPED or NULL < partners[k] < k:
             continue
         members = [k] if partners[k] == NULL else [k, partners[k]]
         if mark in _GROWING and (before := grown.get(k - 1)) and partners[k] - 1 in before[1]:
@@ -191,7 +188,7 @@ def _difference(
         indices[side].extend(covered)
     a, b = (_whole_words(tokens[side], indices[side], mark != r.SWAPPED) for side in (0, 1))
     return Difference(
-        kind=_KINDS.get(mark) or ("dropped" if a else "added"),
+        kind=KINDS.get(mark) or ("dropped" if a else "added"),
         a=a,
         b=b,
         words_a=tuple(tokens[0][k].text for k in a),

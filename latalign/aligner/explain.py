@@ -89,7 +89,7 @@ class Explainer:
         self.weights, self.head, self.names = trained.weights, trained.head, names
         self.lens = None if lens is None else LensReasons(lens, trained.weights.dense)
         self.splitter = Splitter(trained.weights, self.lens)
-        self._reads_closely = trained.plan.options.close_reading
+        self.reads_closely = trained.plan.options.close_reading
 
     def explain(
         self, target: Target, texts: tuple[str, str], layout: Layout, work: Workspace
@@ -133,7 +133,7 @@ class Explainer:
     def _differences(
         self, alignment: Alignment, layout: Layout, work: Workspace
     ) -> tuple[Difference, ...]:
-        if not self._reads_closely:
+        if not self.reads_closely:
             return from_links(layout.tokens, [(link.a, link.b) for link in alignment.links])
         tokens = work.tokens[: len(layout.places)]
         marked = Marked(layout.places, tokens["partner"].tolist(), tokens["difference"].tolist())

@@ -105,15 +105,15 @@ class Aligner(AligningModel):
         return np.concatenate([np.zeros(0, bool), *found])
 
     def review(self, pairs: Pairs, differences: bool = True, reasons: bool = True) -> Review:
-        explainer, head = self._explainer, self._trained.head
+        explainer, head, closely = self._explainer, self._trained.head, self.settings.close_reading
 
         def work(batch: Pairs) -> Review:
             reading, ledger, raw = self._tally(batch)
-            closely = self.settings.close_reading
-            found = from_ledger(batch, reading, ledger, closely, only_if_conflict=not differences)
-            tally = batch, reading, ledger, raw, found
-            lines = summaries(explainer, self.target, *tally) if reasons else []
-            return Review(raw, found if differences else [], lines)
+            return Review(
+                raw,
+                from_ledger(batch, reading, ledger, closely) if differences else [],
+                summaries(explainer, self.target, batch, reading, ledger, raw) if reasons else [],
+            )
 
         parts = self._map(work, pairs)
         raw = np.concatenate([np.empty((0, head.outputs)), *(part.outputs for part in parts)])

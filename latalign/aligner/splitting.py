@@ -1,5 +1,6 @@
 """Splits the score of each row of a pair among the row's features, for every output at once."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,6 @@ class Splitter:
         self._weights, self._lens = weights, lens
         self.vectors_key = len(weights.dense)
         self.first_conjunction = self.vectors_key + 1
-        self._slots = {tuple(c): k for k, c in enumerate(weights.conjunctions.tolist())}
         self.bias: Array = weights.dense[BIAS, :, 0] * weights.trainable[BIAS]
 
     def split(self, work: Workspace) -> Shares:
@@ -45,6 +45,10 @@ class Splitter:
         np.subtract.at(rest, found.rows, found.values)
         keys = np.full(len(rows), self.vectors_key if any(self._weights.network[2:]) else BIAS)
         return _joined(found, _shares(np.arange(len(rows)), keys, rest, of_network=True))
+
+    @cached_property
+    def _slots(self) -> dict[tuple[int, ...], int]:
+        return {tuple(c): k for k, c in enumerate(self._weights.conjunctions.tolist())}
 
     def _features(self, rows: Array) -> Shares:
         ids = rows["ids"][:, : rows["count"].max()]

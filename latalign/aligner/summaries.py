@@ -2,16 +2,26 @@
 
 import numpy as np
 
+from latalign.aligner.differences import KINDS
 from latalign.aligner.explain import Explainer
 from latalign.aligner.lens_reasons import LensReasons
 from latalign.arrays import Array
 from latalign.data.dataset import Pairs, Target
-from latalign.explanation.difference import Difference
-from latalign.explanation.summary import Units, summary_line
+from latalign.explanation.summary import CHANGED, SIMILAR, SWAPPED, Units, summary_line
 from latalign.learning.points import exchange
 from latalign.learning.workspace import Ledger
+from latalign.reading import records as r
 from latalign.reading.reader import Reading
 from latalign.solvers.assignment import NULL
+
+_LABELS: dict[int, str] = {
+    **KINDS,
+    r.LEFT_OVER: CHANGED,
+    r.SWAPPED: SWAPPED,
+    r.OTHER_MEMBER: CHANGED,
+    r.REPLACED: CHANGED,
+}
+"""By the mark that close reading leaves on a token. With any other, the words agree."""
 
 
 def summaries(
@@ -21,9 +31,8 @@ def summaries(
     reading: Reading,
     ledger: Ledger,
     raw: Array,
-    differences: list[tuple[Difference, ...]],
 ) -> list[str]:
-    """For each pair, what `summary` says of its alignment."""
+    """For each pair, its `summary_line`."""
     rates, units = _rates_and_units(explainer, target, raw)
     side, owners = np.divmod(
         np.repeat(np.arange(2 * len(pairs)), np.diff(reading.corpus.first)), len(pairs)
@@ -41,15 +50,17 @@ def summaries(
     ends[in_b] = ends[in_b, ::-1]
     first, last = (slice(None), slice(None)) if reading.covers is None else reading.covers.T
     starts, stops = reading.scan.spans["start"][first], reading.scan.spans["end"][last]
-    # NULL, being -1, finds the empty entry at the end.
-    spans = [*zip(zip(starts.tolist(), stops.tolist(), strict=True), strict=True), ()]
-    links = [(spans[i], spans[j]) for i, j in ends.tolist()]
-    listed = points[tokens].tolist()
+    # NULL, being -1, finds the zero at the end.
+    starts, stops = (np.append(offsets, 0)[ends].T.tolist() for offsets in (starts, stops))
+    labels = [""] * len(tokens)
+    if explainer.reads_closely:
+        labels = [_LABELS.get(mark, SIMILAR) for mark in ledger.differences[tokens].tolist()]
+    columns = starts[0], stops[0], starts[1], stops[1], points[tokens].tolist(), labels
+    rows = list(zip(*columns, strict=True))
     bounds = np.searchsorted(owners[tokens], np.arange(len(pairs) + 1)).tolist()
     return [
-        summary_line(texts, links[own], listed[own], differences[k], by_field[k], units[k])
+        summary_line(texts, rows[bounds[k] : bounds[k + 1]], by_field[k], units[k])
         for k, texts in enumerate(zip(pairs.a, pairs.b, strict=True))
-        for own in [slice(*bounds[k : k + 2])]
     ]
 
 

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
+from latalign.data.fields import RecordText
 from latalign.explanation.alignment import Alignment, Link, Term
+from latalign.explanation.difference import Difference
 from latalign.explanation.groups import plain_title
 from latalign.explanation.numbers import decimals_for, decimals_of_scale, rounded_to_sum, signed
 from latalign.explanation.words import Ends, whole_words, written
@@ -126,6 +128,13 @@ def context(alignment: Alignment) -> str:
     if alignment.scale is not None:
         return f"on a scale of {alignment.scale[0]:g} to {alignment.scale[1]:g}"
     return ""
+
+
+def field_of(alignment: Alignment, difference: Difference) -> str:
+    """For records, the field in which it starts."""
+    sides = (alignment.text_a, difference.offsets_a), (alignment.text_b, difference.offsets_b)
+    found = (text.field_at(at[0][0]) for text, at in sides if at and isinstance(text, RecordText))
+    return " ~ ".join(dict.fromkeys(found))
 
 
 def example(texts: tuple[str, str], ends: Ends) -> str:

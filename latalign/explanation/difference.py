@@ -42,7 +42,12 @@ class Difference:
         a, b = _phrase(self.words_a, self.offsets_a), _phrase(self.words_b, self.offsets_b)
         if self.kind in ("added", "dropped"):
             return f"{self.kind}: {a or b}"
-        return f"{self.kind}: {a or '(nothing)'} → {b or '(nothing)'}"
+        return f"{self.kind}: {change(a, b)}"
+
+
+def change(a: str, b: str) -> str:
+    """From the words `a` to the words `b`, either of which may be none."""
+    return f"{a} → {b}" if a and b else f"dropped “{a}”" if a else f"added “{b}”"
 
 
 def _phrase(words: tuple[str, ...], offsets: tuple[tuple[int, int], ...]) -> str:

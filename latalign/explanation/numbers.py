@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 
 def decimals_for(size: float, digits: int) -> int:
@@ -11,6 +12,7 @@ def decimals_for(size: float, digits: int) -> int:
     return min(6, max(0, digits - 1 - math.floor(math.log10(size))))
 
 
+@lru_cache
 def decimals_of_scale(scale: tuple[float, float] | None) -> int:
     """For a prediction on this scale, or on none."""
     low, high = scale or (0.0, 1.0)

@@ -16,6 +16,12 @@ _PART = f"[{_LETTER}0-9]"
 _SPLIT_WORD = re.compile(
     f"(?<!{_PART})(?:{_PART}++(?:['’‘ʼ`´]{_PART}++)+|(?i:cannot)|[0-9]++[{_LETTER}]{_PART}*+)"
 )
+_SIGN_OF_A_SPLIT_WORD = re.compile(f"[0-9][{_LETTER}]|['’‘ʼ`´]|annot|ANNOT")
+
+
+def may_have_split_words(texts: tuple[str, str]) -> bool:
+    """A quick test that spares most pairs `whole_words`."""
+    return any(map(_SIGN_OF_A_SPLIT_WORD.search, texts))
 
 
 def whole_words(texts: tuple[str, str], links: Sequence[Ends]) -> list[tuple[list[int], Ends]]:
@@ -39,22 +45,25 @@ def whole_words(texts: tuple[str, str], links: Sequence[Ends]) -> list[tuple[lis
     return [joined[index] for index, leader in enumerate(leaders) if index == leader]
 
 
-def written(text: str, spans: Sequence[Span]) -> str:
-    """These parts of the text, with a space where it has one and dots where it has more words."""
-    if len(spans) < 2:
-        return " ".join(text[slice(*spans[0])].split()) if spans else ""
-    runs: list[list[int]] = []
+def runs(text: str, spans: Iterable[Span]) -> list[Span]:
+    """In order, with those joined that have only white space between them."""
+    found: list[Span] = []
     for start, end in sorted(spans):
-        if runs and not text[runs[-1][1] : start].strip():
-            runs[-1][1] = max(end, runs[-1][1])
+        if found and not text[found[-1][1] : start].strip():
+            found[-1] = found[-1][0], max(end, found[-1][1])
         else:
-            runs.append([start, end])
-    return " … ".join(" ".join(text[start:end].split()) for start, end in runs)
+            found.append((start, end))
+    return found
+
+
+def written(text: str, spans: Iterable[Span]) -> str:
+    """These parts of the text, with a space where it has one and dots where it has more words."""
+    return " … ".join(" ".join(text[start:end].split()) for start, end in runs(text, spans))
 
 
 def in_plain_words(differences: Iterable[Difference]) -> str:
-    """On one line, for a cell of a table."""
-    return "; ".join(map(str, differences))
+    """On one line, for a cell of a table. One that recurs is named once."""
+    return "; ".join(dict.fromkeys(map(str, differences)))
 
 
 def _overlapped(words: Sequence[Span], spans: Sequence[Span]) -> Iterable[Span]:

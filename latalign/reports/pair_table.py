@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from latalign.data.dataset import Pairs
 from latalign.explanation.breakdown import shorten
-from latalign.explanation.summary import summary
 from latalign.explanation.words import in_plain_words
 from latalign.models.protocol import Explains, Model
 from latalign.reports.markup import escape
@@ -101,12 +100,12 @@ def _draw(pairs: Pairs, model: Model) -> tuple[list[str], list[str], list[str], 
     sizes = pairs.characters.sum(axis=0).cumsum()
     count = min(len(pairs), 1 + int((sizes <= _CHARACTERS_TO_DRAW).sum()))
     for start in range(0, count, _PICTURES_IN_A_BLOCK):
-        rows = range(start, min(start + _PICTURES_IN_A_BLOCK, count))
-        alignments = list(model.explain(pairs.take(rows)))
+        block = pairs.take(range(start, min(start + _PICTURES_IN_A_BLOCK, count)))
+        alignments = list(model.explain(block))
         pictures = [inline_svg(alignment) for alignment in alignments]
         first = first or pictures[:_OPEN_AT_FIRST]
         blocks.append(base64.b64encode(zlib.compress(json.dumps(pictures).encode())).decode())
-        summaries += map(summary, alignments)
+        summaries += model.review(block, differences=False).reasons
         differences += (in_plain_words(alignment.differences) for alignment in alignments)
     return first, blocks, summaries, differences
 

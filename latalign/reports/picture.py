@@ -78,9 +78,11 @@ def _differences(alignment: Alignment) -> list[str]:
     for number, found in enumerate(alignment.differences[:DIFFERENCES_DRAWN], start=1):
         y, words = _HEADER + number * _ROW + 1, str(found).removeprefix(f"{found.kind}: ")
         styles = ("down strong", "strong") if found.conflict else ("soft", "")
+        field = fit(breakdown.field_of(alignment, found), 12)
         lines.append(
             svg_text(_LEFT + 110, y, f"{found.kind}:", styles[0])
-            + svg_text(_LEFT + 184, y, f"\u200e{fit(words, 42)}", styles[1])
+            + svg_text(_LEFT + 184, y, f"\u200e{fit(words, 42 - text_width(field))}", styles[1])
+            + (field and svg_text(_RIGHT, y, field, "soft small end"))
         )
     if more := len(alignment.differences) - len(lines):
         y = _HEADER + (len(lines) + 1) * _ROW + 1

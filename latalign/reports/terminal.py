@@ -17,7 +17,7 @@ _BAR = 6
 _INDENT = "  "
 _DIFFERENCES_SHOWN = 12
 _WORDS_SHOWN_SINGLY = 12
-_LONGEST_RUN = 28
+_LONGEST_RUN = 17
 
 
 class _Row(NamedTuple):
@@ -68,11 +68,14 @@ def _outcome(alignment: Alignment) -> str:
 
 
 def _differences(alignment: Alignment, most: int) -> list[str]:
-    listed = [str(difference) for difference in alignment.differences[:most]]
-    if more := len(alignment.differences) - len(listed):
-        listed.append(f"and {more:,} more, which --full lists")
-    wrapped = (line for text in listed for line in columns.wrap(text, WIDTH - len(_INDENT)))
-    return ["", "What differs", *(_INDENT + line for line in wrapped)] if listed else []
+    lines = ["", "What differs"] if alignment.differences else []
+    for found in alignment.differences[:most]:
+        field = breakdown.field_of(alignment, found)
+        first, *rest = columns.wrap(f"{found} (in {field})" if field else str(found), WIDTH - 4)
+        lines += [_INDENT + first, *(2 * _INDENT + line for line in rest)]
+    if (more := len(alignment.differences) - most) > 0:
+        lines.append(f"{_INDENT}and {more:,} more, which --full lists")
+    return lines
 
 
 def _remarks(alignment: Alignment, full: bool) -> Iterator[str]:
