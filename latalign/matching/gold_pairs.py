@@ -59,7 +59,8 @@ def read_gold(
     pairs, unknown = set[tuple[Hashable, Hashable]](), Tally()
     for number, row in records:
         a, b = (side.rows.get(_key(row[k]), ()) for k, side in zip(columns, sides, strict=True))
-        if not (a and b):
+        could_be_header = not (table.has_header or a or b) and number == records[0][0]
+        if not ((a and b) or could_be_header):
             unknown.add(f"{table.source} {number}")
         pairs.update((i, j) for i in a for j in b)
     unknown.warn("of known partners with no such row, left out of the figures")

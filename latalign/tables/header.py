@@ -1,5 +1,6 @@
 """Which of the first rows, if any, names the columns."""
 
+import re
 import statistics
 from collections.abc import Collection, Sequence
 from itertools import combinations
@@ -62,6 +63,8 @@ def familiar_names(row: Row, expected: Collection[str] = ()) -> int:
 def _holds_data(row: Row, below: Sequence[Row]) -> bool:
     """Whether a cell is of a kind with those under it: one of their numbers, or of their labels."""
     others = [other for other in below if other != row]
+    if sum(_is_id_like(cell, _column(others, index)) for index, cell in enumerate(row)) > 1:
+        return True
     if not _read_like_names(others) and (familiar_names(row) > 2 or _has_twins(row)):
         return False
     for index, cell in enumerate(row):
@@ -73,6 +76,12 @@ def _holds_data(row: Row, below: Sequence[Row]) -> bool:
         if column.count(text_of(cell).strip()) > len(column) / 10:
             return True
     return False
+
+
+def _is_id_like(cell: Cell, column: Sequence[str]) -> bool:
+    """Whether it differs only in its digits from the cells under it, as "A1" does from "A27"."""
+    own, *others = (re.sub(r"\d+", "0", text) for text in (text_of(cell).strip(), *column))
+    return "0" in own and number_of(cell) is None and others.count(own) > len(others) / 2
 
 
 def _read_like_names(rows: Sequence[Row]) -> bool:
