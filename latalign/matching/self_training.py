@@ -11,6 +11,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs, Target
+from latalign.matching.look_alikes import are_look_alikes
 from latalign.matching.retriever import Neighbours, Retriever
 from latalign.models.protocol import Model, explainer, fit_for_user
 from latalign.models.registry import DEFAULT_METHOD, create
@@ -69,6 +70,8 @@ def learn(
     rows, forth, back = _search_both_ways(queries, candidates, model.settings.threads, progress)
     closest = forth.near.indices[:, 0]
     sure = _beyond_doubt(rows, forth, back)
+    # Two versions of a product stand apart from the rest as clearly as a true pair does.
+    sure = sure[[not are_look_alikes(queries[rows[k]], pool[closest[k]]) for k in sure]]
     if candidates is None:
         # A pair within one collection may have been found from both ends.
         ends = np.sort([rows[sure], closest[sure]], axis=0)
