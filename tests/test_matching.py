@@ -312,3 +312,23 @@ def test_the_built_in_model_scores_and_gives_reasons():
     assert found.candidate_row == 1
     assert found.score == load_model().score(Pairs([found.query_text], [faq[1]]))[0]
     assert "password ~ password +" in found.reasons
+
+
+def test_the_built_in_model_keeps_conflicting_texts_apart_unless_asked():
+    dose = "Give the patient {} of the medicine with a glass of water after the evening meal"
+    texts = [dose.format(amount) for amount in ("500 mg", "0.5 g", "500 g")]
+    apart = match(texts, groups=True, threshold=1)
+    assert groups_in(apart) == [[0, 1], [2]]
+    assert apart.attrs["counts"]["close pairs kept apart by a conflict"] == 2
+    joined = match(texts, groups=True, threshold=1, join_conflicts=True)
+    assert groups_in(joined) == [[0, 1, 2]]
+    assert match(texts[:1], texts[2:]).differences.tolist() == ["quantity: 500 mg → 500 g"]
+
+
+def test_a_conflict_is_seen_between_late_members_of_a_large_group():
+    note = "Please take the tablets with a glass of water after the evening meal"
+    marks = [f"{note}{'!' * k}" for k in range(WITNESSES + 10)]
+    texts = [*marks, f"{note} on Monday", f"{note} on Friday"]
+    frame = match(texts, groups=True, threshold=1).set_index("text")
+    assert frame.group[texts[-1]] != frame.group[texts[-2]]
+    assert frame.group_size.max() > WITNESSES

@@ -9,7 +9,8 @@ from latalign.cli.console import note, show_progress
 from latalign.cli.data_options import DataChoice, with_training_data
 from latalign.cli.model_options import with_settings
 from latalign.cli.outputs import check_not_input
-from latalign.models.registry import METHODS, default_method
+from latalign.cli.train_categories import refuse_pair_options, train_categories
+from latalign.models.registry import DEFAULT_METHOD, METHODS, default_method
 
 if TYPE_CHECKING:
     from latalign.evaluation.honest_training import Scored, Trained
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 @click.command("train")
 @with_training_data
+@click.option("--category", metavar="COLUMN", help="Learn from single texts and this column.")
 @click.option(
     "--method",
     metavar="M",
@@ -44,6 +46,7 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as one JSON object.")
 def command(
     data: DataChoice,
+    category: str | None,
     method: str | None,
     settings: dict[str, Any],
     init: str | None,
@@ -59,6 +62,7 @@ def command(
 
     \b
         latalign train --train pairs.csv
+        latalign train --train questions.csv --category intent
         latalign train --task demo --method deep --out demo.latalign
     """
     from latalign.data.splits import sample
@@ -75,6 +79,11 @@ def command(
     settings = settings if seed is None else settings | {"seed": seed}
     start = _starting_model(init, settings)
     method = method or (start and start.method)
+    if category is not None:
+        refuse_pair_options(data, limit=limit, precision=precision, best_f1=best_f1 or None)
+        method = method or DEFAULT_METHOD
+        settings = with_sources_of(start, method, settings)
+        return train_categories(data, category, method, settings, start, cv, out, as_json)
     splits = data.for_methods([method] if method else []).load()
     method = method or default_method(splits.train)
     settings = with_sources_of(start, method, settings)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from latalign.aligner.model import Aligner
 from latalign.arrays import Array
 from latalign.cluster import Workers
 from latalign.data.dataset import Pairs
@@ -14,7 +15,6 @@ from latalign.matching.options import Options
 from latalign.matching.retriever import Neighbours, Retriever
 from latalign.matching.scorer import MatchScorer
 from latalign.matching.texts import Distinct, Entry
-from latalign.models.protocol import explainer
 from latalign.progress import Progress, silent
 
 _SHORTEST_LIST, _LONGEST_LIST = 5, 15
@@ -145,6 +145,6 @@ def _judge(texts: list[str], scorer: MatchScorer, pairs: Array, check_from: floa
     a, b = ([texts[index] for index in side] for side in pairs.T.tolist())
     scores = scorer(a, b) if scorer.target.symmetric else np.minimum(scorer(a, b), scorer(b, a))
     if len(close := np.flatnonzero(scores >= check_from)):
-        found = explainer(scorer.model).differences(Pairs(a, b).take(close))
-        scores[close[[any(each.conflict for each in own) for own in found]]] = _CONFLICT
+        assert isinstance(scorer.model, Aligner)
+        scores[close[scorer.model.conflicts(Pairs(a, b).take(close))]] = _CONFLICT
     return scores

@@ -21,7 +21,7 @@ Identity: TypeAlias = Callable[[Entry], Hashable]
 _FIRST_LIST, _LONGEST_LIST = 16, 512
 _CLEAR_LEAD = 4.0
 """In standard deviations of the scores at the end of a shortlist."""
-_FIRST_LIST_OF_CATEGORIES = 64
+FIRST_LIST_OF_CATEGORIES = 64
 _TOKENS_FOR_A_QUERY = 32_000
 _TOKENS_FOR_A_SMALL_JOB = 1_000_000
 _TOKENS_IN_A_BATCH = 1_000_000
@@ -119,7 +119,7 @@ class Partners:
 
     def _list_lengths(self, top: int, tokens: float) -> tuple[int, int]:
         fixed = self._options.shortlist
-        least = _FIRST_LIST if self._category is None else _FIRST_LIST_OF_CATEGORIES
+        least = _FIRST_LIST if self._category is None else FIRST_LIST_OF_CATEGORIES
         everything = int(_TOKENS_FOR_A_SMALL_JOB / (self._count * tokens))
         first = max(top, fixed or max(least, 3 * top, everything))
         longest = max(first, fixed or min(_LONGEST_LIST, int(_TOKENS_FOR_A_QUERY / tokens)))

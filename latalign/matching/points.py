@@ -10,12 +10,12 @@ import Stemmer
 from scipy import sparse
 
 from latalign.arrays import Array
-from latalign.compiled.cosines import UNIT, empty_units, unit_vectors
+from latalign.compiled.cosines import UNIT, empty_units
 from latalign.data.fields import fields_of
+from latalign.embeddings.pooled import count_words, ones, pooled_units
 from latalign.embeddings.subwords import SubwordVectors
+from latalign.matching.values import with_plain_values
 from latalign.progress import Progress
-from latalign.text.forms import token_forms
-from latalign.text.tokenizer import MAX_TOKENS, scan
 
 _TEXTS_IN_A_CHUNK = 10_000
 _SHARE_OF_STEMS, _SHARE_OF_SPELLING = 0.3, 0.9
@@ -79,11 +79,13 @@ class Space:
         """The pooled vectors, and the counts of the terms, which get their numbers in `found`."""
         if self._by_spelling:
             texts = [_MARK_INSIDE_A_CODE.sub("", text) for text in texts]
-        counts, words = _count_words(texts)
-        units, _ = unit_vectors(counts @ SubwordVectors().lookup(words))
+        else:
+            texts = with_plain_values(texts)
+        counts, words = count_words(texts)
+        units = pooled_units(counts, words)
         terms = [list(_spelling(word)) for word in words] if self._by_spelling else _stems(words)
         columns = [found.setdefault(term, len(found)) for term in chain.from_iterable(terms)]
-        return units, counts @ _ones(np.array(columns, np.int32), list(map(len, terms)), len(found))
+        return units, counts @ ones(np.array(columns, np.int32), list(map(len, terms)), len(found))
 
     def _weighted(self, counts: sparse.csr_array, terms: list[str]) -> sparse.csr_array:
         width = len(self.frequency)
@@ -95,22 +97,6 @@ class Space:
         weights = sparse.csr_array(parts, shape=(counts.shape[0], width + 1))[:, :width]
         weights.sort_indices()
         return weights
-
-
-def _count_words(texts: Sequence[str]) -> tuple[sparse.csr_array, list[str]]:
-    """A row of word counts for each text, and the word of each column."""
-    found = scan(texts, limit=MAX_TOKENS)
-    _, examples, columns = np.unique(found.keys, return_index=True, return_inverse=True)
-    owners = np.searchsorted(found.first, examples, side="right") - 1
-    spans = zip(owners.tolist(), found.spans[examples].tolist(), strict=True)
-    words = token_forms(texts[owner][start:end] for owner, (start, _, end) in spans)
-    return _ones(columns.astype(np.int32), np.diff(found.first), len(words)), words
-
-
-def _ones(columns: Array, row_lengths: Array | list[int], width: int) -> sparse.csr_array:
-    bounds = np.r_[0, np.cumsum(row_lengths)].astype(np.int32)
-    ones = np.ones(len(columns), np.float32)
-    return sparse.csr_array((ones, columns, bounds), shape=(len(row_lengths), width))
 
 
 def _stems(words: list[str]) -> list[list[str]]:

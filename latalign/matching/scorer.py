@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from latalign.aligner.model import Aligner
 from latalign.arrays import Array
 from latalign.data.dataset import Label, Pairs, Target, class_index
 from latalign.data.origin import Origin
@@ -86,7 +87,7 @@ def origin_of(model: Model) -> Origin:
 def is_built_in(model: Model) -> bool:
     """Whether it learned from just what the built-in model did, however it was loaded."""
     learned_from = origin_of(model).digests
-    return bool(len(learned_from)) and np.array_equal(learned_from, _built_in_origin().digests)
+    return isinstance(model, Aligner) and np.array_equal(learned_from, _built_in_origin().digests)
 
 
 @cache
