@@ -44,7 +44,7 @@ def test_queries_find_their_answers_with_all_columns_kept(match):
     ]
     assert rows[1]["candidate_answer"].startswith("Follow the link")
     assert rows[1]["query_customer"] == "'=cmd()"
-    assert "Password ~ password +" in rows[1]["reasons"]
+    assert "Password (+" in rows[1]["reasons"]
     assert "'subject' + 'body'" in notes
     rows, _ = match("tickets.csv", "faq.csv", "--top", 1, "--text", "body", "--candidate-text", "3")
     assert "Refund" not in rows[0]["reasons"] + rows[1]["reasons"]

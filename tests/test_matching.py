@@ -311,7 +311,7 @@ def test_the_built_in_model_scores_and_gives_reasons():
     (found,) = match(["I forgot my password"], faq, top=1).itertuples()
     assert found.candidate_row == 1
     assert found.score == load_model().score(Pairs([found.query_text], [faq[1]]))[0]
-    assert "password ~ password +" in found.reasons
+    assert "shared: password (+" in found.reasons
 
 
 def test_the_built_in_model_keeps_conflicting_texts_apart_unless_asked():
