@@ -146,7 +146,9 @@ def ablation() -> None:
     sources = LEXICONS.split("+")
     for source in sources:
         methods[f"without {source}"] = f"{base}:sim={'+'.join(s for s in sources if s != source)}"
-    for group in sorted(set(GROUPS) - {*sources, "context", "sources", "bias"}):
+    for group in sorted(
+        set(GROUPS) - {*sources, "context", "sources", "bias", "fields", "grading"}
+    ):
         methods[f"without {group}"] = f"{methods['everything']}:without={group}"
     means = [[cell.partition(" ±")[0] for cell in row] for row in rows(columns, methods, seeds=2)]
     write("ablation", columns, means)

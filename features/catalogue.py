@@ -24,7 +24,7 @@ CLOSE_READING = sorted(differences.FEATURES)
 """The features that only a model which reads closely has."""
 
 GROUPS = tuple(
-    sorted({feature.group for feature in FEATURES.values()} | {"conjunctions", "fields"})
+    sorted({feature.group for feature in FEATURES.values()} | {"conjunctions", "fields", "grading"})
 )
 
 RELATIONS_OF_GROUP = {"identity": r.IDENTICAL, "stems": r.STEM, "compounds": r.COMPOUND}
@@ -35,5 +35,5 @@ def features_with(lens: Lens | None) -> dict[int, Feature]:
     """`FEATURES`, and after them those of the `lens`."""
     if lens is None:
         return FEATURES
-    cues = (Feature(name, lens.group, *cue) for name, cue in lens.features.items())
+    cues = (Feature(name, lens.group, *cue[:2]) for name, cue in lens.features.items())
     return FEATURES | dict(enumerate(cues, FEATURE_COUNT))

@@ -12,11 +12,11 @@ from latalign.errors import InputError
 from latalign.metrics.figures import measure
 from latalign.models.file import load_model, save_model
 from latalign.models.measuring import evaluate
-from latalign.models.overlap import Bm25, TfIdf
+from latalign.models.overlap import Bm25, CharTfIdf, TfIdf
 from latalign.models.registry import create
 from latalign.tasks.catalogue import load_task
 
-every_baseline = pytest.mark.parametrize("method", ["tfidf", "bm25", "cosine"])
+every_baseline = pytest.mark.parametrize("method", ["tfidf", "char-tfidf", "bm25", "cosine"])
 
 CORPUS = Pairs(["The red fox.", "The red fox."], ["a red, red hen", "green hen house"])
 
@@ -52,6 +52,14 @@ def test_tfidf_is_the_cosine_of_weighted_counts():
     red, fox = math.log(1 + 1.5 / 2.5), math.log(1 + 2.5 / 1.5)
     pairs = Pairs(["red", "owl", ""], ["red red fox", "an owl", ""])
     assert TfIdf.fit(CORPUS).score(pairs) == approx([2 * red / math.hypot(2 * red, fox), 1, 0])
+
+
+def test_char_tfidf_is_the_cosine_of_weighted_runs_of_letters():
+    # Each word has five runs, of which only " re" is shared. Two of the three texts have it.
+    opening, unseen = math.log(1 + 1.5 / 2.5), math.log(1 + 3.5 / 0.5)
+    shared = opening**2 / (opening**2 + 4 * unseen**2)
+    pairs = Pairs(["rex", "KX-T7", "", "\ud83d"], ["Rev", "kx-t7", "", "hen"])
+    assert CharTfIdf.fit(CORPUS).score(pairs) == approx([shared, 1, 0, 0])
 
 
 @pytest.mark.parametrize("pairs", [CORPUS, Pairs(["the"], [""])])

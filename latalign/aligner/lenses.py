@@ -15,6 +15,10 @@ def lens_for(
         from latalign.features.field_lens import FieldLens
 
         return FieldLens.learned(pairs, earlier)
+    if pairs.are_graded and method != "paper" and "grading" not in settings.without:
+        from latalign.features.grading_lens import GradingLens
+
+        return GradingLens.learned(pairs, earlier)
     return None
 
 
@@ -23,6 +27,10 @@ def restore_lens(state: State) -> Lens | None:
         from latalign.features.field_lens import FieldLens
 
         return FieldLens.restore(*state)
+    if "grading" in state.config:
+        from latalign.features.grading_lens import GradingLens
+
+        return GradingLens.restore(state.arrays)
     return None
 
 

@@ -32,6 +32,8 @@ _PAPER = [
 ]
 # Ranking meets each relevant candidate many times an epoch, so it takes smaller steps.
 _RANKING_PACE = 1 / 3
+# AdaGrad's steps shrink with the slopes that a weight has seen. A firm one starts with this many.
+_FIRM = 100.0
 
 
 def head_for(method: str, settings: AlignerSettings, target: Target) -> Head:
@@ -142,6 +144,7 @@ def with_cues(start: ModelState, lens: Lens | None) -> ModelState:
     weights.trainable[:FEATURE_COUNT] = plain.trainable
     starts = [_start_size(start.head) * cue.start for cue in lens.features.values()]
     weights.dense[FEATURE_COUNT:, start.plan.steering.output, 0] = starts
+    weights.dense_squares[FEATURE_COUNT:][[cue.firm for cue in lens.features.values()]] = _FIRM
     return start._replace(weights=replace(weights, network=plain.network))
 
 

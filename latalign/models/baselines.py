@@ -12,7 +12,7 @@ from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.data.origin import Origin
 from latalign.embeddings.vectors import WordVectors, load_vectors
 from latalign.errors import InputError
-from latalign.models.overlap import Bm25, TfIdf
+from latalign.models.overlap import Bm25, CharTfIdf, TfIdf
 from latalign.models.protocol import Model, State
 from latalign.models.settings import Settings, configure
 from latalign.progress import Progress, silent
@@ -44,9 +44,11 @@ class CosineSettings(Settings):
 
 _DEFAULTS: dict[str, Settings] = {
     "tfidf": Settings(),
+    "char-tfidf": Settings(),
     "bm25": Bm25Settings(),
     "cosine": CosineSettings(),
 }
+_OVERLAPS: dict[str, type[TfIdf | CharTfIdf]] = {"tfidf": TfIdf, "char-tfidf": CharTfIdf}
 
 
 @dataclass(frozen=True)
@@ -78,11 +80,11 @@ class MeanCosine:
 
 
 class Baseline:
-    """`tfidf`, `bm25` or `cosine`. Labels only set a line from the score to the output."""
+    """Labels only set a line from the fixed score to the output."""
 
     target: Target
     origin = Origin()
-    _scorer: Bm25 | TfIdf | MeanCosine
+    _scorer: Bm25 | TfIdf | CharTfIdf | MeanCosine
     _line: Array
     """Intercept and slope, as rows; for classes each has one value a class."""
 
@@ -104,8 +106,8 @@ class Baseline:
         self.target = train.target
         if self.method == "bm25":
             self._scorer = Bm25.fit(train.pairs, self.settings.k1, self.settings.b)
-        elif self.method == "tfidf":
-            self._scorer = TfIdf.fit(train.pairs)
+        elif self.method in _OVERLAPS:
+            self._scorer = _OVERLAPS[self.method].fit(train.pairs)
         else:
             self._scorer = MeanCosine(load_vectors(self.settings.vectors))
 
@@ -147,7 +149,7 @@ class Baseline:
             vectors = load_vectors(model.settings.vectors, scorer.config["fingerprint"])
             model._scorer = MeanCosine(vectors)
         else:
-            model._scorer = Bm25.restore(scorer) if method == "bm25" else TfIdf.restore(scorer)
+            model._scorer = (Bm25 if method == "bm25" else _OVERLAPS[method]).restore(scorer)
         return model
 
     def _check_lengths(self, pairs: Pairs) -> None:

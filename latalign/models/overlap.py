@@ -1,21 +1,22 @@
-"""Word overlap weighted by rarity: BM25, and the cosine of TF-IDF vectors."""
+"""Overlap weighted by rarity: BM25, and the cosine of TF-IDF vectors of words or of letters."""
 
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.dataset import Pairs
 from latalign.models.protocol import State
-from latalign.text.tokenizer import MAX_TOKENS, tokenize
+from latalign.text.tokenizer import MAX_TOKENS, scan, tokenize
 from latalign.text.wordlists import STOP_WORDS
 
 _TEXTS_AT_ONCE = 4096
+_BUCKETS = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,55 @@ class TfIdf:
 
     def _dot(self, a: Counter[str], b: Counter[str]) -> float:
         return math.fsum(a[w] * b[w] * self.corpus.idf(w) ** 2 for w in a.keys() & b.keys())
+
+
+@dataclass(frozen=True)
+class CharTfIdf:
+    """As `TfIdf`, for the runs of 3 and 4 characters in each word, with its ends."""
+
+    texts: int
+    texts_with: Array
+    """By the hash of a run."""
+
+    @classmethod
+    def fit(cls, pairs: Pairs) -> Self:
+        texts = list(dict.fromkeys([*pairs.a, *pairs.b]))
+        counts = (np.bincount(runs.indices, minlength=_BUCKETS) for runs in _runs(texts))
+        return cls(len(texts), sum(counts, np.zeros(_BUCKETS, np.int64)))
+
+    def score(self, pairs: Pairs) -> Array:
+        squared_idf = np.log1p((self.texts - self.texts_with + 0.5) / (self.texts_with + 0.5)) ** 2
+        cosines = [np.zeros(0)]
+        for a, b in zip(_runs(pairs.a), _runs(pairs.b), strict=True):
+            shared, own, other = (x.multiply(y) @ squared_idf for x, y in ((a, b), (a, a), (b, b)))
+            cosines.append(shared / np.sqrt(np.where(shared > 0, own * other, 1)))
+        return np.concatenate(cosines)
+
+    def state(self) -> State:
+        seen = np.flatnonzero(self.texts_with)
+        arrays: dict[str, Array] = {"runs": seen, "run_counts": self.texts_with[seen]}
+        return State({"texts": self.texts}, arrays)
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        texts_with = np.zeros(_BUCKETS, np.int64)
+        texts_with[state.arrays["runs"]] = state.arrays["run_counts"]
+        return cls(state.config["texts"], texts_with)
+
+
+def _runs(texts: Sequence[str]) -> Iterator[Any]:
+    """Sparse matrices of counts, a row a text."""
+    from sklearn.feature_extraction.text import HashingVectorizer
+
+    counter = HashingVectorizer(
+        analyzer="char_wb", ngram_range=(3, 4), n_features=_BUCKETS, alternate_sign=False, norm=None
+    )
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        some = list(texts[start : start + _TEXTS_AT_ONCE])
+        for row in [row for row, text in enumerate(some) if len(text) > MAX_TOKENS]:
+            some[row] = some[row][: scan([some[row]], limit=MAX_TOKENS).spans["end"].max(initial=0)]
+        # Half of a surrogate pair cannot be hashed.
+        yield counter.transform(text.encode(errors="replace").decode() for text in some)
 
 
 def _pair_terms(pairs: Pairs) -> Iterator[tuple[Counter[str], Counter[str]]]:

@@ -1,6 +1,6 @@
 """Reading pairs that are more than two texts: records with fields, or answers to a question."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -18,6 +18,8 @@ class Cue(NamedTuple):
     meaning: str
     start: float = 0.0
     """Its weight before training."""
+    firm: bool = False
+    """Whether training moves that weight only slowly, as the cases that need it are rare there."""
 
 
 class Tokens(NamedTuple):
@@ -29,6 +31,8 @@ class Tokens(NamedTuple):
     units: Array
     notes: Array
     """Empty unless the pairs were read closely."""
+    look_up: Callable[[Sequence[str]], "Tokens"]
+    """The tokens of other texts, as they are written."""
 
     @property
     def owners(self) -> Array:

@@ -19,6 +19,7 @@ from latalign.reading.close_reading import Joined, read_closely
 from latalign.reading.glossary import Glossary
 from latalign.reading.lens import Lens, Tokens, only
 from latalign.reading.lexicon import Lexicon
+from latalign.reading.questions import QuestionLens
 from latalign.reading.record_spelling import field_at
 from latalign.reading.records import NO_NOTES, Corpus
 from latalign.reading.resources import Resources
@@ -76,8 +77,8 @@ class Reader:
             ids, notes = joined.ids, joined.notes
             english = english if "wordnet" in without else load_english().relations
         cues = None
-        if self.lens is not None:
-            kept, cues = self.lens.view(pairs, Tokens(tokens, ids, words, units, notes))
+        if lens := self.lens or (QuestionLens() if pairs.are_graded else None):
+            kept, cues = lens.view(pairs, Tokens(tokens, ids, words, units, notes, self._look_up))
             tokens, covers = only(kept, tokens, covers)
             ids, opposites, notes = (each[kept[: len(each)]] for each in (ids, opposites, notes))
         context, sentences = self._encode(texts, tokens, progress)
@@ -103,6 +104,11 @@ class Reader:
     def identify(self, texts: Sequence[str], written: Scan) -> tuple[Array, WordFacts]:
         """Each token's row of the lexicon, and arrays that hold at least those rows."""
         return self._usable_lexicon().identify(texts, written)
+
+    def _look_up(self, texts: Sequence[str]) -> Tokens:
+        written = scan(texts, limit=MAX_TOKENS)
+        ids, facts = self.identify(texts, written)
+        return Tokens(written, ids, facts.words, facts.units, NO_NOTES, self._look_up)
 
     def _usable_lexicon(self) -> Lexicon:
         if not self._lexicon.usable:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from latalign.data.dataset import GoldLinks
 from latalign.data.fields import RecordText
+from latalign.data.references import Reference
 
 _FIELD = re.compile(r"(?:^|\s)COL (\S+) VAL(?=\s|$)")
 
@@ -40,14 +41,18 @@ class DelimitedLoader:
     quoted: bool = False
     unlabelled: str | None = None
     """The label of rows that the data set itself leaves out."""
+    question: str | None = None
+    """Makes `a` the reference answer to this."""
 
     def __call__(self, lines: Iterable[str]) -> Iterator[Row]:
         records = _records(lines, self.delimiter, self.quoted)
         wanted = (self.a, self.b, self.label)
         header = next(records, (1, []))[1] if isinstance(self.a, str) else []
         columns = [_column(header, name) if isinstance(name, str) else name for name in wanted]
+        columns += [_column(header, self.question)] if self.question else []
         for line, fields in records:
-            a, b, label = _pick(line, fields, columns)
+            a, b, label, *question = _pick(line, fields, columns)
+            a = Reference([a], *question) if question else a
             if label.strip() != self.unlabelled:
                 yield Row(line, a, b, label, None if self.genre is None else fields[self.genre])
 

@@ -134,13 +134,14 @@ class Task:
         a: list[str] = []
         b: list[str] = []
         labels, lines, genres, queries = [], [], [], []
-        texts: dict[str, str] = {}
+        firsts: dict[str, str] = {}
+        seconds: dict[str, str] = {}
         query_numbers: dict[str | int, int] = {}
         for file in files:
             for row, label in self._rows(file):
                 # A text that recurs, as a query or a premise does, is kept once.
-                a.append(texts.setdefault(row.a, row.a))
-                b.append(texts.setdefault(row.b, row.b))
+                a.append(firsts.setdefault(row.a, row.a))
+                b.append(seconds.setdefault(row.b, row.b))
                 labels.append(label)
                 lines.append(row.line)
                 if genre := row.genre or file.genre:
