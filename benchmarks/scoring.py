@@ -1,15 +1,16 @@
-"""Scoring speed beside WordLlama and a sentence transformer, and the solver beside its rivals.
+"""Scoring speed beside WordLlama and two transformers, and the solver beside its rivals.
 
 Raw strings go in and scores come out. Each timing has a freshly loaded model, which knows no word
 yet; loading and compiling are not timed. The rivals take turns for `ROUNDS` rounds. A figure is the
 median, and a ratio the median of each round's own, since a shared machine's speed drifts.
+The transformers would take an hour, so each round gives them another even sample of the pairs.
 """
 
 import logging
 import os
 import tempfile
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -27,34 +28,41 @@ from latalign.models.file import load_model, save_model
 from latalign.models.registry import create
 from latalign.solvers.assignment import NODE, best_matching, solve
 
-ROUNDS = 11
+ROUNDS = 7
+BI_ENCODER_SAMPLE, CROSS_ENCODER_SAMPLE = 512, 192
+CROSS_ENCODER = "cross-encoder/nli-deberta-v3-small"
 ILP_SAMPLE = 1000
 
 Pairs = list[tuple[str, str]]
-Job = Callable[[], object]
+Scorer = Callable[[Pairs], object]
 
 
-def latalign_job(pairs: Pairs, path: Path | None, threads: int) -> Job:
-    return partial(latalign.load(path, n_jobs=threads).predict, pairs)
+def latalign_scorer(model: Path | str, threads: int = 1) -> Scorer:
+    return latalign.load(model, n_jobs=threads).predict
 
 
-def wordllama_job(pairs: Pairs) -> Job:
+def wordllama_scorer() -> Scorer:
     import wordllama
 
     folder = Path(wordllama.__file__).parent
     model = wordllama.WordLlama.load(cache_dir=folder, disable_download=True)
-    return partial(_cosines, partial(model.embed, norm=True), pairs)
+    return partial(_cosines, partial(model.embed, norm=True))
 
 
-def transformer_job(pairs: Pairs) -> Job:
+@cache
+def transformer_scorer(name: str) -> Scorer:
     import torch
-    from sentence_transformers import SentenceTransformer
+    from sentence_transformers import CrossEncoder, SentenceTransformer
 
     # Importing wordllama turns on every library's log messages.
     logging.disable(logging.INFO)
     torch.set_num_threads(1)
-    model = SentenceTransformer(DEFAULT_ENCODER, device="cpu")
-    return partial(_cosines, partial(model.encode, show_progress_bar=False), pairs)
+    if name == CROSS_ENCODER:
+        classify = partial(CrossEncoder(name, device="cpu").predict, show_progress_bar=False)
+        # Pairs of like length share a batch, which spares it most of the padding.
+        return lambda pairs: classify(sorted(pairs, key=lambda pair: sum(map(len, pair))))
+    model = SentenceTransformer(name, device="cpu")
+    return partial(_cosines, partial(model.encode, show_progress_bar=False))
 
 
 def _cosines(embed: Callable[[list[str]], Array], pairs: Pairs) -> Array:
@@ -62,37 +70,52 @@ def _cosines(embed: Callable[[list[str]], Array], pairs: Pairs) -> Array:
     return np.einsum("ij,ij->i", a, b)
 
 
-def trained_deep(folder: Path, sim: str) -> Path:
+def trained_deep(folder: Path) -> Path:
     train, dev, _ = splits_of(["stsb"])
-    model = create("deep", "similarity", {"sim": sim})
+    model = create("deep", "similarity", {"sim": "vectors,ppdb,wordnet", "epochs": 2})
     model.fit(train, dev)
-    save_model(model, folder / sim)
-    return folder / sim
+    save_model(model, folder / "deep")
+    return folder / "deep"
 
 
-def scoring(pairs: Pairs, with_transformer: bool) -> None:
-    with tempfile.TemporaryDirectory() as name:
-        jobs: dict[str, Callable[[], Job]] = {
-            "built-in model": partial(latalign_job, pairs, None, 1),
-            "built-in model, two threads": partial(latalign_job, pairs, None, 2),
-            **{
-                f"deep, {sim}": partial(latalign_job, pairs, trained_deep(Path(name), sim), 1)
-                for sim in ("vectors", "vectors,ppdb,wordnet")
-            },
-            "WordLlama": partial(wordllama_job, pairs),
+def take_turns(
+    pairs: Pairs, rivals: dict[str, Callable[[], Scorer]], samples: dict[str, int]
+) -> dict[str, Array]:
+    """Each rival's seconds a pair in each round."""
+    seconds = {name: np.empty(ROUNDS) for name in rivals}
+    for load in rivals.values():
+        load()(pairs[:64])
+    for turn in range(ROUNDS):
+        for name, load in rivals.items():
+            given = pairs[turn :: len(pairs) // samples[name]] if name in samples else pairs
+            seconds[name][turn] = seconds_of(partial(load(), given)) / len(given)
+    return seconds
+
+
+def scoring(pairs: Pairs, with_transformers: bool) -> None:
+    peers = {"WordLlama": wordllama_scorer}
+    samples = {DEFAULT_ENCODER: BI_ENCODER_SAMPLE, CROSS_ENCODER: CROSS_ENCODER_SAMPLE}
+    if with_transformers:
+        peers |= {name: partial(transformer_scorer, name) for name in samples}
+    with tempfile.TemporaryDirectory() as folder:
+        ours = {
+            "similarity": partial(latalign_scorer, "similarity"),
+            "similarity, two threads": partial(latalign_scorer, "similarity", 2),
+            "entailment": partial(latalign_scorer, "entailment"),
+            "deep, lexicons": partial(latalign_scorer, trained_deep(Path(folder))),
         }
-        rounds = [{key: seconds_of(job()) for key, job in jobs.items()} for _ in range(ROUNDS)]
-    seconds = {key: np.array([each[key] for each in rounds]) for key in jobs}
-    if with_transformer:
-        seconds["all-MiniLM-L6-v2"] = np.array([seconds_of(transformer_job(pairs))])
-    peers = list(seconds)[len(jobs) - 1 :]
+        seconds = take_turns(pairs, ours | peers, samples)
     print(f"scoring {len(pairs):,} pairs, on one thread unless it says two")
-    for key, taken in seconds.items():
-        ratios = "".join(f"  {np.median(seconds[peer] / taken):7.2f}× {peer}" for peer in peers)
-        print(f"  {key:28}{1e6 * np.median(taken) / len(pairs):8.1f} µs a pair{ratios}")
-    gains = seconds["built-in model"] / seconds["built-in model, two threads"]
+    for name, taken in seconds.items():
+        ratios = "".join(
+            f"  {np.median(seconds[peer] / taken):7.1f}× {peer.split('/')[-1]}"
+            for peer in (peers if name in ours else ())
+        )
+        print(f"  {name.split('/')[-1]:28}{1e6 * np.median(taken):9.1f} µs a pair{ratios}")
+    gains = seconds["similarity"] / seconds["similarity, two threads"]
     low, median, high = np.percentile(gains, [25, 50, 75])
     print(f"  two threads against one: {median:.2f}× (quartiles {low:.2f} and {high:.2f})")
+    print(f"  the serial share, by Amdahl's law: {2 / median - 1:.0%}")
 
 
 def gain_matrices(pairs: Pairs) -> list[Array]:
@@ -141,9 +164,9 @@ def solvers(pairs: Pairs) -> None:
         print(f"  {name:28}{1e6 * taken:8.2f} µs a pair  {taken / min(seconds.values()):7.1f}×")
 
 
-def main(with_transformer: bool = True) -> None:
+def main(with_transformers: bool = True) -> None:
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
     pairs = benchmark_pairs()
     with threadpool_limits(1):
-        scoring(pairs, with_transformer)
+        scoring(pairs, with_transformers)
         solvers(pairs)

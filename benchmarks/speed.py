@@ -24,7 +24,7 @@ PARTS = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} [all]")
-    parser.add_argument("--no-transformer", action="store_true", help="leave out the slow peer")
+    parser.add_argument("--no-transformer", action="store_true", help="leave out the slow peers")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"there is no part {min(unknown)}")
