@@ -109,10 +109,14 @@ def find_all(table: KeyTable, keys: Array) -> Array:
     return numbers
 
 
+def empty_table(room: int) -> KeyTable:
+    slots = np.full(2 << (2 * room + 1).bit_length(), -1, np.int64).view(_SLOT)
+    return KeyTable(slots, np.zeros(1, np.int64))
+
+
 def key_table(keys: Array, room: int = 0) -> KeyTable:
     """A table of distinct `keys`, with room for that many more."""
-    slots = np.full(2 << (2 * (len(keys) + room) + 1).bit_length(), -1, np.int64).view(_SLOT)
-    table = KeyTable(slots, np.zeros(1, np.int64))
+    table = empty_table(len(keys) + room)
     add_all(table, keys)
     return table
 

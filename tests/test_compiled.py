@@ -173,3 +173,26 @@ def test_with_nothing_compiled_the_scores_are_the_same():
     compiled = {}
     exec(SCORES, compiled)
     np.testing.assert_allclose(json.loads(done.stdout), compiled["scores"], atol=1e-5)
+
+
+ASIDE = """
+import sys
+from latalign.compiled.aside import compiling_aside
+@kernel
+def first():
+    return 1
+def answer():
+    with compiling_aside(compiled_answer, "latalign.outer"):
+        first()
+    return compiled_answer()
+if __name__ == "__main__":
+    {}
+"""
+
+
+@pytest.mark.parametrize(("aside", "here"), [("compiled_answer()", 1), ("sys.exit(1)", 2)])
+def test_a_kernel_is_compiled_here_only_if_the_other_process_fails(package, aside, here):
+    outer = package / "outer.py"
+    outer.write_text(outer.read_text().replace("answer", "compiled_answer") + ASIDE.format(aside))
+    assert run(package) == ["compiled"] * here + ["2"]
+    assert run(package) == ["2"]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, Self
@@ -27,12 +28,14 @@ from latalign.errors import InputError, warn
 from latalign.explanation.alignment import Alignment
 from latalign.explanation.effects import Effect
 from latalign.features.prior import Prior
+from latalign.learning.dry_run import scorer_compiled_aside
 from latalign.learning.heads import Head
 from latalign.learning.inference import CompiledModel
 from latalign.learning.model_state import ModelState
 from latalign.learning.scoring import Solver, impose, raw_scores, score_one
 from latalign.learning.workspace import Ledger, new_ledger, new_workspace
 from latalign.models.protocol import Model, Review, State, Weight
+from latalign.models.settings import available_cores
 from latalign.progress import Progress, silent
 from latalign.reading.reader import Reader, Reading
 from latalign.reading.vocabulary import Vocabulary
@@ -156,7 +159,8 @@ class Aligner(AligningModel):
     @classmethod
     def restore(cls, method: str, target: Target, state: State, options: Mapping[str, Any]) -> Self:
         model, config = cls(method, saved.saved_settings(state, options)), state.config
-        reader = saved.restore_reader(state, model.settings, target.symmetric)
+        with scorer_compiled_aside(method) if available_cores() > 1 else nullcontext():
+            reader = saved.restore_reader(state, model.settings, target.symmetric)
         head = Head(target, config["objective"], config["sharpness"], tuple(config["cutoffs"]))
         chosen = replace(model.settings, share=(config["share"],), penalty=(config["penalty"],))
         (plan,) = plans_for(method, chosen, head, config["steering_output"])

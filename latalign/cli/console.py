@@ -20,7 +20,7 @@ def announce_compiling() -> None:
     from latalign.compiled.events import compile_listeners
 
     def announce() -> None:
-        compile_listeners.clear()
+        compile_listeners.remove(announce)
         note("compiling for this machine; later runs start at once")
 
     compile_listeners[:] = [announce]

@@ -10,6 +10,7 @@ from typing import Any
 
 from numba.core import caching
 
+from latalign.compiled.aside import wait_for
 from latalign.compiled.sources import source_digest
 from latalign.storage import cache_dir
 
@@ -46,10 +47,12 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
+        self._function = function
         if not isinstance(self._impl.locator, _Locator):
             raise TypeError("Numba no longer asks this locator")
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        wait_for(self._function)
         # A damaged cache file can raise almost anything while it is unpickled.
         with suppress(Exception):
             return _load_at_once(self, signature, context)

@@ -1,0 +1,46 @@
+"""Compiles a kernel into the cache in a second process, since Numba compiles on one core."""
+
+import atexit
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from latalign.compiled.events import compile_listeners
+
+_processes: dict[Callable[..., Any], subprocess.Popen[bytes]] = {}
+
+
+@contextmanager
+def compiling_aside(kernel: Any, module: str, *arguments: str) -> Iterator[None]:
+    """If the block has to compile, this is a first run: start `module`, which calls `kernel`.
+
+    Should that fail, the kernel is compiled here when it is called, like any other.
+    """
+
+    def start() -> None:
+        # In a frozen program, the executable is the program itself.
+        if kernel.signatures or kernel.py_func in _processes or hasattr(sys, "frozen"):
+            return
+        with suppress(OSError):
+            process = _processes[kernel.py_func] = subprocess.Popen(
+                [sys.executable, "-P", "-m", module, *arguments],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            )
+            atexit.register(process.kill)
+
+    compile_listeners.append(start)
+    try:
+        yield
+    finally:
+        compile_listeners.remove(start)
+
+
+def wait_for(function: Callable[..., Any]) -> None:
+    if function in _processes:
+        _processes[function].wait()
