@@ -79,7 +79,7 @@ def _config(source: str | Path, name: str) -> dict[str, Any]:
 
 
 def _downloaded(source: str, file: str) -> Path | None:
-    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     name, _, commit = source.partition("@")
     # The cache also remembers that a file does not exist.
@@ -88,7 +88,8 @@ def _downloaded(source: str, file: str) -> Path | None:
     try:
         return Path(hf_hub_download(name, file, revision=commit))
     except Exception as error:
-        offline = isinstance(error, errors.LocalEntryNotFoundError)
-        if offline or not isinstance(error, errors.EntryNotFoundError):
+        # The client takes a mirror's plain 404 for a failure to connect.
+        response = getattr(error.__cause__ or error, "response", None)
+        if getattr(response, "status_code", None) != 404:
             warn(f"the hub could not be asked for {file} of {name}; any settings in it are ignored")
         return None

@@ -239,3 +239,17 @@ def test_a_saved_model_loads_its_commit_after_an_update(tmp_path, monkeypatch):
     assert load_encoder("own/bert").fingerprint != first
     assert load_encoder("own/bert@" + "1" * 40).fingerprint == first
     np.testing.assert_array_equal(load(tmp_path / "model").predict(TEST), model.predict(TEST))
+
+
+@pytest.mark.parametrize("status", [404, 503, None])
+def test_only_a_file_that_could_not_be_asked_for_gets_a_warning(monkeypatch, recwarn, status):
+    def download(name, file, **_):
+        if file == "config.json":
+            return f"snapshots/{'0' * 40}/config.json"
+        cause = OSError()
+        cause.response = status and mock.Mock(status_code=status)
+        raise FileNotFoundError from cause
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    assert find_conventions("own/e5-small").prefix == "query: "
+    assert any("could not be asked" in str(w.message) for w in recwarn) == (status != 404)
