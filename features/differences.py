@@ -12,6 +12,7 @@ from latalign.features.links import LINK, neighbour_similarity
 from latalign.features.negation import mark_negations
 from latalign.features.roles import mark_roles
 from latalign.features.rows import FAMILY_SIZE, Family, emit, has
+from latalign.features.spelling import spelling_overlap
 from latalign.features.unaligned import UNALIGNED, side_of
 from latalign.features.whole_pair import WHOLE_PAIR
 from latalign.reading import records as r
@@ -53,6 +54,10 @@ CANCELS = _twice(
 REPLACED = _replaced("", "One word stands where the other text has another", -0.2)
 REPLACED_COSINE = _replaced(" by a near word", "The cosine of a word and its replacement", 0.2)
 REPLACED_WEIGHT = _replaced(", weighty", "The importance of a word and its replacement")
+REPLACED_SPELLING = _replaced(
+    " by a look-alike", "How alike a word and its replacement are spelled"
+)
+REPLACED_UNKNOWN = _replaced(" term", "A word or its replacement is not in the dictionary")
 REPLACED_NOUN = _replaced(" noun", "A noun is replaced by another")
 REPLACED_VERB = _replaced(" verb", "One of a word and its replacement is a verb")
 REPLACED_BY_KIND = _replaced(" by a kind of it", "A word is replaced by a wider or narrower one")
@@ -211,6 +216,8 @@ def link_difference_features(row: Record, pair: Pair) -> None:
         emit(row, REPLACED, stress)
         emit(row, REPLACED_COSINE, stress * cell.cosine)
         emit(row, REPLACED_WEIGHT, stress * (x.importance + y.importance) / 2)
+        emit(row, REPLACED_SPELLING, stress * spelling_overlap(x, y))
+        emit(row, REPLACED_UNKNOWN, stress * (x.lemma == 0 or y.lemma == 0))
         emit(row, REPLACED_NOUN, stress * has(x.flags & y.flags, r.NOUN))
         emit(row, REPLACED_VERB, stress * has(either, r.VERB))
         emit(row, REPLACED_BY_KIND, stress * has(bits, r.HYPERNYM | r.HYPONYM))

@@ -3,6 +3,7 @@ import pytest
 from demo_data import DEV, DEV_SCORES, PAIRS, SCORES, TEST, TEST_SCORES, pairs_with_ties
 
 from latalign import load
+from latalign.embeddings.wordnet import find_wordnet
 from latalign.models.file import BUILTIN_MODEL
 from latalign.recipes import similarity as builtin
 from latalign.tasks.catalogue import load_task
@@ -65,6 +66,10 @@ def test_it_carries_over_to_pairs_of_another_genre():
 def test_the_committed_command_makes_it_from_no_test_pair(public_data):
     for folder in ("stsb", "sick", "semeval-sts", "msrp", "wang", "mtref", "edinburgh", "partial"):
         public_data(folder)
+    for folder in ("nli", "paws", "ppdb"):
+        public_data(folder)
+    if find_wordnet() is None:
+        pytest.skip("needs WordNet 3.0, such as Debian's wordnet-base")
     train = builtin.training_pairs()
     trained_on = set(zip(train.pairs.a, train.pairs.b, strict=True))
     for name in ("stsb", "msrp", "semeval-sts", "sick-sts"):

@@ -137,6 +137,9 @@ def _groups(pair: Marked) -> Iterator[tuple[int, list[int]]]:
     for k, mark in enumerate(marks):
         if mark not in KINDS or mark == r.SWAPPED or NULL < partners[k] < k:
             continue
+        # A negation that both texts have denies another word only because the words have swapped.
+        if swapped and mark == r.DENIED and swapped[0] < k < partners[k] < swapped[-1]:
+            continue
         members = [k] if partners[k] == NULL else [k, partners[k]]
         if mark in _GROWING and (before := grown.get(k - 1)) and partners[k] - 1 in before[1]:
             mark, members = min(mark, before[0]), grown.pop(k - 1)[1] + members

@@ -98,6 +98,8 @@ def read_quantity(w: Array, k: int, units: Array) -> int:
         if k > start or not _means_one(w, k):
             return start
         end, number = k + 1, 1.0
+    if w[end].uses & w[end + 2].uses & p.BRACKET and w[end + 1].number == number:
+        end += 3  # as in "thirty (30) days"
     if w[end].uses & p.SHORT_MAGNITUDE and w[end - 1].uses & p.NUMERAL:
         of_money = unit != 0 or units[w[end + 1].unit].dimension >= u.MONEY
         if of_money or (w[end].number == 1000 and w[end].uses & p.GLUED):

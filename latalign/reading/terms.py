@@ -32,6 +32,7 @@ _USES = {
     p.SLASH: "/",
     p.COMMA: ",",
     p.COLON: ":",
+    p.BRACKET: "( )",
     p.PAST: "past",
     p.TO: "to",
     p.ORDINAL_ENDING: "st nd rd th",

@@ -25,6 +25,7 @@ _CLOCK = re.compile(r"([01]?\d|2[0-4]):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?")
 _TRIPLE = re.compile(r"(\d{1,4})([/.])(\d\d?)\2(\d{1,4})")
 _FRACTION = re.compile(r"(\d{1,3})/([1-9]\d{0,3})")
 _GROUPED = re.compile(r"\d{1,3}(\.\d{3})+,\d+|\d{1,3}(\.\d{3}){2,}|\d\d?(,\d\d)+,\d{3}")
+_LONGEST_ACRONYM = 3
 _PARTS_OF_SPEECH = np.array([0, r.NOUN, r.VERB, 0, r.MODIFIER])
 
 
@@ -71,7 +72,8 @@ def describe_closely(written: Sequence[str], forms: Sequence[str], words: Array)
         | p.LETTER * (is_word & (lengths == 1) & (pieces["spelling"][:, 0] != 0))
         | p.LONG * (is_word & (lengths > 2))
     )
-    flags |= r.PROPER * (capital & content & (known & e.ORDINARY == 0))
+    acronym = (pieces["uses"] & p.CAPITALS != 0) & (lengths > 1) & (lengths <= _LONGEST_ACRONYM)
+    flags |= r.PROPER * (capital & content & (acronym | (known & e.ORDINARY == 0)))
     unclassed = content & (flags & (r.NOUN | r.VERB | r.MODIFIER) == 0)
     words["flags"] = flags | unclassed * _PARTS_OF_SPEECH[known & (e.NOUN | e.VERB | e.MODIFIER)]
     words["lemma"], words["scales"], words["levels"] = lemmas, grammar["scales"], grammar["levels"]

@@ -1,11 +1,15 @@
 """Compares the values of a pair's spans, and notes which are equal and which may be."""
 
+import math
+
 from latalign.arrays import Array, Record
 from latalign.compiled import subroutine
+from latalign.reading import pieces as p
 from latalign.reading import records as r
 from latalign.reading import units as u
+from latalign.reading.pieces import absorb
 
-_DIFFERENT, _UNDECIDED, _VAGUER, _EQUAL = range(4)
+_DIFFERENT, _UNDECIDED, _BARE, _VAGUER, _EQUAL = range(5)
 # 5 miles is 8 km, a month is 30 days, and a gigabyte is 1,024 megabytes.
 _ROUNDING = 0.025
 
@@ -54,8 +58,33 @@ def _compare(x: Record, y: Record) -> int:
             best = found if found > best else best
     bare = _lacks_unit(x) or _lacks_unit(y)
     if best == _DIFFERENT and bare and x.dimension != y.dimension and x.written == y.written != 0:
-        return _VAGUER
+        return _BARE
     return best
+
+
+@subroutine
+def _after(w: Array, k: int) -> int:
+    k += 1
+    while w[k].word == -1:
+        k += 1
+    return k
+
+
+@subroutine
+def _takes_unknown_unit(w: Array, bare: int, other: int) -> bool:
+    """Against "5 mg", the 5 of "5 mEq" does not lack a unit: it has another."""
+    x, end = w[bare], _after(w, bare)
+    uses = w[end].uses
+    if uses & p.LETTER:
+        unknown = not uses & p.DOUBTFUL and w[other].length == x.length + 1
+        unknown &= w[other].dimension != u.TEMPERATURE
+    else:
+        unknown = uses & (p.WORD | p.REAL | p.JOINED) == p.WORD
+    if unknown and x.dimension == u.PLAIN and not (x.notes | w[end].notes) & r.MATCHED:
+        absorb(x, w, end, end + 1)
+        x.dimension, x.value = w[other].dimension, math.nan
+        return True
+    return False
 
 
 @subroutine
@@ -67,6 +96,8 @@ def identify_values(w: Array, spans: Array, in_a: int) -> None:
         y.notes |= r.DATED * (u.DATE <= y.dimension <= u.WEEKDAY)
         for earlier in range(k):
             x = w[spans[earlier]]
+            if x.word < 0 or y.word < 0:
+                continue
             found = _EQUAL if x.identity == y.identity != 0 else _compare(x, y)
             across = earlier < in_a <= k
             if found == _EQUAL:
@@ -75,6 +106,9 @@ def identify_values(w: Array, spans: Array, in_a: int) -> None:
                     x.notes |= r.MATCHED
                     y.notes |= r.MATCHED | r.CONVERTED * (x.letters != y.letters)
             elif found and across:
+                bare, other = (earlier, k) if _lacks_unit(x) else (k, earlier)
+                if found == _BARE and _takes_unknown_unit(w, spans[bare], spans[other]):
+                    continue
                 x.kin = y.kin = x.kin if x.kin else y.kin if y.kin else k % 255 + 1
                 y.notes |= r.UNSURE * (found == _UNDECIDED)
         if y.identity == 0:

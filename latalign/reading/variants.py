@@ -108,7 +108,7 @@ def _is_slip(x: Record, y: Record, sure: bool) -> bool:
             i += 1
         elif j > 0 and b[j] == b[j - 1] and x.length > 3:
             j += 1
-        elif i < x.length and j < y.length and a[i] == b[j + 1] and a[i + 1] == b[j]:
+        elif 0 < x.length - i == y.length - j and a[i] == b[j + 1] and a[i + 1] == b[j]:
             i, j, edits = i + 2, j + 2, edits + 1
         elif sure and i > 0 and x.length > 3:
             longer = x.length - i - (y.length - j)

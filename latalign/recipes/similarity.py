@@ -2,7 +2,9 @@
 
 import re
 import warnings
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from functools import cache
+from random import Random
 
 import numpy as np
 
@@ -11,24 +13,21 @@ from latalign.data.dataset import Dataset, Pairs
 from latalign.models.file import BUILTIN_MODEL, save_model
 from latalign.models.protocol import fit_for_user
 from latalign.progress import silent
+from latalign.recipes.rewritings import Rewriting, rewritten
 from latalign.tasks.catalogue import load_task
 
 METHOD = "linear"
-SETTINGS = {"share": 0.0, "conjunction_rate": 0.06}
+SETTINGS = {"share": 0.0, "conjunction_rate": 0.03}
 
 TESTED_TASKS = ["sick-sts", "stsb", "semeval-sts", "msrp", "wang", "snli-partial"]
-TESTED_TASKS += ["mtref", "edinburgh", "yodaqa-partial", "wqmprop-partial"]
+TESTED_TASKS += ["mtref", "edinburgh", "yodaqa-partial", "wqmprop-partial", "paws", "nli-mix"]
 
-_ANCHORS = 300
-_PAIRS_PER_REORDERING = 40
-_THING = r"(?:an?|the) \w+"
-# A pattern, its rewriting, and the label that the benchmark's scale gives to such a change.
-_REORDERINGS = (
-    (rf"({_THING})( (?:is \w+ing|\w+s) )({_THING})", r"\3\2\1", 2.0),
-    (rf"({_THING}) and ({_THING})(.*)", r"\2 and \1\3", 5.0),
-    (rf"(.+) ((?:in|on|at) {_THING})", r"\2 \1", 5.0),
-    (r"(.+) (in \w+)(.*) (on \w+day)(.*)", r"\4 \1\3\5 \2", 5.0),
-)
+_ANCHORS, _PAIRS_IN_A_SHARE, _PAWS_PAIRS, _NLI_PAIRS = 300, 60, 1000, 1500
+# What people's labels of other kinds amount to on the benchmark's scale.
+_PAWS_SCORES = np.array([3.2, 4.7])
+_NLI_SCORES = {"contradiction": 2.4, "entailment": 4.4}
+_LEAST_OVERLAP = 0.65
+_WEIGHT_OF_ADDED = 0.12
 
 
 def _loose_keys(pairs: Pairs) -> list[frozenset[str]]:
@@ -39,58 +38,75 @@ def _loose_keys(pairs: Pairs) -> list[frozenset[str]]:
     ]
 
 
-def training_pairs() -> Dataset:
-    """The STS Benchmark's training split, less every pair that any task tests on."""
+@cache
+def _tested() -> set[frozenset[str]]:
     with warnings.catch_warnings(action="ignore"):
         tests = [load_task(name).test for name in TESTED_TASKS]
-    tested = {key for test in tests if test is not None for key in _loose_keys(test.pairs)}
-    data = load_task("stsb").train
-    return data.take([k for k, key in enumerate(_loose_keys(data.pairs)) if key not in tested])
+    return {key for test in tests if test is not None for key in _loose_keys(test.pairs)}
 
 
-def with_anchors(data: Dataset) -> Dataset:
-    """Add what the benchmark lacks and needs no judge: the two ends of the scale, at any length.
+def _untested(task: str) -> Dataset:
+    """A task's training split, less every pair that any task tests on."""
+    with warnings.catch_warnings(action="ignore"):
+        data = load_task(task).train
+    return data.take([k for k, key in enumerate(_loose_keys(data.pairs)) if key not in _tested()])
 
-    A few words of a text are wholly like themselves, and unlike nothing or a random other text.
+
+def _anchors(texts: Sequence[str], random: Random) -> Iterator[Rewriting]:
+    """The two ends of the scale, at any length, which need no judge.
+
+    A few words of a text are wholly like themselves, and unlike a random other text.
     """
-    random = np.random.default_rng(0)
 
     def excerpt() -> str:
-        words = data.pairs.a[int(random.integers(len(data)))].split()
-        start = random.integers(len(words))
-        return " ".join(words[start : start + random.geometric(0.3)])
+        words = random.choice(texts).split()
+        start = random.randrange(len(words))
+        return " ".join(words[start : start + 1 + int(random.expovariate(0.35))])
 
-    a, b, labels = list(data.pairs.a), list(data.pairs.b), data.labels.tolist()
-    for k in range(_ANCHORS):
-        text, other = excerpt(), excerpt() if k % 10 else ""
-        unrelated = set(text.casefold().split()).isdisjoint(other.casefold().split())
-        for second, label in [(text, 5.0), (other, 0.0)][: 1 + unrelated]:
-            a.append(text)
-            b.append(second)
-            labels.append(label)
-    return replace(data, pairs=Pairs(a, b), labels=np.array(labels), genres=None)
+    for _ in range(_ANCHORS):
+        text, other = excerpt(), excerpt()
+        yield Rewriting(text, text, 5.0)
+        if set(text.casefold().split()).isdisjoint(other.casefold().split()):
+            yield Rewriting(text, other, 0.0)
 
 
-def with_reorderings(data: Dataset) -> Dataset:
-    """Add texts against themselves in another order, which the benchmark has too few of.
+def _near_copies(nli: Dataset, random: Random) -> list[Rewriting]:
+    """Pairs that differ in a few words, which people say follow from or contradict each other."""
+    found = []
+    for a, b, label in zip(nli.pairs.a, nli.pairs.b, nli.labels.tolist(), strict=True):
+        x, y = (set(re.findall(r"\w+", text.casefold())) for text in (a, b))
+        score = _NLI_SCORES.get(str(nli.target.classes[label]))
+        if score and x != y and len(x & y) >= _LEAST_OVERLAP * max(len(x), len(y)):
+            found.append(Rewriting(a, b, score))
+    return random.sample(found, _NLI_PAIRS)
 
-    Some orders change who does what, and others nothing. These labels are a rule's, not people's.
-    """
-    texts = dict.fromkeys(text.lower().rstrip(". ") for text in (*data.pairs.a, *data.pairs.b))
-    added = []
-    for pattern, rewriting, label in _REORDERINGS:
-        found = filter(None, map(re.compile(pattern).fullmatch, texts))
-        changed = [(each[0], each.expand(rewriting), label) for each in found]
-        added += [row for row in changed if row[0] != row[1]][:_PAIRS_PER_REORDERING]
+
+@cache
+def training_pairs() -> Dataset:
+    """The STS Benchmark's pairs, and what it has too little of."""
+    random, judged, nli = Random(0), _untested("stsb"), _untested("nli-mix")
+    paws = _untested("paws").take(range(_PAWS_PAIRS))
+    added = [
+        *_anchors(judged.pairs.a, random),
+        *map(
+            Rewriting.at_its_length,
+            rewritten([*nli.pairs.a, *nli.pairs.b], _PAIRS_IN_A_SHARE, random),
+        ),
+        *_near_copies(nli, random),
+        *zip(paws.pairs.a, paws.pairs.b, _PAWS_SCORES[paws.labels].tolist(), strict=True),
+    ]
     a, b, labels = zip(*added, strict=True)
-    pairs = Pairs([*data.pairs.a, *a], [*data.pairs.b, *b])
-    return replace(data, pairs=pairs, labels=np.append(data.labels, labels), genres=None)
+    return Dataset(
+        Pairs([*judged.pairs.a, *a], [*judged.pairs.b, *b]),
+        np.append(judged.labels, labels),
+        judged.target,
+        weights=np.repeat([1, _WEIGHT_OF_ADDED], [len(judged), len(added)]),
+    )
 
 
 def train() -> Aligner:
     model = Aligner(METHOD, SETTINGS)
-    data = with_anchors(with_reorderings(training_pairs()))
-    fit_for_user(model, data, load_task("stsb").dev, None, silent)
+    fit_for_user(model, training_pairs(), load_task("stsb").dev, None, silent)
     return model
 
 
