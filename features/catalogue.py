@@ -24,7 +24,10 @@ CLOSE_READING = sorted(differences.FEATURES)
 """The features that only a model which reads closely has."""
 
 GROUPS = tuple(
-    sorted({feature.group for feature in FEATURES.values()} | {"conjunctions", "fields", "grading"})
+    sorted(
+        {feature.group for feature in FEATURES.values()}
+        | {"conjunctions", "fields", "grading", "categories"}
+    )
 )
 
 RELATIONS_OF_GROUP = {"identity": r.IDENTICAL, "stems": r.STEM, "compounds": r.COMPOUND}

@@ -5,7 +5,9 @@ import pickle
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import chain, pairwise
 from typing import Any, TypeVar
 
 from latalign import __version__
@@ -58,9 +60,13 @@ def share(client: Any, value: object) -> Any:
 class Workers:
     """Does tasks on the cluster of `client`, or without one in this process."""
 
-    def __init__(self, client: Any = None) -> None:
-        self._client = client
+    def __init__(self, client: Any = None, ahead: bool = False) -> None:
+        self._client, self._ahead = client, ahead
         self._shared: dict[int, tuple[object, Any]] = {}
+
+    def working_ahead(self) -> "Workers":
+        """These, but in this process the next task is done while the caller uses the last."""
+        return Workers(self._client, ahead=True)
 
     def map(
         self,
@@ -72,6 +78,12 @@ class Workers:
 
         A worker gets each shared object once. A task whose worker dies is done again by another.
         """
+        if self._client is None and self._ahead:
+            with ThreadPoolExecutor(1) as pool:
+                begun = ((kept, pool.submit(function, *shared, sent)) for kept, sent in tasks)
+                for (kept, future), _ in pairwise(chain[Any](begun, [None])):
+                    yield kept, future.result()
+            return
         if self._client is None:
             yield from ((kept, function(*shared, sent)) for kept, sent in tasks)
             return

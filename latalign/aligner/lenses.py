@@ -1,6 +1,7 @@
 """Which lens a model reads its pairs through. Plain texts need none, and import none."""
 
 from latalign.aligner.settings import WordSettings
+from latalign.data.categories import Example
 from latalign.data.dataset import Pairs
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.models.protocol import State
@@ -19,6 +20,16 @@ def lens_for(
         from latalign.features.grading_lens import GradingLens
 
         return GradingLens.learned(pairs, earlier)
+    if (
+        isinstance(pairs.b[0], Example)
+        and method != "paper"
+        and "categories" not in settings.without
+    ):
+        from latalign.features.category_lens import MOST_CATEGORIES, CategoryLens
+
+        examples = list(dict.fromkeys(t for t in (*pairs.a, *pairs.b) if isinstance(t, Example)))
+        if len({example.category for example in examples}) <= MOST_CATEGORIES:
+            return CategoryLens.learned(examples)
     return None
 
 
@@ -31,6 +42,10 @@ def restore_lens(state: State) -> Lens | None:
         from latalign.features.grading_lens import GradingLens
 
         return GradingLens.restore(state.arrays)
+    if "categories" in state.config:
+        from latalign.features.category_lens import CategoryLens
+
+        return CategoryLens.restore(state.arrays)
     return None
 
 

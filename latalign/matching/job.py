@@ -55,7 +55,9 @@ class Job:
         self.scorer = MatchScorer(prepared.model, options.positive)
         self.queries, self.candidates = prepared.collections[0], prepared.collections[-1]
         self.options, self.threshold = options, self._threshold(options)
-        self._prepared, self._workers, self._progress = prepared, workers, progress
+        self._prepared, self._progress = prepared, progress
+        # Explaining and writing hold the interpreter, which the compiled scoring does not need.
+        self._workers = workers.working_ahead() if self.scorer.is_parallel else workers
         self._alone = self.candidates is self.queries
         explains = options.reasons and isinstance(prepared.model, Explains)
         self._explanation = results.EXPLANATION if explains else []

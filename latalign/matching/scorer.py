@@ -43,6 +43,14 @@ class MatchScorer:
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, (PortableModel(self.model), self._positive)
 
+    @property
+    def is_parallel(self) -> bool:
+        """Whether the model may be given work from two threads at once."""
+        settings = self.model.settings
+        if not isinstance(self.model, Aligner) or settings.threads == 1:
+            return False
+        return not settings.sources and "context" not in settings.sim
+
     def describe(self) -> str:
         if self._column is not None:
             return f"the probability of '{self.target.classes[self._column]}'"

@@ -4,12 +4,21 @@ import difflib
 
 from latalign.data.dataset import Splits
 from latalign.errors import InputError, warn
-from latalign.tasks import alignment, checking, classes, grading, ranking, records, similarity
+from latalign.tasks import (
+    alignment,
+    categories,
+    checking,
+    classes,
+    grading,
+    ranking,
+    records,
+    similarity,
+)
 from latalign.tasks.task import Task
 
 TASKS: dict[str, Task] = {
     task.name: task
-    for kind in (similarity, classes, records, grading, ranking, alignment, checking)
+    for kind in (similarity, classes, records, grading, categories, ranking, alignment, checking)
     for task in kind.TASKS
 }
 
