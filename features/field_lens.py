@@ -1,6 +1,6 @@
 """Reads pairs as records: each word's field, the words that count, and their cues."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import chain
 from typing import Any, Self, cast
@@ -9,12 +9,20 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.dataset import Pairs
+from latalign.data.field_columns import listed
 from latalign.data.fields import Fields, RecordText
 from latalign.errors import InputError, warn
 from latalign.features import fields as features
-from latalign.reading import records as r
+from latalign.features.amounts import amount_cues, find_amounts
 from latalign.reading.lens import Cue, Tokens, View
-from latalign.reading.record_spelling import BUCKETS, MOST_FIELDS, Rarities, compare, field_at
+from latalign.reading.record_spelling import (
+    BUCKETS,
+    MOST_FIELDS,
+    SHORTEST_CODE,
+    Rarities,
+    compare,
+    field_at,
+)
 from latalign.reading.records import Cues
 
 
@@ -36,7 +44,7 @@ class FieldLens:
                 "choose some with --text-a and --text-b"
             )
         if len(set(fields)) < len(fields):
-            raise InputError(f"two fields have the same name: {_listed(fields)}")
+            raise InputError(f"two fields have the same name: {listed(fields)}")
         records = [_as_record(text, fields, 0) for text in dict.fromkeys(chain(pairs.a, pairs.b))]
         lengths = np.diff([record.starts for record in records])
         # The first field that is about as often filled with words as any other.
@@ -63,7 +71,7 @@ class FieldLens:
             return pairs
         if None in given and len(self.fields) > 1:
             warn(
-                f"the model compares records with the fields {_listed(self.fields)}; "
+                f"the model compares records with the fields {listed(self.fields)}; "
                 f"a plain text is read as {self.fields[self._main]!r}, with the rest missing"
             )
         a, b = ([_as_record(t, self.fields, self._main) for t in s] for s in (pairs.a, pairs.b))
@@ -79,27 +87,24 @@ class FieldLens:
         words = spelling.words
         word = _word_at(words, record, field, offsets)
 
-        filled = features.Parts(words, words["field"], shape).sum() > 0
-        in_both = filled.all(axis=1)
+        letters = features.Parts(words, words["field"], shape).sum(words["letters"])
+        in_both = letters.all(axis=1)
         bits_in_both = (in_both << np.arange(shape[1])).sum(axis=1)[words["record"] // 2]
         # Where only one record has a value, a word counts if it turns up in another field.
         turns_up = (words["fields_of_other"] != 0) & (words["fields_of_own"] & bits_in_both == 0)
         counts = in_both[words["record"] // 2, words["field"]] | turns_up | (words["edits"] == 0)
         kept = in_both[pair, field] | np.append(counts, False)[word]
 
-        amounts, places = _amounts(tokens, (pair, side, field), filled.shape)
-        is_amount = ~np.isnan(amounts).any(axis=1)
-        is_text = ~is_amount[words["record"] // 2, words["field"]]
+        amounts = find_amounts(tokens, (pair, side, field), letters.shape)
+        is_text = ~amounts.both[words["record"] // 2, words["field"]]
         fields = features.Parts(words[is_text], words["field"][is_text], shape)
 
-        of_words = np.zeros((len(words) + 1, len(features.BY_STANDING | features.OF_WORDS)), "f4")
-        of_words[:-1][is_text] = features.word_cues(fields)
-        of_words /= np.maximum(np.bincount(word % len(of_words), None, len(of_words)), 1)[:, None]
-        cues = np.zeros((kept.sum(), of_words.shape[1] + len(features.OF_AMOUNTS)), np.float32)
-        cues[:, : of_words.shape[1]] = of_words[word[kept]]
-        closeness = features.amount_cues(amounts[:, 0][is_amount], amounts[:, 1][is_amount])
-        for own in places.transpose(1, 0, 2):
-            cues[np.cumsum(kept)[own[is_amount]] - 1, of_words.shape[1] :] = closeness
+        of_words = np.zeros((len(words), len(features.BY_STANDING | features.OF_WORDS)), np.float32)
+        of_words[is_text] = features.word_cues(fields)
+        of_amounts = np.zeros((len(kept), len(features.OF_AMOUNTS)), np.float32)
+        slips = _one_edit_apart(letters, spelling.likeness)[amounts.both]
+        of_amounts[amounts.tokens] = amount_cues(tokens, amounts, slips)[:, None]
+        cues = np.hstack([_spread(of_words, words, word, tokens)[kept], of_amounts[kept]])
 
         return View(
             kept,
@@ -115,8 +120,10 @@ class FieldLens:
         )
 
 
-def _listed(fields: Sequence[str]) -> str:
-    return ", ".join(map(repr, fields))
+def _one_edit_apart(letters: Array, likeness: Array) -> Array:
+    """(pair, field): for values of the same length, and too long for that to be chance."""
+    own, other = letters[:, 0], letters[:, 1]
+    return np.asarray((own == other) & (own > SHORTEST_CODE) & (np.rint((1 - likeness) * own) == 1))
 
 
 def _as_record(text: str, fields: Fields, main: int) -> RecordText:
@@ -126,8 +133,8 @@ def _as_record(text: str, fields: Fields, main: int) -> RecordText:
         return text
     if set(text.fields) != set(fields):
         raise InputError(
-            f"the model compares records with the fields {_listed(fields)}, "
-            f"but these have {_listed(text.fields)}"
+            f"the model compares records with the fields {listed(fields)}, "
+            f"but these have {listed(text.fields)}"
         )
     values = dict(zip(text.fields, text.values, strict=True))
     return RecordText(fields, [values[name] for name in fields])
@@ -141,14 +148,15 @@ def _word_at(words: Array, record: Array, field: Array, offsets: Array) -> Array
     return np.where((own_record == record) & (own_field == field), word, -1)
 
 
-def _amounts(
-    tokens: Tokens, slots: tuple[Array, Array, Array], shape: tuple[int, ...]
-) -> tuple[Array, Array]:
-    """(pair, side, field): the value of a field that is one amount, else NaN; and its token."""
-    content = np.flatnonzero(tokens.words["flags"][tokens.ids] & r.PUNCTUATION == 0)
-    slot = np.ravel_multi_index(slots, shape)[content]
-    alone = np.bincount(slot)[slot] == 1
-    amounts, places = np.full(shape, np.nan), np.zeros(shape, np.int64)
-    places.ravel()[slot[alone]] = content[alone]
-    amounts.ravel()[slot[alone]] = tokens.words["value"][tokens.ids[content[alone]]]
-    return amounts, places
+def _spread(cues: Array, words: Array, word: Array, tokens: Tokens) -> Array:
+    """The words' `cues` by token. A word may be several tokens, and a token several words."""
+    counts = np.bincount(word[word >= 0], minlength=len(words))
+    spread = np.zeros((len(word), cues.shape[1]), np.float32)
+    spread[word >= 0] = (cues / np.maximum(counts, 1)[:, None])[word[word >= 0]]
+    joined, spans = np.flatnonzero(counts == 0), tokens.scan.spans
+    pair, side = np.divmod(words["record"][joined].astype(np.int64), 2)
+    starts = ((side * (len(tokens.scan.first) // 2) + pair) << 32) + words["start"][joined]
+    token = np.searchsorted((tokens.owners << 32) + spans["end"], starts, side="right")
+    inside = np.append((tokens.owners << 32) + spans["start"], np.inf)[token] <= starts
+    np.add.at(spread, token[inside], cues[joined[inside]])
+    return spread

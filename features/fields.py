@@ -33,11 +33,12 @@ OF_WORDS = {
 OF_AMOUNTS = {
     "two amounts": Cue("Both values are numbers, prices or dates.", -0.3),
     "equal amounts": Cue("The two amounts are equal."),
-    "ratio": Cue("The smaller amount over the larger.", 0.2),
+    "ratio": Cue("The smaller amount over the larger; for dates, 0 at ten years apart.", 0.2),
     "within a quarter": Cue("The ratio of the amounts, to the 4th power.", 0.2),
     "within a few percent": Cue("The ratio of the amounts, to the 32nd power.", 0.1),
     "a few units apart": Cue("Near 1 for amounts, years or days that differ by about 1.", 0.1),
     "a few dozen units apart": Cue("Near 1 for amounts or days that differ by less than 30."),
+    "one digit differs": Cue("Two long numbers or dates differ as by a slip of the finger."),
     "one amount is zero": Cue("Just one amount is 0, which often stands for a missing one."),
 }
 OF_TEXTS = {
@@ -133,25 +134,6 @@ def word_cues(fields: Parts) -> Array:
         "unknown code": rare_code * (edits > 2),
     }
     return in_order(BY_STANDING | OF_WORDS, cues)
-
-
-def amount_cues(first: Array, second: Array) -> Array:
-    """(amount, cue), halved since each of the two amounts carries them."""
-    gap, size = np.abs(first - second), np.maximum(np.abs(first), np.abs(second))
-    one_zero = (first == 0) != (second == 0)
-    known = (first != 0) & (second != 0)
-    ratio = known * np.maximum(1 - gap / np.maximum(size, np.finfo(float).tiny), 0)
-    cues = {
-        "two amounts": known,
-        "equal amounts": known & (gap == 0),
-        "ratio": ratio,
-        "within a quarter": ratio**4,
-        "within a few percent": ratio**32,
-        "a few units apart": known / (1 + gap),
-        "a few dozen units apart": known / (1 + gap / 30),
-        "one amount is zero": one_zero,
-    }
-    return in_order(OF_AMOUNTS, cues) / 2
 
 
 def field_terms(fields: Parts, spelling: Comparison) -> Array:

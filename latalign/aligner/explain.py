@@ -13,6 +13,7 @@ from latalign.aligner.names import Names
 from latalign.aligner.splitting import Shares, Splitter
 from latalign.arrays import Array
 from latalign.data.dataset import Label, Pairs, Target
+from latalign.data.references import Reference
 from latalign.explanation.alignment import Alignment, Link, Term, Token
 from latalign.explanation.difference import Difference
 from latalign.features.catalogue import FEATURE_COUNT
@@ -21,6 +22,7 @@ from latalign.learning.model_state import ModelState
 from latalign.learning.points import exchange
 from latalign.learning.workspace import Workspace
 from latalign.reading.lens import Lens
+from latalign.reading.questions import QuestionLens
 from latalign.reading.reader import Reading
 
 VECTOR_INPUTS = "word vectors"
@@ -97,6 +99,9 @@ class Explainer:
         raw, shares = work.raw[np.newaxis], self.splitter.split(work)
         scores, names = self.head.decode(raw), self._names_of(shares)
         baselines, rates = exchange(self.head, raw, self.splitter.bias)
+        lens = self.lens
+        if not lens and isinstance(texts[0], Reference):
+            lens = LensReasons(QuestionLens(), self.weights.dense)
 
         def view(index: int, prediction: Label) -> Alignment:
             """For the class with this index, or the one score."""
@@ -115,9 +120,9 @@ class Explainer:
                 explained_class=target.classes[explained] if target.classes else None,
             )
             alignment = replace(alignment, differences=self._differences(alignment, layout, work))
-            if not self.lens:
+            if not lens:
                 return alignment
-            alignment = self.lens.completed(alignment)
+            alignment = lens.completed(alignment)
             return replace(alignment, links=in_reading_order(list(alignment.links)))
 
         if target.kind != "classification":

@@ -17,6 +17,7 @@ from latalign.aligner.effects import ScoredPair, features_of, measure_effects
 from latalign.aligner.explain import Explainer, layout_of
 from latalign.aligner.lenses import lens_for, shared_cues
 from latalign.aligner.names import Names
+from latalign.aligner.references import with_best_references
 from latalign.aligner.settings import AlignerSettings, aligner_settings
 from latalign.aligner.shell import AligningModel
 from latalign.aligner.starting import plans_for, with_cues
@@ -66,9 +67,8 @@ class Aligner(AligningModel):
         reader, starts = self._prepare(train, init)
         trainer = AlignerTrainer(self.method, self.settings, reader, progress)
         learn = partial(train_epochs, seed=self.settings.seed)
-        self._adopt(
-            reader, trainer.fit(learn, _fitted(reader, train), dev and _fitted(reader, dev), starts)
-        )
+        ready = partial(self._ready_data, reader, starts[0])
+        self._adopt(reader, trainer.fit(learn, ready(train), dev and ready(dev), starts))
         self._sample(train.pairs)
 
     def partial_fit(self, data: Dataset, *, init: Model | None = None) -> None:
@@ -85,7 +85,7 @@ class Aligner(AligningModel):
             reader, (*_, start) = self._prepare(data, init)
         trainer = AlignerTrainer(self.method, self.settings, reader, silent)
         learn = partial(train_epochs, seed=self.settings.seed)
-        self._adopt(reader, trainer.learn_more(learn, start, _fitted(reader, data)))
+        self._adopt(reader, trainer.learn_more(learn, start, self._ready_data(reader, start, data)))
         self._sample(data.pairs, keep_earlier=True)
 
     @property
@@ -216,6 +216,13 @@ class Aligner(AligningModel):
     def _solver(self) -> Solver | None:
         return self._trained.plan.solver
 
+    def _ready(self, reader: Reader, model: ModelState, pairs: Pairs) -> Pairs:
+        """The pairs in the form that `reader` needs, each with one reference at most."""
+        return reader.fitted(with_best_references(pairs, reader, model, self.settings.token_limit))
+
+    def _ready_data(self, reader: Reader, model: ModelState, data: Dataset) -> Dataset:
+        return replace(data, pairs=self._ready(reader, model, data.pairs))
+
     def _read(self, pairs: Pairs) -> Reading:
         return self._reader.read(pairs, self.settings.token_limit)
 
@@ -227,7 +234,7 @@ class Aligner(AligningModel):
 
     def _map(self, work: Callable[[Pairs], Result], pairs: Pairs) -> list[Result]:
         self._check_lengths(pairs)
-        pairs = self._reader.fitted(pairs)
+        pairs = self._ready(self._reader, self._trained, pairs)
         # The ILP holds the interpreter.
         alone = self._solver is not None or not reads_on_any_thread(self._reader)
         return map_batches(work, pairs, 1 if alone else self.settings.threads)
@@ -252,7 +259,7 @@ class Aligner(AligningModel):
     def _scored(
         self, pairs: Pairs, link: Sequence[Ends] = (), unlink: Sequence[Ends] = ()
     ) -> Iterator[ScoredPair]:
-        pairs = self._reader.fitted(pairs)
+        pairs = self._ready(self._reader, self._trained, pairs)
         reading = self._read(pairs)
         scorer, work = self._scorer, new_workspace(reading.corpus, self._scorer.network)
         for index in range(len(pairs)):
@@ -264,10 +271,6 @@ class Aligner(AligningModel):
                 impose(scorer, reading.corpus, index, work, solver)
             score_one(scorer, reading.corpus, index, work)
             yield ScoredPair(pairs, reading, index, work)
-
-
-def _fitted(reader: Reader, data: Dataset) -> Dataset:
-    return replace(data, pairs=reader.fitted(data.pairs))
 
 
 def _widened(head: Head, data: Dataset) -> Head:

@@ -22,6 +22,8 @@ class Origin(NamedTuple):
     """The names of the fields, if the pairs were of records."""
     question: str | None = None
     """If the pairs were graded answers, the column of their questions, or "" without one."""
+    general: bool = False
+    """Whether the model is meant for any pairs, so that a file's columns say what they are."""
 
     def including(self, data: Dataset) -> "Origin":
         own = described(data.pairs)

@@ -81,7 +81,7 @@ def recognised(columns: Sequence[Column], trained: Origin | None, source: str) -
         chosen = fields if several and any(twin.a.is_text for twin in fields) else []
     found = [twin.a.index for twin in chosen], [twin.b.index for twin in chosen]
     if not chosen:
-        graded = trained is None or trained.question is not None
+        graded = trained is None or trained.general or trained.question is not None
         answers = None if plain else _two_answers(columns) or _roles(columns)
         if answers and graded:
             answers = _references_like(columns, *answers), answers[1]
@@ -115,7 +115,7 @@ def with_roles(
                 "words that only repeat the question earn marks"
             )
         return Sides(a, b, graded=True, question=question)
-    if trained is None and len(b) == 1 and _are_references(columns, found):
+    if (trained is None or trained.general) and len(b) == 1 and _are_references(columns, found):
         question = _question(free)
         if question is not None or (len(a) > 1 and a == _references_like(columns, a[:1], b)):
             return Sides(a, b, graded=True, question=question)

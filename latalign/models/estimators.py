@@ -10,6 +10,7 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Label
 from latalign.data.python_input import as_pairs
+from latalign.data.sides import reference
 from latalign.embeddings.glossary import read_glossary
 from latalign.errors import InputError, warn
 from latalign.explanation.alignment import Alignment
@@ -50,9 +51,10 @@ class _Aligning(PairEstimator):
 
     def align(
         self,
-        a: str,
-        b: str,
+        a: Any,
+        b: Any,
         *,
+        question: str | None = None,
         link: Iterable[Ends] = (),
         unlink: Iterable[Ends] = (),
         pretokenized: bool = False,
@@ -60,11 +62,12 @@ class _Aligning(PairEstimator):
         """Why a pair gets its score.
 
         Args:
-            a, b: The two texts.
+            a, b: The two texts, or two records as dicts.
+            question: The question that `b` answers. `a` is then a reference, or a list of them.
             link, unlink: Links to force and to forbid, each a pair of words or of token indices.
             pretokenized: Take the runs between white space as the tokens.
         """
-        pair = as_pairs([(a, b)])
+        pair = as_pairs([(a if question is None else reference([a], question), b)])
         return explainer(self._fitted).align(
             pair.a[0], pair.b[0], link=link, unlink=unlink, pretokenized=pretokenized
         )
@@ -154,7 +157,7 @@ class _Aligning(PairEstimator):
         if not hasattr(model, "partial_fit"):
             raise InputError(f"the method '{self.method}' cannot learn incrementally")
         if fitted:
-            data = self._dataset_for(model.target, model.origin.columns, X, y, groups, weights)
+            data = self._dataset_for(model.target, model.origin, X, y, groups, weights)
             model.partial_fit(data)
         else:
             model.partial_fit(data := first or self._dataset(X, y, groups, weights), init=start)

@@ -57,6 +57,7 @@ def load_model(path: PathLike | None = None, **options: Any) -> Model:
         arrays.pop(_DIGESTS),
         tuple(document.get("fields", ())),
         document.get("question"),
+        general=file == BUILTIN_MODEL,
     )
     state = State(document["config"], arrays)
     model = model_class(method, target.kind).restore(method, target, state, given)
