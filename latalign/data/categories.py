@@ -1,6 +1,13 @@
 """Texts that come with a category, such as an intent or the id of a frequent question."""
 
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any, Self
+
+from latalign.data.class_names import class_key, list_classes
+from latalign.errors import warn
+from latalign.tables.cells import LONGEST_NAME, Cell, text_of
 
 
 class Example(str):
@@ -17,3 +24,22 @@ class Example(str):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (str(self), self.category)
+
+
+def category_of(cell: Cell) -> str:
+    """The name in a cell, without the differences that cannot be seen. Empty if there is none."""
+    name = " ".join(text_of(cell).split())
+    return unicodedata.normalize("NFC", name) if len(name) <= LONGEST_NAME else name
+
+
+def warn_of_lookalikes(categories: Iterable[str], source: str) -> None:
+    """They are not merged, since ids such as "aB3" and "Ab3", or "07" and "7", may well differ."""
+    spellings = defaultdict(list)
+    for name in dict.fromkeys(categories):
+        spellings[class_key(name)].append(name)
+    if alike := [names for names in spellings.values() if len(names) > 1]:
+        more = f" (and {len(alike) - 1:,} more like them)" * (len(alike) > 1)
+        warn(
+            f"{source}: {list_classes(alike[0])} count as different categories{more}; "
+            "if they are one, spell them alike"
+        )

@@ -7,6 +7,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from latalign.data.fields import Fields
+from latalign.data.sides import field_text
 from latalign.errors import InputError
 from latalign.tables import names
 from latalign.tables.profile import Column
@@ -91,7 +92,7 @@ def _only_repeats(twin: Twin, found: Sequence[Twin]) -> bool:
     """Whether each of its cells is some of the others joined, as in a sample from `match`."""
     others = [other.a.cells for other in found if other is not twin]
     for text, *values in zip(twin.a.cells, *others, strict=True):
-        for value in sorted(values, key=len, reverse=True):
+        for value in sorted([*values, *map(field_text, values)], key=len, reverse=True):
             text = text.replace(value, "", 1)
         if text.strip():
             return False

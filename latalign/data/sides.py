@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 from latalign.data.fields import Fields, RecordText
@@ -10,8 +11,16 @@ from latalign.data.references import Reference
 from latalign.tables import names
 from latalign.tables.cells import Cell, Row, text_of
 
-# Three decimals are left alone: they may be thousands, as in the German 1.500.
-_PADDED_DECIMAL = re.compile(r"-?\d+\.\d?0")
+_LONGEST_NUMBER = 30
+_NARROW = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
+_ERRORS = frozenset(("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#N/A"))
+_EXPONENT = re.compile(r"-?\d(\.\d+[eE][-+]?|[eE][-+])[01]?\d")
+_GROUPED = re.compile(
+    r"(?P<whole>-?[1-9]\d{0,2}(?P<mark>[.,'’ \xa0\u2009\u202f])\d{3}(?:(?P=mark)\d{3})*)"
+    r"(?:(?!(?P=mark))[.,](?P<part>\d+))?"
+)
+# Three decimals are left alone: they may be thousands, as in 1,500 and the German 1.500.
+_DECIMAL = re.compile(r"(-?\d+)[.,](\d\d?|\d{4,})")
 
 
 class Sides(NamedTuple):
@@ -51,13 +60,28 @@ def reference(cells: Iterable[Cell], question: str) -> Reference:
 
 
 def field_text(cell: Cell) -> str:
-    """A field's value, written alike whether a file holds it as text or a data frame as a type."""
+    """A field's value, written alike however a spreadsheet or a data frame holds it."""
     if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
         return cell.date().isoformat()
     text = _text(cell).strip()
-    if _PADDED_DECIMAL.fullmatch(text):
-        return text.rstrip("0").removesuffix(".")
-    return text
+    if text in _ERRORS:
+        return ""
+    return _plain_number(text) if len(text) <= _LONGEST_NUMBER and text[-1:].isdigit() else text
+
+
+def _plain_number(written: str) -> str:
+    """1234.5 for 1.234,50 or 1.2345E+03. What may be a code or a phone number stays as it is."""
+    text = written.translate(_NARROW)
+    if _EXPONENT.fullmatch(text):
+        return f"{Decimal(text).normalize():f}"
+    grouped = _GROUPED.fullmatch(text)
+    if grouped and (grouped["part"] or grouped["mark"] not in "., "):
+        whole, part = grouped["whole"].replace(grouped["mark"], ""), grouped["part"] or ""
+    elif decimal := _DECIMAL.fullmatch(text):
+        whole, part = decimal.groups()
+    else:
+        return text
+    return f"{whole}.{part}".rstrip("0").removesuffix(".")
 
 
 def joined_text(row: Row, columns: Sequence[int]) -> str:

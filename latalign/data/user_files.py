@@ -11,6 +11,7 @@ import numpy as np
 from latalign.data import judgements
 from latalign.data.class_names import list_classes
 from latalign.data.dataset import Dataset, Kind, Label, Pairs, Target
+from latalign.data.fields import RecordText
 from latalign.data.label_columns import as_scores, infer_kind, label_column, read_labels
 from latalign.data.labels import infer_target, labelled
 from latalign.data.layout import Layout, find_column, named_column
@@ -18,7 +19,7 @@ from latalign.data.pair_tables import PairTable, pairs_in
 from latalign.errors import InputError, warn
 from latalign.storage import PathLike
 from latalign.tables import names
-from latalign.tables.cells import Cell, Row, text_of
+from latalign.tables.cells import Cell, Row, is_empty, number_of, text_of
 from latalign.tables.profile import Column, profile
 from latalign.tables.source import Source
 from latalign.tables.table import Table, Tally
@@ -182,6 +183,9 @@ def _gather(file: PairTable, columns: Sequence[int | None]) -> tuple[Pairs, list
 
 def _is_total(a: str, b: str, row: Row) -> bool:
     """Whether this is a spreadsheet's sum or average, whose number is no label."""
+    if isinstance(a, RecordText):
+        words = (text_of(cell) for cell in row if not is_empty(cell) and number_of(cell) is None)
+        return bool(_TOTAL.fullmatch(next(words, ""))) and next(words, None) is None
     if (a and b) or ((a or b) and not _TOTAL.fullmatch(a or b)):
         return False
     return any(_TOTAL.fullmatch(text_of(cell)) for cell in row)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latalign.data.categories import Example
+from latalign.data.categories import Example, category_of, warn_of_lookalikes
 from latalign.data.dataset import Pairs, Target
 from latalign.data.layout import Layout, named_column
 from latalign.data.sides import joined_text
@@ -19,7 +19,6 @@ from latalign.matching.scorer import MatchScorer
 from latalign.matching.text_columns import Source
 from latalign.models.protocol import Model, fit_for_user
 from latalign.progress import Progress
-from latalign.tables.cells import text_of
 from latalign.tables.table import Tally
 from latalign.tasks.categories import hard_pairs
 from latalign.text.tokenizer import check_lengths
@@ -52,7 +51,7 @@ def read_examples(path: str, layout: Layout, category: str, truncate: bool, note
         raise InputError(f"{table.columns[source.category]!r} cannot be both text and category")
     texts, lines, blank = [], [], Tally()
     for number, row in table.records():
-        text, name = joined_text(row, source.text), text_of(row[source.category]).strip()
+        text, name = joined_text(row, source.text), category_of(row[source.category])
         if text.strip() and name:
             texts.append(Example(text, name))
             lines.append(number)
@@ -61,6 +60,7 @@ def read_examples(path: str, layout: Layout, category: str, truncate: bool, note
     blank.warn("without a text or without a category, left out")
     if not texts:
         raise InputError(f"{table.name} holds no text with a category")
+    warn_of_lookalikes((text.category for text in texts), table.name)
     if not truncate:
         check_lengths(Pairs(texts, [""] * len(texts), source=table.source, lines=np.array(lines)))
     note(

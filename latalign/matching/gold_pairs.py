@@ -1,5 +1,6 @@
 """Reading a table of known partners, whose two columns name rows by id, by number or by text."""
 
+import re
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from latalign.tables.profile import profile
 from latalign.tables.table import Table, Tally
 
 _ROW_NUMBERS = (("query_row", "candidate_row"), ("row_a", "row_b"))
+_POINT_ZERO = re.compile(r"\A(\d+)\.0\Z")
 _LABELS = [[word] for word in CLASS - {"category", "class"}]
 
 
@@ -119,4 +121,5 @@ def _found(sides: Sequence[_Reference]) -> int:
 
 
 def _key(cell: Cell) -> str:
-    return text_of(cell).strip()
+    """A column of ids that has a gap is saved by pandas as 12.0, 13.0…"""
+    return _POINT_ZERO.sub(r"\1", text_of(cell).strip())

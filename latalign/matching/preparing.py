@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from latalign.data.categories import category_of, warn_of_lookalikes
 from latalign.data.layout import named_column
 from latalign.errors import InputError, warn
 from latalign.matching.fields import Note, as_records, collections_for, look_like_records
@@ -80,7 +81,9 @@ def _with_category(sources: Sequence[Source], options: Options) -> Sequence[Sour
     options.check_collections(len(sources))
     if options.by is None:
         return sources
-    name = sources[-1].table.columns[named_column(sources[-1].table, options.by)]
+    table = sources[-1].table
+    name = table.columns[column := named_column(table, options.by)]
+    warn_of_lookalikes((category_of(row[column]) for row in table.rows()), table.name)
     return [
         replace(s, category=s.table.columns.index(name)) if name in s.table.columns else s
         for s in sources

@@ -11,7 +11,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.data.fields import Fields, RecordText
-from latalign.data.sides import joined_text
+from latalign.data.sides import field_text, joined_text
 from latalign.errors import InputError, warn
 from latalign.models.lengths import LengthWatch
 from latalign.models.protocol import Model
@@ -53,7 +53,8 @@ class Collection:
     def __iter__(self) -> Iterator[Entry]:
         """The rows, read anew."""
         for number, (place, row) in enumerate(self.table.records()):
-            values = [joined_text(row, columns) for columns in self.text_columns]
+            cells = list(map(field_text, row)) if self.fields else row
+            values = [joined_text(cells, columns) for columns in self.text_columns]
             text = RecordText(self.fields, values) if self.fields else values[0]
             yield Entry(number, place, row, text)
 
