@@ -7,8 +7,8 @@ from latalign.data.dataset import Pairs
 from latalign.explanation.groups import GROUP_MEANINGS
 from latalign.features.field_lens import FieldLens
 from latalign.features.fields import features_for
+from latalign.features.grading_lens import GradingLens
 from latalign.features.links import LINK
-from latalign.features.question_lens import QuestionLens
 from latalign.features.unaligned import UNALIGNED
 from latalign.features.whole_pair import WHOLE_PAIR
 from latalign.gold_links.passes import known_columns
@@ -39,7 +39,7 @@ def feature_page() -> str:
     corpus = Reader(Resources(), Vocabulary(), symmetric=False).read(Pairs([], [])).corpus
     of_gold_links = ((c.name, c.group, c.meaning) for c in known_columns(corpus))
     of_records = ((name, FieldLens.group, cue.meaning) for name, cue in features_for(()).items())
-    of_answers = ((n, QuestionLens.group, c.meaning) for n, c in QuestionLens.features.items())
+    of_answers = ((n, GradingLens.group, c.meaning) for n, c in GradingLens.features.items())
     groups = "".join(f"| `{name}` | {meaning} |\n" for name, meaning in GROUP_MEANINGS.items())
     sections = [
         f"## Groups\n\n| group | is about |\n|---|---|\n{groups}",
