@@ -128,3 +128,20 @@ except ImportError as error:
     )
     assert done.returncode == 0, done.stderr
     assert done.stderr.count('pip install ".[neural]"') == 2
+
+
+@needs_torch
+def test_a_pair_counts_by_its_weight():
+    """Every pair is given with both scores, so the weights decide which one is learned."""
+    from latalign.neural import SiameseRegressor
+
+    texts = pairs_of("similarity", 40, 0).pairs
+    pairs, scores = [*zip(texts.a, texts.b, strict=True)] * 2, np.repeat([0.0, 5.0], 40)
+    low, high = (
+        SiameseRegressor("avg", epochs=3, n_jobs=1)
+        .fit(pairs, scores, sample_weight=np.where(scores, share, 1 - share))
+        .predict(pairs)
+        .mean()
+        for share in (0.05, 0.95)
+    )
+    assert low + 1 < high

@@ -70,7 +70,7 @@ def test_the_page_gives_the_figures_and_the_worst_pairs_first(browser, show, mod
     scores = show(model, demo)
     assert tiles(browser)["Pearson r"] == f"{np.corrcoef(scores, demo.labels)[0, 1]:.3f}"
     assert browser.texts("header code") == [fingerprint(model)]
-    assert {"Predicted against gold", "Error by gold range", "Strongest weights"} < set(
+    assert {"Predicted against gold", "Error by gold range", "Features", "Totals by group"} < set(
         browser.texts("h2")
     )
     worst = np.argsort(-np.abs(scores - demo.labels), kind="stable")

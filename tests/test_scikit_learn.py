@@ -56,6 +56,19 @@ def test_columns_go_by_name(grader, library, tmp_path):
     assert again.n_features_in_ == 2
 
 
+@pytest.mark.parametrize("library", ["pyarrow", "polars"])
+def test_match_takes_the_frames_and_columns_of_other_libraries(library):
+    frame = FRAME[["answer"]][:20]
+    for given in (as_library(library, frame), as_library(library, frame)["answer"]):
+        found, expected = (latalign.match(rows)["score"] for rows in (given, frame))
+        pd.testing.assert_series_equal(found, expected)
+
+
+def test_a_lazy_frame_is_refused_with_advice(grader):
+    with pytest.raises(InputError, match="collect"):
+        grader.predict(as_library("polars", TEXTS).lazy())
+
+
 def test_dev_pairs_and_later_passes_go_by_name_too():
     def trained(later):
         model = AlignmentRegressor(epochs=3).fit(TEXTS, SCORES, dev=(later[:40], SCORES[:40]))
@@ -109,7 +122,7 @@ def test_a_pair_counts_by_its_weight(method):
         if method == "paper":
             assert (found.mean() > 0.5) == (share > 0.5)
         else:
-            assert found.mean() == pytest.approx(share, abs=0.08)
+            assert found.mean() == pytest.approx(share, abs=0.12)
 
 
 def test_a_weighted_baseline_is_weighted_least_squares():

@@ -62,7 +62,7 @@ def match(
     "threshold", and with `gold` the figures under "gold".
 
     Args:
-        queries: A list of texts, a Series or a DataFrame.
+        queries: A list of texts, a Series or a DataFrame, also of polars or pyarrow.
         candidates: The same. Without them, the queries are matched among themselves.
         model: A fitted estimator or a path; by default the built-in model.
         top: The most partners for a query; by default 3.
@@ -153,7 +153,13 @@ def _series(cells: list[Any], dtype: Any) -> "pd.Series[Any]":
         return pd.Series(cells, dtype=object)
 
 
+def _in_pandas(given: Any) -> Any:
+    """A frame or a column of polars or pyarrow as that of pandas; anything else as it is."""
+    return given.to_pandas() if hasattr(given, "to_pandas") else given
+
+
 def _source(given: Any, role: str, option: str, named: Columns, also_try: Columns = None) -> Source:
+    given = _in_pandas(given)
     if isinstance(given, str | bytes | Mapping | Set) or not isinstance(given, Iterable):
         raise InputError(
             f"the {role} must be a list of texts, a Series or a DataFrame, "
@@ -178,7 +184,7 @@ def _table(frame: pd.DataFrame, name: str, is_typed: bool = False) -> Table:
 def _known_partners(gold: Any) -> Table:
     if isinstance(gold, str | os.PathLike):
         return read_table(gold)
-    if not isinstance(gold, pd.DataFrame):
+    if not isinstance(gold := _in_pandas(gold), pd.DataFrame):
         try:
             pairs = [(a, b) for a, b in (gold.items() if isinstance(gold, Mapping) else gold)]
         except (TypeError, ValueError):

@@ -14,8 +14,16 @@ from latalign.tables.profile import Column
 
 def column_names(frame: Any) -> list[Any] | None:
     """None if this is no frame."""
+    if type(frame).__name__ == "LazyFrame":
+        raise InputError("a lazy frame has no rows yet; pass frame.collect()")
     names = getattr(frame, "column_names", getattr(frame, "columns", None))
     return None if names is None else list(names)
+
+
+def column_cells(frame: Any, index: int) -> list[Any]:
+    if hasattr(frame, "column_names"):
+        return list(frame.column(index).to_pylist())
+    return list(getattr(frame, "iloc", frame)[:, index].to_list())
 
 
 def chosen_columns(

@@ -14,7 +14,7 @@ from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Kind, Label, Pairs, Target
 from latalign.data.field_columns import is_id
 from latalign.data.fields import RecordText, as_records
-from latalign.data.frames import chosen_columns, column_names, ordered_categories
+from latalign.data.frames import chosen_columns, column_cells, column_names, ordered_categories
 from latalign.data.labels import infer_target, labelled
 from latalign.data.origin import Origin
 from latalign.data.references import Reference
@@ -43,7 +43,7 @@ def as_pairs(
             raise InputError(f"question={question!r} names a column, so the pairs must be a frame")
         return _pairs_of_rows(X)
     header = [name if isinstance(name, str) else "" for name in labels]
-    cells = [_cells(X, index) for index in range(len(header))]
+    cells = [column_cells(X, index) for index in range(len(header))]
     sample = [_with_gaps(row) for row in islice(zip(*cells, strict=True), _ROWS_EXAMINED)]
     sides = chosen_columns(profile_rows(header, sample), trained, symmetric, question)
     if len(sides.used) == 2 and not (sides.fields or sides.graded):
@@ -107,12 +107,6 @@ def as_dataset(
             positive=_plain(positive),
         )
     return replace(labelled(pairs, labels, target, queries), weights=weights)
-
-
-def _cells(frame: Any, index: int) -> list[Any]:
-    if hasattr(frame, "column_names"):
-        return list(frame.column(index).to_pylist())
-    return list(getattr(frame, "iloc", frame)[:, index].to_list())
 
 
 def _with_gaps(row: Iterable[Any]) -> list[Any]:
@@ -202,7 +196,7 @@ def _text(value: Any, index: int, side: str) -> str:
 def _column(values: Any, noun: str, pairs: Pairs, any_type: bool = False) -> list[Any]:
     """One plain Python value a pair."""
     if len(column_names(values) or ()) == 1:
-        values = _cells(values, 0)
+        values = column_cells(values, 0)
     if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
         raise InputError(f"the {noun}s must be a list or array, not {type(values).__name__}")
     if hasattr(values, "to_pylist") and not hasattr(values, "column_names"):
