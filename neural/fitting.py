@@ -1,6 +1,7 @@
 """From labelled pairs to a trained predictor."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -80,11 +81,13 @@ def calibrate(
     data = dev if dev is not None and enough else train
     data = data.take(np.arange(0, len(data), 1 + len(data) // _MOST_PAIRS_TO_CALIBRATE))
     outputs = predictor.predict(predictor.prepare(data.pairs))
-    spread = max(outputs.std(), 1e-6)
-    fitted = np.mean((outputs - outputs.mean()) * (data.labels - data.labels.mean())) / spread**2
+    mean = partial(np.average, weights=data.weights)
+    centre, level = mean(outputs), mean(data.labels)
+    spread = max(mean((outputs - centre) ** 2) ** 0.5, 1e-6)
+    fitted = mean((outputs - centre) * (data.labels - level)) / spread**2
     # The line always rises, so that it never reverses or erases the network's order.
     slope = float(max(fitted, 1e-3 * data.labels.std() / spread))
-    return float(data.labels.mean() - slope * outputs.mean()), slope
+    return float(level - slope * centre), slope
 
 
 def _inherit(

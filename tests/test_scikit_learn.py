@@ -64,6 +64,11 @@ def test_match_takes_the_frames_and_columns_of_other_libraries(library):
         pd.testing.assert_series_equal(found, expected)
 
 
+def test_a_baseline_has_no_weights_to_offer():
+    model = AlignmentRegressor("tfidf").fit(PAIRS, SCORES)
+    assert not hasattr(model, "feature_importances_") and not hasattr(model, "coef_")
+
+
 def test_a_lazy_frame_is_refused_with_advice(grader):
     with pytest.raises(InputError, match="collect"):
         grader.predict(as_library("polars", TEXTS).lazy())

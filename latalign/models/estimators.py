@@ -45,6 +45,10 @@ _PARAMETERS = f"""
 {COMMON_PARAMETERS}"""
 
 
+class _NoSuchAttributeError(InputError, AttributeError):
+    """So that `hasattr`, by which scikit-learn asks for weights, says no."""
+
+
 class _Aligning(PairEstimator):
     def __init__(self, method: str = DEFAULT_METHOD, **parameters: Any) -> None:
         super().__init__(method, **parameters)
@@ -102,6 +106,7 @@ class _Aligning(PairEstimator):
     @property
     def feature_importances_(self) -> Array:
         """Each feature's share of the summed effects, in the order of the rows of `effects()`."""
+        self._require_weights()
         sizes = self.effects()["effect"].to_numpy()
         return np.asarray(sizes / (sizes.sum() or 1.0))
 
@@ -120,6 +125,7 @@ class _Aligning(PairEstimator):
     @property
     def coef_(self) -> Array:
         """The weight vector; for classes, a row for each of `classes_`."""
+        self._require_weights()
         values = self.weights().iloc[:, 2:].to_numpy().T
         return np.asarray(values[0] if len(values) == 1 else values)
 
@@ -148,6 +154,12 @@ class _Aligning(PairEstimator):
             opposites = [*listed, *opposites]
         explainer(self._fitted).add_glossary(synonyms, opposites)
         return self
+
+    def _require_weights(self) -> None:
+        try:
+            explainer(self._fitted)
+        except InputError as error:
+            raise _NoSuchAttributeError(error) from None
 
     def _partial_fit(
         self, X: Any, y: Any, groups: Any = None, weights: Any = None, first: Dataset | None = None
