@@ -95,7 +95,7 @@ def test_the_full_text_shows_every_reason_and_the_sum(guitar):
 def test_a_class_is_explained_against_the_runner_up(classified):
     text = classified.to_text(full=True)
     assert "Why contradiction and not neutral" in text
-    assert "contradiction: 50.0%, neutral: 40.0%," in text
+    assert "contradiction (50.0%; neutral: 40.0%, entailment: 10.0%)" in text
     assert row(text, "3 not")[2:4] == ["-1.000", "-1.125"]
     assert row(text, "bias")[1:] == ["-0.500", "-0.250"]
     assert row(text, "raw score")[1:] == ["+0.750", "+0.250"]

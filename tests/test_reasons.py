@@ -11,10 +11,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from demo_data import AWKWARD, PAIRS, SCORES, TEST, fitted
-from made_up_alignments import build
+from made_up_alignments import build, tokens
 
 from latalign import AlignmentClassifier, load
 from latalign.aligner import model as aligner
+from latalign.aligner.differences import from_links
 from latalign.data.dataset import Target
 from latalign.data.python_input import as_pairs
 from latalign.explanation.difference import Difference
@@ -23,6 +24,8 @@ from latalign.explanation.summary import summary
 from latalign.learning import objectives
 from latalign.learning.heads import Head
 from latalign.learning.points import exchange
+
+FIRST_BUILT_IN = Path(__file__).with_name("saved_models") / "first-built-in" / "similarity.latalign"
 
 
 def test_the_printed_numbers_add_up_to_the_printed_prediction():
@@ -78,7 +81,34 @@ def test_every_view_shows_whole_words(a, b, word_a, word_b):
         assert re.search(rf"\d {word_a} +[\d,]+ {word_b} ", text)
     chips = re.findall(r'class="word">(.*?)<', alignment.to_svg().replace("&#x27;", "'"))
     assert sorted(chips) == sorted(f"{a} {b}".split())
-    assert not re.search(r"\b(wo|ca|n['’]t)\b", summary(alignment))
+    said = " ".join([*map(str, alignment.differences), reasons_of(load(), a, b)])
+    assert not re.search(r"\b(wo|ca|n['’]t)\b", said)
+
+
+@pytest.mark.parametrize("saved", [None, FIRST_BUILT_IN], ids=["today's", "the first"])
+@pytest.mark.parametrize(
+    ("a", "b", "words"),
+    [
+        ("We won't sail", "We can't sail", "won't → can't"),
+        ("The pier is open", "The pier isn't open", "is → isn't"),
+        ("You cannot moor here", "You can moor here", "cannot → can"),
+        ("我爱你", "我不爱你", "added “不”"),
+    ],
+)
+def test_a_difference_has_whole_words_and_no_more(saved, a, b, words):
+    (difference,) = load(saved).align(a, b).differences
+    assert str(difference) == f"{difference.kind}: {words}"
+
+
+def test_a_negation_with_a_hyphen_shows_the_word_that_it_denies():
+    (difference,) = load().align("The paint is toxic", "The paint is non-toxic").differences
+    assert str(difference) == "negation: toxic → non-toxic"
+
+
+def test_a_link_of_several_words_is_one_difference():
+    a, b = tokens("he kicked the bucket"), tokens("he passed away")
+    (found,) = from_links((a, b), [([0], [0]), ([1, 2, 3], [1, 2])])
+    assert str(found) == "replaced: kicked the bucket → passed away"
 
 
 def test_reasons_name_no_article_or_full_stop():

@@ -9,6 +9,7 @@ from latalign.arrays import Array
 from latalign.data.dataset import Pairs
 from latalign.explanation.alignment import Token
 from latalign.explanation.difference import Difference, Kind
+from latalign.explanation.words import whole_word
 from latalign.learning.workspace import Ledger
 from latalign.reading import records as r
 from latalign.reading.reader import Reading
@@ -111,11 +112,11 @@ def from_links(
         if mark == r.LEFT_OVER and {*telling} & {*NEGATIONS, "n't"}:
             mark = r.DENIED
         for side, own in enumerate(link):
-            ends += [(side, index, number, mark) for index in own]
+            ends += [(side, own[0], own[-1], number, mark)] if own else []
     ends.sort()
-    first = {(side, number): k for k, (side, _, number, _) in reversed(list(enumerate(ends)))}
-    places = [(side, range(index, index + 1)) for side, index, _, _ in ends]
-    partners = [first.get((1 - side, number), NULL) for side, _, number, _ in ends]
+    numbered = {(side, number): k for k, (side, _, _, number, _) in enumerate(ends)}
+    places = [(side, range(first, last + 1)) for side, first, last, _, _ in ends]
+    partners = [numbered.get((1 - side, number), NULL) for side, _, _, number, _ in ends]
     return gather(tokens, Marked(places, partners, [mark for *_, mark in ends]))
 
 
@@ -186,6 +187,8 @@ def _take_beside(
 def _difference(
     tokens: tuple[Sequence[Token], Sequence[Token]], pair: Marked, mark: int, members: list[int]
 ) -> Difference:
+    if mark == r.DENIED and len(members) == 1:
+        members = members + _denied_word(tokens, pair, members[0])
     indices: tuple[list[int], list[int]] = [], []
     for side, covered in (pair.places[k] for k in members):
         indices[side].extend(covered)
@@ -202,11 +205,26 @@ def _difference(
     )
 
 
+def _denied_word(
+    tokens: tuple[Sequence[Token], Sequence[Token]], pair: Marked, negation: int
+) -> list[int]:
+    """The word that a negation is part of, as in "isn't" or "non-stop", and that word's partner."""
+    side, covered = pair.places[negation]
+    own, host = tokens[side], whole_word(tokens[side], covered[0])[0]
+    after = own[covered[-1] : covered[-1] + 3]
+    if len(after) == 3 and after[1].text == "-" and after[2].start - after[0].end == 1:
+        host = covered[-1] + 2
+    for k, (text, place) in enumerate(pair.places):
+        if text == side and host in place and k != negation:
+            return [k] if pair.partners[k] == NULL else [k, pair.partners[k]]
+    return []
+
+
 def _whole_words(tokens: Sequence[Token], indices: list[int], fill: bool) -> tuple[int, ...]:
-    """With the small words between them, and the "is" of "isn't"."""
+    """With the small words between them, and both parts of "won't"."""
     if not indices:
         return ()
-    first, last = min(indices), max(indices)
-    if first and tokens[first - 1].end == tokens[first].start and tokens[first - 1].text.isalpha():
-        first -= 1
-    return tuple(range(first, last + 1) if fill or last - first < 12 else sorted(indices))
+    first, last = whole_word(tokens, min(indices))[0], whole_word(tokens, max(indices))[-1]
+    if fill or last - first < 12:
+        return tuple(range(first, last + 1))
+    return tuple(sorted({k for index in indices for k in whole_word(tokens, index)}))

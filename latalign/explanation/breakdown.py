@@ -121,10 +121,12 @@ def verdict(alignment: Alignment) -> str:
 
 
 def context(alignment: Alignment) -> str:
-    """What gives the prediction its meaning: the scale, or the likeliest classes."""
+    """What gives the prediction its meaning: the scale, or its chance and that of other classes."""
     if alignment.probabilities is not None:
-        ranked = sorted(alignment.probabilities.items(), key=lambda item: -item[1])
-        return ", ".join(f"{name}: {probability:.1%}" for name, probability in ranked[:4])
+        chances = dict(alignment.probabilities)
+        own = chances.pop(alignment.prediction)
+        ranked = sorted(chances.items(), key=lambda item: -item[1])
+        return f"{own:.1%}; " + ", ".join(f"{name}: {chance:.1%}" for name, chance in ranked[:3])
     if alignment.scale is not None:
         return f"on a scale of {alignment.scale[0]:g} to {alignment.scale[1]:g}"
     return ""

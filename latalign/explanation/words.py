@@ -5,12 +5,14 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
+from latalign.explanation.alignment import Token
 from latalign.explanation.difference import Difference
 
 Span: TypeAlias = tuple[int, int]
 Ends: TypeAlias = tuple[Sequence[Span], Sequence[Span]]
 """Where a link's words are in each text."""
 
+_PARTS = 4
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
 _PART = f"[{_LETTER}0-9]"
 _SPLIT_WORD = re.compile(
@@ -43,6 +45,26 @@ def whole_words(texts: tuple[str, str], links: Sequence[Ends]) -> list[tuple[lis
                     for member in joined[other][0]:
                         leaders[member] = first
     return [joined[index] for index, leader in enumerate(leaders) if index == leader]
+
+
+def whole_word(tokens: Sequence[Token], index: int) -> range:
+    """The tokens of the word that this one is, or is a part of."""
+    first, last = index, index
+    while first > max(0, index - _PARTS) and tokens[first - 1].end == tokens[first].start:
+        first -= 1
+    while (
+        last < min(len(tokens) - 1, index + _PARTS) and tokens[last].end == tokens[last + 1].start
+    ):
+        last += 1
+    if first == last:
+        return range(index, index + 1)
+    offset, touching = tokens[first].start, range(first, last + 1)
+    for word in _SPLIT_WORD.finditer("".join(tokens[k].text for k in touching)):
+        start, end = offset + word.start(), offset + word.end()
+        parts = [k for k in touching if tokens[k].start < end and start < tokens[k].end]
+        if index in parts:
+            return range(parts[0], parts[-1] + 1)
+    return range(index, index + 1)
 
 
 def runs(text: str, spans: Iterable[Span]) -> list[Span]:
