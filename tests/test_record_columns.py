@@ -137,3 +137,9 @@ def test_a_grading_model_says_when_the_question_is_missing(read):
     assert read("task,reference,answer", trained=trained).a[0].question == "some task words a"
     with pytest.warns(UserWarning, match="trained with the column 'task'"):
         read("reference,answer", trained=trained)
+
+
+def test_the_question_does_not_pass_for_a_missing_answer(read):
+    trained = Origin((["reference"], ["answer"]), question="question")
+    with pytest.raises(InputError, match="columns"):
+        read("question,reference", trained=trained)

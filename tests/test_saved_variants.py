@@ -53,6 +53,7 @@ def test_categories_that_look_alike_are_pointed_out(cli):
     Path("b.txt").write_text("green tea\n")
     result = cli("match", "b.txt", "a.csv", "--by", "intent", "--top", 9)
     assert message in result.err
+    assert len(result.out.splitlines()) == 1 + 3
 
 
 def test_known_partners_may_have_ids_with_a_point(cli):

@@ -7,7 +7,7 @@ from latalign.data.field_columns import listed, twins
 from latalign.data.layout import index_of_name
 from latalign.data.origin import Origin
 from latalign.data.sides import Sides
-from latalign.data.text_columns import Split, recognised, with_roles
+from latalign.data.text_columns import Split, recognised, usual_question, with_roles
 from latalign.errors import InputError, warn
 from latalign.tables.profile import Column
 
@@ -31,7 +31,7 @@ def chosen_columns(
 ) -> Sides:
     """Those that the model was `trained` on, those whose names tell, or else the only two."""
     header = [column.name for column in columns]
-    asked = None if question is None else index_of_name(header, question)
+    asked = usual_question(header, trained) if question is None else index_of_name(header, question)
     if question is not None and asked is None:
         raise InputError(f"the frame has no column {question!r}; it has {listed(header)}")
     free = [column for column in columns if column.index != asked]

@@ -47,6 +47,8 @@ def text_columns(table: Table, layout: Layout) -> Sides:
         raise InputError(
             f"{table.name}: {layout.question!r} cannot be both a text and the question"
         )
+    if question is None and not (a or b):
+        question = usual_question(table.columns, layout.trained)
     others = [named_column(table, given) for given in (layout.label, layout.query_id) if given]
     label = others[: bool(layout.label)]
     # The first text may itself be what groups a ranking.
@@ -65,6 +67,11 @@ def text_columns(table: Table, layout: Layout) -> Sides:
         if unused and _may_have_role(column) and column.mentions(_GRADING - {"text"}):
             warn(f"{table.name}: {column.name!r} is not used; to use it, pass --text-a or --text-b")
     return sides
+
+
+def usual_question(header: Sequence[str], trained: Origin | None) -> int | None:
+    """The column that was the question in training, which must not pass for a missing text."""
+    return index_of_name(header, trained.question) if trained and trained.question else None
 
 
 def recognised(columns: Sequence[Column], trained: Origin | None, source: str) -> Split | None:
@@ -107,7 +114,7 @@ def with_roles(
     if question is not None:
         return Sides(a, b, graded=True, question=question)
     if trained and trained.question is not None:
-        question = index_of_name(header, trained.question) if trained.question else None
+        question = usual_question(header, trained)
         question = _question(free) if question is None or question in a + b else question
         if question is None and trained.question:
             warn(

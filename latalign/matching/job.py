@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.cluster import Workers
+from latalign.data.categories import category_of
 from latalign.data.dataset import Pairs
 from latalign.errors import warn
 from latalign.explanation.words import in_plain_words
@@ -25,7 +26,6 @@ from latalign.matching.scorer import DUPLICATE, PARTNER, MatchScorer, is_built_i
 from latalign.matching.texts import Entry, Item, Screen, batched
 from latalign.models.protocol import Explains, explainer
 from latalign.progress import Progress, silent
-from latalign.tables.cells import text_of
 from latalign.tables.table import Table
 
 _USUAL_TOP = 3
@@ -114,7 +114,7 @@ class Job:
         if (column := self._prepared.sources[-1].category) is None:
             return None
         # Rows without a category have nothing in common.
-        return lambda entry: text_of(entry.cells[column]).strip() or entry.number
+        return lambda entry: category_of(entry.cells[column]) or entry.number
 
     def _matches(self, top: int) -> Iterator[Match]:
         options, grader = self.options, self._grader
