@@ -100,7 +100,7 @@ def _check_plot(plot: str | None, file: str | None) -> None:
 def _correct(
     model: "Model", assignments: tuple[str, ...], label: str | None, save: str | None
 ) -> None:
-    from latalign.data.dataset import class_index
+    from latalign.data.class_names import class_index
     from latalign.models.file import save_model
     from latalign.models.protocol import explainer
 

@@ -93,10 +93,11 @@ def class_target(
             raise InputError(f"a positive class needs two classes, not {list_classes(classes)}")
         return Target("classification", classes=tuple(classes), ordered=order is not None)
 
+    index: int | None
     if positive is None:
         index = 1 if order else _likely_positive(pairs, labels, classes)
-    else:
-        index = _index_of(positive, classes)
+    elif (index := find_class(positive, classes)) is None:
+        raise InputError(f"the positive class {positive!r} is not one of {list_classes(classes)}")
     if given is None:
         classes, index = [classes[1 - index], classes[index]], 1
     return Target("classification", classes=tuple(classes), ordered=True, positive=index)
@@ -117,6 +118,15 @@ def find_class(label: Label, classes: Sequence[Label]) -> int | None:
         if len(found) == 1:
             return found[0]
     return None
+
+
+def class_index(target: Target, label: Label) -> int:
+    """The model's class that a user named."""
+    if not target.classes:
+        raise InputError(f"this is a {target.kind} model, so it has no class '{label}'")
+    if (index := find_class(label, target.classes)) is None:
+        raise InputError(f"the model has no class '{label}'; it has {list_classes(target.classes)}")
+    return index
 
 
 def merging_note(merged: Sequence[Sequence[Label]]) -> str:
@@ -144,12 +154,6 @@ def _as_labelled(
     if len(set(classes)) < len(classes):
         raise InputError(f"the classes {list_classes(classes)} name one class twice")
     return classes
-
-
-def _index_of(positive: Label, classes: Sequence[Label]) -> int:
-    if (index := find_class(positive, classes)) is None:
-        raise InputError(f"the positive class {positive!r} is not one of {list_classes(classes)}")
-    return index
 
 
 def _snake_case(key: str) -> str:

@@ -10,7 +10,6 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.data.fields import Fields, fields_of
 from latalign.data.references import Reference
-from latalign.errors import InputError
 
 Kind: TypeAlias = Literal["similarity", "classification", "ranking", "alignment"]
 Label: TypeAlias = str | int | float | bool
@@ -145,16 +144,3 @@ class Splits(NamedTuple):
     train: Dataset
     dev: Dataset | None = None
     test: Dataset | None = None
-
-
-def class_index(target: Target, label: Label) -> int:
-    """The class that a user named, in any case."""
-    names = [str(name) for name in target.classes]
-    if not names:
-        raise InputError(f"this is a {target.kind} model, so it has no class '{label}'")
-    if str(label) in names:
-        return names.index(str(label))
-    folded = [name.casefold() for name in names]
-    if (wanted := str(label).strip().casefold()) not in folded:
-        raise InputError(f"the model has no class '{label}'; it has {', '.join(names)}")
-    return folded.index(wanted)

@@ -14,7 +14,7 @@ from latalign.data.dataset import Dataset, Label, Pairs, Target
 from latalign.data.layout import Layout, describe_columns, find_column, named_columns
 from latalign.data.pair_tables import PairTable
 from latalign.data.sides import Sides
-from latalign.errors import InputError
+from latalign.errors import InputError, blaming
 from latalign.tables import names
 from latalign.tables.cells import Cell, is_empty, text_of
 from latalign.tables.table import Table
@@ -91,10 +91,8 @@ def judged(
     supported = np.array([meanings[label] for label in labels], np.int64)
     marks: list[Marks] = []
     for row, (text, cell) in enumerate(zip(pairs.b, spans, strict=True)):
-        try:
+        with blaming(pairs.place(row)):
             found = tuple(_spans(cell, text))
-        except InputError as error:
-            raise InputError(f"{pairs.place(row)}: {error}") from None
         if found and supported[row]:
             raise InputError(
                 f"{pairs.place(row)}: the label {labels[row]!r} means supported, "

@@ -16,7 +16,7 @@ from latalign.data.label_columns import as_scores, infer_kind, label_column, rea
 from latalign.data.labels import infer_target, labelled
 from latalign.data.layout import Layout, find_column, named_column
 from latalign.data.pair_tables import PairTable, pairs_in
-from latalign.errors import InputError, warn
+from latalign.errors import InputError, blaming, warn
 from latalign.storage import PathLike
 from latalign.tables import names
 from latalign.tables.cells import Cell, Row, is_empty, number_of, text_of
@@ -217,7 +217,7 @@ def _target(
 ) -> Target:
     if kind != "classification" and (meaning.classes or meaning.positive):
         raise InputError(f"--classes and --positive are for classification, not {kind}")
-    try:
+    with blaming(file.table.name):
         return infer_target(
             pairs,
             labels,
@@ -227,8 +227,6 @@ def _target(
             classes=meaning.classes,
             positive=meaning.positive,
         )
-    except InputError as error:
-        raise InputError(f"{file.table.name}: {error}") from None
 
 
 def _checked(data: Dataset, name: str) -> Dataset:

@@ -34,7 +34,7 @@ class Head:
     def decode(self, raw: Array) -> Array:
         """One prediction for each row of raw outputs, or one row of class probabilities."""
         if self.target.kind == "classification":
-            return _softmax(self.sharpness * self._class_scores(raw))
+            return softmax(self.sharpness * self._class_scores(raw))
         scores = raw[:, 0]
         if self.target.kind == "ranking":
             return scores
@@ -88,7 +88,7 @@ class Head:
         return np.asarray(raw * np.arange(len(self.cutoffs) + 1) - np.cumsum([0, *self.cutoffs]))
 
 
-def _softmax(scores: Array) -> Array:
+def softmax(scores: Array) -> Array:
     powers = np.exp(scores - scores.max(axis=1, keepdims=True))
     return np.asarray(powers / powers.sum(axis=1, keepdims=True))
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from latalign.aligner.model import Aligner
 from latalign.arrays import Array
-from latalign.data.dataset import Label, Pairs, Target, class_index
+from latalign.data.class_names import class_index
+from latalign.data.dataset import Label, Pairs, Target
 from latalign.data.origin import Origin
 from latalign.errors import InputError
 from latalign.models.file import load_model

@@ -12,6 +12,7 @@ from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.data.origin import Origin
 from latalign.embeddings.vectors import WordVectors, load_vectors
 from latalign.errors import InputError
+from latalign.learning.heads import softmax
 from latalign.models.overlap import Bm25, CharTfIdf, TfIdf
 from latalign.models.protocol import Model, State
 from latalign.models.settings import Settings, configure
@@ -126,7 +127,7 @@ class Baseline:
         intercept, slope = self._line
         outputs: Array = intercept + np.multiply.outer(self._raw(pairs), slope)
         if self.target.kind == "classification":
-            return _softmax(outputs)
+            return softmax(outputs)
         if self.target.kind == "similarity" and self.target.scale is not None:
             return _squeeze(outputs, *self.target.scale)
         return outputs
@@ -190,7 +191,7 @@ def _logistic_lines(scores: Array, expected: Array, counts: Array) -> Array:
     classes, counted = expected.shape[1], inputs * counts[:, None]
     weights = np.zeros((2, classes))
     for _ in range(_NEWTON_STEPS):
-        found = _softmax(inputs @ weights)
+        found = softmax(inputs @ weights)
         gradient = counted.T @ (found - expected) + _RIDGE * weights
         weighted = (inputs[:, :, None] * found[:, None, :]).reshape(len(scores), -1)
         same_class = np.einsum("ni,nj,nc,cd->icjd", counted, inputs, found, np.eye(classes))
@@ -201,8 +202,3 @@ def _logistic_lines(scores: Array, expected: Array, counts: Array) -> Array:
         if np.abs(step).max() < 1e-9:
             break
     return np.stack([weights[0] - weights[1] * centre / spread, weights[1] / spread])
-
-
-def _softmax(logits: Array) -> Array:
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))

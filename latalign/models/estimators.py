@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.data.class_names import class_index
 from latalign.data.dataset import Dataset, Label
 from latalign.data.python_input import as_pairs
 from latalign.data.sides import reference
@@ -131,10 +132,7 @@ class _Aligning(PairEstimator):
 
     def set_weight(self, name: str, value: float, label: Label | None = None) -> Self:
         """Give the weight `name` of `weights()` a new `value`; for classes, that of `label`."""
-        classes = self._fitted.target.classes
-        if label is not None and label not in classes:
-            raise InputError(f"the model has no class {label!r}")
-        output = None if label is None else classes.index(label)
+        output = None if label is None else class_index(self._fitted.target, label)
         explainer(self._fitted).set_weight(name, value, output)
         return self
 
