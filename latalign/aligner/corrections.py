@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from latalign.aligner.explain import Layout
+from latalign.aligner.explain import TokenLayout
 from latalign.arrays import Array
 from latalign.errors import InputError
 from latalign.learning.scoring import Solver
@@ -17,7 +17,7 @@ Ends: TypeAlias = tuple[int | str, int | str]
 
 
 def corrected(
-    solver: Solver, layout: Layout, link: Iterable[Ends], unlink: Iterable[Ends]
+    solver: Solver, layout: TokenLayout, link: Iterable[Ends], unlink: Iterable[Ends]
 ) -> Solver:
     """A solver that obeys the corrections and otherwise does its best."""
     forced = {cell for ends in link for cell in _cells(layout, ends, unique=True)}
@@ -44,7 +44,7 @@ def corrected(
     return solve
 
 
-def _cells(layout: Layout, ends: Ends, unique: bool) -> list[tuple[int, int]]:
+def _cells(layout: TokenLayout, ends: Ends, unique: bool) -> list[tuple[int, int]]:
     if isinstance(ends, str) or not isinstance(ends, tuple | list) or len(ends) != 2:
         raise InputError(f"a link is two token indices or two words, not {ends!r}")
     a, b = (_scored_tokens(layout, side, end, unique) for side, end in enumerate(ends))
@@ -52,7 +52,7 @@ def _cells(layout: Layout, ends: Ends, unique: bool) -> list[tuple[int, int]]:
     return [(i, j) for i in rows for j in columns]
 
 
-def _scored_tokens(layout: Layout, side: int, end: int | str, unique: bool) -> list[int]:
+def _scored_tokens(layout: TokenLayout, side: int, end: int | str, unique: bool) -> list[int]:
     tokens, which = layout.tokens[side], ("first", "second")[side]
     if isinstance(end, Integral):
         if not 0 <= int(end) < len(tokens):

@@ -142,8 +142,8 @@ def _groups(pair: Marked) -> Iterator[tuple[int, list[int]]]:
         if swapped and mark == r.DENIED and swapped[0] < k < partners[k] < swapped[-1]:
             continue
         members = [k] if partners[k] == NULL else [k, partners[k]]
-        if mark in _GROWING and (before := grown.get(k - 1)) and partners[k] - 1 in before[1]:
-            mark, members = min(mark, before[0]), grown.pop(k - 1)[1] + members
+        if mark in _GROWING and (last := grown.get(k - 1)) and partners[k] - 1 in last[1]:
+            mark, members = min(mark, last[0]), grown.pop(k - 1)[1] + members
         if mark in _GROWING:
             for end in members[-2:]:
                 members += _take_beside(gaps, places, end)
@@ -162,7 +162,8 @@ def _gaps(pair: Marked) -> dict[tuple[int, ...], list[int]]:
     """The words left over, by their text and the linked tokens before and after them."""
     gaps: dict[tuple[int, ...], list[int]] = {}
     for side in (0, 1):
-        before, run = NULL, []
+        before = NULL
+        run: list[int] = []
         for k in (*(k for k, place in enumerate(pair.places) if place[0] == side), NULL):
             if k == NULL or pair.partners[k] != NULL:
                 if run:

@@ -30,7 +30,7 @@ _PAIR_INPUTS = "in view of the whole pair"
 _PAIR_NETWORK = "network on the whole pair"
 
 
-class Layout(NamedTuple):
+class TokenLayout(NamedTuple):
     """How the tokens that were scored map to the tokens that were written."""
 
     tokens: tuple[tuple[Token, ...], tuple[Token, ...]]
@@ -39,7 +39,7 @@ class Layout(NamedTuple):
     swapped: bool
 
 
-def layout_of(pairs: Pairs, reading: Reading, index: int) -> Layout:
+def layout_of(pairs: Pairs, reading: Reading, index: int) -> TokenLayout:
     scan, corpus = reading.scan, reading.corpus
     texts = (index, len(pairs) + index)
     a, b = (
@@ -54,11 +54,11 @@ def layout_of(pairs: Pairs, reading: Reading, index: int) -> Layout:
         for token in range(corpus.first[text], corpus.first[text + 1]):
             first, last = (token, token) if reading.covers is None else reading.covers[token]
             places.append((texts.index(text), range(first - offset, last - offset + 1)))
-    return Layout((a, b), places, bool(corpus.sides[index, 0] != index))
+    return TokenLayout((a, b), places, bool(corpus.sides[index, 0] != index))
 
 
 def make_link(
-    layout: Layout,
+    layout: TokenLayout,
     tokens: list[int],
     contribution: float,
     features: dict[str, float],
@@ -94,7 +94,7 @@ class Explainer:
         self.reads_closely = trained.plan.options.close_reading
 
     def explain(
-        self, target: Target, texts: tuple[str, str], layout: Layout, work: Workspace
+        self, target: Target, texts: tuple[str, str], layout: TokenLayout, work: Workspace
     ) -> Alignment:
         raw, shares = work.raw[np.newaxis], self.splitter.split(work)
         scores, names = self.head.decode(raw), self._names_of(shares)
@@ -136,7 +136,7 @@ class Explainer:
         return replace(alignment, probabilities=probabilities, runner_up=runner_up)
 
     def _differences(
-        self, alignment: Alignment, layout: Layout, work: Workspace
+        self, alignment: Alignment, layout: TokenLayout, work: Workspace
     ) -> tuple[Difference, ...]:
         if not self.reads_closely:
             return from_links(layout.tokens, [(link.a, link.b) for link in alignment.links])
@@ -180,7 +180,12 @@ class Explainer:
 
 
 def _links(
-    layout: Layout, work: Workspace, shares: Shares, names: list[str], output: int, rates: Array
+    layout: TokenLayout,
+    work: Workspace,
+    shares: Shares,
+    names: list[str],
+    output: int,
+    rates: Array,
 ) -> tuple[Link, ...]:
     count = work.row_count[0]
     features: list[dict[str, float]] = [defaultdict(float) for _ in range(count)]
