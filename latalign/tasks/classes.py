@@ -13,6 +13,7 @@ from latalign.tasks.task import (
     Published,
     Task,
     hosted,
+    hosted_splits,
     published,
 )
 
@@ -151,26 +152,12 @@ TASKS = (
         citation="Dolan and Brockett 2005",
         target=_PARAPHRASE,
         read=DelimitedLoader("#1 String", "#2 String", "Quality"),
-        train=(
-            hosted(
-                "msrp/msr-para-train.tsv",
-                _MSRP,
-                "446b9a5fa4e8d526b99f1d635f036f89063749783f5d3464ee8c1879724d406d",
-            ),
-        ),
-        dev=(
-            hosted(
-                "msrp/msr-para-val.tsv",
-                _MSRP,
-                "7e5d0ee4ec392b062af73c7cffe82f0725e5b08f6bfdf0915f31bbc470b8bacf",
-            ),
-        ),
-        test=(
-            hosted(
-                "msrp/msr-para-test.tsv",
-                _MSRP,
-                "51a1f197d8786712d2f0d97700f5be653b7488a96cde00e158159350d23e3d90",
-            ),
+        **hosted_splits(
+            "msrp/msr-para-{}.tsv",
+            _MSRP,
+            train="446b9a5fa4e8d526b99f1d635f036f89063749783f5d3464ee8c1879724d406d",
+            val="7e5d0ee4ec392b062af73c7cffe82f0725e5b08f6bfdf0915f31bbc470b8bacf",
+            test="51a1f197d8786712d2f0d97700f5be653b7488a96cde00e158159350d23e3d90",
         ),
         published=(
             Published("always yes", None, {"accuracy": 0.665, "f1": 0.799}),

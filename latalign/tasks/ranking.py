@@ -1,6 +1,7 @@
 """The tasks in which each query's candidates are ranked."""
 
 from dataclasses import replace
+from functools import partial
 
 from latalign.data.dataset import Target
 from latalign.tasks.loaders import DelimitedLoader, read_ubuntu
@@ -12,6 +13,7 @@ from latalign.tasks.task import (
     Published,
     Task,
     hosted,
+    hosted_splits,
     published,
 )
 
@@ -22,6 +24,9 @@ _RANKING = Target("ranking")
 _ANSWERS = DelimitedLoader("qtext", "atext", "label", delimiter=",", quoted=True)
 _UNCOUNTED = "not counted"
 _GENERATE = "generate it with https://github.com/rkadlec/ubuntu-ranking-dataset-creator"
+_answer_selection = partial(
+    Task, licence="CC BY 4.0", citation=BAUDIS, target=_RANKING, read=_ANSWERS, metric="mrr"
+)
 
 _WANG_FIGURES = {
     "tfidf": (0.578, 0.709),
@@ -57,26 +62,12 @@ _SMALL_WANG = Task(
     citation="Wang et al. 2007; Yao et al. 2013",
     target=_RANKING,
     read=_ANSWERS,
-    train=(
-        hosted(
-            "wang/train.csv",
-            _WANG,
-            "b3398769dee040bceb5ca4ffe49eaa9096e71c9533432031f3bddfdb3dee7a8f",
-        ),
-    ),
-    dev=(
-        hosted(
-            "wang/dev.csv",
-            _WANG,
-            "3c266ccaa633e929515bc8643a0615c05f64d2fb62b3a687d85ff7fabdf79a6a",
-        ),
-    ),
-    test=(
-        hosted(
-            "wang/test.csv",
-            _WANG,
-            "5aaf688f8c79a0eab96c77dcc8919e82006169712a799aa97343588000769288",
-        ),
+    **hosted_splits(
+        "wang/{}.csv",
+        _WANG,
+        train="b3398769dee040bceb5ca4ffe49eaa9096e71c9533432031f3bddfdb3dee7a8f",
+        dev="3c266ccaa633e929515bc8643a0615c05f64d2fb62b3a687d85ff7fabdf79a6a",
+        test="5aaf688f8c79a0eab96c77dcc8919e82006169712a799aa97343588000769288",
     ),
     published=_wang_figures(f"{BAUDIS}, trained on wang-all"),
 )
@@ -91,31 +82,17 @@ TASKS = (
         train=(hosted("wang/train-all.csv", _WANG),),
         published=_wang_figures(BAUDIS),
     ),
-    Task(
+    _answer_selection(
         name="yodaqa-curatedv2",
         description="YodaQA answer selection, the curatedv2 questions",
         size=_UNCOUNTED,
-        licence="CC BY 4.0",
-        citation=BAUDIS,
-        target=_RANKING,
-        read=_ANSWERS,
-        train=(hosted("yodaqa/curatedv2-training.csv", _YODAQA),),
-        dev=(hosted("yodaqa/curatedv2-val.csv", _YODAQA),),
-        test=(hosted("yodaqa/curatedv2-test.csv", _YODAQA),),
-        metric="mrr",
+        **hosted_splits("yodaqa/curatedv2-{}.csv", _YODAQA, training=None, val=None, test=None),
     ),
-    Task(
+    _answer_selection(
         name="yodaqa-large2470",
         description="YodaQA answer selection, the large2470 questions",
         size=_UNCOUNTED,
-        licence="CC BY 4.0",
-        citation=BAUDIS,
-        target=_RANKING,
-        read=_ANSWERS,
-        train=(hosted("yodaqa/large2470-training.csv", _YODAQA),),
-        dev=(hosted("yodaqa/large2470-val.csv", _YODAQA),),
-        test=(hosted("yodaqa/large2470-test.csv", _YODAQA),),
-        metric="mrr",
+        **hosted_splits("yodaqa/large2470-{}.csv", _YODAQA, training=None, val=None, test=None),
         published=published(
             BAUDIS,
             "mrr",
@@ -135,14 +112,10 @@ TASKS = (
             },
         ),
     ),
-    Task(
+    _answer_selection(
         name="yodaqa-partial",
         description="One old YodaQA dev file, split by question",
         size="17,405, split 3:1:1",
-        licence="CC BY 4.0",
-        citation=BAUDIS,
-        target=_RANKING,
-        read=_ANSWERS,
         train=(
             DataFile(
                 "partial/yodaqa-curatedv1-val.csv",
@@ -151,21 +124,13 @@ TASKS = (
                 "sha256:15059cc6e0784405c041d169984db9d9fb47b685471edca7f990a9e2e29a81dc",
             ),
         ),
-        metric="mrr",
         caveat=PARTIAL,
     ),
-    Task(
+    _answer_selection(
         name="wqmprop",
         description="Which knowledge-base property answers a question",
         size=_UNCOUNTED,
-        licence="CC BY 4.0",
-        citation=BAUDIS,
-        target=_RANKING,
-        read=_ANSWERS,
-        train=(hosted("wqmprop/trainmodel.csv", _WQMPROP),),
-        dev=(hosted("wqmprop/val.csv", _WQMPROP),),
-        test=(hosted("wqmprop/test.csv", _WQMPROP),),
-        metric="mrr",
+        **hosted_splits("wqmprop/{}.csv", _WQMPROP, trainmodel=None, val=None, test=None),
         published=published(
             BAUDIS,
             "mrr",
@@ -180,14 +145,10 @@ TASKS = (
             },
         ),
     ),
-    Task(
+    _answer_selection(
         name="wqmprop-partial",
         description="One old wqmprop file, split by question",
         size="28,100, split 3:1:1",
-        licence="CC BY 4.0",
-        citation=BAUDIS,
-        target=_RANKING,
-        read=_ANSWERS,
         train=(
             DataFile(
                 "partial/wqmprop-devtest.csv",
@@ -196,7 +157,6 @@ TASKS = (
                 "sha256:e303ca1b18bbe6d6d3f1fbf786b987b7c352a7fc384416758e20b2465a54bf10",
             ),
         ),
-        metric="mrr",
         caveat=PARTIAL,
     ),
     Task(

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
@@ -75,6 +75,18 @@ class DataFile:
 def hosted(name: str, folder_url: str, sha256: str | None = None) -> DataFile:
     """A file that has the same name on its server."""
     return DataFile(name, f"{folder_url}/{PurePosixPath(name).name}", sha256 and f"sha256:{sha256}")
+
+
+class _Files(TypedDict):
+    train: tuple[DataFile, ...]
+    dev: tuple[DataFile, ...]
+    test: tuple[DataFile, ...]
+
+
+def hosted_splits(name: str, folder_url: str, **sha256: str | None) -> _Files:
+    """A task's train, dev and test files. Each keyword in turn fills the {} in `name`."""
+    train, dev, test = (hosted(name.format(k), folder_url, sha) for k, sha in sha256.items())
+    return {"train": (train,), "dev": (dev,), "test": (test,)}
 
 
 class Published(NamedTuple):
