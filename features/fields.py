@@ -69,7 +69,7 @@ OF_FIELDS = {
 def features_for(fields: tuple[str, ...]) -> dict[str, Cue]:
     """In the order in which `features.cues` numbers them."""
     linked = {
-        f"{name}, {standing}": Cue(f"{cue.meaning} It is {standing}.")
+        f"{name}, {standing}": Cue(f"{cue.meaning[:-1]}, where it is {standing}.")
         for standing in STANDINGS
         for name, cue in BY_STANDING.items()
     }

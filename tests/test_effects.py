@@ -2,6 +2,7 @@
 
 import csv
 import pickle
+import re
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
@@ -105,14 +106,12 @@ def test_the_command_gives_examples_meanings_an_export_and_a_plot(cli):
     assert "does not compare records" in cli("weights", "--by", "field").err
 
 
-def test_every_feature_has_a_meaning_of_one_sentence():
-    for feature in FEATURES.values():
-        assert feature.meaning[0].isupper() and feature.meaning.endswith("."), feature.name
-        assert ". " not in feature.meaning, feature.name
-
-
-def test_every_group_has_a_meaning():
-    assert {*GROUPS} <= {*GROUP_MEANINGS}
+def test_every_feature_and_group_has_a_meaning_of_one_sentence():
+    listed = re.findall(r"^\| `.*?` \| (\S+) \| (.*) \|$", feature_page(), re.MULTILINE)
+    assert {*GROUPS, *(group for group, _ in listed)} <= {*GROUP_MEANINGS}
+    meanings = [meaning for _, meaning in listed] + [f.meaning for f in FEATURES.values()]
+    for meaning in [*meanings, *GROUP_MEANINGS.values()]:
+        assert meaning[0].isupper() and meaning.endswith(".") and ". " not in meaning, meaning
     assert trained("deep", "similarity").effects(by="group")["meaning"].str.endswith(".").all()
 
 

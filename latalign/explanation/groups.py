@@ -3,6 +3,7 @@
 GROUP_MEANINGS = {
     "answer-types": "Whether an answer's new word is the kind of thing that was asked for.",
     "bias": "The baseline, which every pair gets.",
+    "categories": "Whether two texts resemble the examples of one category.",
     "compounds": "One word written as two, such as icecream and ice cream.",
     "conjunctions": "A weight for each word, and each pair of linked words, met in training.",
     "context": "How alike the encoder finds the words in their sentences, and the whole texts.",
@@ -49,6 +50,7 @@ _TITLES_OF_GROUPS = {
     "length": "length of the texts",
     "network": "the network's overall view",
     "fields": "the records as a whole",
+    "categories": "resemblance to one category",
     "grading": "empty or off the subject",
     "negation": "negation",
     "opposites": _DIFFERING,

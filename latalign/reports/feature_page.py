@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from latalign.aligner.effects import NETWORK_CONSTANT, NETWORK_VECTORS
 from latalign.data.dataset import Pairs
 from latalign.explanation.groups import GROUP_MEANINGS
+from latalign.features.category_lens import CategoryLens
 from latalign.features.field_lens import FieldLens
 from latalign.features.fields import features_for
 from latalign.features.grading_lens import GradingLens
@@ -39,7 +40,10 @@ def feature_page() -> str:
     corpus = Reader(Resources(), Vocabulary(), symmetric=False).read(Pairs([], [])).corpus
     of_gold_links = ((c.name, c.group, c.meaning) for c in known_columns(corpus))
     of_records = ((name, FieldLens.group, cue.meaning) for name, cue in features_for(()).items())
-    of_answers = ((n, GradingLens.group, c.meaning) for n, c in GradingLens.features.items())
+    of_answers, of_categories = (
+        [(name, lens.group, cue.meaning) for name, cue in lens.features.items()]
+        for lens in (GradingLens, CategoryLens)
+    )
     groups = "".join(f"| `{name}` | {meaning} |\n" for name, meaning in GROUP_MEANINGS.items())
     sections = [
         f"## Groups\n\n| group | is about |\n|---|---|\n{groups}",
@@ -48,6 +52,7 @@ def feature_page() -> str:
         _section("Of the whole pair", (feature[:3] for feature in WHOLE_PAIR.features)),
         _section("Of records", of_records, _FIELDS_NOTE),
         _section("Of an answer to a question", of_answers),
+        _section("Of a model that learns categories", of_categories),
         _section("Of the network", (NETWORK_VECTORS[:3], NETWORK_CONSTANT[:3])),
         _section("Of a model that learns from [gold links](word-alignment.md)", of_gold_links),
     ]
