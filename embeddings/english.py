@@ -40,6 +40,8 @@ class English(NamedTuple):
     """The sorted keys of spellings for which `american` has another."""
     american: Array
     relations: Relations
+    partner_signs: Array
+    """For each lemma, bit `k % 64` is set for itself and for each lemma k that it lists."""
 
     def look_up(self, keys: Array) -> tuple[Array, Array]:
         """Each short key's lemma and flags, which are 0 for an unknown word."""
@@ -64,4 +66,13 @@ def _find(ordered: Array, keys: Array) -> tuple[Array, Array]:
 def load_english() -> English:
     with np.load(TABLE_FILE) as saved:
         relations = Relations(*(saved[name] for name in Relations._fields))
-        return English._make([*(saved[name] for name in English._fields[:-1]), relations])
+        stored = [saved[name] for name in English._fields[:-2]]
+    return English._make([*stored, relations, _partner_signs(relations)])
+
+
+def _partner_signs(relations: Relations) -> Array:
+    first = relations.first
+    signs = np.left_shift(1, np.arange(len(first) - 1) & 63, dtype=np.int64)
+    listing = np.flatnonzero(np.diff(first))
+    signs[listing] |= np.bitwise_or.reduceat(signs.take(relations.partners), first[listing])
+    return np.asarray(signs)

@@ -14,6 +14,7 @@ import safetensors.numpy
 
 from latalign.arrays import Array
 from latalign.compiled import inlined, kernel, subroutine
+from latalign.compiled.prefetch import prefetch
 from latalign.embeddings.pieces import LONGEST_WORD, Merges, Pieces, read_merges, split_words
 from latalign.errors import LatalignError
 from latalign.hashing import mix, string_keys
@@ -53,19 +54,18 @@ class SubwordVectors:
         return type(self), ()
 
     def lookup(self, words: Sequence[str]) -> Array:
-        pieces, chosen = self._split_in_best_case(words)
-        codes = [
-            k
-            for k, w in enumerate(words)
-            if len(w) > LONGEST_WORD or (not w.isalpha() and _DIGIT.search(w))
-        ]
+        lengths = np.fromiter(map(len, words), np.int64, len(words))
+        pieces, chosen = self._split_in_best_case(words, lengths)
+        long = lengths > LONGEST_WORD
+        odd = np.flatnonzero(long | ~np.fromiter(map(str.isalpha, words), bool, len(words)))
+        codes = [k for k in odd.tolist() if long[k] or _DIGIT.search(words[k])]
         spellings = np.zeros(len(words), np.int64)
         spellings[codes] = string_keys([words[k] for k in codes])
         vectors = np.zeros((len(words), self.dim), np.float32)
         _sum_pieces(self._table.vectors, pieces, chosen, spellings, vectors)
         return vectors
 
-    def _split_in_best_case(self, words: Sequence[str]) -> tuple[Pieces, Array]:
+    def _split_in_best_case(self, words: Sequence[str], lengths: Array) -> tuple[Pieces, Array]:
         """The pieces of the words and of their other casings, and which of them each word takes."""
         pieces = split_words(self._table.merges, words)
         chosen = np.arange(len(words))
@@ -73,10 +73,11 @@ class SubwordVectors:
             counts = np.diff(pieces.first)[chosen]
             # Capitals throughout are for acronyms, which are short.
             longest = LONGEST_WORD if recase is str.capitalize else 5
-            split = [k for k in np.flatnonzero(counts > 1).tolist() if len(words[k]) <= longest]
-            other = split_words(self._table.merges, [recase(words[k]) for k in split])
+            split = np.flatnonzero((counts > 1) & (lengths <= longest))
+            recased = list(map(recase, map(words.__getitem__, split.tolist())))
+            other = split_words(self._table.merges, recased)
             better = np.flatnonzero(np.diff(other.first) < counts[split])
-            chosen[np.array(split, np.int64)[better]] = len(pieces.first) - 1 + better
+            chosen[split[better]] = len(pieces.first) - 1 + better
             first = np.concatenate([pieces.first, other.first[1:] + len(pieces.ids)])
             pieces = Pieces(np.concatenate([pieces.ids, other.ids]), first)
         return pieces, chosen
@@ -123,7 +124,9 @@ def _length(vector: Array) -> float:
 @kernel
 def _sum_pieces(table: Array, pieces: Pieces, chosen: Array, spellings: Array, out: Array) -> None:
     for word in range(len(out)):
-        vector = out[word]
+        vector, ahead = out[word], chosen[word + (word + 1 < len(out))]
+        for piece in pieces.ids[pieces.first[ahead] : pieces.first[ahead + 1]]:
+            prefetch(table, piece * (piece > 0))
         for piece in pieces.ids[pieces.first[chosen[word]] : pieces.first[chosen[word] + 1]]:
             if piece < 0:
                 _add_drawn_vector(vector, int(piece), _UNKNOWN_CHARACTER_LENGTH)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from latalign.arrays import Array, Record
-from latalign.compiled import inlined, subroutine
+from latalign.compiled import inlined, spliced, subroutine
 from latalign.compiled.cosines import dot, four_dots
 from latalign.compiled.prefetch import prefetch
 from latalign.features.meanings import relate_meanings, take_note
@@ -30,7 +30,7 @@ def prefetch_words(corpus: Corpus, index: int) -> None:
             prefetch(corpus.units, corpus.ids[token])
 
 
-@inlined
+@spliced
 def prepare_pair(
     pair: Pair, corpus: Corpus, index: int, join: Join, sums: Array, means: Array
 ) -> None:
@@ -47,7 +47,9 @@ def prepare_pair(
             own,
         )
         _mean_vector(corpus.units, own, text, sums, means[side])
-    _compare_words(pair, corpus.units, corpus.context)
+    _compare_words(pair, corpus.units)
+    if corpus.context.size:
+        _compare_in_context(pair, corpus.context)
     relate_compounds(pair)
     if len(corpus.concepts):
         relate_words(pair, corpus.concepts, join)
@@ -97,39 +99,50 @@ def _mean_vector(units: Array, tokens: Array, text: Record, sums: Array, mean: A
     """The words' unit vectors averaged by importance, in integers."""
     for d in range(len(sums)):
         sums[d] = 0
-    for k in range(len(tokens)):
-        weight = np.int32(tokens[k].importance / text.importance * _MEAN_SCALE)
-        unit = units[tokens[k].word]
+    # Two words at a time, to save loads and stores. An odd one out is paired with no weight.
+    for k in range(0, len(tokens), 2):
+        paired = k + 1 < len(tokens)
+        x, y = tokens[k], tokens[k + paired]
+        weight_x = np.int32(x.importance / text.importance * _MEAN_SCALE)
+        weight_y = np.int32(y.importance / text.importance * _MEAN_SCALE * paired)
+        u, v = units[x.word], units[y.word]
         for d in range(len(sums)):
-            sums[d] += weight * unit[d]
+            sums[d] += weight_x * u[d] + weight_y * v[d]
     for d in range(len(sums)):
         mean[d] = (sums[d] + _MEAN_SCALE // 2) >> 16
     text.mean_length = math.sqrt(dot(mean, mean)) + _TINY
 
 
-@subroutine
-def _compare_words(pair: Pair, units: Array, context: Array) -> None:
-    _fill_cosines(pair, units)
-    for i in range(pair.n):
-        x = pair.tokens[i]
-        for j in range(pair.m):
-            y, cell = pair.tokens[pair.n + j], pair.cells[i * pair.m + j]
-            cell.context = dot(context[x.position], context[y.position]) if context.size else 0.0
-            same = (x.key == y.key) | (x.value == y.value)
-            cell.relations = r.IDENTICAL * same | r.STEM * (x.stem == y.stem)
-
-
 @inlined
-def _fill_cosines(pair: Pair, units: Array) -> None:
+def _start_cell(cell: Record, x: Record, y: Record, cosine: float) -> None:
+    cell.cosine, cell.context = cosine, 0.0
+    same = (x.key == y.key) | (x.value == y.value)
+    cell.relations = r.IDENTICAL * same | r.STEM * (x.stem == y.stem)
+
+
+@subroutine
+def _compare_words(pair: Pair, units: Array) -> None:
     """Four columns at a time. Past the last column, that one is worked out again."""
-    in_b, last = pair.tokens[pair.n :], pair.m - 1
-    for p in range(0, pair.m, 4):
-        q, s, t = clip(p + 1, 0, last), clip(p + 2, 0, last), clip(p + 3, 0, last)
-        others = units[in_b[p].word], units[in_b[q].word], units[in_b[s].word], units[in_b[t].word]
-        for i in range(pair.n):
-            cosines, row = four_dots(units[pair.tokens[i].word], others), i * pair.m
-            pair.cells[row + p].cosine, pair.cells[row + q].cosine = cosines[0], cosines[1]
-            pair.cells[row + s].cosine, pair.cells[row + t].cosine = cosines[2], cosines[3]
+    tokens, cells, n, m = pair.tokens, pair.cells, pair.n, pair.m
+    for p in range(0, m, 4):
+        q, s, t = clip(p + 1, 0, m - 1), clip(p + 2, 0, m - 1), clip(p + 3, 0, m - 1)
+        y_p, y_q, y_s, y_t = tokens[n + p], tokens[n + q], tokens[n + s], tokens[n + t]
+        others = units[y_p.word], units[y_q.word], units[y_s.word], units[y_t.word]
+        for i in range(n):
+            x = tokens[i]
+            cosines = four_dots(units[x.word], others)
+            _start_cell(cells[i * m + p], x, y_p, cosines[0])
+            _start_cell(cells[i * m + q], x, y_q, cosines[1])
+            _start_cell(cells[i * m + s], x, y_s, cosines[2])
+            _start_cell(cells[i * m + t], x, y_t, cosines[3])
+
+
+@subroutine
+def _compare_in_context(pair: Pair, context: Array) -> None:
+    for i in range(pair.n):
+        for j in range(pair.m):
+            x, y = pair.tokens[i], pair.tokens[pair.n + j]
+            pair.cells[i * pair.m + j].context = dot(context[x.position], context[y.position])
 
 
 @subroutine

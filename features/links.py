@@ -3,7 +3,7 @@
 import math
 
 from latalign.arrays import Record
-from latalign.compiled import inlined, subroutine
+from latalign.compiled import inlined
 from latalign.features.rows import (
     WORD_PAIR,
     Family,
@@ -222,7 +222,7 @@ PAPER_CONTEXT = LINK.add(
 )
 
 
-@subroutine
+@inlined
 def link_features(row: Record, pair: Pair, i: int, j: int) -> None:
     """Fill `row` for the link of a's word i and b's word j."""
     x, y, cell = pair.tokens[i], pair.tokens[pair.n + j], pair.cells[i * pair.m + j]
@@ -355,14 +355,13 @@ def _negation(row: Record, pair: Pair, x: Record, y: Record, cell: Record) -> No
         emit(row, UNLIKE_IN_NEGATED_PAIR, 1 - cell.similarity)
 
 
-@subroutine
+@inlined
 def order_features(row: Record, pair: Pair) -> None:
     """Add to a chosen link's row what depends on the other chosen links."""
     from_left, from_right, last = 0.0, 0.0, -1
     for i in range(row.a):
-        if pair.tokens[i].partner >= 0:
-            from_left += pair.tokens[i].importance * (pair.tokens[i].partner > row.b)
-            last = i
+        from_left += pair.tokens[i].importance * (pair.tokens[i].partner > row.b)
+        last = i if pair.tokens[i].partner >= 0 else last
     for i in range(row.a + 1, pair.n):
         from_right += pair.tokens[i].importance * (0 <= pair.tokens[i].partner < row.b)
     half = (pair.a.importance + pair.b.importance) / 2

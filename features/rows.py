@@ -29,8 +29,9 @@ ROW = np.dtype(
         ("conjunction_scale", np.float64),
         ("a", np.int32),  # token indices in the pair, or -1
         ("b", np.int32),
-        ("count", np.int32),
-        ("conjunction_count", np.int32),
+        # Unsigned, so that the compiler knows that writing a feature cannot change them.
+        ("count", np.uint16),
+        ("conjunction_count", np.uint16),
         ("ids", np.uint16, (MOST_FEATURES,)),
         ("values", np.float32, (MOST_FEATURES,)),
         ("conjunctions", np.int64, (MOST_CONJUNCTIONS, 3)),  # template, first key, second key

@@ -27,16 +27,27 @@ def spelling_overlap(x: Record, y: Record) -> float:
     return float(2 * shared / (shared + either))
 
 
+@inlined
+def _sign(letters: int) -> int:
+    """One of 64 bits. A word is not in a text that has no word of its sign."""
+    return 1 << ((letters >> 32) & 63)
+
+
 @subroutine
 def relate_compounds(pair: Pair) -> None:
     """Relate "ice cream" and "ice-cream", both halves, to an "icecream" in the other text."""
-    total = pair.n + pair.m
+    total, signs_a, signs_b = pair.n + pair.m, 0, 0
+    for k in range(total):
+        signs_a |= _sign(pair.tokens[k].letters) * (k < pair.n)
+        signs_b |= _sign(pair.tokens[k].letters) * (k >= pair.n)
     for left in range(total - 1):
         in_a = left < pair.n
         right = left + 1 + (pair.tokens[left + 1].letters == _HYPHEN)
         if right >= (pair.n if in_a else total):
             continue
         joined = pair.tokens[left].letters * pair.tokens[right].shift + pair.tokens[right].letters
+        if not (signs_b if in_a else signs_a) & _sign(joined):
+            continue
         for whole in range(pair.n if in_a else 0, total if in_a else pair.n):
             if pair.tokens[whole].letters == joined:
                 for half in (left, right):

@@ -1,7 +1,7 @@
 """Features of a word that has no link. To add one, name it here and emit it below."""
 
 from latalign.arrays import Record
-from latalign.compiled import inlined, subroutine
+from latalign.compiled import inlined
 from latalign.features.links import one_text_negated
 from latalign.features.rows import (
     ANSWER,
@@ -113,7 +113,7 @@ def side_of(pair: Pair, k: int) -> int:
     return 0 if pair.options.symmetric else 1 if k < pair.n else 2
 
 
-@subroutine
+@inlined
 def unaligned_features(row: Record, pair: Pair, k: int) -> None:
     """Fill `row` for the pair's token k."""
     x, in_a = pair.tokens[k], k < pair.n
@@ -168,7 +168,7 @@ def _answer_type(row: Record, pair: Pair, k: int, side: int) -> None:
         emit(row, side + FOCUS, has(relations, r.HYPONYM))
 
 
-@subroutine
+@inlined
 def placement_features(row: Record, pair: Pair, k: int) -> None:
     """Add to an unaligned word's row what depends on the chosen links."""
     first, end = (0, pair.n) if k < pair.n else (pair.n, pair.n + pair.m)

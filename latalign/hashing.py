@@ -13,6 +13,7 @@ from latalign.compiled.prefetch import prefetch
 _MULTIPLIER = -7046029254386353131
 _SEED = 2685821657736338717
 
+_LOOK_AHEAD = 16
 _SLOT = np.dtype([("key", np.int64), ("index", np.int64)])
 
 
@@ -100,6 +101,8 @@ def intern(table: KeyTable, key: int) -> int:
 @kernel
 def _number_keys(table: KeyTable, keys: Array, add: bool, numbers: Array) -> None:
     for k in range(len(keys)):
+        if k + _LOOK_AHEAD < len(keys):
+            prefetch_key(table, keys[k + _LOOK_AHEAD])
         numbers[k] = intern(table, keys[k]) if add else find(table, keys[k])
 
 
@@ -121,10 +124,13 @@ def key_table(keys: Array, room: int = 0) -> KeyTable:
     return table
 
 
-def add_all(table: KeyTable, keys: Array) -> None:
+def add_all(table: KeyTable, keys: Array) -> Array:
+    """The keys' numbers."""
     if len(keys) > spare_room(table):
         raise OverflowError("the key table is full")
-    _number_keys(table, np.ascontiguousarray(keys), True, np.empty(len(keys), np.int32))
+    numbers = np.empty(len(keys), np.int32)
+    _number_keys(table, np.ascontiguousarray(keys), True, numbers)
+    return numbers
 
 
 def spare_room(table: KeyTable) -> int:

@@ -22,12 +22,21 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         hints = [cgutils.int32_t(hint) for hint in (0, 3, 1)]  # to read, to keep, as data
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
         fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        lines = cgutils.for_range_slice(
-            builder, start, builder.add(start, size), size.type(CACHE_LINE)
-        )
-        with lines as (offset, _):
+
+        def fetch_at(offset: Any) -> None:
             address = cgutils.pointer_add(builder, source.data, offset, cgutils.voidptr_t)
             builder.call(fetch, [address, *hints])
+
+        if array.ndim == 1:
+            # A record may start anywhere in a line, so its last byte can lie in one more.
+            width = context.get_abi_sizeof(context.get_data_type(array.dtype))
+            straddles = [width - 1] * (CACHE_LINE % width != 0)
+            for offset in (*range(0, width, CACHE_LINE), *straddles):
+                fetch_at(builder.add(start, size.type(offset)))
+        else:
+            end, step = builder.add(start, size), size.type(CACHE_LINE)
+            with cgutils.for_range_slice(builder, start, end, step) as (offset, _):
+                fetch_at(offset)
         return context.get_dummy_value()
 
     return types.none(array, types.intp), emit

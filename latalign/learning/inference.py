@@ -55,7 +55,7 @@ def conjunction_key(conjunctions: Array, k: int) -> int:
     return mix(mix(mix(conjunctions[k, 0], 1), conjunctions[k, 1]), conjunctions[k, 2])
 
 
-@subroutine
+@inlined
 def linear_score(linear: Linear, row: Record, output: int) -> float:
     s0 = s1 = s2 = s3 = 0.0
     for k in range(row.count):
@@ -70,7 +70,7 @@ def linear_score(linear: Linear, row: Record, output: int) -> float:
     return float(score)
 
 
-@subroutine
+@spliced
 def _fill_gains(steering: Steering, linear: Linear, pair: Pair, gains: Array, row: Record) -> None:
     # A row's score falls with the length of the pair, and the prior's does not.
     share = steering.share * (pair.n + pair.m) / 2
@@ -78,11 +78,10 @@ def _fill_gains(steering: Steering, linear: Linear, pair: Pair, gains: Array, ro
     for i in range(pair.n):
         for j in range(pair.m):
             gain = _UNLIKELY
+            alike = evidence(pair, i, j) >= steering.least_evidence
             if has(pair.cells[i * pair.m + j].relations, OPPOSITE):
                 gain = _CERTAIN
-            elif evidence(pair, i, j) >= steering.least_evidence or (
-                close and stands_in(pair, i, j)
-            ):
+            elif alike | (close & stands_in(pair, i, j)):
                 gain = prior_gain(steering.prior, pair, i, j)
                 if close:
                     gain += link_bonus(pair, i, j)
@@ -91,7 +90,7 @@ def _fill_gains(steering: Steering, linear: Linear, pair: Pair, gains: Array, ro
             gains[i * pair.m + j] = gain
 
 
-@inlined
+@spliced
 def _learned_gain(linear: Linear, output: int, pair: Pair, i: int, j: int, row: Record) -> float:
     """What the output gains by this link, against leaving both of its words unaligned."""
     for k in (i, pair.n + j):
@@ -103,7 +102,7 @@ def _learned_gain(linear: Linear, output: int, pair: Pair, i: int, j: int, row: 
     return linear_score(linear, row, output) - unaligned
 
 
-@subroutine
+@spliced
 def _fill_rows(pair: Pair, columns: Array, rows: Array, conjunctions: KeyTable) -> int:
     """Write the rows of the links and unaligned words after the first row, and count them all."""
     for k in range(pair.n + pair.m):

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latalign.arrays import Array
-from latalign.compiled import kernel, subroutine
+from latalign.arrays import Array, as_bytes
+from latalign.compiled import kernel, spliced, subroutine
+from latalign.compiled.prefetch import prefetch
 from latalign.hashing import find
 from latalign.reading import pieces as p
 from latalign.reading import records as r
@@ -17,14 +18,14 @@ from latalign.reading.pieces import absorb
 from latalign.reading.spans import join_spans
 from latalign.reading.terms import LONGEST_PHRASE, PHRASE_FACTOR, PHRASE_MASK, Tables, load_terms
 from latalign.reading.values import identify_values
-from latalign.reading.variants import unite_variants
-from latalign.text.scanner import Scan
+from latalign.reading.variants import may_be_variants, unite_variants
+from latalign.text.scanner import SPAN, Scan
 
 
 class Joined(NamedTuple):
-    """The tokens to score. Those of text k are from first[k] up to first[k + 1]."""
+    """The tokens to score."""
 
-    first: Array
+    tokens: Scan
     ids: Array
     notes: Array
     covers: Array
@@ -61,13 +62,26 @@ def read_closely(
     scratch[: p.MARGIN]["word"] = scratch[: p.MARGIN]["last"] = -2
     count = len(ids)
     out = Joined(
-        np.zeros_like(tokens.first),
+        Scan(np.zeros_like(tokens.first), np.empty(count, SPAN), np.empty(count, np.int64)),
         np.empty(count, np.int32),
         np.empty(count, r.NOTE),
         np.empty((count, 2), np.int32),
     )
     _read(tokens, ids, sides, known, scratch, np.empty(longest, np.int64), out)
-    return Joined(out.first, *(column[: out.first[-1]] for column in out[1:]))
+    # The second texts were written where their tokens began, and joining has left a gap.
+    first, seconds = out.tokens.first, len(sides)
+    first[seconds + 1 :] -= (gap := tokens.first[seconds] - first[seconds])
+    spans, keys, *others = (
+        _without(column, first[seconds], gap)[: first[-1]] for column in (*out.tokens[1:], *out[1:])
+    )
+    return Joined(Scan(first, spans, keys), *others)
+
+
+def _without(rows: Array, start: int, count: int) -> Array:
+    """Move up the rows after those `count`, in place."""
+    flat = as_bytes(rows)
+    flat[start : len(rows) - count] = flat[start + count :]
+    return rows
 
 
 @subroutine
@@ -112,7 +126,7 @@ def _load(w: Array, start: int, tokens: Scan, ids: Array, text: int, known: _Kno
     return end
 
 
-@subroutine
+@spliced
 def _compare(w: Array, middle: int, end: int, places: Array, variants: bool) -> None:
     """The first text's pieces lie before `middle`, and the second's after it."""
     count = in_a = 0
@@ -141,46 +155,44 @@ def _compare(w: Array, middle: int, end: int, places: Array, variants: bool) -> 
         x = w[places[own]]
         for other in range(in_a if own < in_a else 0, count if own < in_a else in_a):
             y = w[places[other]]
-            if x.word >= 0 and y.word >= 0 and not (x.notes | y.notes) & r.MATCHED:
+            if may_be_variants(x, y):
                 unite_variants(w, places[own], places[other])
 
 
 @subroutine
-def _write(w: Array, start: int, end: int, first: int, out: Joined) -> int:
-    """Write a text's pieces where its tokens began, and count them."""
-    at = token = first
+def _write(w: Array, start: int, end: int, tokens: Scan, token: int, out: Joined, at: int) -> int:
+    """Write from `at` on the pieces of the text that begins with `token`, and return their end."""
     for k in range(start, end):
         piece = w[k]
         if piece.word >= 0:
-            note = out.notes[at]
+            note, span = out.notes[at], out.tokens.spans[at]
             note.flags, note.identity, note.kin = piece.notes, piece.identity, piece.kin
             note.dimension, note.value = piece.dimension, piece.value
+            out.tokens.spans[at], out.tokens.keys[at] = tokens.spans[piece.last], tokens.keys[token]
+            span.start = tokens.spans[token].start
             out.ids[at], out.covers[at, 0], out.covers[at, 1] = piece.word, token, piece.last
             at, token = at + 1, piece.last + 1
-    return at - first
+    return at
 
 
 @kernel
 def _read(
     tokens: Scan, ids: Array, sides: Array, known: _Known, w: Array, places: Array, out: Joined
 ) -> None:
-    for pair in range(len(sides)):
-        a, b = sides[pair, 0], sides[pair, 1]
-        middle = _load(w, p.MARGIN, tokens, ids, a, known)
-        end = _load(w, middle + p.MARGIN, tokens, ids, b, known)
-        join_spans(w, p.MARGIN, middle, known.tables.units, known.values)
-        join_spans(w, middle + p.MARGIN, end, known.tables.units, known.values)
+    pairs, first = len(sides), tokens.first
+    for pair in range(pairs):
+        for text in range(pair + 1, 2 * pairs, pairs):
+            for token in range(first[text], first[text + 1]):
+                prefetch(known.pieces, ids[token])
+        middle = _load(w, p.MARGIN, tokens, ids, sides[pair, 0], known)
+        end = _load(w, middle + p.MARGIN, tokens, ids, sides[pair, 1], known)
+        bounds = 0, middle, end
+        for side in range(2):
+            start = bounds[side] + p.MARGIN
+            join_spans(w, start, bounds[side + 1], known.tables.units, known.values)
         _compare(w, middle, end, places, known.variants)
-        out.first[a + 1] = _write(w, p.MARGIN, middle, tokens.first[a], out)
-        out.first[b + 1] = _write(w, middle + p.MARGIN, end, tokens.first[b], out)
-    # Close the gaps that joining has left.
-    for text in range(len(out.first) - 1):
-        to, count = out.first[text], out.first[text + 1]
-        for k in range(count):
-            source = tokens.first[text] + k
-            out.ids[to + k], out.notes[to + k] = out.ids[source], out.notes[source]
-            out.covers[to + k, 0], out.covers[to + k, 1] = (
-                out.covers[source, 0],
-                out.covers[source, 1],
-            )
-        out.first[text + 1] = to + count
+        for side in range(2):
+            text, start = sides[pair, side], bounds[side] + p.MARGIN
+            at = first[text] if pair == 0 else out.tokens.first[text]
+            at = _write(w, start, bounds[side + 1], tokens, first[text], out, at)
+            out.tokens.first[text + 1] = at

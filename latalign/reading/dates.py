@@ -10,6 +10,7 @@ from latalign.reading import units as u
 from latalign.reading.quantities import past_hyphen, read_number
 
 _MINUTES_A_DAY, _NOON = 1440, 720
+_ZERO = ord("0")
 
 
 @subroutine
@@ -107,7 +108,7 @@ def read_clock(w: Array, k: int) -> int:
         return start
     else:
         hour, minutes = hour // 1, minutes + round(hour % 1 * 100)
-    unsure = 1 <= hour <= 12 and w[k].spelling[0] != ord("0")
+    unsure = 1 <= hour <= 12 and w[k].spelling[0] != _ZERO
     while w[k + 1].uses & p.MERIDIEM:
         k += 1
         if w[k].number >= 0 and hour <= 12:

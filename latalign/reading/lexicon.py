@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from latalign.arrays import Array
+from latalign.arrays import Array, as_bytes
 from latalign.compiled.cosines import empty_units, padded
-from latalign.hashing import add_all, find_all, key_table, spare_room
+from latalign.hashing import add_all, empty_table, find_all, key_table, spare_room
 from latalign.reading import records as r
 from latalign.reading.pieces import PIECE
 from latalign.reading.resources import Resources
@@ -55,7 +55,7 @@ class Lexicon:
         ids = self._find(scan.keys)
         unknown = np.flatnonzero(ids < 0)
         if len(unknown):
-            new = unknown[np.unique(scan.keys[unknown], return_index=True)[1]]
+            new = unknown[_one_of_each(scan.keys[unknown])]
             for start in range(0, len(new), _WORDS_AT_ONCE):
                 tokens = new[start : start + _WORDS_AT_ONCE]
                 # This takes long, so other threads are let in meanwhile.
@@ -99,11 +99,19 @@ class Lexicon:
             add_all(self._table, keys)
 
 
+def _one_of_each(keys: Array) -> Array:
+    """A place for each distinct key."""
+    numbers = add_all(empty_table(len(keys)), keys)
+    places = np.empty(numbers.max() + 1, np.int64)
+    places[numbers] = np.arange(len(keys))
+    return places
+
+
 def _written_at(array: Array, start: int, rows: Array) -> Array:
     """`array` with `rows` from `start` on, or a longer copy of it if they do not fit."""
     if start + len(rows) > len(array):
         longer = np.empty((2 * (start + len(rows)), *array.shape[1:]), array.dtype)
         longer[:start] = array[:start]
         array = longer
-    array[start : start + len(rows)] = rows
+    as_bytes(array)[start : start + len(rows)] = as_bytes(rows)
     return array

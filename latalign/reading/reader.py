@@ -73,8 +73,8 @@ class Reader:
         if self.resources.close_reading:
             without, breaks = self.resources.without, _field_starts(pairs, tokens)
             joined = read_closely(tokens, ids, sides, pieces, lexicon.stand_ins, breaks, without)
-            tokens, opposites, covers = _regrouped(joined, tokens, opposites, covers)
-            ids, notes = joined.ids, joined.notes
+            opposites, covers = _regrouped(joined, opposites, covers)
+            tokens, ids, notes = joined.tokens, joined.ids, joined.notes
             english = english if "wordnet" in without else load_english().relations
         cues = None
         if lens := self.lens or (QuestionLens() if pairs.are_graded else None):
@@ -165,18 +165,12 @@ def _field_starts(pairs: Pairs, tokens: Scan) -> Array:
     return np.diff(fields, prepend=0) > 0
 
 
-def _regrouped(
-    joined: Joined, tokens: Scan, opposites: Array, covers: Array | None
-) -> tuple[Scan, Array, Array]:
-    """The tokens, the marks of opposites and the covers, after runs of tokens have been joined."""
+def _regrouped(joined: Joined, opposites: Array, covers: Array | None) -> tuple[Array, Array]:
+    """The marks of opposites and the covers, after runs of tokens have been joined."""
     heads, lasts = joined.covers.T
-    spans = tokens.spans.take(heads)
-    for field in ("end", "key_end"):
-        spans[field] = tokens.spans[field].take(lasts)
     if len(opposites):
         opposites = np.maximum.reduceat(opposites, heads)
-    covers = joined.covers if covers is None else np.c_[covers[heads, 0], covers[lasts, 1]]
-    return Scan(joined.first, spans, tokens.keys.take(heads)), opposites, covers
+    return opposites, joined.covers if covers is None else np.c_[covers[heads, 0], covers[lasts, 1]]
 
 
 @kernel

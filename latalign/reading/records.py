@@ -50,6 +50,7 @@ _WORD_FIELDS = [
     ("shift", np.uint64),
     ("value", np.float64),  # NaN unless it is a number
     ("levels", np.int64),  # its places on `scales` such as must, should, may
+    ("partner_signs", np.int64),  # of its lemma
     ("scales", np.int32),
     ("lemma", np.int32),  # in the table of English, or 0
     ("importance", np.float32),

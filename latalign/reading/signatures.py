@@ -1,10 +1,10 @@
-"""A word's spelling as a few numbers: its trigrams, and its letters."""
+"""A word's spelling as a few numbers: its key, its trigrams, and its letters."""
 
 import numpy as np
 
 from latalign.arrays import Array
 from latalign.compiled import kernel
-from latalign.hashing import Strings, mix
+from latalign.hashing import Strings, mix, span_key
 
 BASE = np.uint64(0x9E3779B97F4A7C15)
 
@@ -15,6 +15,7 @@ def sign_spellings(forms: Strings, words: Array) -> None:
         low = high = 0
         trigram = 0
         word = words[k]
+        word.key = span_key(forms.chars, forms.bounds[k], forms.bounds[k + 1])
         word.letters, word.shift = 0, 1
         for position in range(forms.bounds[k], forms.bounds[k + 1] + 1):
             letter = forms.chars[position] if position < forms.bounds[k + 1] else 0

@@ -1,7 +1,7 @@
 """Joins the pieces of one text into spans that have a value: quantities, dates, times and codes."""
 
 from latalign.arrays import Array, Record
-from latalign.compiled import subroutine
+from latalign.compiled import spliced, subroutine
 from latalign.reading import pieces as p
 from latalign.reading import records as r
 from latalign.reading import units as u
@@ -11,8 +11,11 @@ from latalign.reading.quantities import apply_unit, past_hyphen, read_quantity
 from latalign.reading.signatures import BASE
 
 _MAY_START = p.DIGITS | p.COUNT | p.FRACTION | p.MONTH | p.CURRENCY | p.MINUS | p.ARTICLE | p.PER
+_CODE_LIKE = p.DIGITS | p.GLUED
+_MAY_START_SPAN = _MAY_START | _CODE_LIKE | p.VERSION | p.LETTER
 _FOLLOWS_ARTICLE = p.MAGNITUDE | p.FRACTION | p.COUNTABLE
 _LONGEST_NUMBER = 6
+_ZERO, _DOT = map(ord, "0.")
 
 
 @subroutine
@@ -77,12 +80,12 @@ def _read_span(w: Array, k: int, units: Array) -> int:
         end = read_quantity(w, k, units)
     if end == k and piece.dimension and _stands_alone(w, k):
         end = k + 1
-    code_end = _code_end(w, k, end) if (uses | w[k + 1].uses) & (p.DIGITS | p.GLUED) else k
+    code_end = _code_end(w, k, end) if (uses | w[k + 1].uses) & _CODE_LIKE else k
     if end == k + 1 and uses & p.NUMERAL:
         # Versions, serial numbers and zero-padded ones are spelled, not counted: 3.10 is not 3.1.
         after_name = before & (p.CAPITAL | p.STOP) == p.CAPITAL
         version = not uses & p.WHOLE and piece.number % 1 and after_name
-        padded = uses & p.WHOLE and piece.spelling[0] == ord("0") and piece.length > 2
+        padded = uses & p.WHOLE and piece.spelling[0] == _ZERO and piece.length > 2
         if code_end <= end and (version or padded):
             piece.other_dimension, piece.other = u.PLAIN * (not version), piece.value
             piece.dimension = u.CODE
@@ -107,18 +110,19 @@ def _share_with_range(low: Record, high: Record, units: Array) -> None:
             apply_unit(low, units[high.unit])
 
 
-@subroutine
+@spliced
 def join_spans(w: Array, start: int, stop: int, units: Array, wanted: bool) -> None:
     k, last = start, start - 1
     while k < stop:
         piece, earlier = w[k], w[last]
-        end = _read_span(w, k, units) if wanted else k
+        may_start = piece.uses & _MAY_START_SPAN | w[k + 1].uses & _CODE_LIKE | piece.dimension
+        end = _read_span(w, k, units) if wanted and may_start else k
         if end == k:
             piece.dimension, k = 0, k + 1
             continue
         for dot in range(k + 1, end - 1):
             if w[dot].uses & p.DOT and w[dot + 1].uses & w[dot - 1].uses & p.DIGITS:
-                w[dot].letters, w[dot].shift, w[dot].length = ord("."), BASE, 1
+                w[dot].letters, w[dot].shift, w[dot].length = _DOT, BASE, 1
         absorb(piece, w, k + 1, end)
         piece.uses &= ~(p.STOP | p.NEGATES | p.REAL)
         gap, between = w[k - 1].last - earlier.last, w[k - 1].uses

@@ -2,18 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 
 import numpy as np
 
-from latalign.arrays import Array, Record
+from latalign.arrays import Array, Record, looked_up
 from latalign.embeddings import english as e
-from latalign.hashing import pack, string_keys
+from latalign.hashing import pack
 from latalign.reading import pieces as p
 from latalign.reading import records as r
 from latalign.reading import units as u
 from latalign.reading.signatures import sign_spellings
 from latalign.reading.terms import load_terms
+from latalign.text.forms import Spellings
 
 _STROKED = str.maketrans(
     {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
@@ -29,29 +29,31 @@ _LONGEST_ACRONYM = 3
 _PARTS_OF_SPEECH = np.array([0, r.NOUN, r.VERB, 0, r.MODIFIER])
 
 
-def describe_closely(written: Sequence[str], forms: Sequence[str], words: Array) -> Array:
+def describe_closely(tokens: Spellings, words: Array) -> Array:
     """The piece of each word. `words` gain their lemmas, scales and further flags."""
-    terms = load_terms()
-    row_of = terms.rows.get
-    rows = np.array([row_of(w) or row_of(f, 0) for w, f in zip(written, forms, strict=True)], int)
+    terms, forms, odd = load_terms(), tokens.forms, np.array(tokens.odd, np.int64)
+    as_written = looked_up(terms.rows, tokens.written)
+    rows = np.where(as_written, as_written, looked_up(terms.rows, forms))
     pieces, grammar = terms.pieces.take(rows), terms.grammar.take(rows)
-    odd = [k for k, form in enumerate(forms) if not (form.isascii() and form.isalpha())]
     spellings, uses = list(forms), np.full(len(forms), p.WORD)
-    for k in odd:
-        spellings[k] = _plain_spelling(forms[k])
-        uses[k] = _read_characters(forms[k], spellings[k], words[k], pieces[k])
-        pieces["uses"][k] |= p.DRESSED * (spellings[k] != forms[k])
-    keys, signs = words["key"].copy(), words[["letters", "shift"]].copy()
-    if odd:
-        plain, changed = [spellings[k] for k in odd], words[odd]
-        sign_spellings(pack(plain), changed)
-        keys[odd], signs[odd] = string_keys(plain), changed[["letters", "shift"]]
-    pieces["letters"], pieces["shift"] = signs["letters"], signs["shift"]
+    changed, odd_forms = words.take(odd), [forms[k] for k in tokens.odd]
+    plain = list(map(_plain_spelling, odd_forms))
+    facts = changed["flags"].tolist(), changed["value"].tolist(), (pieces[k] for k in tokens.odd)
+    uses[odd] = list(map(_read_characters, odd_forms, plain, *facts))
+    pieces["uses"][odd] |= p.DRESSED * np.fromiter(map(str.__ne__, plain, odd_forms), bool)
+    sign_spellings(pack(plain), changed)
+    for k, spelling in zip(tokens.odd, plain, strict=True):
+        spellings[k] = spelling
+    keys = words["key"].copy()
+    keys[odd] = changed["key"]
+    for name in ("letters", "shift"):
+        pieces[name] = words[name]
+        pieces[name][odd] = changed[name]
     pieces["length"] = lengths = np.fromiter(map(len, spellings), np.int32, len(forms))
     lemmas, known = e.load_english().look_up(e.short_keys(keys))
     keys[odd] = np.where(uses[odd] & p.ALPHANUMERIC, keys[odd], words["key"][odd])
     pieces["plain"] = e.load_english().american_spelling(e.short_keys(keys))
-    for k in odd:
+    for k in tokens.odd:
         spellings[k] = spellings[k] if spellings[k].isascii() else ""
     letters = np.array(spellings, f"S{p.LONGEST_SPELLING}").view(np.uint8)
     pieces["spelling"] = letters.reshape(-1, p.LONGEST_SPELLING)
@@ -66,7 +68,7 @@ def describe_closely(written: Sequence[str], forms: Sequence[str], words: Array)
         | p.STOP * (flags & r.STOP != 0)
         | p.NEGATES * (flags & r.NEGATION != 0)
         | p.CAPITAL * capital
-        | p.CAPITALS * np.array([word.removesuffix("s").isupper() for word in written], bool)
+        | p.CAPITALS * tokens.capitals
         | p.REAL * (known & e.REAL != 0)
         | p.INFINITIVE * (known & e.INFINITIVE != 0)
         | p.LETTER * (is_word & (lengths == 1) & (pieces["spelling"][:, 0] != 0))
@@ -91,13 +93,12 @@ def _plain_spelling(form: str) -> str:
     return form.replace(".", "") if _INITIALS.fullmatch(form) else form
 
 
-def _read_characters(form: str, plain: str, word: Record, piece: Record) -> int:
+def _read_characters(form: str, plain: str, flags: int, value: float, piece: Record) -> int:
     """The uses of a token that is more than plain letters. Its number goes into `piece`."""
-    if word["flags"] & r.PUNCTUATION:
+    if flags & r.PUNCTUATION:
         return 0
     if not any(map(str.isdecimal, plain)):
         return p.WORD
-    value = float(word["value"])
     if value == value:
         piece["number"] = value
         return p.DIGITS | p.NUMERAL | p.WHOLE * plain.isdecimal()

@@ -6,7 +6,7 @@ Both then become one word, so that every feature sees them as the same.
 import numpy as np
 
 from latalign.arrays import Array, Record
-from latalign.compiled import subroutine
+from latalign.compiled import inlined, subroutine
 from latalign.reading import pieces as p
 from latalign.reading import records as r
 from latalign.reading import units as u
@@ -15,7 +15,7 @@ from latalign.reading.pieces import absorb
 _MOST_JOINED = 12
 _SHORTEST_PHONE_NUMBER = 5
 _LONGEST_ABBREVIATION = 6
-_E, _S, _X, _ZERO = map(ord, "esx0")
+_A, _E, _S, _X, _ZERO = map(ord, "aesx0")
 
 
 def _spelled(listed: str) -> Array:
@@ -132,7 +132,7 @@ def _spells_out_accents(x: Record, y: Record) -> bool:
 
 @subroutine
 def _is_vowel(letter: int) -> bool:
-    return 0x104111 >> ((int(letter) - ord("a")) & 31) & 1 != 0
+    return 0x104111 >> ((int(letter) - _A) & 31) & 1 != 0
 
 
 @subroutine
@@ -216,6 +216,21 @@ def _try_words(w: Array, i: int, j: int) -> None:
         _unite(x, y, r.SHORTENED)
     elif x.spelling[x.length - 1] == y.spelling[y.length - 1] or same_initial:
         _opposes_by_affix(x, y, i % 255 + 1)
+
+
+@inlined
+def _last_letter(x: Record) -> int:
+    letter: int = x.spelling[(x.length - 1) * (0 < x.length <= p.LONGEST_SPELLING)]
+    return letter
+
+
+@inlined
+def may_be_variants(x: Record, y: Record) -> bool:
+    """A quick test without branches. Every rule for an ordinary word needs a shared end."""
+    free = ((x.word | y.word) >= 0) & ((x.notes | y.notes) & r.MATCHED == 0)
+    unusual = x.uses & (p.REAL | p.LETTER | p.CAPITALS) != p.REAL
+    shared = (x.spelling[0] == y.spelling[0]) | (_last_letter(x) == _last_letter(y))
+    return bool(free & (unusual | shared | (x.plain == y.plain)))
 
 
 @subroutine

@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from latalign.arrays import Array
+from latalign.arrays import Array, looked_up
 from latalign.data.dataset import Pairs
 from latalign.text.tokenizer import tokenize
 
@@ -36,5 +36,5 @@ class Vocabulary:
 
     def rarity(self, forms: Sequence[str]) -> Array:
         """Inverse document frequency, from near 0 up to 1 for an unseen word."""
-        counts = np.array([self.counts.get(form, 0) for form in forms], np.float64)
+        counts = looked_up(self.counts, forms)
         return np.asarray(1 - np.log1p(counts) / math.log(self.texts + 10))

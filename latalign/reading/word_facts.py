@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import Stemmer
 
-from latalign.arrays import Array
+from latalign.arrays import Array, looked_up
 from latalign.compiled.cosines import unit_vectors
+from latalign.embeddings.english import load_english
 from latalign.hashing import pack, string_keys
 from latalign.reading import records as r
 from latalign.reading.pieces import PIECE
@@ -18,7 +19,7 @@ from latalign.reading.signatures import sign_spellings
 from latalign.reading.traits import describe_closely
 from latalign.reading.vocabulary import Vocabulary
 from latalign.text import wordlists
-from latalign.text.forms import token_forms
+from latalign.text.forms import Spellings, spellings_of
 from latalign.text.numbers import number_value
 
 if TYPE_CHECKING:
@@ -61,13 +62,12 @@ def describe_words(
     written: Sequence[str], resources: Resources, vocabulary: Vocabulary
 ) -> WordFacts:
     """The facts of each word. `offers`, `wants` and `end` index the concepts returned."""
-    forms = token_forms(written)
+    spellings = spellings_of(written)
+    forms, capitalised = spellings.forms, spellings.capitalised
     words = np.zeros(len(forms), r.TOKEN)
-    words["key"] = string_keys(forms)
-    words["stem"] = string_keys(Stemmer.Stemmer("english", 0).stemWords(forms))
     sign_spellings(pack(forms), words)
-    _classify(words, forms)
-    capitalised = np.array([word[0].isupper() for word in written])
+    words["stem"] = string_keys(Stemmer.Stemmer("english", 0).stemWords(forms))
+    _classify(words, spellings)
     words["flags"] |= capitalised * r.CAPITALISED
 
     units, lengths = np.zeros((len(forms), 0), np.int16), np.zeros(0)
@@ -84,14 +84,15 @@ def describe_words(
     words["shape"] = string_keys(SHAPES)[2 * kinds + capitalised]
     pieces = np.zeros(0, PIECE)
     if resources.close_reading:
-        pieces = describe_closely(written, forms, words)
+        pieces = describe_closely(spellings, words)
+        words["partner_signs"] = load_english().partner_signs[words["lemma"]]
     return WordFacts(words, units, concepts, pieces)
 
 
-def _classify(words: Array, forms: Sequence[str]) -> None:
-    flags = [_FLAGS.get(form, 0) for form in forms]
-    values = [math.nan] * len(forms)
-    for k in [k for k, form in enumerate(forms) if flags[k] or not form.isalpha()]:
+def _classify(words: Array, spellings: Spellings) -> None:
+    forms = spellings.forms
+    flags, values = looked_up(_FLAGS, forms), np.full(len(forms), math.nan)
+    for k in (*spellings.odd, *np.flatnonzero(flags & r.NUMBER).tolist()):
         if (value := number_value(forms[k])) is not None:
             flags[k], values[k] = r.NUMBER, value
         elif not any(char.isalnum() or char >= "\U0001f000" for char in forms[k]):

@@ -2,8 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.hashing import pack
 from latalign.text.characters import APOSTROPHES
 
 MAX_TOKEN_CHARACTERS = 10_000
@@ -51,6 +56,34 @@ def token_form(written: str) -> str:
     return _CONTRACTIONS.get(form) or form.removesuffix("n'") or form
 
 
+class Spellings(NamedTuple):
+    """Of many tokens. Most are plain, and need no Python of their own."""
+
+    written: Sequence[str]
+    forms: list[str]
+    odd: list[int]
+    """Which are more than the letters from a to z, in either case."""
+    capitalised: Array
+    capitals: Array
+    """Whether all its letters are, but for a plural's s."""
+
+
+def spellings_of(written: Sequence[str]) -> Spellings:
+    chars, bounds = pack(written)
+    starts, lengths = bounds[:-1], np.diff(bounds)
+    upper, lower = ((chars >= ord(a)) & (chars <= ord(z)) for a, z in ("AZ", "az"))
+    uppers, lowers = (np.add.reduceat(case, starts, dtype=np.int32) for case in (upper, lower))
+    capitalised = upper[starts]
+    capitals = capitalised & (lowers == (chars[bounds[1:] - 1] == ord("s")))
+    odd = np.flatnonzero(uppers + lowers < lengths).tolist()
+    forms = list(map(str.lower, written))
+    for k in odd:
+        forms[k] = token_form(written[k])
+    capitalised[odd] = [written[k][0].isupper() for k in odd]
+    capitals[odd] = [written[k].removesuffix("s").isupper() for k in odd]
+    return Spellings(written, forms, odd, capitalised, capitals)
+
+
 def token_forms(written: Iterable[str]) -> list[str]:
-    """As `token_form`, but quicker over the plain words that most are."""
-    return [w.lower() if w.isascii() and w.isalnum() else token_form(w) for w in written]
+    """As `token_form`, but quicker for many."""
+    return spellings_of(list(written)).forms
