@@ -51,7 +51,7 @@ def stands_in(pair: Pair, i: int, j: int) -> bool:
 
 
 @subroutine
-def _listed(table: Relations, x: int, y: int) -> int:
+def listed_relations(table: Relations, x: int, y: int) -> int:
     later, earlier = (x, y) if x > y else (y, x)
     low, high = table.first[later], table.first[later + 1]
     while low < high:
@@ -81,7 +81,7 @@ def _relate(x: Record, y: Record, cell: Record, table: Relations) -> None:
         cell.relations = r.VAGUER if has(either, r.VALUE) else bits
         return
     if x.lemma and y.lemma and len(table.first) and not has(either, r.FUNCTION | r.MATCHED):
-        bits |= _listed(table, x.lemma, y.lemma)
+        bits |= listed_relations(table, x.lemma, y.lemma)
     if akin and not has(bits, _AGREEING):
         bits = r.ANTONYM | r.NEGATED_FORM * has(either, r.AFFIXED)
     elif has(both, r.NEGATION) or (x.scales & y.scales and x.levels & y.levels):

@@ -12,17 +12,12 @@ from latalign.tables.cells import ABSENT, Row
 from latalign.tables.table import Tally, distinct_names
 
 
-class ScoredTable:
-    """Several files make one table, with every column that any of them has."""
+class ExtendedTable:
+    """Several files make one table, with every column that any of them has, and then `added`."""
 
-    def __init__(self, files: Sequence[PairTable], target: Target, request: Request) -> None:
-        self._files, self._target, self._flag_long = files, target, request.skip_long
+    def __init__(self, files: Sequence[PairTable], added: list[str]) -> None:
+        self._files = files
         self._inputs = list(dict.fromkeys(name for file in files for name in file.table.columns))
-        added = ["prediction", *(f"probability_{name}" for name in target.classes)]
-        added += ["differences"] if request.differences else []
-        added += ["reasons"] if request.reasons else []
-        self._blank: Row = [None] * len(added)
-        added += ["skipped"] if request.skip_long else []
         self.columns = _making_way(self._inputs, added) + added
         self.size = sum(file.table.size for file in files)
 
@@ -44,6 +39,17 @@ class ScoredTable:
                 if own != self._inputs:
                     rows = [[ABSENT if i is None else row[i] for i in places] for row in rows]
                 yield Chunk(pairs, rows)
+
+
+class ScoredTable(ExtendedTable):
+    def __init__(self, files: Sequence[PairTable], target: Target, request: Request) -> None:
+        self._target, self._flag_long = target, request.skip_long
+        added = ["prediction", *(f"probability_{name}" for name in target.classes)]
+        added += ["differences"] if request.differences else []
+        added += ["reasons"] if request.reasons else []
+        self._blank: Row = [None] * len(added)
+        added += ["skipped"] if request.skip_long else []
+        super().__init__(files, added)
 
     def rows(self, scored: Iterable[tuple[Chunk, Scores]], progress: Progress) -> Iterator[Row]:
         done, skipped = 0, Tally()
