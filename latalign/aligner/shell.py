@@ -15,6 +15,7 @@ from latalign.errors import InputError
 from latalign.explanation.alignment import Alignment
 from latalign.explanation.difference import Difference
 from latalign.explanation.effects import Effect, Effects, sample_for_effects
+from latalign.models.lengths import LengthWatch
 from latalign.models.protocol import Model, Review
 from latalign.reading.reader import Reader
 from latalign.reading.resources import load_resources
@@ -54,6 +55,7 @@ class AligningModel(ABC):
     ) -> Alignment:
         pairs = Pairs([a], [b], pretokenized, source="pair", lines=np.ones(1, int))
         self._check_lengths(pairs)
+        LengthWatch(self).see([a, b])
         return next(self._explain(pairs, list(link), list(unlink)))
 
     def add_glossary(
@@ -67,6 +69,11 @@ class AligningModel(ABC):
         else:
             found = self._effects_in_training() or self._effects_on_demo()
         return found.with_meanings(self._meanings())
+
+    def usual_words(self) -> float:
+        """How many different words and marks a training text had, on average."""
+        vocabulary = self._reader.vocabulary
+        return sum(vocabulary.counts.values()) / max(vocabulary.texts, 1)
 
     def __reduce__(self: Model) -> tuple[Any, ...]:
         """Pickle the saved form, as the reader's locks and caches cannot travel."""

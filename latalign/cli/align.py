@@ -115,16 +115,18 @@ def _corrected(before: "Alignment", after: "Alignment", style: str) -> list[str]
 def _explain_all(
     model: "Model", chunks: Iterable["Pairs"], skip_long: bool
 ) -> Iterator["Alignment | Skipped"]:
+    from latalign.models.lengths import LengthWatch
     from latalign.models.protocol import explainer
     from latalign.reports.formats import Skipped
     from latalign.scoring.chunks import offering_to_skip, within_limit
     from latalign.tables.table import Tally
 
-    skipped = Tally()
+    skipped, watch = Tally(), LengthWatch(model)
     for pairs in chunks:
         kept, too_long = within_limit(model, pairs, skip_long)
         with offering_to_skip(model, kept):
             alignments = explainer(model).explain(kept)
+        watch.see_pairs(kept)
         for row in range(len(pairs)):
             if row in too_long:
                 skipped.add(pairs.place(row))

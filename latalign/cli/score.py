@@ -48,6 +48,7 @@ def command(
         latalign score --model model.latalign pairs.csv -o scored.xlsx
     """
     from latalign.data.pair_tables import read_pairs
+    from latalign.models.lengths import LengthWatch
     from latalign.models.protocol import explainer
     from latalign.scoring.chunks import Request, score_here
     from latalign.scoring.rows import ScoredTable
@@ -65,15 +66,16 @@ def command(
 
     request = Request(skip_long, reasons, differences)
     table = ScoredTable(files, model.target, request)
+    chunks = LengthWatch(model).watched(table.chunks())
     with ExitStack() as stack:
         if scheduler is None:
-            scored = score_here(model, table.chunks(), request)
+            scored = score_here(model, chunks, request)
         else:
             from latalign.cluster import connect
             from latalign.scoring.remote import score_on_cluster
 
             client = stack.enter_context(connect(scheduler))
-            scored = score_on_cluster(client, model, table.chunks(), request)
+            scored = score_on_cluster(client, model, chunks, request)
         # A bar would be drawn over rows that go to the same terminal.
         shares_terminal = out in (None, "-") and sys.stdout.isatty()
         progress = silent if shares_terminal else stack.enter_context(show_progress())

@@ -16,6 +16,7 @@ from latalign.data.origin import Origin, described
 from latalign.data.python_input import as_dataset, as_pairs
 from latalign.metrics.ranking_metrics import mean_average_precision
 from latalign.models.file import load_model, save_model
+from latalign.models.lengths import LengthWatch
 from latalign.models.protocol import Model, fit_for_user
 from latalign.models.registry import create, with_sources_of
 from latalign.models.settings import configure
@@ -108,7 +109,10 @@ class PairEstimator(BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Array:
         """A score for each pair of `X`."""
-        return self._fitted.score(self._pairs(X))
+        pairs = self._pairs(X)
+        scores = self._fitted.score(pairs)
+        LengthWatch(self._fitted).see_pairs(pairs)
+        return scores
 
     def save(self, path: PathLike) -> None:
         """Write the model to one file at `path`, which `latalign.load` and the commands open."""

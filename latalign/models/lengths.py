@@ -1,35 +1,46 @@
 """Noticing texts that are far longer than those a model has learned from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from latalign.data.dataset import Pairs
 from latalign.errors import warn
-from latalign.models.protocol import Model
 
+if TYPE_CHECKING:
+    from latalign.data.pair_tables import Chunk
+
+_NEVER_LONG = 600
+"""In characters: about a hundred words."""
 _CHARACTERS_PER_WORD = 6
 _FAR_LONGER = 8
-_NEVER_LONG = 100
 
 
 class LengthWatch:
     """Warns of the first such text only."""
 
-    def __init__(self, model: Model) -> None:
-        usual = getattr(model, "usual_words", None)
-        self._most = usual and _CHARACTERS_PER_WORD * max(_FAR_LONGER * usual, _NEVER_LONG)
+    def __init__(self, model: object) -> None:
+        self._usual_words = getattr(model, "usual_words", None)
+
+    def watched(self, chunks: Iterable["Chunk"]) -> Iterator["Chunk"]:
+        for chunk in chunks:
+            self.see_pairs(chunk.pairs)
+            yield chunk
 
     def see_pairs(self, pairs: Pairs) -> None:
-        if self._most and pairs.characters.max(initial=0) > self._most:
+        if pairs.characters.max(initial=0) > _NEVER_LONG:
             self.see(pairs.a, pairs.place)
             self.see(pairs.b, pairs.place)
 
-    def see(self, texts: Sequence[str], place: Callable[[int], str]) -> None:
-        if not self._most or max(map(len, texts), default=0) <= self._most:
+    def see(self, texts: Sequence[str], place: Callable[[int], str] | None = None) -> None:
+        longest = max(map(len, texts), default=0)
+        if self._usual_words is None or longest <= _NEVER_LONG:
             return
-        row = next(row for row, text in enumerate(texts) if len(text) > self._most)
-        self._most = None
-        warn(
-            f"{place(row)}: a text of {len(texts[row]):,} characters is far longer than those the "
-            "model learned from, so its score means little. To judge a text against a long "
-            "source, use 'latalign check'"
-        )
+        most = max(_NEVER_LONG, _FAR_LONGER * _CHARACTERS_PER_WORD * self._usual_words())
+        if longest > most:
+            self._usual_words = None
+            row = next(row for row, text in enumerate(texts) if len(text) > most)
+            warn(
+                f"{f'{place(row)}: ' if place else ''}a text of {len(texts[row]):,} characters is "
+                "far longer than those the model learned from, so its score means little. "
+                "To judge a text against a long source, use 'latalign check'"
+            )
