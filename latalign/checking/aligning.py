@@ -13,6 +13,7 @@ from latalign.features.catalogue import FEATURE_COUNT, FEATURES
 from latalign.features.prior import Prior
 from latalign.learning.scoring import score_one
 from latalign.learning.workspace import new_workspace
+from latalign.reading import records as r
 from latalign.reading.reader import Reader
 
 TARGET = Target("similarity", scale=(0.0, 1.0))
@@ -27,6 +28,8 @@ LINKED = np.dtype(
         ("similarity", np.float32),  # of that link
         ("in_first", np.float32),  # of its link in the first evidence
         ("rivalled", np.float32),  # whether the first evidence has another word in its place
+        ("conflict", np.bool_),  # whether it disagrees with the evidence that suits it best
+        ("first_conflict", np.bool_),  # or with the first
     ]
 )
 
@@ -74,8 +77,7 @@ class EvidenceAligner(Aligner):
         reading = self._read(against.pairs)
         corpus, written, count = reading.corpus, reading.scan, len(against.pairs)
         covers = reading.covers
-        if covers is None:
-            covers = np.arange(len(corpus.ids)).repeat(2).reshape(-1, 2)
+        assert covers is not None
         joined = np.searchsorted(covers[:, 0], np.arange(len(written.keys)), side="right") - 1
         places = _Places(covers, joined, written.spans, written.first, corpus.first)
         work = new_workspace(corpus, self._scorer.network)
@@ -132,27 +134,50 @@ def _take(scored: _Scored, places: _Places, a: int, b: int, rank: int, words: _W
                 _similarity(scored, n, m, j - step) + _similarity(scored, n, m, j + step)
             ) / 2
         fit = 2 * similarity + around / 2
+        conflict, denial = _conflicts(scored, n + j), _dropped_negation(scored, n + j)
+        conflict |= denial >= 0
         if rank == 0:
+            word.first_conflict = conflict
             word.span = places.covers[token, 0] - places.written_first[b]
             word.in_first = similarity
             word.rivalled = _rivalled(scored, n, m, j) * (1 - similarity)
         elif fit < word.fit + _LATER_EVIDENCE_MARGIN:
             continue
         word.rank, word.fit, word.similarity, word.start, word.end = rank, fit, similarity, 0, 0
-        inputs = words.inputs[k]
+        word.conflict, inputs = conflict, words.inputs[k]
         for column in range(len(inputs)):
             inputs[column] = 0.0
         _copy(scored.rows[0], words.columns, inputs)
         _copy(scored.rows[scored.row_of[n + j]], words.columns, inputs)
+        if denial >= 0:
+            _copy(scored.rows[scored.row_of[denial]], words.columns, inputs)
         i = scored.tokens[n + j].partner
         if i >= 0:
             word.start = places.spans[places.covers[places.first[a] + i, 0]].start
             word.end = places.spans[places.covers[places.first[a] + i, 1]].end
-            # What the evidence says just before, such as a "not", and the sentence leaves out.
+            # What the evidence says just before, such as an "almost", and the sentence leaves out.
             for skipped in range(i - 1, i - 1 - _SKIPPED_WORDS_SEEN, -1):
                 if skipped < 0 or scored.tokens[skipped].partner >= 0:
                     break
                 _copy(scored.rows[scored.row_of[skipped]], words.columns, inputs)
+
+
+@inlined
+def _conflicts(scored: _Scored, k: int) -> bool:
+    return bool(r.DENIED <= scored.tokens[k].difference <= r.OTHER_MEMBER)
+
+
+@subroutine
+def _dropped_negation(scored: _Scored, k: int) -> int:
+    """The evidence's negation that the sentence lacks, if word k is the first that it denies."""
+    i = scored.tokens[k].partner
+    negation = scored.tokens[i].scope if i >= 0 else -1
+    if negation < 0 or not _conflicts(scored, negation):
+        return -1
+    for between in range(negation + 1, i):
+        if scored.tokens[between].scope == negation and scored.tokens[between].partner >= 0:
+            return -1
+    return int(negation)
 
 
 @inlined

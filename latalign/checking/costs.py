@@ -2,6 +2,10 @@
 
 exp(-cost) is the chance that a word is not at fault. So the chance that no word of a sentence or
 a text is at fault is exp(-the sum of their costs), and learning maximises that likelihood.
+
+A cost has two parts, each from an output of its own. One learns to say of every
+word whether people marked it, which finds passages that are made up. The other learns from the
+verdicts what that leaves unexplained, which is mostly single words that were changed.
 """
 
 import math
@@ -9,23 +13,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latalign.arrays import Array, Record
+from latalign.arrays import Array
 from latalign.compiled import inlined, kernel, subroutine
 from latalign.features.rows import ROW
 from latalign.learning import network as net
 
 INNOCENT = -1
+VERDICTS, MARKS = 0, 1
+"""The two parts, as outputs of the network."""
 _STEPS_PER_UNIT = 32
 # An untrained word costs little, as a text has many.
 _RESTING = -4.0
 _NEGLIGIBLE_SLOPE = 2e-4
+# People mark several words for one fault, and many slightly doubtful words do not make one.
+_MARKS_SHARE, _MARKS_SHARPNESS = 0.25, 1.5
 
 EXAMPLE = np.dtype(
     [
         ("first", np.int64),
         ("end", np.int64),
         ("weight", np.float64),
-        ("suspicion", np.float64),  # added to each word's log odds, where faults are made common
+        ("suspicion", np.float64),  # added to the output for verdicts, where faults are made common
         ("marked", np.bool_),
     ]
 )
@@ -46,6 +54,7 @@ class Scratch(NamedTuple):
     row: Array
     """One row, which weighs the network's outputs by the first scale alone."""
     raw: Array
+    """(word, output): log odds."""
     sums: Array
     slopes: Array
 
@@ -65,17 +74,19 @@ def new_scratch(network: net.Network, words: int) -> Scratch:
     )
     row = np.zeros(1, ROW)
     row["scales"][0, 0] = 1
-    return Scratch(activity, row, np.empty(words), np.empty(words), np.zeros(2))
+    return Scratch(activity, row, np.empty((words, 2)), np.empty(words), np.zeros(2))
 
 
 def word_costs(network: net.Network, inputs: Array) -> Array:
-    raw = np.empty(len(inputs))
-    _fill_raw(network, inputs, new_scratch(network, 1), raw)
-    return np.asarray(np.logaddexp(0, raw))
+    costs = np.empty(len(inputs))
+    _fill_costs(network, inputs, new_scratch(network, 1), costs)
+    return costs
 
 
 @subroutine
-def _run(network: net.Network, values: Array, scratch: Scratch, k: int, dropout: float) -> float:
+def _cost(
+    network: net.Network, values: Array, scratch: Scratch, k: int, dropout: float, suspicion: float
+) -> float:
     activity, count = scratch.activity, 0
     inputs = activity.inputs[k]
     for column in range(len(values)):
@@ -88,18 +99,22 @@ def _run(network: net.Network, values: Array, scratch: Scratch, k: int, dropout:
         count = net.drop_inputs(inputs, vector, count, dropout, activity.random)
     activity.counts[k] = count
     net.activate(network.inputs, inputs, count, activity.hidden[k])
-    return _output(network, 0, scratch.row[0], activity.hidden[k])
-
-
-@inlined
-def _output(network: net.Network, output: int, row: Record, hidden: Array) -> float:
-    return _RESTING + net.network_score(network.outputs[output], row, hidden)
+    raw, row = scratch.raw[k], scratch.row[0]
+    for output in range(2):
+        raw[output] = _RESTING + net.network_score(network.outputs[output], row, activity.hidden[k])
+    raw[VERDICTS] += suspicion
+    return _softplus(raw[VERDICTS]) + _MARKS_SHARE * _softplus(_MARKS_SHARPNESS * raw[MARKS])
 
 
 @kernel
-def _fill_raw(network: net.Network, inputs: Array, scratch: Scratch, raw: Array) -> None:
+def _fill_costs(network: net.Network, inputs: Array, scratch: Scratch, costs: Array) -> None:
     for k in range(len(inputs)):
-        raw[k] = _run(network, inputs[k], scratch, 0, 0.0)
+        costs[k] = _cost(network, inputs[k], scratch, 0, 0.0, 0.0)
+
+
+@inlined
+def _softplus(value: float) -> float:
+    return value if value > 30 else math.log1p(math.exp(value))
 
 
 @inlined
@@ -117,33 +132,27 @@ def add_gradient(
     marks_weight: float,
     gradient: net.Network,
 ) -> None:
-    """Sum the loss's gradient over some examples.
-
-    A second output learns to say of every word whether it was marked, which only serves to teach
-    the hidden layer more than one word to blame in a span would.
-    """
+    """Sum the loss's gradient over some examples."""
     activity, row, slopes = scratch.activity, scratch.row[0], scratch.slopes
-    for e in range(len(examples)):
-        first, count = examples[e].first, examples[e].end - examples[e].first
+    for example in examples:
+        first, count = example.first, example.end - example.first
         for k in range(count):
             scratch.sums[k] = 1e-9
         for k in range(count):
-            raw = _run(network, judged.inputs[first + k], scratch, k, dropout)
-            raw = scratch.raw[k] = raw + examples[e].suspicion
+            cost = _cost(network, judged.inputs[first + k], scratch, k, dropout, example.suspicion)
             if judged.blame[first + k] != INNOCENT:
-                scratch.sums[judged.blame[first + k]] += (
-                    raw if raw > 30 else math.log1p(math.exp(raw))
-                )
+                scratch.sums[judged.blame[first + k]] += cost
         for k in range(count):
-            blame, hidden = judged.blame[first + k], activity.hidden[k]
-            slopes[0] = _sigmoid(scratch.raw[k])
-            if blame != INNOCENT:
-                slopes[0] /= -math.expm1(scratch.sums[blame])
-            marked = _sigmoid(_output(network, 1, row, hidden) + examples[e].suspicion)
-            marked -= blame != INNOCENT
-            slopes[1] = marks_weight * examples[e].marked * marked
-            if abs(slopes[0]) + abs(slopes[1]) > _NEGLIGIBLE_SLOPE:
-                slopes[0] *= examples[e].weight
-                slopes[1] *= examples[e].weight
+            blame, raw = judged.blame[first + k], scratch.raw[k]
+            slope = 1.0 if blame == INNOCENT else -1 / math.expm1(scratch.sums[blame])
+            slopes[VERDICTS] = slope * _sigmoid(raw[VERDICTS])
+            slopes[MARKS] = (
+                slope * _MARKS_SHARE * _MARKS_SHARPNESS * _sigmoid(_MARKS_SHARPNESS * raw[MARKS])
+            )
+            if example.marked:
+                slopes[MARKS] += marks_weight * (_sigmoid(raw[MARKS]) - (blame != INNOCENT))
+            if abs(slopes[VERDICTS]) + abs(slopes[MARKS]) > _NEGLIGIBLE_SLOPE:
+                slopes[VERDICTS] *= example.weight
+                slopes[MARKS] *= example.weight
                 inputs = activity.inputs[k, : activity.counts[k]]
-                net.backpropagate(network, row, inputs, hidden, slopes, gradient)
+                net.backpropagate(network, row, inputs, activity.hidden[k], slopes, gradient)

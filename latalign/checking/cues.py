@@ -6,7 +6,7 @@ Saved models name their cues, so a released cue never changes its meaning.
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.checking.evidence import DENIED, UNKNOWN
+from latalign.checking.evidence import DENIED, FIELD, UNKNOWN
 from latalign.checking.passages import Passage
 from latalign.reading import records as r
 
@@ -32,8 +32,11 @@ class _Sentences:
         return np.asarray(sum(self.shifted(values, step) for step in steps))
 
 
-def word_cues(text: Passage, standing: Array, linked: Array) -> dict[str, Array]:
-    """Each cue's value for every word. A sentence's cues never depend on the other sentences."""
+def word_cues(text: Passage, standing: Array, linked: Array, sizes: Array) -> dict[str, Array]:
+    """Each cue's value for every word. A sentence's cues never depend on the other sentences.
+
+    `sizes` has, for each sentence, how many words its sources have.
+    """
     within, words = _Sentences(text), text.facts.words
     flags, importance = words["flags"][text.ids], words["importance"][text.ids]
     standings = {name: standing[name].copy() for name in standing.dtype.names or ()}
@@ -52,6 +55,9 @@ def word_cues(text: Passage, standing: Array, linked: Array) -> dict[str, Array]
     def share(values: Array) -> Array:
         return np.asarray(within.total(weight * values) / total_weight)
 
+    def in_clause(values: Array) -> Array:
+        return np.bincount(text.clauses, values)[text.clauses]
+
     def few(count: Array, half: float = 1) -> Array:
         return np.asarray(count / (count + half))
 
@@ -59,6 +65,13 @@ def word_cues(text: Passage, standing: Array, linked: Array) -> dict[str, Array]
         return np.array([s.rstrip().endswith(mark) for s in text.sentences], bool)[within.owners]
 
     copied, in_first = share(run > 1), share(linked["in_first"])
+    lemmas, state = words["lemma"][text.ids], standings["state"]
+    denied = within.around(negation, range(-5, 0)) > 0
+    conflict = linked["first_conflict"]
+    # How much of the sentence the first evidence has, apart from this word's own value or name.
+    spans = np.unique(within.owners << 32 | linked["span"], return_inverse=True)[1]
+    gaps = weight * (1 - linked["in_first"]) * ~conflict
+    rest = (1 - (within.total(gaps) - np.bincount(spans, gaps)[spans]) / total_weight) ** 4
     return {
         "word": np.ones(len(flags)),
         "content word": content,
@@ -70,7 +83,12 @@ def word_cues(text: Passage, standing: Array, linked: Array) -> dict[str, Array]
         "rarity": words["rarity"][text.ids],
         "first word": within.place == 0,
         "place in the sentence": within.place / within.length,
-        "after a negation": within.around(negation, range(-5, 0)) > 0,
+        "after a negation": denied,
+        "proper name": flags & r.PROPER != 0,
+        "noun": flags & r.NOUN != 0,
+        "verb": flags & r.VERB != 0,
+        "modifier": flags & r.MODIFIER != 0,
+        "uncommon in English": np.where(lemmas > 0, few(lemmas, 2000), 1) * content,
         "best similarity in the source": found,
         "in the source as written": standings["best"] == 1,
         "missing": missing,
@@ -88,8 +106,10 @@ def word_cues(text: Passage, standing: Array, linked: Array) -> dict[str, Array]
         "found with the previous word": standings["with_previous"],
         "found with the next word": standings["with_next"],
         "found in context": standings["in_context"],
-        "in a field that says no": standings["state"] == DENIED,
-        "in a field without a value": standings["state"] == UNKNOWN,
+        "in a field": state >= FIELD,
+        "in a field that says no": state == DENIED,
+        "in a field without a value": state == UNKNOWN,
+        "in a field that says otherwise": state == np.where(denied, FIELD, DENIED),
         "in the first evidence": standings["in_first"],
         "in any evidence": standings["in_evidence"],
         "just before the evidence": standings["before_first"],
@@ -100,6 +120,12 @@ def word_cues(text: Passage, standing: Array, linked: Array) -> dict[str, Array]
         "linked in later evidence": linked["rank"] > 0,
         "linked in the first evidence": linked["in_first"],
         "the first evidence has another word": linked["rivalled"],
+        "conflict": linked["conflict"],
+        "conflict with the first evidence": conflict,
+        "conflict, and the rest agrees": conflict * rest,
+        "unlinked, and the rest agrees": (1 - linked["in_first"]) * (content | negation) * rest,
+        "number unlinked, and the rest agrees": (linked["in_first"] < 0.85) * number * rest,
+        "name unlinked, and the rest agrees": (linked["in_first"] < 0.85) * capitalised * rest,
         "unlinked number": unlinked * number,
         "unlinked name": unlinked * capitalised,
         "unlinked negation": (1 - linked["similarity"]) * negation,
@@ -109,6 +135,12 @@ def word_cues(text: Passage, standing: Array, linked: Array) -> dict[str, Array]
         "missing words after": few(within.around(lack, range(1, 5))),
         "unlinked words before": within.around(unlinked, range(-3, 0)) / 2,
         "unlinked words after": within.around(unlinked, range(1, 4)) / 2,
+        "clause: in the source": in_clause(weight * found) / in_clause(weight),
+        "clause: linked": in_clause(weight * linked["similarity"]) / in_clause(weight),
+        "clause: in copied pairs": in_clause(run > 1) / in_clause(np.ones(len(run))),
+        "clause: missing words": few(in_clause(lack)),
+        "sentence: conflicts": few(within.total(linked["conflict"])),
+        "sentence: in fields": share(state >= FIELD),
         "sentence: in the source": share(found),
         "sentence: linked": share(linked["similarity"]),
         "sentence: linked in the first evidence": in_first,
@@ -123,4 +155,5 @@ def word_cues(text: Passage, standing: Array, linked: Array) -> dict[str, Array]
         "sentence: short": 2 / (1 + within.length),
         "sentence: introduces a list": ends_with(":"),
         "sentence: question": ends_with("?"),
+        "source: length": few(sizes[within.owners], 150),
     }

@@ -12,10 +12,13 @@ from latalign.arrays import Array, Record
 from latalign.checking.passages import Passage
 from latalign.compiled import inlined, kernel, subroutine
 from latalign.compiled.cosines import dot
+from latalign.embeddings.english import Relations
+from latalign.features.meanings import listed_relations
 from latalign.reading import records as r
 
 MOST_EVIDENCE = 3
-DENIED, UNKNOWN = 1, 2
+FIELD, DENIED, UNKNOWN = 1, 2, 3
+"""A sentence's state, if it is a "key: value" line. The value may be no, or unknown."""
 
 STANDING = np.dtype(
     [
@@ -37,7 +40,8 @@ STANDING = np.dtype(
     ]
 )
 
-_SAME, _AKIN, _OTHER_NUMBER = 0.85, 0.35, 0.2
+_SAME, _AKIN, _FAINT, _OTHER_NUMBER = 0.85, 0.35, 0.15, 0.2
+_AGREEING = r.SYNONYM | r.DERIVED | r.SIMILAR | r.INTERCHANGED
 _REACH = 4
 _FUNCTION_WEIGHT, _PAIR_WEIGHT, _LENGTH_COST, _ADJACENT_BONUS = 0.05, 0.15, 1e-3, 1.3
 _LEAST_GAIN = 0.05
@@ -55,7 +59,8 @@ class Index(NamedTuple):
     """Each of its words in turn, as an index into `rows`."""
     first: Array
     states: Array
-    """For each sentence: 0, DENIED or UNKNOWN."""
+    """For each sentence: 0, FIELD, DENIED or UNKNOWN."""
+    english: Relations
 
 
 class _Scratch(NamedTuple):
@@ -137,12 +142,15 @@ def _compare(
             similarity = 1.0
         elif x.flags & y.flags & r.NUMBER:
             similarity = _OTHER_NUMBER
-        elif x.stem == y.stem:
+        elif x.stem == y.stem or x.lemma == y.lemma != 0:
             similarity = 0.9
         elif is_function or y.flags & r.FUNCTION:
             similarity = 0.0
         else:
             similarity = _larger(dot(unit, index.units[index.rows[k]]), 0.0) * _SAME * 0.99
+            may_be_listed = similarity > _FAINT and x.lemma != 0 and y.lemma != 0
+            if may_be_listed and listed_relations(index.english, x.lemma, y.lemma) & _AGREEING:
+                similarity = (similarity + _SAME) / 2
         similarities[k * len(words) + i] = similarity
         best = _larger(best, similarity)
         akin += similarity > _AKIN

@@ -2,8 +2,9 @@
 
 import re
 
-from latalign.checking.limits import Limit
-from latalign.errors import InputError
+from latalign.checking.limits import TEXT, Limit
+from latalign.checking.sources import json_lines
+from latalign.errors import InputError, warn
 from latalign.storage import PathLike
 from latalign.tables.source import ZIP, Source
 
@@ -22,4 +23,10 @@ def read_text(path: PathLike, limit: Limit, encoding: str | None = None) -> str:
         blocks.append(block)
         if (characters := characters + len(block)) > limit.characters:
             raise InputError(f"{source.name} {limit.excess(*blocks)}")
-    return "".join(blocks)
+    text = "".join(blocks)
+    if limit is not TEXT and source.suffix in (".json", ".jsonl"):
+        try:
+            json_lines(text)
+        except (ValueError, RecursionError) as error:
+            warn(f"{source.name} is not valid JSON ({error}), so it is read as plain text")
+    return text

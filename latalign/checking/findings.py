@@ -21,6 +21,7 @@ CERTAIN = 1000.0
 _SUPPORTED = math.log(2)
 _SHARE_OF_WORST, _LARGE_COST = 0.25, 0.5
 _LEAST_LINK = 0.5
+_SHARED_SUBJECT = 0.5
 
 
 class Findings:
@@ -56,32 +57,43 @@ class Findings:
         examined, marked = self._examined, self._marked()
         (source,) = examined.sources
         for k, (start, end) in enumerate(examined.places.tolist()):
-            chosen = [number for number in examined.evidence[k].tolist() if number >= 0]
-            evidence = [_evidence(source, files, number) for number in chosen]
-            own = slice(*examined.text.first[k : k + 2])
-            linked, words = examined.linked[own], tuple(self._words(text, own, evidence))
+            own, whole = (
+                slice(*examined.text.first[k : k + 2]),
+                shown.Span(text[start:end], start, end),
+            )
+            chosen = {rank: int(examined.evidence[k, rank]) for rank in self._bearing(own)}
+            evidence = {rank: _evidence(source, files, number) for rank, number in chosen.items()}
+            words = tuple(self._words(text, own, evidence))
             spans = tuple(shown.Span(text[i:j], i, j) for i, j in self._phrases(k, marked))
             conflicts: tuple[shown.Conflict, ...] = ()
-            if spans and chosen:
-                premises = [source.sentences[number] for number in chosen]
+            if spans and evidence and self._has_its_subject(own, marked):
+                premises = [source.sentences[number] for number in chosen.values()]
                 pairs = Pairs(premises, [examined.text.sentences[k]] * len(chosen))
-                found = zip(evidence, aligner.differences(pairs), strict=True)
-                conflicts = conflicts_in(
-                    shown.Span(text[start:end], start, end), words, spans, found
-                )
-            telling = (linked["similarity"] >= _LEAST_LINK) & ~self._function[own]
-            used = set(linked["rank"][telling].tolist())
+                found = zip(evidence.values(), aligner.differences(pairs), strict=True)
+                conflicts = conflicts_in(whole, words, spans, found)
             yield shown.Sentence(
-                text[start:end],
+                whole.text,
                 start,
                 end,
                 support=math.exp(-self._by_sentence[k]),
                 verdict="contradicted" if conflicts else "unsupported" if spans else "supported",
-                evidence=tuple(evidence) if used or conflicts or not spans else (),
+                evidence=tuple(evidence.values()),
                 unsupported=spans,
                 conflicts=conflicts,
-                words=words if used or conflicts or not spans else _unlinked(words),
+                words=words,
             )
+
+    def _bearing(self, words: slice) -> list[int]:
+        """The ranks of the evidence that a sentence's telling words are linked to."""
+        linked, telling = self._examined.linked[words], ~self._function[words]
+        telling |= not telling.any()
+        ranks = linked["rank"][telling & (linked["similarity"] >= _LEAST_LINK)]
+        return sorted({0, *ranks.tolist()}) if len(ranks) else []
+
+    def _has_its_subject(self, words: slice, marked: Array) -> bool:
+        """Evidence about something else has other names and numbers, and contradicts nothing."""
+        rest = self._examined.linked[words][~self._function[words] & ~marked[words]]
+        return bool((rest["similarity"] >= _LEAST_LINK).sum() >= _SHARED_SUBJECT * len(rest))
 
     def _marked(self) -> Array:
         """In a sentence that is not supported: the costliest words, each with its whole value."""
@@ -106,12 +118,14 @@ class Findings:
             last = k
         return phrases
 
-    def _words(self, text: str, own: slice, evidence: list[shown.Evidence]) -> Iterator[shown.Word]:
+    def _words(
+        self, text: str, own: slice, evidence: dict[int, shown.Evidence]
+    ) -> Iterator[shown.Word]:
         links = self._examined.linked[own][["rank", "start", "end"]].tolist()
         places = zip(self._starts[own].tolist(), self._ends[own].tolist(), strict=True)
         for (i, j), cost, link in zip(places, self._costs[own].tolist(), links, strict=True):
             rank, start, end = link
-            whole = evidence[rank] if start < end else None
+            whole = evidence.get(rank) if start < end else None
             partner = whole and whole.part(whole.start + start, whole.start + end)
             yield shown.Word(text[i:j], i, j, cost, partner)
 
@@ -119,7 +133,3 @@ class Findings:
 def _evidence(source: ReadSource, files: Sequence[str | None], sentence: int) -> shown.Evidence:
     number, start, end = source.places[sentence]
     return shown.Evidence(source.texts[number][start:end], start, end, number, files[number])
-
-
-def _unlinked(words: Sequence[shown.Word]) -> tuple[shown.Word, ...]:
-    return tuple(shown.Word(word.text, word.start, word.end, word.cost, None) for word in words)

@@ -1,6 +1,6 @@
 """From texts and their sources to a row of inputs for each word."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from latalign.checking.aligning import Against, EvidenceAligner
 from latalign.checking.costs import quantized
 from latalign.checking.cues import word_cues
 from latalign.checking.evidence import MOST_EVIDENCE, STANDING, find_evidence
+from latalign.checking.limits import long_rows
 from latalign.checking.passages import Passage, read_passage
 from latalign.checking.sources import Library, ReadSource
 from latalign.compiled.cosines import UNIT
@@ -19,6 +20,8 @@ from latalign.features.catalogue import FEATURE_COUNT, FEATURES
 from latalign.text.sentences import split_sentences
 
 _VECTOR_LENGTH = 4.0
+_CHARACTERS_AT_ONCE = 50_000
+_SOURCE_CHARACTERS_AT_ONCE = 5_000_000
 
 
 class InputNames(NamedTuple):
@@ -53,6 +56,16 @@ class Examiner:
         self._columns = np.full(FEATURE_COUNT, -1, np.int64)
         self._columns[[index_of[name] for name in names.features]] = range(len(names.features))
 
+    def in_batches(self, pairs: Pairs) -> Iterator[tuple[list[int], Examined]]:
+        """Some rows of sources and their texts at a time, and what was found for them."""
+        for row, excess in long_rows(pairs).items():
+            raise InputError(f"{pairs.place(row)}: {excess}")
+        for rows in _batches(pairs):
+            yield (
+                rows,
+                self.examine([(pairs.a[row],) for row in rows], [pairs.b[row] for row in rows]),
+            )
+
     def examine(self, sources: Sequence[tuple[str, ...]], texts: Sequence[str]) -> Examined:
         read = [self._library.read(each) for each in sources]
         spans = list(map(split_sentences, texts))
@@ -68,7 +81,8 @@ class Examiner:
         features = np.zeros((len(text.ids), len(self.names.features)), np.float32)
         against = _against(read, first, text, evidence)
         linked = self.aligner.link_words(text, against, self._columns, features)
-        cues = word_cues(text, standing, linked)
+        sizes = np.repeat([len(source.index.words) for source in read], np.diff(first))
+        cues = word_cues(text, standing, linked, sizes)
         names = self.names.cues or list(cues)
         self.names = self.names._replace(cues=names)
         for name in set(names) - set(cues):
@@ -86,3 +100,22 @@ def _against(read: list[ReadSource], first: Array, text: Passage, evidence: Arra
     chosen = zip(owners.tolist(), evidence[sentences, ranks].tolist(), strict=True)
     a = [read[owner].sentences[number] for owner, number in chosen]
     return Against(Pairs(a, [text.sentences[k] for k in sentences.tolist()]), sentences, ranks)
+
+
+def _batches(pairs: Pairs) -> Iterator[list[int]]:
+    """The rows a few at a time, those of one source together."""
+    by_source: dict[str, list[int]] = {}
+    for row, source in enumerate(pairs.a):
+        by_source.setdefault(source, []).append(row)
+    batch: list[int] = []
+    load = 0.0
+    for source, rows in by_source.items():
+        load += len(source) / _SOURCE_CHARACTERS_AT_ONCE
+        for row in rows:
+            batch.append(row)
+            load += (len(pairs.b[row]) + 1) / _CHARACTERS_AT_ONCE
+            if load >= 1:
+                yield batch
+                batch, load = [], 0.0
+    if batch:
+        yield batch

@@ -33,7 +33,7 @@ def check_sizes(text: str, sources: Sequence[str], names: Sequence[str]) -> None
         if excess := SOURCE.excess(source):
             raise InputError(f"{name} {excess}; give it as several sources")
     if excess := ALL_SOURCES.excess(*sources):
-        raise InputError(f"all the sources' text {excess}")
+        raise InputError(f"the sources together have{excess.removeprefix('has')}")
 
 
 def long_rows(pairs: Pairs) -> dict[int, str]:

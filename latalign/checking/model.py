@@ -1,7 +1,7 @@
 """The method `check`, behind the model protocol. Of a pair, `a` is the source and `b` the text."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any, Self, TypeVar
 
@@ -12,7 +12,7 @@ from latalign.checking.aligning import TARGET, EvidenceAligner
 from latalign.checking.costs import Judged, word_costs
 from latalign.checking.findings import Findings
 from latalign.checking.inputs import Examined, Examiner, InputNames
-from latalign.checking.limits import check_sizes, long_rows
+from latalign.checking.limits import check_sizes
 from latalign.checking.settings import CheckSettings
 from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.data.origin import Origin
@@ -28,13 +28,13 @@ from latalign.progress import Progress, silent
 
 Result = TypeVar("Result")
 
-_CHARACTERS_AT_ONCE = 50_000
-_SOURCE_CHARACTERS_AT_ONCE = 5_000_000
 _EPOCHS_WITHOUT_DEV = 5
 
 
 class Checker:
     target: Target
+    examiner: Examiner
+    network: Network
     origin = Origin()
 
     def __init__(self, method: str, settings: Mapping[str, Any]) -> None:
@@ -53,33 +53,14 @@ class Checker:
         if train.target.kind != "ranking" and train.target.positive is None:
             raise InputError("`check` learns from two classes of text, supported or not")
         self.target = train.target
-        if init is None and self.settings.start == "builtin":
-            init = builtin_checker()
-        if init is None:
-            self.fit_from_scratch(train, train.pairs, np.zeros(len(train)), progress)
-            return
-        self._examiner, start = as_checker(init)._examiner, as_checker(init)._network
+        earlier = builtin_checker() if init is None else as_checker(init)
+        self.examiner, start = earlier.examiner, earlier.network
         rest, dev = hold_out(train, self.settings.seed) if dev is None else (train, dev)
         epochs = min(_EPOCHS_WITHOUT_DEV, self.settings.epochs)
         if dev is not None:
             epochs = self._learn(start, self._judged(rest), self._judged(dev), None, progress)
         if dev is None or len(rest) < len(train):
             self._learn(start, self._judged(train), None, epochs, progress)
-
-    def fit_from_scratch(
-        self, train: Dataset, known: Pairs, suspicion: Array, progress: Progress = silent
-    ) -> None:
-        """The model carries the words of `known`, to judge rarity by, and none of `train`.
-
-        `suspicion` is, for each row, by how much its words' log odds of a fault exceed the usual.
-        """
-        from latalign.checking.training import first_network
-
-        aligner = EvidenceAligner.knowing(known)
-        names = InputNames(aligner.feature_names, None, self.settings.vector_inputs)
-        self.target, self._examiner = train.target, Examiner(aligner, names)
-        judged = self._judged(train, suspicion)
-        self._learn(first_network(judged, self.settings), judged, None, None, progress)
 
     def score(self, pairs: Pairs) -> Array:
         """The probabilities of the classes; for ranking, the logarithm of the support."""
@@ -99,21 +80,21 @@ class Checker:
 
     def check(self, text: str, sources: Sequence[str], files: Sequence[str | None]) -> Check:
         check_sizes(text, sources, [file or f"source {k}" for k, file in enumerate(files, 1)])
-        examined = self._examiner.examine([tuple(sources)], [text])
+        examined = self.examiner.examine([tuple(sources)], [text])
         found = self._findings(examined)
         shown = zip(examined.sources[0].texts, files, sources, strict=True)
         return Check(
             text,
             tuple(Source(lines, file, lines != given) for lines, file, given in shown),
             math.exp(-found.text_costs()[0]),
-            tuple(found.sentences(text, files, self._examiner.aligner)),
+            tuple(found.sentences(text, files, self.examiner.aligner)),
         )
 
     def state(self) -> State:
-        config, arrays = self._examiner.aligner.state()
+        config, arrays = self.examiner.aligner.state()
         settings = {k: v for k, v in asdict(self.settings).items() if k != "n_jobs"}
-        own = {"settings": settings, "inputs": self._examiner.names._asdict(), "aligner": config}
-        layers = {"word_inputs": self._network.inputs, "word_outputs": self._network.outputs}
+        own = {"settings": settings, "inputs": self.examiner.names._asdict(), "aligner": config}
+        layers = {"word_inputs": self.network.inputs, "word_outputs": self.network.outputs}
         return State(own, arrays | layers)
 
     @classmethod
@@ -123,12 +104,12 @@ class Checker:
         model, names = cls(method, config["settings"] | running), InputNames(**config["inputs"])
         aligner = EvidenceAligner.restore("linear", TARGET, State(config["aligner"], arrays), {})
         layers = (arrays[name].copy() for name in ("word_inputs", "word_outputs"))
-        model.target, model._examiner = target, Examiner(aligner, names)
-        model._network = Network(next(layers), next(layers), names.vector_width, 0)
+        model.target, model.examiner = target, Examiner(aligner, names)
+        model.network = Network(next(layers), next(layers), names.vector_width, 0)
         return model
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if not hasattr(self, "_network"):
+        if not hasattr(self, "network"):
             return type(self), (self.method, vars(self.settings))
         return self.restore, (self.method, self.target, self.state(), {}), {"origin": self.origin}
 
@@ -151,36 +132,27 @@ class Checker:
             progress("training, epochs", epoch, settings.epochs)
             found = 0.0 if dev is None or not len(dev.examples) else loss(network, dev)
             if found <= least:
-                best, least, self._network = epoch, found, network
+                best, least, self.network = epoch, found, network
             elif epoch - best >= settings.patience:
                 break
         return best
 
-    def _judged(self, data: Dataset, suspicion: Array | None = None) -> Judged:
-        from latalign.checking.training import joined, judged_words
+    def _judged(self, data: Dataset) -> Judged:
+        from latalign.checking.training import judged_words
 
-        parts = self._examined(data.pairs)
-        extra = np.zeros(len(data)) if suspicion is None else suspicion
-        return joined(judged_words(data.take(rows), found, extra[rows]) for rows, found in parts)
+        return judged_words(self.examiner, data)
 
     def _findings(self, examined: Examined) -> Findings:
-        return Findings(examined, word_costs(self._network, examined.inputs))
+        return Findings(examined, word_costs(self.network, examined.inputs))
 
     def _each(
         self, pairs: Pairs, work: Callable[[Findings, Sequence[str]], Iterable[Result]]
     ) -> list[Result]:
         results: dict[int, Result] = {}
-        for rows, examined in self._examined(pairs):
+        for rows, examined in self.examiner.in_batches(pairs):
             found = work(self._findings(examined), [pairs.b[row] for row in rows])
             results.update(zip(rows, found, strict=True))
         return [results[row] for row in range(len(pairs))]
-
-    def _examined(self, pairs: Pairs) -> Iterator[tuple[list[int], Examined]]:
-        for row, excess in long_rows(pairs).items():
-            raise InputError(f"{pairs.place(row)}: {excess}")
-        for rows in _batches(pairs):
-            sources, texts = [(pairs.a[row],) for row in rows], [pairs.b[row] for row in rows]
-            yield rows, self._examiner.examine(sources, texts)
 
 
 def builtin_checker() -> Checker:
@@ -194,22 +166,3 @@ def as_checker(model: Model) -> Checker:
             "sources; train one that can with --method check"
         )
     return model
-
-
-def _batches(pairs: Pairs) -> Iterator[list[int]]:
-    """The rows a few at a time, those of one source together."""
-    by_source: dict[str, list[int]] = {}
-    for row, source in enumerate(pairs.a):
-        by_source.setdefault(source, []).append(row)
-    batch: list[int] = []
-    load = 0.0
-    for source, rows in by_source.items():
-        load += len(source) / _SOURCE_CHARACTERS_AT_ONCE
-        for row in rows:
-            batch.append(row)
-            load += (len(pairs.b[row]) + 1) / _CHARACTERS_AT_ONCE
-            if load >= 1:
-                yield batch
-                batch, load = [], 0.0
-    if batch:
-        yield batch

@@ -26,6 +26,8 @@ class Passage(NamedTuple):
     """Each word's index among all the tokens of its sentence."""
     spans: Array
     """Each word's offsets in its sentence."""
+    clauses: Array
+    """A number that the words of one clause share."""
 
     @property
     def owners(self) -> Array:
@@ -37,7 +39,11 @@ def read_passage(reader: Reader, sentences: Sequence[str]) -> Passage:
     plain = list(map(without_markup, sentences))
     written = scan(plain)
     ids, facts = reader.identify(plain, written)
-    kept = np.flatnonzero(facts.words["flags"][ids] & r.PUNCTUATION == 0)
+    flags = facts.words["flags"][ids]
+    kept = np.flatnonzero(flags & r.PUNCTUATION == 0)
     first = np.searchsorted(kept, written.first)
     tokens = kept - np.repeat(written.first[:-1], np.diff(first))
-    return Passage(plain, first, ids[kept], facts, tokens, written.spans[kept])
+    clauses = np.cumsum(flags & (r.BREAK | r.CLAUSE) != 0) + np.repeat(
+        np.arange(len(plain)), np.diff(written.first)
+    )
+    return Passage(plain, first, ids[kept], facts, tokens, written.spans[kept], clauses[kept])

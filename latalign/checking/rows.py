@@ -1,5 +1,6 @@
 """`check --input`: every row of a table, with its support and its unsupported words."""
 
+import os
 from collections.abc import Iterator
 
 from latalign.checking.limits import long_rows
@@ -8,21 +9,19 @@ from latalign.cluster import Workers
 from latalign.data.dataset import Pairs
 from latalign.data.judgements import SEPARATOR
 from latalign.data.pair_tables import PairTable
-from latalign.errors import InputError
+from latalign.errors import InputError, warn
 from latalign.progress import Progress
 from latalign.scoring.remote import PortableModel
-from latalign.scoring.rows import ScoredTable, _making_way
+from latalign.scoring.rows import ExtendedTable
 from latalign.tables.cells import Row
 from latalign.tables.table import Tally
 
 _EMPTY = "(the text is empty)"
 
 
-class CheckedTable(ScoredTable):
+class CheckedTable(ExtendedTable):
     def __init__(self, file: PairTable, skip_long: bool, least_support: float) -> None:
-        added = ["support", "unsupported", *["skipped"] * skip_long]
-        self._files, self._inputs, self.size = [file], list(file.table.columns), file.table.size
-        self.columns = _making_way(self._inputs, added) + added
+        super().__init__([file], ["support", "unsupported", *["skipped"] * skip_long])
         self._skip_long, self._least = skip_long, least_support
         self.failures = Tally()
         """The rows so far that do not reach the least support, or were not checked."""
@@ -32,6 +31,8 @@ class CheckedTable(ScoredTable):
         progress("checking", done, self.size)
         tasks = ((chunk, (chunk.pairs, self._skip_long)) for chunk in self.chunks())
         for (pairs, rows), added in workers.map(_added_cells, (PortableModel(model),), tasks):
+            if not done and os.path.isfile(pairs.a[0]):  # noqa: PTH113
+                warn(f"{pairs.place(0)}: the source is the name of a file, but should be its text")
             for index, (row, cells) in enumerate(zip(rows, added, strict=True)):
                 if cells[0] is None:
                     skipped.add(pairs.place(index))

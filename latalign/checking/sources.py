@@ -1,4 +1,4 @@
-"""Sources: JSON as lines of "key: value", the limits, and reading each source only once."""
+"""Sources: JSON as lines of "key: value", and reading each source only once."""
 
 import json
 import re
@@ -9,19 +9,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from latalign.arrays import Array
-from latalign.checking.evidence import DENIED, UNKNOWN, Index
+from latalign.checking.evidence import FIELD, Index
 from latalign.checking.passages import read_passage
+from latalign.embeddings.english import load_english
 from latalign.reading.reader import Reader
 from latalign.text.sentences import split_sentences
 
 _CHARACTERS_KEPT = 20_000_000
 _SOURCES_KEPT = 5000
 
-_JSON_START = re.compile(r"[\s\ufeff]*(?=[\[{])")
-_SPACE = re.compile(r"\s*")
-_INSIDE_KEY = re.compile(r"(?<=[a-z])(?=[A-Z][a-z]{2})|_+")
-_FIELD_VALUE = re.compile(r": +(?:(no|false)|unknown|null|none|n/a)\W?$", re.IGNORECASE)
+_JSON_START = re.compile(r"[\s\ufeff]*[\[{]")
+_FILLED = re.compile(r"[^\s\ufeff]")
+_INSIDE_KEY = re.compile(r"(?<=[a-z])[A-Z](?=[a-z]{2})|_+")
+# A field whose value is "no" or "unknown" names a thing without saying that it is so.
+_FIELD = re.compile(
+    r"[^:.]{1,100}: +(?:(no|false)|(unknown|null|none|n/a)|.{1,30}?)\W?", re.IGNORECASE
+)
 
 
 class ReadSource(NamedTuple):
@@ -58,26 +61,28 @@ class Library:
 
 def as_lines(source: str) -> str | None:
     """JSON or JSON Lines as "key: value" lines; None if the source is anything else."""
-    if not (start := _JSON_START.match(source)):
+    try:
+        return json_lines(source) if _JSON_START.match(source) else None
+    except (ValueError, RecursionError):
         return None
+
+
+def json_lines(source: str) -> str:
     # Numbers stay as they were written.
     decoder = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
     lines: list[str] = []
-    position = start.end()
-    try:
-        while position < len(source):
-            value, position = decoder.raw_decode(source, position)
-            lines += _lines(value, "")
-            position = (_SPACE.match(source, position) or start).end()
-    except (ValueError, RecursionError):
-        return None
+    position = 0
+    while more := _FILLED.search(source, position):
+        value, position = decoder.raw_decode(source, more.start())
+        lines += _lines(value, "")
     return "\n".join(lines)
 
 
 def _lines(value: Any, key: str) -> Iterator[str]:
     if isinstance(value, dict):
         for name, inner in value.items():
-            yield from _lines(inner, f"{key} / " * bool(key) + _INSIDE_KEY.sub(" ", name))
+            words = _INSIDE_KEY.sub(lambda found: " " + found[0].strip("_").lower(), name)
+            yield from _lines(inner, f"{key} / " * bool(key) + words)
     elif isinstance(value, list):
         for inner in value:
             yield from _lines(inner, key)
@@ -92,15 +97,16 @@ def _read(reader: Reader, sources: Sequence[str]) -> ReadSource:
         lines = as_lines(source)
         texts.append(source if lines is None else lines)
         places += [(number, *span) for span in split_sentences(texts[-1], wrapped=lines is None)]
-    passage = read_passage(reader, [texts[number][start:end] for number, start, end in places])
+    sentences = [texts[number][start:end] for number, start, end in places]
+    fields = list(map(_FIELD.fullmatch, sentences))
+    states = np.array([FIELD + (x.lastindex or 0) if x else 0 for x in fields], np.int8)
+    for k, field in enumerate(fields):
+        if field and field[1]:
+            # Without its colon, the "no" denies the key. The offsets stay as they are.
+            sentences[k] = f"{field.string[: field.start(1)].replace(':', ' ')}no"
+    passage = read_passage(reader, sentences)
     rows, words = np.unique(passage.ids, return_inverse=True)
     facts = passage.facts
-    index = Index(facts.words, facts.units, rows, words, passage.first, _states(passage.sentences))
+    english = load_english().relations
+    index = Index(facts.words, facts.units, rows, words, passage.first, states, english)
     return ReadSource(tuple(texts), places, passage.sentences, index)
-
-
-def _states(sentences: Sequence[str]) -> Array:
-    """A field whose value is "no" or "unknown" names a thing without saying that it is so."""
-    values = (_FIELD_VALUE.search(sentence[-12:]) for sentence in sentences)
-    states = [(DENIED if value[1] else UNKNOWN) if value else 0 for value in values]
-    return np.array(states, np.int8)

@@ -7,10 +7,9 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.checking.costs import EXAMPLE, INNOCENT, Judged, add_gradient, new_scratch, word_costs
-from latalign.checking.inputs import Examined
+from latalign.checking.inputs import Examined, Examiner
 from latalign.checking.settings import CheckSettings
 from latalign.data.dataset import Dataset
-from latalign.features.rows import SCALE_COUNT
 from latalign.learning.latent_step import adam_step
 from latalign.learning.network import Network
 
@@ -18,7 +17,15 @@ from latalign.learning.network import Network
 _AVERAGING = 0.3
 
 
-def judged_words(data: Dataset, examined: Examined, suspicion: Array) -> Judged:
+def judged_words(examiner: Examiner, data: Dataset) -> Judged:
+    batches = examiner.in_batches(data.pairs)
+    judged = joined(_judged(data.take(rows), found) for rows, found in batches)
+    # That a word is not marked says something only where others are.
+    judged.examples["marked"] &= data.marks is not None and any(data.marks)
+    return judged
+
+
+def _judged(data: Dataset, examined: Examined) -> Judged:
     """Blame lies with a sentence's marked words, or without marks with any word of the text."""
     text, positive = examined.text, data.target.positive
     supported = data.labels > 0 if positive is None else data.labels == positive
@@ -27,7 +34,6 @@ def judged_words(data: Dataset, examined: Examined, suspicion: Array) -> Judged:
     examples = np.zeros(len(data), EXAMPLE)
     examples["first"], examples["end"], examples["marked"] = bounds[:-1], bounds[1:], supported
     examples["weight"] = 1.0 if data.weights is None else data.weights
-    examples["suspicion"] = suspicion
     blame = np.full(len(owners), INNOCENT, np.int32)
     for row in np.flatnonzero(~supported).tolist():
         own = slice(bounds[row], bounds[row + 1])
@@ -53,16 +59,6 @@ def joined(parts: Iterable[Judged]) -> Judged:
     return Judged(*map(np.concatenate, (inputs, blame, moved)))
 
 
-def first_network(judged: Judged, settings: CheckSettings) -> Network:
-    """An input that no word to learn from has gets no weight, now or later."""
-    random = np.random.default_rng(settings.seed)
-    inputs = random.normal(0, 0.1, (judged.inputs.shape[1], settings.hidden))
-    inputs[~judged.inputs.any(axis=0)] = 0
-    outputs = np.zeros((2, SCALE_COUNT, settings.hidden), np.float32)
-    outputs[:, 0] = random.normal(0, 0.1, settings.hidden)
-    return Network(inputs.astype(np.float32), outputs, settings.vector_inputs, 0)
-
-
 def train_epochs(start: Network, judged: Judged, settings: CheckSettings) -> Iterator[Network]:
     """The averaged network after each epoch."""
     random = np.random.default_rng(settings.seed)
@@ -79,9 +75,8 @@ def train_epochs(start: Network, judged: Judged, settings: CheckSettings) -> Ite
             add_gradient(network, judged, batch, scratch, dropout, marks_weight, gradient)
             steps += 1
             rate = settings.network_rate * math.sqrt(1 - 0.999**steps) / (1 - 0.9**steps)
-            decay = settings.network_rate * settings.weight_decay
             for layer, slopes, own in zip(network[:2], gradient[:2], moments, strict=True):
-                adam_step(layer.ravel(), slopes.ravel(), own, rate, decay)
+                adam_step(layer.ravel(), slopes.ravel(), own, rate, 0.0)
         share = max(_AVERAGING, 2 / (epoch + 1))
         layers = zip(average[:2], network[:2], strict=True)
         average = _with_layers(start, [(1 - share) * old + share * new for old, new in layers])

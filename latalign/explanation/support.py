@@ -115,7 +115,7 @@ class Check:
             "support": self.support,
             "verdict": self.verdict,
             "unsupported": [asdict(span) for span in self.unsupported],
-            "sentences": [_with_lists(asdict(sentence)) for sentence in self.sentences],
+            "sentences": list(map(_sentence_dict, self.sentences)),
             "sources": [
                 {"file": source.file, "lines": source.text if source.from_json else None}
                 for source in self.sources
@@ -135,5 +135,8 @@ class Check:
         return format_check(self)
 
 
-def _with_lists(fields: dict[str, Any]) -> dict[str, Any]:
-    return {key: list(value) if type(value) is tuple else value for key, value in fields.items()}
+def _sentence_dict(sentence: Sentence) -> dict[str, Any]:
+    fields = {key: list(v) if type(v) is tuple else v for key, v in asdict(sentence).items()}
+    for entry, conflict in zip(fields["conflicts"], sentence.conflicts, strict=True):
+        entry["message"] = str(conflict)
+    return fields
