@@ -1,11 +1,13 @@
-"""Writes tables into docs/results.md, each between a pair of comments that name it."""
+"""Writes tables into the manual, each between a pair of comments that name it."""
 
 import math
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-PAGE = Path(__file__).parents[1] / "docs" / "results.md"
+from latalign.metrics.statistics import mean_interval
+
+DOCS = Path(__file__).parents[1] / "docs"
 
 _PERCENTAGES = ("accuracy", "f1", "precision", "recall", "aer", "ece")
 
@@ -17,10 +19,16 @@ def figure(metric: str, mean: float, interval: float = math.nan) -> str:
     return shown if scale == 100 else re.sub(r"\b0\.", ".", shown)
 
 
+def mean_figure(metric: str, runs: Sequence[float]) -> str:
+    return figure(metric, *mean_interval(runs))
+
+
 def write(name: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     rule = ["---", *["--:"] * (len(header) - 1)]
     table = "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
     print(table, flush=True)
-    before, start, rest = PAGE.read_text(encoding="utf-8").partition(f"<!-- {name} -->\n")
+    mark = f"<!-- {name} -->\n"
+    (page,) = (page for page in DOCS.glob("*.md") if mark in page.read_text(encoding="utf-8"))
+    before, start, rest = page.read_text(encoding="utf-8").partition(mark)
     after = rest[rest.index("<!-- end -->") :]
-    PAGE.write_text(before + start + table + after, encoding="utf-8")
+    page.write_text(before + start + table + after, encoding="utf-8")
