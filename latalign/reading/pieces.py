@@ -15,7 +15,7 @@ MONTH, CLOCK, TRIPLE, MERIDIEM, PAST, TO, ISO_HOUR, COLON = (1 << bit for bit in
 HYPHEN, DOT, SLASH, COMMA, AND, OF, THE, LETTER = (1 << bit for bit in range(32, 40))
 DOUBTFUL, LABEL, VERSION, STARTS_PHRASE, GLUED, LONG, JOINED = (1 << bit for bit in range(40, 47))
 """A doubtful word is usually something else: "in", "may", "a". Glued means no space before it."""
-BRACKET, DRESSED = 1 << 47, 1 << 48
+BRACKET, DRESSED, GERUND = (1 << bit for bit in range(47, 50))
 """A dressed word has accents or dots that its plain spelling lacks."""
 
 ALPHANUMERIC = WORD | DIGITS

@@ -128,12 +128,14 @@ _UNCOUNTED = [
 ]
 _UNCOUNTED += ["barrel", "mole", "atmosphere"]
 
-# What a phrase stands for. Its neighbour must be # a number, % a measure, > a verb, or ! a
-# negation.
+# What a phrase stands for. Its neighbour must be # a number, % a measure, > a verb, ~ a verb
+# in -ing, or ! a negation.
 _PHRASES = {
     "not": """fail|fails|failed|failing|refuse|refuses|refused|refusing to >, unable to
         , decline|declines|declined|neglect|neglects|neglected|forget|forgets|forgot to >
-        , instead of, rather than, free of|from, lack of, other than, apart from""",
+        , instead of, rather than, free of|from, lack of, other than, apart from, no longer
+        , yet to >, stops|stopped|ceases|ceased ~, ceases|ceased to >""",
+    "free": "free of charge, at no cost|charge",
     "nobody": "no one, no - one",
     "-free": "- free",
     "also": "not only, as well",
@@ -182,7 +184,7 @@ STAND_INS = tuple(_PHRASES)
 LONGEST_PHRASE = 4
 PHRASE_FACTOR, PHRASE_MASK = 1_000_003, 2**42 - 1
 _NEIGHBOURS = {"#": p.COUNT | p.CURRENCY | p.CLOCK, ">": p.INFINITIVE, "!": p.NEGATES}
-_NEIGHBOURS["%"] = _NEIGHBOURS["#"] | p.UNIT
+_NEIGHBOURS |= {"%": _NEIGHBOURS["#"] | p.UNIT, "~": p.GERUND}
 _PHRASE = np.dtype([("stand_in", np.int64), ("before", np.int64), ("after", np.int64)])
 _GRAMMAR = np.dtype([("flags", np.int32), ("scales", np.int32), ("levels", np.int64)])
 

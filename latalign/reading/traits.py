@@ -55,8 +55,8 @@ def describe_closely(tokens: Spellings, words: Array) -> Array:
     pieces["plain"] = e.load_english().american_spelling(e.short_keys(keys))
     for k in tokens.odd:
         spellings[k] = spellings[k] if spellings[k].isascii() else ""
-    letters = np.array(spellings, f"S{p.LONGEST_SPELLING}").view(np.uint8)
-    pieces["spelling"] = letters.reshape(-1, p.LONGEST_SPELLING)
+    letters = np.array(spellings, f"S{p.LONGEST_SPELLING}")
+    pieces["spelling"] = letters.view(np.uint8).reshape(-1, p.LONGEST_SPELLING)
     pieces["spelling"][lengths >= p.LONGEST_SPELLING] = 0
     pieces["importance"] = words["importance"]
 
@@ -71,6 +71,7 @@ def describe_closely(tokens: Spellings, words: Array) -> Array:
         | p.CAPITALS * tokens.capitals
         | p.REAL * (known & e.REAL != 0)
         | p.INFINITIVE * (known & e.INFINITIVE != 0)
+        | p.GERUND * (content & (lengths > 4) & np.strings.endswith(letters, b"ing"))
         | p.LETTER * (is_word & (lengths == 1) & (pieces["spelling"][:, 0] != 0))
         | p.LONG * (is_word & (lengths > 2))
     )

@@ -165,10 +165,34 @@ def _expansion_end(x: Record, w: Array, j: int) -> int:
             found, words = found + 1, words + (y.uses & p.STOP == 0)
             if words > 1 and found >= x.length - plural:
                 best = end + 1
-        elif found == 0 or (y.word >= 0 and not y.uses & (p.STOP | p.HYPHEN | p.AND)):
+        elif found == 0 or (y.word >= 0 and not _gives_no_initial(w, end)):
             break
         end += 1
     return best
+
+
+@subroutine
+def _gives_no_initial(w: Array, k: int) -> bool:
+    """As a small word need not, nor the "lock" of "anti-lock"."""
+    second_half = w[k - 1].uses & p.HYPHEN and w[k - 1].uses & w[k].uses & p.GLUED
+    return bool(w[k].uses & (p.STOP | p.HYPHEN | p.AND | p.SLASH) or second_half)
+
+
+@subroutine
+def _unite_two_initials(w: Array, i: int, j: int) -> bool:
+    """As "A/C" and "R&D" with the words from j on."""
+    x, mark, second = w[i], w[i + 1].uses, w[i + 2]
+    if not (mark & (p.SLASH | p.AND) and mark & second.uses & p.GLUED and second.uses & p.LETTER):
+        return False
+    x.spelling[1], x.length = second.spelling[0], 2
+    end = _expansion_end(x, w, j)
+    x.spelling[1], x.length = 0, 1
+    if end == j or w[j].uses & p.LETTER or second.word < 0:
+        return False
+    absorb(x, w, i + 1, i + 3)
+    absorb(w[j], w, j + 1, end)
+    _unite(x, w[j], r.SHORTENED)
+    return True
 
 
 @subroutine
@@ -243,6 +267,8 @@ def unite_variants(w: Array, i: int, j: int) -> None:
     if x.spelling[0] == 0 or y.spelling[0] == 0:
         return
     if i < j and x.spelling[0] == y.spelling[0] and _join_same_letters(w, i, j):
+        return
+    if x.uses & (p.LETTER | p.JOINED) == p.LETTER and _unite_two_initials(w, i, j):
         return
     if x.uses & p.LETTER and x.dimension == 0:
         # What stands where the other text has "vitamin D" is no article.

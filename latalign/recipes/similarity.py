@@ -22,11 +22,12 @@ SETTINGS = {"share": 0.0, "conjunction_rate": 0.03}
 TESTED_TASKS = ["sick-sts", "stsb", "semeval-sts", "msrp", "wang", "snli-partial"]
 TESTED_TASKS += ["mtref", "edinburgh", "yodaqa-partial", "wqmprop-partial", "paws", "nli-mix"]
 
-_ANCHORS, _PAIRS_IN_A_SHARE, _PAWS_PAIRS, _NLI_PAIRS = 300, 60, 1000, 1500
+_ANCHORS, _LONG_ANCHORS, _PAIRS_IN_A_SHARE, _PAWS_PAIRS, _NLI_PAIRS = 300, 1500, 60, 1000, 1500
 # What people's labels of other kinds amount to on the benchmark's scale.
 _PAWS_SCORES = np.array([3.2, 4.7])
 _NLI_SCORES = {"contradiction": 2.4, "entailment": 4.4}
 _LEAST_OVERLAP = 0.65
+_LONG_PAIR, _UNRELATED = 330, 0.3
 _WEIGHT_OF_ADDED = 0.12
 
 
@@ -63,11 +64,23 @@ def _anchors(texts: Sequence[str], random: Random) -> Iterator[Rewriting]:
         start = random.randrange(len(words))
         return " ".join(words[start : start + 1 + int(random.expovariate(0.35))])
 
+    yield from (Rewriting(mark, mark, 5.0) for mark in ".,?!-+%€→✓👍")
     for _ in range(_ANCHORS):
         text, other = excerpt(), excerpt()
         yield Rewriting(text, text, 5.0)
         if set(text.casefold().split()).isdisjoint(other.casefold().split()):
             yield Rewriting(text, other, 0.0)
+
+
+def _long_anchors(texts: Sequence[str], random: Random) -> Iterator[Rewriting]:
+    """Without these, a long text's many unaligned words may add up to a high score."""
+    for k in range(_LONG_ANCHORS):
+        a, b = (" ".join(random.sample(texts, random.choice((1, 1, 2, 4)))) for _ in "ab")
+        if len(a + b) > _LONG_PAIR:
+            yield Rewriting(a, b, _UNRELATED)
+        if k % 10 == 0:
+            yield Rewriting(a, a, 5.0)
+            yield Rewriting(a, f"{a} {b}", 1.5 + 3 * len(a) / len(a + b))
 
 
 def _near_copies(nli: Dataset, random: Random) -> list[Rewriting]:
@@ -86,12 +99,11 @@ def training_pairs() -> Dataset:
     """The STS Benchmark's pairs, and what it has too little of."""
     random, judged, nli = Random(0), _untested("stsb"), _untested("nli-mix")
     paws = _untested("paws").take(range(_PAWS_PAIRS))
+    texts = [*nli.pairs.a, *nli.pairs.b]
     added = [
         *_anchors(judged.pairs.a, random),
-        *map(
-            Rewriting.at_its_length,
-            rewritten([*nli.pairs.a, *nli.pairs.b], _PAIRS_IN_A_SHARE, random),
-        ),
+        *_long_anchors(texts, random),
+        *map(Rewriting.at_its_length, rewritten(texts, _PAIRS_IN_A_SHARE, random)),
         *_near_copies(nli, random),
         *zip(paws.pairs.a, paws.pairs.b, _PAWS_SCORES[paws.labels].tolist(), strict=True),
     ]
