@@ -29,6 +29,7 @@ from latalign.tasks.catalogue import load_task
 LEXICONS = "vectors+ppdb+wordnet"
 SIAMESE = ("avg", "dan", "rnn", "cnn", "rnn-cnn", "attn1511")
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MPNET = "sentence-transformers/all-mpnet-base-v2"
 SEEDS, FEWER_SEEDS = 5, 3
 
 running: dict[str, Any] = {}
@@ -96,6 +97,12 @@ def main_tasks() -> None:
     write("calibration", columns, rows(columns, dict(list(MAIN_METHODS.items())[4:])))
 
 
+def larger_encoder() -> None:
+    columns = [SICK_R, ENTAILMENT, STSB]
+    methods = {"deep, lexicons, mpnet": f"deep:sim={LEXICONS}+context:encoder={MPNET}"}
+    write("mpnet", columns, rows(columns, methods, FEWER_SEEDS))
+
+
 def few_pairs() -> None:
     columns = [SICK_R, ENTAILMENT]
     methods = {
@@ -147,7 +154,7 @@ def ablation() -> None:
     for source in sources:
         methods[f"without {source}"] = f"{base}:sim={'+'.join(s for s in sources if s != source)}"
     for group in sorted(
-        set(GROUPS) - {*sources, "context", "sources", "bias", "fields", "grading"}
+        set(GROUPS) - {*sources, "context", "sources", "bias", "fields", "grading", "categories"}
     ):
         methods[f"without {group}"] = f"{methods['everything']}:without={group}"
     means = [[cell.partition(" ±")[0] for cell in row] for row in rows(columns, methods, seeds=2)]
@@ -233,6 +240,7 @@ def transfer() -> None:
 
 TABLES: dict[str, Callable[[], None]] = {
     "main": main_tasks,
+    "mpnet": larger_encoder,
     "few-pairs": few_pairs,
     "other-tasks": other_tasks,
     "two-languages": two_languages,

@@ -1,4 +1,4 @@
-"""Whether the links of an explanation are what moves the score, on STS Benchmark dev pairs."""
+"""Whether the links of an explanation are what moves the score, on STS Benchmark test pairs."""
 
 import numpy as np
 import results_page
@@ -30,9 +30,11 @@ def variance_shares(alignments: list[Alignment]) -> Array:
 
 
 def without(alignment: Alignment, link: Link) -> tuple[str, str]:
-    ((start_a, end_a),), ((start_b, end_b),) = link.offsets_a, link.offsets_b
-    a, b = alignment.text_a, alignment.text_b
-    return f"{a[:start_a]} {a[end_a:]}", f"{b[:start_b]} {b[end_b:]}"
+    a, b = (
+        f"{text[: offsets[0][0]]} {text[offsets[-1][1] :]}"
+        for text, offsets in ((alignment.text_a, link.offsets_a), (alignment.text_b, link.offsets_b))
+    )
+    return a, b
 
 
 def deletion_effects(model: Model, alignments: list[Alignment]) -> list[float]:
@@ -57,7 +59,7 @@ def _cells(model: Model, pairs: Pairs) -> list[str]:
 
 
 def main() -> None:
-    train, dev, _ = load_task("stsb")
+    train, dev, test = load_task("stsb")
     models = {"built-in": load_model()}
     for method in ("linear", "deep"):
         model = create(method, "similarity", {"sim": "vectors,ppdb,wordnet"})
@@ -65,5 +67,5 @@ def main() -> None:
         models[f"{method}, lexicons"] = model
     header = ["", "links", "unaligned words", "whole pair"]
     header += ["strongest link deleted", "random link deleted", "strongest moves more"]
-    rows = ([name, *_cells(model, dev.pairs)] for name, model in models.items())
+    rows = ([name, *_cells(model, test.pairs)] for name, model in models.items())
     results_page.write("faithfulness", header, rows)

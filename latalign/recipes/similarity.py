@@ -28,7 +28,7 @@ _PAWS_SCORES = np.array([3.2, 4.7])
 _NLI_SCORES = {"contradiction": 2.4, "entailment": 4.4}
 _LEAST_OVERLAP = 0.65
 _LONG_PAIR, _UNRELATED = 330, 0.3
-_WEIGHT_OF_ADDED = 0.12
+_WEIGHT_OF_ADDED = 0.08
 
 
 def _loose_keys(pairs: Pairs) -> list[frozenset[str]]:
@@ -46,10 +46,10 @@ def _tested() -> set[frozenset[str]]:
     return {key for test in tests if test is not None for key in _loose_keys(test.pairs)}
 
 
-def _untested(task: str) -> Dataset:
-    """A task's training split, less every pair that any task tests on."""
+def _untested(task: str, split: str = "train") -> Dataset:
+    """A task's split, less every pair that any task tests on."""
     with warnings.catch_warnings(action="ignore"):
-        data = load_task(task).train
+        data: Dataset = getattr(load_task(task), split)
     return data.take([k for k, key in enumerate(_loose_keys(data.pairs)) if key not in _tested()])
 
 
@@ -95,30 +95,31 @@ def _near_copies(nli: Dataset, random: Random) -> list[Rewriting]:
 
 
 @cache
-def training_pairs() -> Dataset:
-    """The STS Benchmark's pairs, and what it has too little of."""
-    random, judged, nli = Random(0), _untested("stsb"), _untested("nli-mix")
+def training_pairs(splits: tuple[str, ...] = ("train", "dev")) -> Dataset:
+    """The STS Benchmark's pairs, and what it has too little of.
+
+    To choose features or settings, learn from "train" alone and measure on dev.
+    """
+    random, nli = Random(0), _untested("nli-mix")
+    parts = (_untested("stsb", split) for split in splits)
+    judged = [row for d in parts for row in zip(d.pairs.a, d.pairs.b, d.labels, strict=True)]
     paws = _untested("paws").take(range(_PAWS_PAIRS))
     texts = [*nli.pairs.a, *nli.pairs.b]
     added = [
-        *_anchors(judged.pairs.a, random),
+        *_anchors([row[0] for row in judged], random),
         *_long_anchors(texts, random),
         *map(Rewriting.at_its_length, rewritten(texts, _PAIRS_IN_A_SHARE, random)),
         *_near_copies(nli, random),
         *zip(paws.pairs.a, paws.pairs.b, _PAWS_SCORES[paws.labels].tolist(), strict=True),
     ]
-    a, b, labels = zip(*added, strict=True)
-    return Dataset(
-        Pairs([*judged.pairs.a, *a], [*judged.pairs.b, *b]),
-        np.append(judged.labels, labels),
-        judged.target,
-        weights=np.repeat([1, _WEIGHT_OF_ADDED], [len(judged), len(added)]),
-    )
+    a, b, labels = zip(*judged, *added, strict=True)
+    weights = np.repeat([1, _WEIGHT_OF_ADDED], [len(judged), len(added)])
+    return Dataset(Pairs(a, b), np.array(labels), load_task("stsb").train.target, weights=weights)
 
 
 def train() -> Aligner:
     model = Aligner(METHOD, SETTINGS)
-    fit_for_user(model, training_pairs(), load_task("stsb").dev, None, silent)
+    fit_for_user(model, training_pairs(), None, None, silent)
     return model
 
 
