@@ -49,7 +49,9 @@ def triples() -> None:
     table = pd.read_csv(TRIPLES, sep="\t", quoting=3)
     same, changed = (list(zip(table.text, table[k], strict=True)) for k in ("same", "changed"))
     right = pd.DataFrame({name: score(same) > score(changed) for name, score in scorers().items()})
-    shares = pd.concat([right.groupby(table.kind, sort=False).mean(), right.mean().to_frame("all").T])
+    shares = pd.concat(
+        [right.groupby(table.kind, sort=False).mean(), right.mean().to_frame("all").T]
+    )
     rows = ([kind, *(f"{100 * x:.0f}" for x in row)] for kind, row in shares.iterrows())
     write("differences", ["% in the right order", *right], rows)
 
@@ -62,7 +64,11 @@ def triples() -> None:
 
 def entailment() -> None:
     model = load_model("entailment")
-    tasks = {"SNLI test": "snli-partial", "MultiNLI dev, a part": "nli-mix", "SICK test": "sick-rte"}
+    tasks = {
+        "SNLI test": "snli-partial",
+        "MultiNLI dev, a part": "nli-mix",
+        "SICK test": "sick-rte",
+    }
     found = [evaluate(model, load_task(task).test) for task in tasks.values()]
     names = {"accuracy": "accuracy", "ece": "calibration error"}
     rows = ([name, *(figure(key, each[key]) for each in found)] for key, name in names.items())

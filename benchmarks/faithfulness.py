@@ -32,7 +32,10 @@ def variance_shares(alignments: list[Alignment]) -> Array:
 def without(alignment: Alignment, link: Link) -> tuple[str, str]:
     a, b = (
         f"{text[: offsets[0][0]]} {text[offsets[-1][1] :]}"
-        for text, offsets in ((alignment.text_a, link.offsets_a), (alignment.text_b, link.offsets_b))
+        for text, offsets in (
+            (alignment.text_a, link.offsets_a),
+            (alignment.text_b, link.offsets_b),
+        )
     )
     return a, b
 

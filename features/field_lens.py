@@ -88,7 +88,7 @@ class FieldLens:
         word = _word_at(words, record, field, offsets)
 
         letters = features.Parts(words, words["field"], shape).sum(words["letters"])
-        in_both = letters.all(axis=1)
+        in_both = np.asarray(letters.all(axis=1))
         bits_in_both = (in_both << np.arange(shape[1])).sum(axis=1)[words["record"] // 2]
         # Where only one record has a value, a word counts if it turns up in another field.
         turns_up = (words["fields_of_other"] != 0) & (words["fields_of_own"] & bits_in_both == 0)

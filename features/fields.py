@@ -148,7 +148,8 @@ def field_terms(fields: Parts, spelling: Comparison) -> Array:
         "few edits": likeness**2,
         "short values": short,
     }
-    return np.asarray(in_order(OF_FIELDS, terms) * fields.sum().all(axis=1)[..., None])
+    in_both = np.asarray(fields.sum().all(axis=1))
+    return np.asarray(in_order(OF_FIELDS, terms) * in_both[..., None])
 
 
 def record_terms(records: Parts) -> Array:

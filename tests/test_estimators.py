@@ -79,10 +79,10 @@ def test_coef_holds_the_named_weights(kind):
 def test_partial_fit_goes_on_from_a_saved_model_as_from_a_live_one(method, tmp_path):
     model = AlignmentRegressor(method).fit(PAIRS, SCORES)
     model.save(tmp_path / "model")
-    error = np.abs(model.predict(DEV) - DEV_SCORES).mean()
+    error = np.square(model.predict(DEV) - DEV_SCORES).mean()
     reopened = load(tmp_path / "model").partial_fit(DEV, DEV_SCORES)
     model.partial_fit(DEV, DEV_SCORES)
-    assert np.abs(model.predict(DEV) - DEV_SCORES).mean() < error
+    assert np.square(model.predict(DEV) - DEV_SCORES).mean() < error
     np.testing.assert_array_equal(reopened.predict(TEST), model.predict(TEST))
     reopened.save(tmp_path / "model")
     assert load(tmp_path / "model").weights().equals(model.weights())

@@ -56,7 +56,7 @@ def _checker(model: Any) -> Checker:
         return (
             _loaded(file.resolve(), file.stat().st_mtime_ns)
             if file.is_file()
-            else _loaded(model, 0)
+            else _loaded(os.fspath(model), 0)
         )
     found = getattr(model, "model_", model)
     if not hasattr(found, "target"):

@@ -14,7 +14,8 @@ _NOT_PLAIN = "is not plain text; save it as text, Markdown or JSON"
 
 def read_text(path: PathLike, limit: Limit, encoding: str | None = None) -> str:
     """The characters as they were written, so that offsets hold for the file."""
-    source, blocks, characters = Source(path, encoding), [], 0
+    source, characters = Source(path, encoding), 0
+    blocks: list[str] = []
     if source.head.startswith((b"%PDF-", ZIP)):
         raise InputError(f"{source.name} {_NOT_PLAIN}")
     for _, block in source.blocks():

@@ -76,12 +76,12 @@ class Examiner:
         standing = np.zeros(len(text.ids), STANDING)
         evidence = np.full((len(sentences), MOST_EVIDENCE), -1, np.int64)
         for source, start, stop in zip(read, first.tolist(), first[1:].tolist(), strict=False):
-            find_evidence(source.index, text, range(start, stop), standing, evidence)
+            find_evidence(source.searched, text, range(start, stop), standing, evidence)
 
         features = np.zeros((len(text.ids), len(self.names.features)), np.float32)
         against = _against(read, first, text, evidence)
         linked = self.aligner.link_words(text, against, self._columns, features)
-        sizes = np.repeat([len(source.index.words) for source in read], np.diff(first))
+        sizes = np.repeat([len(source.searched.words) for source in read], np.diff(first))
         cues = word_cues(text, standing, linked, sizes)
         names = self.names.cues or list(cues)
         self.names = self.names._replace(cues=names)

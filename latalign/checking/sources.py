@@ -35,7 +35,7 @@ class ReadSource(NamedTuple):
     places: list[tuple[int, int, int]]
     """For each sentence: which source it is in, and its start and end there."""
     sentences: list[str]
-    index: Index
+    searched: Index
 
 
 class Library:

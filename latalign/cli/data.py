@@ -102,7 +102,7 @@ def _text_columns(pairs: "Pairs", names: tuple[str, str]) -> dict[str, Any]:
         return {"question": [*map(question_of, pairs.a)], "reference": pairs.a, "answer": pairs.b}
     if not pairs.fields:
         return dict(zip(names, (pairs.a, pairs.b), strict=True))
-    table = {}
+    table: dict[str, Any] = {}
     for side, texts in (("left", pairs.a), ("right", pairs.b)):
         rows = [text.values for text in texts if isinstance(text, RecordText)]
         table |= {f"{side}_{name}": [row[k] for row in rows] for k, name in enumerate(pairs.fields)}

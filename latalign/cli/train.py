@@ -78,7 +78,7 @@ def command(
     check_not_input(out, *data.paths)
     settings = settings if seed is None else settings | {"seed": seed}
     start = _starting_model(init, settings)
-    method = method or (start and start.method)
+    method = method or (start.method if start else None)
     if category is not None:
         refuse_pair_options(data, limit=limit, precision=precision, best_f1=best_f1 or None)
         method = method or DEFAULT_METHOD

@@ -43,11 +43,11 @@ def spliced(function: Function) -> Function:
     return _subroutine(function, inline="always")
 
 
-def intrinsic(twin: Function) -> Callable[[Callable[..., Any]], Function]:
+def intrinsic(twin: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """As Numba's `intrinsic`, with a `twin` that does the same when nothing is compiled."""
     if numba.config.DISABLE_JIT:
         return lambda _: twin
-    return cast(Callable[[Callable[..., Any]], Function], numba.extending.intrinsic)
+    return cast(Callable[..., Any], numba.extending.intrinsic)
 
 
 def _subroutine(function: Function, **options: Any) -> Function:

@@ -62,7 +62,8 @@ class IndexedSearch:
     def nearest(self, queries: Points, count: int) -> tuple[Array, Array]:
         faiss.omp_set_num_threads(1)
         clusters = max(_FEWEST_CLUSTERS_SEARCHED, count // _NEIGHBOURS_FROM_A_CLUSTER)
-        breadth = faiss.SearchParametersIVF(nprobe=clusters)
+        breadth = faiss.SearchParametersIVF()
+        breadth.nprobe = clusters
         _, alike = self._index.search(queries.vectors(), count + _SPARE_NEIGHBOURS, params=breadth)
         found = np.zeros((len(alike), alike.shape[1] + count + _SPARE_POSTINGS), np.int32)
         sizes = np.zeros(len(found), np.int64)
@@ -80,7 +81,7 @@ def _empty_index(candidates: Points) -> Any:
     """Clusters, and codes of one bit a dimension, learned from evenly spaced texts."""
     size, width = candidates.units.shape
     clusters = math.isqrt(size)
-    index = faiss.index_factory(
+    index: Any = faiss.index_factory(
         width, f"IVF{clusters},PQ{width // 4}x4fs", faiss.METRIC_INNER_PRODUCT
     )
     index.cp.niter = index.pq.cp.niter = _CLUSTERING_ROUNDS

@@ -141,7 +141,7 @@ class Job:
             if grader is not None:
                 grader.mark(match, partners.identity(match.candidate))
             yield match
-        self.grades = grader and grader.grades(self.threshold, self.scorer.bounds)
+        self.grades = None if grader is None else grader.grades(self.threshold, self.scorer.bounds)
 
     def _members(self) -> list[Member]:
         model, options = self.scorer.model, self.options
@@ -180,7 +180,8 @@ class Job:
 
         def task(batch: list[Item]) -> tuple[tuple[list[Item], list[Match | None]], Pairs]:
             matches = list(map(match_in, batch))
-            a, b = ([match[side].text for match in matches if match] for side in (0, 1))
+            a = [match.query.text for match in matches if match]
+            b = [match.candidate.text for match in matches if match]
             return (batch, matches), Pairs(a, b)
 
         tasks = map(task, batched(items, _PAIRS_IN_A_BATCH))

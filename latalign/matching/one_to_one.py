@@ -56,4 +56,4 @@ def _best_flows(lists: list[Shortlist], pool: Distinct, lowest: float) -> Iterat
     network.set_nodes_supplies(np.append(queries, sink), np.append(supply, -supply.sum()))
     status = network.solve()
     assert status == network.OPTIMAL, status
-    return iter(network.flows(pairs).tolist())
+    return map(int, network.flows(pairs))

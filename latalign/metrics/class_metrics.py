@@ -40,8 +40,9 @@ def summary(data: Dataset, probabilities: Array) -> dict[str, float]:
 def _areas(data: Dataset, scores: Array) -> dict[str, float]:
     """Texts are checked to find the worst first, so their order matters more than a threshold."""
     wanted = data.labels == data.target.positive
-    parts = [("auc", slice(None)), *((f"auc[{name}]", rows) for name, rows in genres(data))]
-    return {name: area_under_curve(wanted[rows], scores[rows]) for name, rows in parts}
+    return {"auc": area_under_curve(wanted, scores)} | {
+        f"auc[{name}]": area_under_curve(wanted[rows], scores[rows]) for name, rows in genres(data)
+    }
 
 
 def details(data: Dataset, probabilities: Array) -> dict[str, float]:

@@ -28,7 +28,7 @@ COMMON_PARAMETERS = """
             names of the columns.
         question: For grading, the frame's column that both texts answer. Usual names are found.
         init: A path, a built-in model's name or a fitted estimator to start from.
-        seed, random_state: A whole number or a NumPy generator. The same seed gives the same model.
+        seed, random_state: The same number gives the same model; `random_state` may be a generator.
         n_jobs: Threads to use: by default all cores, -2 all but one.
         truncate: Cut a text of more than 2,000 tokens instead of refusing it.
 """

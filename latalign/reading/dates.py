@@ -116,4 +116,4 @@ def read_clock(w: Array, k: int) -> int:
     piece.dimension, piece.other_dimension, piece.written = u.CLOCK, u.CLOCK * unsure, hour % 12
     piece.value = (hour * 60 + minutes) % _MINUTES_A_DAY
     piece.other = (piece.value + _NOON) % _MINUTES_A_DAY
-    return k + 1
+    return int(k + 1)

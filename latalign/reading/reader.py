@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from latalign.arrays import Array
 from latalign.compiled import kernel
 from latalign.compiled.cosines import unit_vectors
 from latalign.data.dataset import Pairs
+from latalign.data.fields import RecordText
 from latalign.embeddings.english import NO_RELATIONS, load_english
 from latalign.errors import InputError
 from latalign.progress import Progress, silent
@@ -80,7 +81,8 @@ class Reader:
         if lens := self.lens or (QuestionLens() if pairs.are_graded else None):
             kept, cues = lens.view(pairs, Tokens(tokens, ids, words, units, notes, self._look_up))
             tokens, covers = only(kept, tokens, covers)
-            ids, opposites, notes = (each[kept[: len(each)]] for each in (ids, opposites, notes))
+            ids = ids[kept]
+            opposites, notes = opposites[kept[: len(opposites)]], notes[kept[: len(notes)]]
         context, sentences = self._encode(texts, tokens, progress)
         custom, custom_first = self._compare_by_sources(texts, tokens, sides)
         corpus = Corpus(
@@ -161,7 +163,8 @@ def _field_starts(pairs: Pairs, tokens: Scan) -> Array:
     if not pairs.fields:
         return np.zeros(0, bool)
     owners = np.repeat(np.arange(2 * len(pairs)), np.diff(tokens.first))
-    fields = field_at([*pairs.a, *pairs.b], owners, tokens.spans["start"])
+    records = cast(list[RecordText], [*pairs.a, *pairs.b])
+    fields = field_at(records, owners, tokens.spans["start"])
     return np.diff(fields, prepend=0) > 0
 
 

@@ -154,7 +154,7 @@ def _folded(code_point: int) -> int:
     if char.isdecimal():
         return ord(str(int(char)))
     if char.isalnum():
-        plain, *marks = unicodedata.normalize("NFKD", char.casefold())
+        plain, *marks = list(unicodedata.normalize("NFKD", char.casefold()))
         return ord(plain.lower()[0] if all(map(unicodedata.combining, marks)) else char)
     return _SPACE if char.isspace() else _PUNCTUATION
 

@@ -220,8 +220,9 @@ def load_terms() -> Terms:
             facts[word][name] = facts[word][name] | value if combines else value
     pieces, grammar = np.zeros(len(facts) + 1, p.PIECE), np.zeros(len(facts) + 1, _GRAMMAR)
     for table in (pieces, grammar):
-        for name in {name for given in facts.values() for name in given} & {*table.dtype.names}:
-            table[name][1:] = [given.get(name, 0) for given in facts.values()]
+        for name in table.dtype.names or ():
+            if any(name in given for given in facts.values()):
+                table[name][1:] = [given.get(name, 0) for given in facts.values()]
     tables = Tables(
         np.array([u.Unit(u.PLAIN, 1), *units.values()], u.UNIT),
         key_table(np.array([_phrase_key(words) for words, _ in phrases])),

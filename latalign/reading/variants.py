@@ -127,7 +127,7 @@ def _spells_out_accents(x: Record, y: Record) -> bool:
             i += 1
         elif j == 0 or y.spelling[j] != _E or not _is_vowel(y.spelling[j - 1]):
             return False
-    return i == x.length
+    return bool(i == x.length)
 
 
 @subroutine

@@ -41,7 +41,7 @@ _FRAMES = (
     "I hope this helps!|Let me know if you have any other questions.|Thank you for your question.|"
     "Is there anything else I can help with?|I don't know.|The sources do not say.|"
     "I could not find that information in the documents.|Happy to help.|Good question!"
-).split("|")
+)
 
 
 class CopyEditor(SentenceEditor):
@@ -133,7 +133,7 @@ class CopyEditor(SentenceEditor):
 
     def framing(self, source: str) -> Judgement:
         """What an answer says round its claims, and that claims nothing."""
-        return Judgement(source, self._random.choice(_FRAMES), True)
+        return Judgement(source, self._random.choice(_FRAMES.split("|")), True)
 
     def among_look_alikes(self, source: str, sentence: str) -> Iterator[Judgement]:
         """A sentence and its spoilt copies, whose wrong words the source has in like sentences."""

@@ -19,7 +19,7 @@ SETTINGS = {"hidden": 128, "vector_inputs": 128, "dropout": 0.1, "epochs": 6, "b
 
 _PAIRS_IN_A_SHARE = 100
 _SNLI_DEV_PAIRS = 3000
-_CONJUNCTIONS = 100_000
+_CONJUNCTIONS = 80_000
 """With these the file is under 5 MB."""
 
 

@@ -83,6 +83,7 @@ def rewritten(texts: Sequence[str], pairs_in_a_share: int, random: Random) -> It
 class _Rewriter(SentenceEditor):
     def rules(self) -> list[tuple[Rule, int]]:
         """Each rule, and how many shares of the pairs it makes."""
+        changes: list[tuple[Editor, int]]
         changes = [(self.negate, 4), (self.affirm, 1), (self.opposite, 5), (self.rival, 3)]
         changes += [(self.name, 2), (self.number, 1), (self.exchange, 1)]
         return [
@@ -163,7 +164,7 @@ class _Rewriter(SentenceEditor):
     def _misspelt(self, text: str) -> Iterator[Rewriting]:
         for word in self._content_words(text, least=5)[:1]:
             k = self._random.randrange(word.start() + 1, word.end() - 1)
-            x, y = text[k : k + 2]
+            x, y = text[k], text[k + 1]
             slip = self._random.choice((y + x, y, x + x + y, (x + y).translate(_ACCENTED)))
             yield Rewriting(text, _spliced(text, k, k + 2, slip), SAME)
 

@@ -31,7 +31,7 @@ def hard_pairs(examples: Sequence[Example], target: Target) -> Dataset:
     own = np.flatnonzero([sizes[example.category] > 1 for example in examples])
     own = own[np.linspace(0, len(own) - 1, min(len(own), _MOST_QUERIES), dtype=int)]
     count = min(_RIVALS_IN_TRAINING, len(examples) - 1)
-    queries = [examples[k] for k in own]
+    queries = [examples[k] for k in own.tolist()]
     return _paired(queries, queries, examples, _nearest(queries, examples, count, own), target)
 
 
@@ -69,9 +69,9 @@ def _paired(
     target: Target,
 ) -> Dataset:
     rows = np.repeat(np.arange(len(near)), near.shape[1])
-    b = [examples[k] for k in near.ravel()]
+    b = [examples[k] for k in near.ravel().tolist()]
     same = [queries[row].category == other.category for row, other in zip(rows, b, strict=True)]
-    pairs = Pairs([texts[row] for row in rows], b)
+    pairs = Pairs([texts[row] for row in rows.tolist()], b)
     if target.kind == "ranking":
         return Dataset(pairs, np.array(same, np.float64), target, queries=rows)
     return Dataset(pairs, np.array(same, np.int64), target)
