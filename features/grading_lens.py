@@ -31,7 +31,6 @@ _NEAR_COSINE = 0.5
 _NEAR_SPELLING = 0.8
 _SHORTEST_MISSPELT = 5
 _OFF_SUBJECT, _ON_SUBJECT = 0.55, 0.65
-_BENEFIT_OF_DOUBT = 0.15
 
 
 class GradingLens(QuestionLens):
@@ -101,7 +100,7 @@ class GradingLens(QuestionLens):
             for (start, _, end), lemma in zip(spans, answer["lemma"].tolist(), strict=True)
         ]
         cosine = _unit(answer["importance"] @ own) @ _unit(subject)
-        return float(np.mean(familiar) + 2 * cosine + _BENEFIT_OF_DOUBT * asked.names_subject)
+        return float(np.mean(familiar + [True] * asked.repeated) + 2 * cosine)
 
     def _is_familiar(self, form: str, is_english: bool) -> bool:
         """Whether the course has this word, or one that it misspells."""

@@ -22,8 +22,8 @@ class Asked(NamedTuple):
     """The facts of its words."""
     units: Array
     """The vectors that those index."""
-    names_subject: bool
-    """Whether the answer repeats a word of the question that is more than grammar."""
+    repeated: int
+    """How many of the answer's words repeat the question and are more than grammar."""
 
 
 class QuestionLens:
@@ -71,8 +71,8 @@ def without_question(pairs: Pairs, tokens: Tokens) -> Iterator[Asked]:
         if (flags[new[0]] & r.FUNCTION).all():
             copied = _letters(pairs.b[pair]) == _letters(written[number])
             new = [whole[0], new[1] if copied else whole[1]]
-        names_subject = not (flags[own[repeats]] & r.FUNCTION).all()
-        yield Asked(new[0], new[1], question, questions.units, names_subject)
+        repeated = int((flags[own[repeats]] & r.FUNCTION == 0).sum())
+        yield Asked(new[0], new[1], question, questions.units, repeated)
 
 
 def _letters(text: str) -> str:

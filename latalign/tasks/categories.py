@@ -68,10 +68,10 @@ def _paired(
     near: Array,
     target: Target,
 ) -> Dataset:
-    rows = np.repeat(np.arange(len(near)), near.shape[1])
+    rows: Array = np.repeat(np.arange(len(near)), near.shape[1])
     b = [examples[k] for k in near.ravel().tolist()]
     same = [queries[row].category == other.category for row, other in zip(rows, b, strict=True)]
-    pairs = Pairs([texts[row] for row in rows.tolist()], b)
+    pairs = Pairs([texts[row] for row in rows], b)
     if target.kind == "ranking":
         return Dataset(pairs, np.array(same, np.float64), target, queries=rows)
     return Dataset(pairs, np.array(same, np.int64), target)
