@@ -1,4 +1,4 @@
-"""Fills in every table of accuracy in docs/results.md, most of them by `latalign bench`.
+"""Fills in every table of accuracy in the manual, most of them by `latalign bench`.
 
 python benchmarks/accuracy.py [TABLE…] [--threads N] [--fresh]
 

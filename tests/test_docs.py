@@ -71,3 +71,5 @@ def test_the_pictured_alignments_are_the_built_in_models():
     assert read(ROOT / "docs" / "alignment.svg").strip() == pictured.to_svg().strip()
     printed = model.align("The shop is open", "The store isn't open")
     assert str(printed) in read(ROOT / "docs" / "explanations.md")
+    dose = model.align("Take 5 mg twice a day", "Take 5 g twice daily")
+    assert str(dose).partition("\nBaseline")[0] in read(ROOT / "README.md")
