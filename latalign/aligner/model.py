@@ -20,7 +20,7 @@ from latalign.aligner.names import Names
 from latalign.aligner.references import with_best_references
 from latalign.aligner.settings import AlignerSettings, aligner_settings
 from latalign.aligner.shell import AligningModel
-from latalign.aligner.starting import plans_for, with_cues
+from latalign.aligner.starting import paced, plans_for, with_cues
 from latalign.aligner.summaries import summaries
 from latalign.arrays import Array
 from latalign.data.dataset import Dataset, Pairs, Target
@@ -166,7 +166,7 @@ class Aligner(AligningModel):
         (plan,) = plans_for(method, chosen, head, config["steering_output"])
         plan = plan._replace(steering=plan.steering._replace(prior=Prior(**config["prior"])))
         weights = saved.restore_weights(state, reader)
-        model._adopt(reader, ModelState(plan, config["epochs"], weights, head))
+        model._adopt(reader, ModelState(paced(plan, reader.lens), config["epochs"], weights, head))
         model._restore_effects(config)
         return model
 

@@ -32,6 +32,8 @@ _PAPER = [
 ]
 # Ranking meets each relevant candidate many times an epoch, so it takes smaller steps.
 _RANKING_PACE = 1 / 3
+# So does grading: many answers share a question, and what suits it alone helps with no other.
+_GRADING_PACE = 1 / 3
 # AdaGrad's steps shrink with the slopes that a weight has seen. A firm one starts with this many.
 _FIRM = 100.0
 
@@ -145,7 +147,16 @@ def with_cues(start: ModelState, lens: Lens | None) -> ModelState:
     starts = [_start_size(start.head) * cue.start for cue in lens.features.values()]
     weights.dense[FEATURE_COUNT:, start.plan.steering.output, 0] = starts
     weights.dense_squares[FEATURE_COUNT:][[cue.firm for cue in lens.features.values()]] = _FIRM
-    return start._replace(weights=replace(weights, network=plain.network))
+    weights = replace(weights, network=plain.network)
+    return start._replace(plan=paced(start.plan, lens), weights=weights)
+
+
+def paced(plan: Plan, lens: Lens | None) -> Plan:
+    if lens is None or lens.group != "grading":
+        return plan
+    steps = plan.optimiser
+    rate, conjunction_rate = _GRADING_PACE * steps.rate, _GRADING_PACE * steps.conjunction_rate
+    return plan._replace(optimiser=steps._replace(rate=rate, conjunction_rate=conjunction_rate))
 
 
 def _start_size(head: Head) -> float:
