@@ -1,9 +1,14 @@
 """Saved models that were frozen after their format's own folder, which never changes."""
 
+import json
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
-from test_model_file import test_a_released_model_predicts_what_it_did as predicts_what_it_did
+
+from latalign.data.python_input import as_pairs
+from latalign.models.file import load_model, save_model
 
 FROZEN = sorted(
     path
@@ -13,5 +18,12 @@ FROZEN = sorted(
 
 
 @pytest.mark.parametrize("path", FROZEN, ids=lambda path: f"{path.parent.name}-{path.stem}")
-def test_a_frozen_model_predicts_what_it_did(path, public_data, tmp_path):
-    predicts_what_it_did(path, public_data, tmp_path)
+def test_a_frozen_model_predicts_what_it_did_and_again_once_saved(path, tmp_path):
+    expected = json.loads(path.with_name("expected.json").read_text(encoding="utf-8"))
+    pairs = as_pairs(pd.DataFrame(expected["pairs"]))
+    save_model(load_model(path), tmp_path / "again")
+    for model in map(load_model, (path, tmp_path / "again")):
+        np.testing.assert_allclose(model.score(pairs), expected["outputs"][path.stem], atol=1e-5)
+        if path.stem in expected["links"]:
+            links = [alignment.to_pharaoh() for alignment in model.explain(pairs)]
+            assert links == expected["links"][path.stem]
