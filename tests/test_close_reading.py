@@ -249,3 +249,10 @@ def test_the_table_of_english_never_changes_since_saved_models_depend_on_it():
     *words, relations = load_english()
     digest = hashlib.sha256(b"".join(array.tobytes() for array in (*words, *relations)))
     assert digest.hexdigest()[:16] == "2a74026b03ae0c3d"
+
+
+@pytest.mark.parametrize("text", ["会议在{}之后举行", "会議は{}のあとです", "ประชุมหลัง{}นะ"])
+@pytest.mark.parametrize(("a", "b", "kind"), [("25", "31", "quantity"), ("XK44", "XK45", "code")])
+def test_a_value_in_a_script_without_spaces_takes_no_words_with_it(text, a, b, kind):
+    (found,) = differences(text.format(a), text.format(b))
+    assert str(found) == f"{kind}: {a} → {b}"

@@ -15,8 +15,9 @@ MONTH, CLOCK, TRIPLE, MERIDIEM, PAST, TO, ISO_HOUR, COLON = (1 << bit for bit in
 HYPHEN, DOT, SLASH, COMMA, AND, OF, THE, LETTER = (1 << bit for bit in range(32, 40))
 DOUBTFUL, LABEL, VERSION, STARTS_PHRASE, GLUED, LONG, JOINED = (1 << bit for bit in range(40, 47))
 """A doubtful word is usually something else: "in", "may", "a". Glued means no space before it."""
-BRACKET, DRESSED, GERUND = (1 << bit for bit in range(47, 50))
-"""A dressed word has accents or dots that its plain spelling lacks."""
+BRACKET, DRESSED, GERUND, UNSPACED = (1 << bit for bit in range(47, 51))
+"""A dressed word has accents or dots that its plain spelling lacks. An unspaced one is of a script
+such as Chinese, in which being glued means nothing."""
 
 ALPHANUMERIC = WORD | DIGITS
 JOINER = HYPHEN | DOT | SLASH

@@ -27,7 +27,7 @@ def _code_end(w: Array, k: int, value_end: int) -> int:
         # The words of "24-pack" and "mid-2024" are no part of a code.
         is_word = uses & (p.REAL | p.LONG | p.CAPITAL) == p.REAL | p.LONG and end >= value_end
         is_word |= end > value_end > k and uses & p.UNIT != 0 and w[end - 1].uses & p.SLASH != 0
-        belongs = uses & p.ALPHANUMERIC != 0 or end < value_end
+        belongs = (uses & p.ALPHANUMERIC != 0 and not uses & p.UNSPACED) or end < value_end
         if is_word or not belongs or (end > k and not uses & p.GLUED):
             end -= end > k and w[end - 1].uses & p.JOINER != 0
             break

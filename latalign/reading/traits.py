@@ -13,6 +13,7 @@ from latalign.reading import records as r
 from latalign.reading import units as u
 from latalign.reading.signatures import sign_spellings
 from latalign.reading.terms import load_terms
+from latalign.text.characters import is_unspaced
 from latalign.text.forms import Spellings
 
 _STROKED = str.maketrans(
@@ -99,7 +100,7 @@ def _read_characters(form: str, plain: str, flags: int, value: float, piece: Rec
     if flags & r.PUNCTUATION:
         return 0
     if not any(map(str.isdecimal, plain)):
-        return p.WORD
+        return p.WORD | p.UNSPACED * any(map(is_unspaced, plain[:1]))
     if value == value:
         piece["number"] = value
         return p.DIGITS | p.NUMERAL | p.WHOLE * plain.isdecimal()

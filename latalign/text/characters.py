@@ -25,6 +25,12 @@ _HALF_WIDTH_VOICING = (0xFF9E, 0xFF9F)
 _ZERO_WIDTH_SPACE = 0x200B
 
 
+def is_unspaced(char: str) -> bool:
+    """Whether it is of a script that is written without spaces between words."""
+    code = ord(char)
+    return code >= _UNSPACED_SCRIPTS[0][0] and any(a <= code <= z for a, z in _UNSPACED_SCRIPTS)
+
+
 def _classify(code: int) -> int:
     char = chr(code)
     category = unicodedata.category(char)
@@ -40,7 +46,7 @@ def _classify(code: int) -> int:
         return DIGIT
     if category[0] not in "LN":
         return SYMBOL
-    return UNSPACED if any(low <= code <= high for low, high in _UNSPACED_SCRIPTS) else LETTER
+    return UNSPACED if is_unspaced(char) else LETTER
 
 
 _CLASSES = np.zeros(0x110000, np.uint8)
