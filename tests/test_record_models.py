@@ -73,3 +73,10 @@ def test_the_threshold_of_best_f1_is_the_best_on_dev_and_serves_the_test_figures
     assert f1_score(dev.label, on_dev >= figures["threshold"]) == pytest.approx(best)
     expected = f1_score(test.label, on_test >= figures["threshold"])
     assert figures["test"]["f1"] == pytest.approx(expected)
+
+
+def test_a_few_matches_among_many_pairs_are_not_left_to_choose_the_epoch():
+    table = products(200, seed=0)
+    table = table[(table.label == 0) | (table.index < 24)]
+    model = AlignmentClassifier(epochs=7, patience=1).fit(table.drop(columns="label"), table.label)
+    assert model.model_.state().config["epochs"] == 7

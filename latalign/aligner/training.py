@@ -22,6 +22,7 @@ from latalign.progress import Progress
 from latalign.reading.reader import Reader
 
 _PAIRS_TO_FIND_MATCHING_CLASS = 5000
+_FEWEST_OF_OTHER_CLASSES = 8
 
 
 class AlignerTrainer:
@@ -40,7 +41,7 @@ class AlignerTrainer:
         settings, train = self._settings, data
         if dev is None:
             train, dev = hold_out(data, settings.seed)
-        if dev is None:
+        if dev is None or (train is not data and _too_lopsided(dev)):
             everything = self._read(data)
             return self._go_on(learn, starts[-1], everything, settings.epochs)
         best = select(
@@ -89,3 +90,10 @@ class AlignerTrainer:
     def _read(self, data: Dataset) -> Labelled:
         reading = self._reader.read(data.pairs, self._settings.token_limit, self._progress)
         return Labelled(data, reading.corpus)
+
+
+def _too_lopsided(dev: Dataset) -> bool:
+    """With a handful of matches to get right, dev would favour a model that finds none."""
+    if dev.target.kind != "classification":
+        return False
+    return bool(len(dev) - np.bincount(dev.labels).max() < _FEWEST_OF_OTHER_CLASSES)
