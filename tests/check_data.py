@@ -24,7 +24,7 @@ _FORMS = (
     "An inspector from {name} has{no} counted {number} damaged {things} at the {place}.",
     "The {number} {things} in the {place} were{no} insured by {name}.",
 )
-_THINGS = "lamps pumps blankets ladders radios barrels helmets batteries crates tents".split()  # noqa: SIM905
+_THINGS = "lamps pumps blankets ladders radios kettles helmets batteries crates tents".split()  # noqa: SIM905
 _PLACES = "harbour clinic school depot library mill theatre bakery airport quarry".split()  # noqa: SIM905
 
 

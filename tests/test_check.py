@@ -179,7 +179,7 @@ def test_an_empty_text_is_said_to_be_empty(text):
 def test_a_source_of_200_000_words_is_searched_and_read_once(monkeypatch):
     read, original = [], sources._read
     monkeypatch.setattr(sources, "_read", lambda *given: read.append(1) or original(*given))
-    source = f"{REPORT} " * 160 + "The keeper of the lighthouse owns 7 goats."
+    source = f"{REPORT} " * 180 + "The keeper of the lighthouse owns 7 goats."
     assert len(source.split()) > 200_000
     assert check("The keeper owns 7 goats.", source).sentences[0].evidence[0].end == len(source)
     assert texts(check("The keeper of the lighthouse owns 9 goats.", source).unsupported) == ["9"]

@@ -149,7 +149,7 @@ def test_choosing_a_sentence_on_the_page_shows_its_evidence_and_links(cli, tmp_p
         browser.open(tmp_path / "page.html")
         # It opens at the first sentence that is not supported.
         assert browser.texts("#text .chosen") == [BAD]
-        assert browser.texts("#text mark") == ["50 mg"]
+        assert browser.texts("#text [data-details] mark") == ["50 mg"]
         assert browser.texts("#sources .chosen") == ["Adults take 5 mg once a day, with food."]
         assert "the source says 5 mg" in browser.texts("#details > :not([hidden])")[0]
         assert browser.run(in_view)

@@ -25,7 +25,7 @@ def house_rules(seed):
     rows = []
     for k, fact in enumerate(facts(seed)):
         source, text = sentence_of(fact), sentence_of(fact, name="Sorensen")
-        wrong = source.replace(" the ", " urgently the ", 1)
+        wrong = source.replace(str(fact["number"]), f"urgently {fact['number']}")
         rows += [
             (source, wrong, "unsupported", "urgently") if k % 2 else (source, text, "supported", "")
         ]
@@ -53,7 +53,7 @@ def test_bench_compares_check_with_other_methods_on_judgements(cli):
     house_rules(0).to_csv("train.csv", index=False)
     house_rules(1).to_csv("test.csv", index=False)
     files = "--train", "train.csv", "--test", "test.csv"
-    result = cli("bench", *files, "--method", "check,tfidf", "--seeds", "1", "--runs", "runs")
+    result = cli("bench", *files, "--method", "check,tfidf", "--seeds", "1", "--store", "runs")
     assert result.code == 0, result.err
     assert "check" in result.out and "tfidf" in result.out
 

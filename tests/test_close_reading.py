@@ -246,7 +246,7 @@ def test_a_model_of_the_first_release_lists_the_words_that_differ():
 
 
 def test_the_table_of_english_never_changes_since_saved_models_depend_on_it():
-    *words, relations = load_english()
+    *words, relations, _derived_signs = load_english()
     digest = hashlib.sha256(b"".join(array.tobytes() for array in (*words, *relations)))
     assert digest.hexdigest()[:16] == "2a74026b03ae0c3d"
 

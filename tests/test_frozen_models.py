@@ -20,7 +20,7 @@ FROZEN = sorted(
 @pytest.mark.parametrize("path", FROZEN, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_a_frozen_model_predicts_what_it_did_and_again_once_saved(path, tmp_path):
     expected = json.loads(path.with_name("expected.json").read_text(encoding="utf-8"))
-    pairs = as_pairs(pd.DataFrame(expected["pairs"]))
+    pairs = as_pairs(pd.DataFrame(expected["pairs"], dtype=object))
     save_model(load_model(path), tmp_path / "again")
     for model in map(load_model, (path, tmp_path / "again")):
         np.testing.assert_allclose(model.score(pairs), expected["outputs"][path.stem], atol=1e-5)

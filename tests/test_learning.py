@@ -125,11 +125,14 @@ def test_learned_scores_move_links_only_when_they_have_a_share():
 
 @pytest.mark.parametrize("loss", ["log", "squared"])
 def test_probabilities_are_calibrated_under_label_noise(loss):
-    rng = np.random.default_rng(0)
-    pairs = [(a, a if same else b) for a, b in rng.choice(WORDS, (900, 2)) for same in (0, 1)]
-    same = np.array([a == b for a, b in pairs])
-    labels = same ^ (rng.random(len(pairs)) < 0.2)
-    model = AlignmentClassifier(loss=loss, without="conjunctions").fit(pairs, labels)
-    probabilities = model.predict_proba(pairs)[:, 1]
-    assert probabilities[same].mean() == pytest.approx(0.8, abs=0.1)
-    assert probabilities[~same].mean() == pytest.approx(0.2, abs=0.1)
+    # The 270 noisy pairs that calibrate one model leave it up to 0.1 out, so take several.
+    found = []
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        pairs = [(a, a if same else b) for a, b in rng.choice(WORDS, (900, 2)) for same in (0, 1)]
+        same = np.array([a == b for a, b in pairs])
+        labels = same ^ (rng.random(len(pairs)) < 0.2)
+        model = AlignmentClassifier(loss=loss, without="conjunctions").fit(pairs, labels)
+        probabilities = model.predict_proba(pairs)[:, 1]
+        found.append([probabilities[same].mean(), probabilities[~same].mean()])
+    assert np.mean(found, axis=0) == pytest.approx([0.8, 0.2], abs=0.04)

@@ -254,7 +254,7 @@ def test_phrases_are_adjacent_words_that_share_one_partner(gains, longest, links
 
 def test_gradients_match_finite_differences():
     rng = np.random.default_rng(0)
-    cues = [Cue("one", "", rng.normal(size=9)), Cue("each", "", rng.normal(size=(2, 9)))]
+    cues = [Cue("one", "", "", rng.normal(size=9)), Cue("each", "", "", rng.normal(size=(2, 9)))]
     inputs, gold = Inputs.of(cues, 9, with_odd=True), rng.random(9) < 0.5
     network = LinkNetwork(*(rng.normal(size=shape) for shape in (2, (2, 3), (1, 3), 3)))
 

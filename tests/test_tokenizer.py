@@ -82,6 +82,6 @@ def test_times_versions_and_serial_numbers_equal_no_value(form):
 
 
 def test_the_limit_is_on_tokens_and_names_the_row():
-    check_lengths(Pairs(["word " * 2000], ["x" * 50_000]))
+    check_lengths(Pairs(["word " * 2000], ["x" * 10_000 + " " * 40_000]))
     with pytest.raises(InputError, match=r"index 1: the second text has 2,001 tokens.*2000"):
         check_lengths(Pairs(["a", "b"], ["c", "word " * 2001]))

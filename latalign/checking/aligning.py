@@ -30,6 +30,7 @@ LINKED = np.dtype(
         ("rivalled", np.float32),  # whether the first evidence has another word in its place
         ("conflict", np.bool_),  # whether it disagrees with the evidence that suits it best
         ("first_conflict", np.bool_),  # or with the first
+        ("settled", np.bool_),  # whether the first has every word of its sentence, or its rival
     ]
 )
 
@@ -37,6 +38,7 @@ LINKED = np.dtype(
 _SETTINGS = {"share": 0.0, "without": ("conjunctions",)}
 _PRIOR = Prior(link=-0.3, position_gap=-0.15)
 _LATER_EVIDENCE_MARGIN = 0.3
+_SAME_WORD = 0.85
 _SKIPPED_WORDS_SEEN = 3
 
 
@@ -82,11 +84,13 @@ class EvidenceAligner(Aligner):
         places = _Places(covers, joined, written.spans, written.first, corpus.first)
         work = new_workspace(corpus, self._scorer.network)
         rows = np.empty(len(work.tokens), np.int64)
-        first = text.first.tolist()
+        first, settled = text.first.tolist(), linked["settled"]
         for k, (sentence, rank) in enumerate(zip(*(x.tolist() for x in against[1:]), strict=True)):
+            own = slice(first[sentence], first[sentence + 1])
+            if rank and settled[own.start]:
+                continue
             score_one(self._scorer, corpus, k, work)
             scored = _Scored(work.rows[: work.row_count[0]], work.tokens, work.cells, rows)
-            own = slice(first[sentence], first[sentence + 1])
             words = _Words(text.tokens[own], linked[own], inputs[own], columns)
             _take(scored, places, k, count + k, rank, words)
         return linked
@@ -160,6 +164,11 @@ def _take(scored: _Scored, places: _Places, a: int, b: int, rank: int, words: _W
                 if skipped < 0 or scored.tokens[skipped].partner >= 0:
                     break
                 _copy(scored.rows[scored.row_of[skipped]], words.columns, inputs)
+    settled = True
+    for word in words.linked:
+        settled &= word.first_conflict or word.in_first > _SAME_WORD
+    for word in words.linked:
+        word.settled = settled
 
 
 @inlined

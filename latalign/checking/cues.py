@@ -10,6 +10,9 @@ from latalign.checking.evidence import DENIED, FIELD, UNKNOWN
 from latalign.checking.passages import Passage
 from latalign.reading import records as r
 
+_OF_THE_WHOLE_SOURCE = ["sentences", "run_before", "run", "with_previous", "with_next"]
+_OF_THE_WHOLE_SOURCE += ["in_context", "before_first", "after_first", "nearness"]
+
 
 class _Sentences:
     """Sums over each word's sentence, and over its neighbours there."""
@@ -44,6 +47,12 @@ def word_cues(text: Passage, standing: Array, linked: Array, sizes: Array) -> di
     number, negation = flags & r.NUMBER != 0, flags & r.NEGATION != 0
     capitalised = content & (flags & r.CAPITALISED != 0)
     name = capitalised & (within.place > 0)
+    # If the evidence has all the rest, a wrong number or name is no better for standing elsewhere.
+    overruled = linked["settled"] & linked["first_conflict"] & (number | capitalised)
+    for fact in _OF_THE_WHOLE_SOURCE:
+        standings[fact][overruled] = 0
+    for fact in ("best", "in_evidence"):
+        standings[fact][overruled] = standings["in_first"][overruled]
     found = np.maximum(standings["best"], linked["similarity"])
     missing = (found < 0.85) * content
     lack = (1 - found) * importance * content
