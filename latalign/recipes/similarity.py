@@ -28,7 +28,7 @@ _PAWS_SCORES = np.array([3.2, 4.7])
 _NLI_SCORES = {"contradiction": 2.4, "entailment": 4.4}
 _LEAST_OVERLAP = 0.65
 _LONG_PAIR, _UNRELATED = 330, 0.3
-_WEIGHT_OF_ADDED = 0.08
+_WEIGHT_OF_ADDED, _A_WORD_OR_TWO = 0.08, 12
 
 
 def _loose_keys(pairs: Pairs) -> list[frozenset[str]]:
@@ -70,6 +70,9 @@ def _anchors(texts: Sequence[str], random: Random) -> Iterator[Rewriting]:
         yield Rewriting(text, text, 5.0)
         if set(text.casefold().split()).isdisjoint(other.casefold().split()):
             yield Rewriting(text, other, 0.0)
+        # An answer may be a single word of grammar, such as "No."
+        answer = text.split()[0].capitalize() + random.choice(".!?")
+        yield Rewriting(answer, answer, 5.0)
 
 
 def _long_anchors(texts: Sequence[str], random: Random) -> Iterator[Rewriting]:
@@ -113,7 +116,9 @@ def training_pairs(splits: tuple[str, ...] = ("train", "dev")) -> Dataset:
         *zip(paws.pairs.a, paws.pairs.b, _PAWS_SCORES[paws.labels].tolist(), strict=True),
     ]
     a, b, labels = zip(*judged, *added, strict=True)
-    weights = np.repeat([1, _WEIGHT_OF_ADDED], [len(judged), len(added)])
+    # A word or two have so few links that only their full weight lifts them to the top.
+    own = [1 if x == y and len(x) < _A_WORD_OR_TWO else _WEIGHT_OF_ADDED for x, y, _ in added]
+    weights = np.array([1.0] * len(judged) + own)
     return Dataset(Pairs(a, b), np.array(labels), load_task("stsb").train.target, weights=weights)
 
 
