@@ -19,7 +19,9 @@ def test_it_is_under_a_megabyte():
     assert BUILTIN_MODEL.stat().st_size < 1_000_000
 
 
-@pytest.mark.parametrize("text", ["tea", "blorft", "42", "你好", "No.", "Yes!", "The", "The shop isn't open"])
+@pytest.mark.parametrize(
+    "text", ["tea", "blorft", "42", "你好", "No.", "Yes!", "The", "The shop isn't open"]
+)
 def test_a_text_is_wholly_like_itself(text):
     assert score(text, text) > 4.5
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 from check_data import facts, sentence_of
 from labelled_records import marked_answers, products
+from saved_models.create import PROBES, data_of
 from test_categories import examples, tickets
 from test_check_training import house_rules
 
@@ -21,7 +22,6 @@ from latalign.models.protocol import Explains, fit_for_user
 from latalign.models.registry import create
 from latalign.progress import silent
 from latalign.tasks.categories import hard_pairs
-from saved_models.create import PROBES, data_of
 
 SMALL = {"hidden": 4, "vector_inputs": 8}
 CLOSE_PROBES = [
