@@ -222,12 +222,14 @@ def test_a_sample_keeps_every_column_and_trains_a_model_of_fields(cli):
     assert right(table(found)).sum() >= 66
 
 
-def test_a_classifiers_sample_is_of_the_pairs_that_it_is_least_sure_of():
+def test_a_classifiers_sample_has_its_most_doubtful_pairs_and_clear_ones_of_both_sorts():
     model = Overlap("classification", classes=("same", "other"), positive=0, threshold=0.3)
     queries, candidates = (list(dict.fromkeys(random_texts(k, 18, 12))) for k in (1, 2))
     sample = match(queries, candidates, model=model, sample=40)
     doubts = sorted(abs(model.of(a, b) - 0.3) for a in queries for b in candidates)
-    assert sorted(abs(np.vectorize(model.of)(sample.text_a, sample.text_b) - 0.3)) == doubts[:40]
+    gaps = np.vectorize(model.of)(sample.text_a, sample.text_b) - 0.3
+    assert sorted(abs(gaps))[:20] == doubts[:20]
+    assert (gaps > doubts[40]).sum() >= 5 and (gaps < -doubts[40]).sum() >= 5
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ _SCORE_RANGES = 10
 
 
 def worth_labelling(matches: Iterable[Match], count: int, doubt: float | None) -> list[Match]:
-    """The pairs that score nearest to `doubt`, or else pairs from the whole range of scores.
+    """Half of them score nearest to `doubt`. Without one, they are from the whole range of scores.
 
     Random pairs would nearly all be unrelated, and the best matches nearly all alike. Repeated
     pairs and exact copies teach nothing, and are left out. The order does not give the scores away.
@@ -25,7 +25,7 @@ def worth_labelling(matches: Iterable[Match], count: int, doubt: float | None) -
     random = np.random.default_rng(0)
     pool = [pool[index] for index in random.permutation(len(pool))]
     scores = np.array([match.score for match in pool])
-    turns = _turns_by_range(scores) if doubt is None else np.abs(scores - doubt)
+    turns = _turns_by_range(scores) if doubt is None else _turns_by_doubt(scores, doubt)
     return [pool[index] for index in random.permutation(np.argsort(turns, kind="stable")[:count])]
 
 
@@ -35,4 +35,16 @@ def _turns_by_range(scores: Array) -> Array:
     turns = np.zeros(len(scores), np.int64)
     for each in range(_SCORE_RANGES):
         turns[ranges == each] = np.arange((ranges == each).sum())
+    return turns
+
+
+def _turns_by_doubt(scores: Array, doubt: float) -> Array:
+    """Of every four turns two go to the most doubtful scores left, and one to each side of `doubt`.
+
+    Among doubtful pairs alone, what speaks for a match always comes with as much against it, so
+    that a model trained on nothing else learns much of it backwards.
+    """
+    turns = 2.0 * np.abs(scores - doubt).argsort(kind="stable").argsort()
+    for side in (scores >= doubt, scores < doubt):
+        turns[side] = np.minimum(turns[side], 4 * np.arange(side.sum()) + 3)
     return turns
