@@ -151,12 +151,13 @@ def test_a_sentence_may_draw_on_several_sources():
             '{"a": {"bigOne": [1.50, null]}, "c_d": true}',
             "a / big one: 1.50|a / big one: unknown|c d: yes",
         ),
+        ('{"openOnSunday": false, "WiFi": "free"}', "open on sunday: no|WiFi: free"),
         ('\ufeff ["One.", "Two."]', "One.|Two."),
         ('{"a": 1}\n{"a": false}\n', "a: 1|a: no"),
         ("[1] A footnote.", None),
         ("[" * 100_000, None),
     ],
-    ids=["nested", "passages", "lines", "prose", "endless"],
+    ids=["nested", "short words", "passages", "lines", "prose", "endless"],
 )
 def test_json_becomes_lines(source, lines):
     assert sources.as_lines(source) == (lines and lines.replace("|", "\n"))

@@ -20,7 +20,7 @@ _SOURCES_KEPT = 5000
 
 _JSON_START = re.compile(r"[\s\ufeff]*[\[{]")
 _FILLED = re.compile(r"[^\s\ufeff]")
-_INSIDE_KEY = re.compile(r"(?<=[a-z])[A-Z](?=[a-z]{2})|_+")
+_INSIDE_KEY = re.compile(r"(?<=[a-z])[A-Z](?=[a-z]{2}|[a-z][A-Z])|_+")
 # A field whose value is "no" or "unknown" names a thing without saying that it is so.
 _FIELD = re.compile(
     r"[^:.]{1,100}: +(?:(no|false)|(unknown|null|none|n/a)|.{1,30}?)\W?", re.IGNORECASE

@@ -120,7 +120,7 @@ class _Relater:
         entries: dict[str, Entry],
         number_of: dict[str, int],
     ) -> None:
-        self._wordnet, self._lemmas, self._number_of = wordnet, lemmas, number_of
+        self._wordnet, self._number_of = wordnet, number_of
         self._entries = [Entry(), *(entries[lemma] for lemma in lemmas)]
         self._units = unit_vectors(load_vectors().lookup(["-", *lemmas]))[0] / np.float32(UNIT)
         self._bits: dict[tuple[int, int], int] = defaultdict(int)
