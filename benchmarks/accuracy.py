@@ -157,8 +157,7 @@ def ablation() -> None:
         set(GROUPS) - {*sources, "context", "sources", "bias", "fields", "grading", "categories"}
     ):
         methods[f"without {group}"] = f"{methods['everything']}:without={group}"
-    means = [[cell.partition(" ±")[0] for cell in row] for row in rows(columns, methods, seeds=2)]
-    write("ablation", columns, means)
+    write("ablation", columns, rows(columns, methods, seeds=1))
 
 
 def built_in() -> None:
