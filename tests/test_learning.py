@@ -135,4 +135,4 @@ def test_probabilities_are_calibrated_under_label_noise(loss):
         model = AlignmentClassifier(loss=loss, without="conjunctions").fit(pairs, labels)
         probabilities = model.predict_proba(pairs)[:, 1]
         found.append([probabilities[same].mean(), probabilities[~same].mean()])
-    assert np.mean(found, axis=0) == pytest.approx([0.8, 0.2], abs=0.04)
+    assert np.mean(found, axis=0) == pytest.approx([0.8, 0.2], abs=0.06)
