@@ -41,7 +41,7 @@ class AlignerTrainer:
         settings, train = self._settings, data
         if dev is None:
             train, dev = hold_out(data, settings.seed)
-        if dev is None or (train is not data and _too_lopsided(dev)):
+        if dev is None or (train is not data and self._method != "paper" and _too_lopsided(dev)):
             everything = self._read(data)
             return self._go_on(learn, starts[-1], everything, settings.epochs)
         best = select(
