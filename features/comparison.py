@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from latalign.arrays import Array, Record
-from latalign.compiled import inlined, spliced, subroutine
+from latalign.compiled import inlined, subroutine
 from latalign.compiled.cosines import dot, four_dots
 from latalign.compiled.prefetch import prefetch
 from latalign.features.meanings import relate_meanings, take_note
 from latalign.features.relations import Join, relate_words
-from latalign.features.rows import clip, has, larger
+from latalign.features.rows import clip, has, larger, note_cell
 from latalign.features.spelling import relate_compounds
 from latalign.reading import records as r
 from latalign.reading.records import Corpus, Pair
@@ -30,7 +30,7 @@ def prefetch_words(corpus: Corpus, index: int) -> None:
             prefetch(corpus.units, corpus.ids[token])
 
 
-@spliced
+@subroutine
 def prepare_pair(
     pair: Pair, corpus: Corpus, index: int, join: Join, sums: Array, means: Array
 ) -> None:
@@ -200,29 +200,34 @@ def _weigh_sources(pair: Pair, x: Record, y: Record, index: int) -> float:
 
 
 @subroutine
-def sum_up_evidence(pair: Pair) -> None:
+def sum_up_evidence(pair: Pair, in_context: bool) -> None:
     """Give each cell one similarity, and each word its standing towards the other text."""
+    width, count, has_sources = pair.m + 2, 0, in_context | (pair.custom.size > 0)
+    for c in range((pair.n + 2) * width):
+        pair.bordered[c] = 0
+    pair.bordered[0] = pair.bordered[(pair.n + 2) * width - 1] = 1
     for i in range(pair.n):
         x = pair.tokens[i]
         # In variables, since the compiler must assume that writing to y may change x.
-        best, toward, importance = x.best, x.toward, x.importance
+        best, toward, importance, number = x.best, x.toward, x.importance, x.flags & r.NUMBER
         for j in range(pair.m):
             y, cell = pair.tokens[pair.n + j], pair.cells[i * pair.m + j]
             cosine = cell.cosine
-            similarity = cosine if cosine > 0 else np.float32(0)
-            if (
-                has(x.flags & y.flags, r.NUMBER)
-                | (cell.relations != 0)
-                | (cell.context != 0)
-                | (pair.custom.size > 0)
-            ):
-                similarity = np.float32(_weigh_sources(pair, x, y, i * pair.m + j))
-            cell.similarity = similarity
+            more = (number & y.flags | cell.relations | has_sources) != 0
+            count = note_cell(pair, count, i, j, more)
+            similarity = (cosine if cosine > 0 else np.float32(0)) * np.float32(not more)
+            cell.similarity = pair.bordered[(i + 1) * width + j + 1] = similarity
             best = similarity if similarity > best else best
             y.best = similarity if similarity > y.best else y.best
             toward += y.importance * cosine
             y.toward += importance * cosine
         x.best, x.toward = best, toward
+    for c in range(count):
+        i, j = pair.noted[c].i, pair.noted[c].j
+        x, y, cell = pair.tokens[i], pair.tokens[pair.n + j], pair.cells[i * pair.m + j]
+        similarity = np.float32(_weigh_sources(pair, x, y, i * pair.m + j))
+        cell.similarity = pair.bordered[(i + 1) * width + j + 1] = similarity
+        x.best, y.best = larger(x.best, similarity), larger(y.best, similarity)
     for k in range(pair.n + pair.m):
         other = pair.b if k < pair.n else pair.a
         pair.tokens[k].toward /= other.importance * other.mean_length

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from latalign.arrays import Record
 from latalign.compiled import inlined
 from latalign.features.rows import (
@@ -313,10 +315,7 @@ def _word_classes(row: Record, x: Record, y: Record, symmetric: bool) -> None:
 @inlined
 def neighbour_similarity(pair: Pair, i: int, j: int, step: int) -> float:
     """Of the two words `step` away. The two texts' ends match each other and nothing else."""
-    inside_a, inside_b = 0 <= i + step < pair.n, 0 <= j + step < pair.m
-    if inside_a and inside_b:
-        return float(pair.cells[(i + step) * pair.m + j + step].similarity)
-    return 1.0 if inside_a == inside_b else 0.0
+    return np.float64(pair.bordered[(i + 1 + step) * (pair.m + 2) + j + 1 + step])
 
 
 @inlined
@@ -358,17 +357,20 @@ def _negation(row: Record, pair: Pair, x: Record, y: Record, cell: Record) -> No
 @inlined
 def order_features(row: Record, pair: Pair) -> None:
     """Add to a chosen link's row what depends on the other chosen links."""
-    from_left, from_right, last = 0.0, 0.0, -1
-    for i in range(row.a):
-        from_left += pair.tokens[i].importance * (pair.tokens[i].partner > row.b)
-        last = i if pair.tokens[i].partner >= 0 else last
-    for i in range(row.a + 1, pair.n):
-        from_right += pair.tokens[i].importance * (0 <= pair.tokens[i].partner < row.b)
-    half = (pair.a.importance + pair.b.importance) / 2
-    passive = has(pair.a.flags ^ pair.b.flags, r.PASSIVE)
-    emit(row, CROSSING_PASSIVE if passive else CROSSING, (from_left + from_right) / half)
-    emit(row, PIVOT_PASSIVE if passive else PIVOT, 2 * math.sqrt(from_left * from_right) / half)
+    x = pair.tokens[row.a]
+    if x.crossed:
+        from_left = from_right = 0.0
+        for i in range(row.a):
+            from_left += pair.tokens[i].importance * (pair.tokens[i].partner > row.b)
+        for i in range(row.a + 1, pair.n):
+            other = pair.tokens[i]
+            from_right += other.importance * ((other.partner >= 0) & (other.partner < row.b))
+        half = (pair.a.importance + pair.b.importance) / 2
+        passive = has(pair.a.flags ^ pair.b.flags, r.PASSIVE)
+        emit(row, CROSSING_PASSIVE if passive else CROSSING, (from_left + from_right) / half)
+        emit(row, PIVOT_PASSIVE if passive else PIVOT, 2 * math.sqrt(from_left * from_right) / half)
+    last = x.linked_before
     step_b = row.b - (pair.tokens[last].partner if last >= 0 else pair.n - 1)
     jump = abs(step_b - (row.a - last))
-    emit(row, CONTINUES, jump == 0 and step_b == 1)
+    emit(row, CONTINUES, (jump == 0) & (step_b == 1))
     emit(row, JUMP, jump / (jump + 4))

@@ -4,7 +4,7 @@ from latalign.arrays import Record
 from latalign.compiled import inlined, subroutine
 from latalign.embeddings.english import Relations
 from latalign.features.links import neighbour_similarity
-from latalign.features.rows import has
+from latalign.features.rows import has, note_cell
 from latalign.reading import records as r
 from latalign.reading.records import Pair
 from latalign.reading.terms import FIRST_OPPOSED_SCALE
@@ -45,9 +45,9 @@ def link_bonus(pair: Pair, i: int, j: int) -> float:
 @inlined
 def stands_in(pair: Pair, i: int, j: int) -> bool:
     """Whether two unlike words, which the other text lacks, have the same neighbours."""
-    if has(pair.tokens[i].flags | pair.tokens[pair.n + j].flags, r.FUNCTION | r.MATCHED):
-        return False
-    return neighbour_similarity(pair, i, j, -1) + neighbour_similarity(pair, i, j, 1) > 1.6
+    either = pair.tokens[i].flags | pair.tokens[pair.n + j].flags
+    neighbours = neighbour_similarity(pair, i, j, -1) + neighbour_similarity(pair, i, j, 1)
+    return bool(neighbours > 1.6 and not has(either, r.FUNCTION | r.MATCHED))
 
 
 @subroutine
@@ -62,6 +62,14 @@ def listed_relations(table: Relations, x: int, y: int) -> int:
             return bits ^ (r.HYPERNYM | r.HYPONYM) * turned
         low, high = (middle + 1, high) if table.partners[middle] < earlier else (low, middle)
     return r.LEMMA * (x == y)
+
+
+@inlined
+def _may_be_listed(x: Record, y: Record) -> bool:
+    """Spares most pairs of words the search of the table, which has to wait for memory."""
+    by_x = (x.lemma >= y.lemma) & x.partner_signs >> (y.lemma & 63)
+    by_y = (y.lemma >= x.lemma) & y.partner_signs >> (x.lemma & 63)
+    return bool((by_x | by_y) & (x.lemma != 0) & (y.lemma != 0))
 
 
 @subroutine
@@ -80,7 +88,7 @@ def _relate(x: Record, y: Record, cell: Record, table: Relations) -> None:
     if has(bits, r.IDENTICAL):
         cell.relations = r.VAGUER if has(either, r.VALUE) else bits
         return
-    if x.lemma and y.lemma and len(table.first) and not has(either, r.FUNCTION | r.MATCHED):
+    if _may_be_listed(x, y) & (len(table.first) > 0) & (not has(either, r.FUNCTION | r.MATCHED)):
         bits |= listed_relations(table, x.lemma, y.lemma)
     if akin and not has(bits, _AGREEING):
         bits = r.ANTONYM | r.NEGATED_FORM * has(either, r.AFFIXED)
@@ -94,7 +102,7 @@ def _relate(x: Record, y: Record, cell: Record, table: Relations) -> None:
 @inlined
 def _sorts(x: Record) -> int:
     """Two tokens can be related only if they are of one of these sorts."""
-    unmatched = not has(x.flags, r.MATCHED | r.FUNCTION)
+    unmatched = x.flags & (r.MATCHED | r.FUNCTION) == 0
     return int(
         x.flags & (r.VALUE | r.NEGATION) | _UNMATCHED * unmatched | _SCALED * (x.scales != 0)
     )
@@ -102,10 +110,11 @@ def _sorts(x: Record) -> int:
 
 @subroutine
 def relate_meanings(pair: Pair, table: Relations) -> None:
+    count = 0
     for i in range(pair.n):
-        x = pair.tokens[i]
-        sorts = _sorts(x)
+        sorts = _sorts(pair.tokens[i])
         for j in range(pair.m * (sorts != 0)):
-            y = pair.tokens[pair.n + j]
-            if sorts & _sorts(y):
-                _relate(x, y, pair.cells[i * pair.m + j], table)
+            count = note_cell(pair, count, i, j, has(sorts, _sorts(pair.tokens[pair.n + j])))
+    for c in range(count):
+        i, j = pair.noted[c].i, pair.noted[c].j
+        _relate(pair.tokens[i], pair.tokens[pair.n + j], pair.cells[i * pair.m + j], table)

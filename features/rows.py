@@ -130,6 +130,13 @@ def conjoin(row: Record, template: int, first: int, second: int) -> None:
 
 
 @inlined
+def note_cell(pair: Pair, count: int, i: int, j: int, wanted: bool) -> int:
+    """List the cell after the `count` that are noted, if it is `wanted`, and count them again."""
+    pair.noted[count].i, pair.noted[count].j = i, j
+    return count + wanted
+
+
+@inlined
 def clip(value: Number, low: Number, high: Number) -> Number:
     return low if value < low else high if value > high else value
 

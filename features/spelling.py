@@ -7,6 +7,7 @@ from numba import types
 
 from latalign.arrays import Record
 from latalign.compiled import inlined, intrinsic, subroutine
+from latalign.hashing import mix
 from latalign.reading.records import COMPOUND, Pair
 
 _HYPHEN = np.uint64(ord("-"))
@@ -29,8 +30,9 @@ def spelling_overlap(x: Record, y: Record) -> float:
 
 @inlined
 def _sign(letters: int) -> int:
-    """One of 64 bits. A word is not in a text that has no word of its sign."""
-    return 1 << ((letters >> 32) & 63)
+    """Three of 64 bits. A word is not in a text whose words do not have all three between them."""
+    mixed = mix(letters, 0)
+    return 1 << (mixed & 63) | 1 << (mixed >> 6 & 63) | 1 << (mixed >> 12 & 63)
 
 
 @subroutine
@@ -46,7 +48,7 @@ def relate_compounds(pair: Pair) -> None:
         if right >= (pair.n if in_a else total):
             continue
         joined = pair.tokens[left].letters * pair.tokens[right].shift + pair.tokens[right].letters
-        if not (signs_b if in_a else signs_a) & _sign(joined):
+        if ~(signs_b if in_a else signs_a) & _sign(joined):
             continue
         for whole in range(pair.n if in_a else 0, total if in_a else pair.n):
             if pair.tokens[whole].letters == joined:

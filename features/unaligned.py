@@ -171,32 +171,13 @@ def _answer_type(row: Record, pair: Pair, k: int, side: int) -> None:
 @inlined
 def placement_features(row: Record, pair: Pair, k: int) -> None:
     """Add to an unaligned word's row what depends on the chosen links."""
-    first, end = (0, pair.n) if k < pair.n else (pair.n, pair.n + pair.m)
-    before, after = k - 1, k + 1
-    while before >= first and pair.tokens[before].partner < 0:
-        before -= 1
-    while after < end and pair.tokens[after].partner < 0:
-        after += 1
-    side = side_of(pair, k) * FAMILY_SIZE
-    if before >= first and after < end:
-        adjacent = pair.tokens[before].partner + 1 == pair.tokens[after].partner
-        emit(row, side + INSERTED, adjacent)
+    x, side = pair.tokens[k], side_of(pair, k) * FAMILY_SIZE
+    before, after = x.linked_before, x.linked_after
     other_first, other_end = (pair.n, pair.n + pair.m) if k < pair.n else (0, pair.n)
-    rightwards = pair.tokens[before].partner + 1 if before >= first else other_first
-    leftwards = pair.tokens[after].partner - 1 if after < end else other_end - 1
-    facing = _unaligned_content(pair, rightwards, other_end, 1)
-    facing += _unaligned_content(pair, leftwards, other_first - 1, -1)
-    emit(row, side + FACING, facing / 2 * (pair.tokens[k].rank >= 0))
-    closeness = 1 / (k - before) if before >= first else 0.0
-    closeness += 1 / (after - k) if after < end else 0.0
-    emit(row, side + NEAR_LINK, closeness / 2)
-
-
-@inlined
-def _unaligned_content(pair: Pair, k: int, stop: int, step: int) -> int:
-    """1 if the run of unaligned words that starts at k has a content word, else 0."""
-    while k != stop and pair.tokens[k].partner < 0:
-        if pair.tokens[k].rank >= 0:
-            return 1
-        k += step
-    return 0
+    rightwards = pair.tokens[before].partner + 1 if before >= 0 else other_first
+    leftwards = pair.tokens[after].partner - 1 if after >= 0 else other_end - 1
+    emit(row, side + INSERTED, (before >= 0) & (after >= 0) & (rightwards == leftwards + 1))
+    facing = int(rightwards < other_end and pair.tokens[rightwards].content_ahead)
+    facing += leftwards >= other_first and pair.tokens[leftwards].content_behind
+    emit(row, side + FACING, facing / 2 * (x.rank >= 0))
+    emit(row, side + NEAR_LINK, ((before >= 0) / (k - before) + (after >= 0) / abs(after - k)) / 2)

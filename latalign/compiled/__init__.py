@@ -35,14 +35,6 @@ def inlined(function: Function) -> Function:
     return _subroutine(function, forceinline=True)
 
 
-def spliced(function: Function) -> Function:
-    """A subroutine that calls many others, and is compiled only as a part of its caller.
-
-    Numba optimises each function together with all that it calls, so this saves a round of that.
-    """
-    return _subroutine(function, inline="always")
-
-
 def intrinsic(twin: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """As Numba's `intrinsic`, with a `twin` that does the same when nothing is compiled."""
     if numba.config.DISABLE_JIT:

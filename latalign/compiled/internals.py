@@ -20,7 +20,7 @@ with suppress(*_MISSING):
     wait_before_forking(global_compiler_lock)
 
 
-def _known(**options: bool) -> dict[str, bool]:
+def _known(**options: bool) -> dict[str, Any]:
     with suppress(*_MISSING):
         from numba.core.cpu import CPUTargetOptions
 
@@ -30,6 +30,12 @@ def _known(**options: bool) -> dict[str, bool]:
 
 KERNEL_OPTIONS = _known(_nrt=False, no_cfunc_wrapper=True)
 SUBROUTINE_OPTIONS = KERNEL_OPTIONS | _known(no_cpython_wrapper=True)
+
+with suppress(*_MISSING):
+    from latalign.compiled.linking import KernelCompiler, SubroutineCompiler
+
+    KERNEL_OPTIONS["pipeline_class"] = KernelCompiler
+    SUBROUTINE_OPTIONS["pipeline_class"] = SubroutineCompiler
 
 
 def skip_negative_indices(function: Callable[..., Any]) -> None:

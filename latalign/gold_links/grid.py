@@ -51,6 +51,8 @@ class Grid(NamedTuple):
 
 class _Scratch(NamedTuple):
     texts: Array
+    bordered: Array
+    noted: Array
     join: Join
     sums: Array
     means: Array
@@ -67,7 +69,10 @@ def compare(corpus: Corpus, prior: Prior) -> Grid:
     )
     width, join = corpus.units.shape[1], new_join(int(sizes.sum(1).max(initial=0)))
     vectors = np.empty(width, np.int32), np.empty((2, width), np.int16)
-    _fill(corpus, prior, _ALL_RELATIONS, grid, _Scratch(np.zeros(2, r.TEXT), join, *vectors))
+    room = (sizes + 2).prod(1).max(initial=0)
+    grids = np.empty(room, np.float32), np.empty(room, r.PLACE)
+    work = _Scratch(np.zeros(2, r.TEXT), *grids, join, *vectors)
+    _fill(corpus, prior, _ALL_RELATIONS, grid, work)
     return grid
 
 
@@ -78,14 +83,15 @@ def _fill(corpus: Corpus, prior: Prior, options: r.Options, grid: Grid, work: _S
         n, m = sizes[k, 0], sizes[k, 1]
         tokens, cells = grid.tokens[first_token[k] :], grid.cells[first_cell[k] :]
         custom = corpus.custom[corpus.custom_first[k] : corpus.custom_first[k + 1]]
-        pair = r.Pair(n, m, tokens, cells, work.texts[0], work.texts[1], custom, options)
+        a, b = work.texts[0], work.texts[1]
+        pair = r.Pair(n, m, tokens, cells, work.bordered, work.noted, a, b, custom, options)
         prepare_pair(pair, corpus, k, work.join, work.sums, work.means)
         if len(corpus.opposites):
             # Opposites stand in each other's place, so they are linked as synonyms are.
             for c in range(n * m):
                 if cells[c].relations & r.OPPOSITE:
                     cells[c].relations = r.IDENTICAL
-        sum_up_evidence(pair)
+        sum_up_evidence(pair, corpus.context.size > 0)
         for i in range(n):
             for j in range(m):
                 grid.gains[first_cell[k] + i * m + j] = prior_gain(prior, pair, i, j)

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from latalign.arrays import Array, Record
-from latalign.compiled import inlined, kernel, spliced, subroutine
+from latalign.compiled import inlined, kernel, subroutine
 from latalign.compiled.cosines import dot
 from latalign.features import differences
 from latalign.features.catalogue import FEATURE_COUNT
@@ -12,8 +12,9 @@ from latalign.features.comparison import prefetch_words, prepare_pair, sum_up_ev
 from latalign.features.cues import prefer_own_field, score_cues
 from latalign.features.links import link_features, order_features
 from latalign.features.meanings import link_bonus, stands_in
+from latalign.features.placing import place_links
 from latalign.features.prior import Prior, evidence, prior_gain
-from latalign.features.rows import has
+from latalign.features.rows import has, note_cell
 from latalign.features.unaligned import placement_features, unaligned_features
 from latalign.features.whole_pair import pair_features
 from latalign.hashing import KeyTable, find, mix, prefetch_key
@@ -70,27 +71,35 @@ def linear_score(linear: Linear, row: Record, output: int) -> float:
     return float(score)
 
 
-@spliced
+@subroutine
 def _fill_gains(steering: Steering, linear: Linear, pair: Pair, gains: Array, row: Record) -> None:
     # A row's score falls with the length of the pair, and the prior's does not.
     share = steering.share * (pair.n + pair.m) / 2
-    close = pair.options.close_reading
+    close, count = pair.options.close_reading, 0
+    for c in range(pair.n * pair.m):
+        gains[c] = _UNLIKELY
     for i in range(pair.n):
         for j in range(pair.m):
-            gain = _UNLIKELY
             alike = evidence(pair, i, j) >= steering.least_evidence
-            if has(pair.cells[i * pair.m + j].relations, OPPOSITE):
-                gain = _CERTAIN
-            elif alike | (close & stands_in(pair, i, j)):
-                gain = prior_gain(steering.prior, pair, i, j)
-                if close:
-                    gain += link_bonus(pair, i, j)
-                if share > 0:
-                    gain += share * _learned_gain(linear, steering.output, pair, i, j, row)
-            gains[i * pair.m + j] = gain
+            count = note_cell(pair, count, i, j, alike | (close & stands_in(pair, i, j)))
+    for c in range(count):
+        i, j = pair.noted[c].i, pair.noted[c].j
+        gain = prior_gain(steering.prior, pair, i, j)
+        if close:
+            gain += link_bonus(pair, i, j)
+        if share > 0:
+            gain += share * _learned_gain(linear, steering.output, pair, i, j, row)
+        gains[i * pair.m + j] = gain
 
 
-@spliced
+@inlined
+def _link_opposites(pair: Pair, gains: Array) -> None:
+    for c in range(pair.n * pair.m):
+        if has(pair.cells[c].relations, OPPOSITE):
+            gains[c] = _CERTAIN
+
+
+@subroutine
 def _learned_gain(linear: Linear, output: int, pair: Pair, i: int, j: int, row: Record) -> float:
     """What the output gains by this link, against leaving both of its words unaligned."""
     for k in (i, pair.n + j):
@@ -102,15 +111,10 @@ def _learned_gain(linear: Linear, output: int, pair: Pair, i: int, j: int, row: 
     return linear_score(linear, row, output) - unaligned
 
 
-@spliced
+@subroutine
 def _fill_rows(pair: Pair, columns: Array, rows: Array, conjunctions: KeyTable) -> int:
     """Write the rows of the links and unaligned words after the first row, and count them all."""
-    for k in range(pair.n + pair.m):
-        pair.tokens[k].partner = NULL
-    for i in range(pair.n):
-        if columns[i] != NULL:
-            pair.tokens[i].partner = pair.n + columns[i]
-            pair.tokens[pair.n + columns[i]].partner = i
+    place_links(pair, columns)
     count, close = 1, pair.options.close_reading
     if close:
         differences.mark_differences(pair)
@@ -169,7 +173,7 @@ def _run_network(
             )
 
 
-@spliced
+@subroutine
 def score_pair(
     scorer: CompiledModel, corpus: Corpus, index: int, work: Workspace, dropout: float | None
 ) -> None:
@@ -180,12 +184,17 @@ def score_pair(
     a, b = corpus.sides[index, 0], corpus.sides[index, 1]
     n, m = corpus.first[a + 1] - corpus.first[a], corpus.first[b + 1] - corpus.first[b]
     custom = corpus.custom[corpus.custom_first[index] : corpus.custom_first[index + 1]]
-    pair = Pair(n, m, work.tokens, work.cells, work.texts[0], work.texts[1], custom, scorer.options)
+    text_a, text_b, options = work.texts[0], work.texts[1], scorer.options
+    pair = Pair(
+        n, m, work.tokens, work.cells, work.bordered, work.noted, text_a, text_b, custom, options
+    )
     prepare_pair(pair, corpus, index, work.join, work.sums, work.means)
-    sum_up_evidence(pair)
+    sum_up_evidence(pair, corpus.context.size > 0)
 
     if not work.imposed[0]:
         _fill_gains(scorer.steering, scorer.linear, pair, work.gains, work.rows[0])
+        if len(corpus.opposites):
+            _link_opposites(pair, work.gains)
         prefer_own_field(corpus.cues, pair, work.gains)
         solve(work.gains, m, work.columns[:n], work.nodes)
 

@@ -9,7 +9,7 @@ from latalign.features.cues import room_for_cues
 from latalign.features.relations import Join, new_join
 from latalign.features.rows import ROW
 from latalign.learning.network import Activity, Network, new_activity
-from latalign.reading.records import CELL, TEXT, TOKEN, Corpus
+from latalign.reading.records import CELL, PLACE, TEXT, TOKEN, Corpus
 from latalign.solvers.assignment import NODE
 
 
@@ -19,6 +19,8 @@ class Workspace(NamedTuple):
     texts: Array
     tokens: Array
     cells: Array
+    bordered: Array
+    noted: Array
     join: Join
     sums: Array
     means: Array
@@ -48,6 +50,8 @@ def new_workspace(corpus: Corpus, network: Network) -> Workspace:
         texts=np.zeros(2, TEXT),
         tokens=np.empty(tokens, TOKEN),
         cells=np.empty(cells, CELL),
+        bordered=np.empty(cells + 2 * tokens + 4, np.float32),
+        noted=np.empty(cells, PLACE),
         join=new_join(tokens),
         sums=np.empty(width, np.int32),
         means=np.empty((2, width), np.int16),

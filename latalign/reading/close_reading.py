@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array, as_bytes
-from latalign.compiled import kernel, spliced, subroutine
+from latalign.compiled import kernel, subroutine
 from latalign.compiled.prefetch import prefetch
 from latalign.hashing import find
 from latalign.reading import pieces as p
@@ -126,7 +126,7 @@ def _load(w: Array, start: int, tokens: Scan, ids: Array, text: int, known: _Kno
     return end
 
 
-@spliced
+@subroutine
 def _compare(w: Array, middle: int, end: int, places: Array, variants: bool) -> None:
     """The first text's pieces lie before `middle`, and the second's after it."""
     count = in_a = 0

@@ -73,12 +73,17 @@ _PAIR_FIELDS = [
     ("previous", np.int32),  # its neighbours among the linked words that tell of order, or -1
     ("following", np.int32),
     ("scope", np.int32),  # the negation that governs it, or -1
+    ("linked_before", np.int32),  # the nearest linked tokens of its own text, or -1
+    ("linked_after", np.int32),
     ("identity", np.int16),  # as in its note
     ("kin", np.uint8),
     ("dimension", np.uint8),
     ("difference", np.int8),
     ("move", np.int8),
     ("negated", np.bool_),
+    ("crossed", np.bool_),  # whether its link crosses another
+    ("content_behind", np.bool_),  # whether the unaligned words up to it include a content word
+    ("content_ahead", np.bool_),  # or those from it on
     ("null_score", np.float64),  # NaN until it is needed
 ]
 TOKEN = np.dtype(_WORD_FIELDS + _PAIR_FIELDS, align=True)
@@ -105,6 +110,9 @@ CELL = np.dtype(
         ("relations", np.int32),
     ]
 )
+
+PLACE = np.dtype([("i", np.int32), ("j", np.int32)])
+"""Of a cell: its word of a, and its word of b."""
 
 TEXT = np.dtype(
     [
@@ -193,6 +201,10 @@ class Pair(NamedTuple):
     m: int
     tokens: Array
     cells: Array
+    bordered: Array
+    """The cells' similarities again, n + 2 by m + 2, so that every cell has its neighbours."""
+    noted: Array
+    """Room to list the cells that need a closer look. A branch in each cell would cost more."""
     a: Record
     b: Record
     custom: Array

@@ -1,7 +1,7 @@
 """Joins the pieces of one text into spans that have a value: quantities, dates, times and codes."""
 
 from latalign.arrays import Array, Record
-from latalign.compiled import spliced, subroutine
+from latalign.compiled import subroutine
 from latalign.reading import pieces as p
 from latalign.reading import records as r
 from latalign.reading import units as u
@@ -110,7 +110,7 @@ def _share_with_range(low: Record, high: Record, units: Array) -> None:
             apply_unit(low, units[high.unit])
 
 
-@spliced
+@subroutine
 def join_spans(w: Array, start: int, stop: int, units: Array, wanted: bool) -> None:
     k, last = start, start - 1
     while k < stop:

@@ -1,0 +1,56 @@
+"""Optimises a kernel once, as one program with all of its subroutines.
+
+Numba would optimise every subroutine, with all that it calls, and make machine code of it that
+nothing runs. It would also leave them callable from outside, which keeps each of their many
+arguments alive. Without this module, results are the same.
+"""
+
+import copy
+from contextlib import suppress
+from typing import Any
+
+from llvmlite.binding import Linkage
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.llvm_bindings import create_pass_builder
+
+
+class _SubroutineCode(JITCodeLibrary):  # type: ignore[misc]
+    def __init__(self, codegen: Any, name: str) -> None:
+        super().__init__(copy.copy(codegen), name)
+        self._codegen.set_env = lambda name, environment: None
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _KernelCode(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_final_module(self) -> None:
+        with suppress(AttributeError, TypeError):
+            for function in self._final_module.functions:
+                if function.linkage == Linkage.linkonce_odr:
+                    function.linkage = Linkage.internal
+            builder = create_pass_builder(
+                self._codegen._tm, opt=3, loop_vectorize=True, slp_vectorize=True
+            )
+            builder.getModulePassManager().run(self._final_module, builder)
+            return
+        super()._optimize_final_module()
+
+
+class KernelCompiler(Compiler):  # type: ignore[misc]
+    code: type[JITCodeLibrary] = _KernelCode
+
+    def compile_extra(self, function: Any) -> Any:
+        with suppress(AttributeError, TypeError):
+            code = self.code(self.state.targetctx.codegen(), function.__qualname__)
+            code.enable_object_caching()
+            self.state.library = code
+        return super().compile_extra(function)
+
+
+class SubroutineCompiler(KernelCompiler):
+    code = _SubroutineCode
