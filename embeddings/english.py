@@ -58,7 +58,9 @@ def short_keys(keys: Array) -> Array:
 
 
 def _find(ordered: Array, keys: Array) -> tuple[Array, Array]:
-    places = np.minimum(ordered.searchsorted(keys), len(ordered) - 1)
+    # In order, the searches share what they fetch from memory.
+    order, places = keys.argsort(), np.empty(len(keys), np.intp)
+    places[order] = np.minimum(ordered.searchsorted(keys[order]), len(ordered) - 1)
     return places, ordered[places] == keys
 
 

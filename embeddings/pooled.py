@@ -8,17 +8,17 @@ from scipy import sparse
 from latalign.arrays import Array
 from latalign.compiled.cosines import UNIT, unit_vectors
 from latalign.embeddings.subwords import SubwordVectors
-from latalign.text.forms import token_forms
-from latalign.text.tokenizer import MAX_TOKENS, scan
+from latalign.hashing import pack
+from latalign.text.forms import spellings_of
+from latalign.text.tokenizer import MAX_TOKENS, scan, written_words
 
 
 def count_words(texts: Sequence[str]) -> tuple[sparse.csr_array, list[str]]:
     """A row of word counts for each text, and the word of each column."""
-    found = scan(texts, limit=MAX_TOKENS)
+    packed = pack(texts)
+    found = scan(packed, limit=MAX_TOKENS)
     _, examples, columns = np.unique(found.keys, return_index=True, return_inverse=True)
-    owners = np.searchsorted(found.first, examples, side="right") - 1
-    spans = zip(owners.tolist(), found.spans[examples].tolist(), strict=True)
-    words = token_forms(texts[owner][start:end] for owner, (start, _, end) in spans)
+    words = spellings_of(written_words(packed, found, examples)).forms
     return ones(columns.astype(np.int32), np.diff(found.first), len(words)), words
 
 

@@ -17,7 +17,7 @@ from latalign.compiled import inlined, kernel, subroutine
 from latalign.compiled.prefetch import prefetch
 from latalign.embeddings.pieces import LONGEST_WORD, Merges, Pieces, read_merges, split_words
 from latalign.errors import LatalignError
-from latalign.hashing import mix, string_keys
+from latalign.hashing import Strings, mix, pack, string_keys
 
 _TABLE_FILE = "weights/l2_supercat_256.safetensors"
 _TOKENIZER_FILE = "tokenizers/l2_supercat_tokenizer_config.json"
@@ -54,8 +54,9 @@ class SubwordVectors:
         return type(self), ()
 
     def lookup(self, words: Sequence[str]) -> Array:
-        lengths = np.fromiter(map(len, words), np.int64, len(words))
-        pieces, chosen = self._split_in_best_case(words, lengths)
+        packed = pack(words)
+        lengths = np.diff(packed.bounds)
+        pieces, chosen = self._split_in_best_case(words, packed)
         long = lengths > LONGEST_WORD
         odd = np.flatnonzero(long | ~np.fromiter(map(str.isalpha, words), bool, len(words)))
         codes = [k for k in odd.tolist() if long[k] or _DIGIT.search(words[k])]
@@ -65,9 +66,9 @@ class SubwordVectors:
         _sum_pieces(self._table.vectors, pieces, chosen, spellings, vectors)
         return vectors
 
-    def _split_in_best_case(self, words: Sequence[str], lengths: Array) -> tuple[Pieces, Array]:
+    def _split_in_best_case(self, words: Sequence[str], packed: Strings) -> tuple[Pieces, Array]:
         """The pieces of the words and of their other casings, and which of them each word takes."""
-        pieces = split_words(self._table.merges, words)
+        pieces, lengths = split_words(self._table.merges, packed), np.diff(packed.bounds)
         chosen = np.arange(len(words))
         for recase in (str.capitalize, str.upper):
             counts = np.diff(pieces.first)[chosen]

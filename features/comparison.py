@@ -8,7 +8,7 @@ from latalign.arrays import Array, Record
 from latalign.compiled import inlined, subroutine
 from latalign.compiled.cosines import dot, four_dots
 from latalign.compiled.prefetch import prefetch
-from latalign.features.meanings import relate_meanings, take_note
+from latalign.features.meanings import prefetch_relations, relate_meanings, take_note
 from latalign.features.relations import Join, relate_words
 from latalign.features.rows import clip, has, larger, note_cell
 from latalign.features.spelling import relate_compounds
@@ -47,6 +47,7 @@ def prepare_pair(
             own,
         )
         _mean_vector(corpus.units, own, text, sums, means[side])
+    prefetch_relations(pair, corpus.english)
     _compare_words(pair, corpus.units)
     if corpus.context.size:
         _compare_in_context(pair, corpus.context)
@@ -114,7 +115,7 @@ def _mean_vector(units: Array, tokens: Array, text: Record, sums: Array, mean: A
 
 
 @inlined
-def _start_cell(cell: Record, x: Record, y: Record, cosine: float) -> None:
+def _start_cell(cell: Record, x: Record, y: Record, cosine: np.float32) -> None:
     cell.cosine, cell.context = cosine, 0.0
     same = (x.key == y.key) | (x.value == y.value)
     cell.relations = r.IDENTICAL * same | r.STEM * (x.stem == y.stem)

@@ -2,6 +2,7 @@
 
 from latalign.arrays import Record
 from latalign.compiled import inlined, subroutine
+from latalign.compiled.prefetch import prefetch
 from latalign.embeddings.english import Relations
 from latalign.features.links import neighbour_similarity
 from latalign.features.rows import has, note_cell
@@ -106,6 +107,13 @@ def _sorts(x: Record) -> int:
     return int(
         x.flags & (r.VALUE | r.NEGATION) | _UNMATCHED * unmatched | _SCALED * (x.scales != 0)
     )
+
+
+@inlined
+def prefetch_relations(pair: Pair, table: Relations) -> None:
+    for k in range((pair.n + pair.m) * (len(table.first) > 0)):
+        x = pair.tokens[k]
+        prefetch(table.partners, table.first[x.lemma * (_sorts(x) & _UNMATCHED)])
 
 
 @subroutine

@@ -35,6 +35,7 @@ ROW = np.dtype(
         ("ids", np.uint16, (MOST_FEATURES,)),
         ("values", np.float32, (MOST_FEATURES,)),
         ("conjunctions", np.int64, (MOST_CONJUNCTIONS, 3)),  # template, first key, second key
+        ("slots", np.int32, (MOST_CONJUNCTIONS,)),  # where their weights are, or -1
     ],
     align=True,
 )

@@ -1,8 +1,6 @@
 """The array type used in annotations; each use states its shape and dtype where they matter."""
 
 import math
-from collections.abc import Mapping, Sequence
-from itertools import repeat
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,11 +10,6 @@ Array: TypeAlias = npt.NDArray[Any]
 
 Record: TypeAlias = Any
 """One element of a structured array. Compiled code reads and writes its fields in place."""
-
-
-def looked_up(numbers: Mapping[str, int], words: Sequence[str]) -> Array:
-    """Each word's number, or 0."""
-    return np.fromiter(map(numbers.get, words, repeat(0)), np.int64, len(words))
 
 
 def as_bytes(array: Array) -> Array:

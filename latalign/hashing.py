@@ -1,6 +1,6 @@
 """64-bit keys of strings, and a hash table of them that compiled code can read and extend."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,11 +24,23 @@ class Strings(NamedTuple):
     bounds: Array
 
 
-def pack(strings: Sequence[str]) -> Strings:
+def pack(strings: Sequence[str] | Strings) -> Strings:
+    if isinstance(strings, Strings):
+        return strings
     bounds = np.zeros(len(strings) + 1, np.int64)
     np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings)), out=bounds[1:])
     encoded = "".join(strings).encode("utf-32-le", "surrogatepass")
     return Strings(np.frombuffer(encoded, np.uint32), bounds)
+
+
+def words_in(texts: Strings, starts: Array, ends: Array) -> list[str]:
+    """These stretches of `texts.chars`, of which none may hold a line break."""
+    sizes = ends - starts + 1
+    stops = np.cumsum(sizes)
+    places = np.repeat(ends + 1 - stops, sizes) + np.arange(sizes.sum())
+    chars = texts.chars.take(places, mode="clip")
+    chars[stops - 1] = ord("\n")
+    return chars.tobytes().decode("utf-32-le", "surrogatepass").split("\n")[:-1]
 
 
 @inlined
@@ -51,9 +63,10 @@ def _fill_keys(strings: Strings, keys: Array) -> None:
         keys[k] = span_key(strings.chars, strings.bounds[k], strings.bounds[k + 1])
 
 
-def string_keys(strings: Sequence[str]) -> Array:
-    keys = np.empty(len(strings), np.int64)
-    _fill_keys(pack(strings), keys)
+def string_keys(strings: Sequence[str] | Strings) -> Array:
+    packed = pack(strings)
+    keys = np.empty(len(packed.bounds) - 1, np.int64)
+    _fill_keys(packed, keys)
     return keys
 
 
@@ -135,3 +148,14 @@ def add_all(table: KeyTable, keys: Array) -> Array:
 
 def spare_room(table: KeyTable) -> int:
     return len(table.slots) // 2 - int(table.used[0])
+
+
+class WordNumbers:
+    """A number for each of some words and 0 for any other, to be looked up by many keys at once."""
+
+    def __init__(self, numbers: Mapping[str, int]) -> None:
+        self._table = key_table(string_keys(list(numbers)))
+        self._numbers = np.array([*numbers.values(), 0])
+
+    def __getitem__(self, keys: Array) -> Array:
+        return self._numbers[find_all(self._table, np.ascontiguousarray(keys))]

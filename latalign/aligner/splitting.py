@@ -1,6 +1,5 @@
 """Splits the score of each row of a pair among the row's features, for every output at once."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -46,10 +45,6 @@ class Splitter:
         keys = np.full(len(rows), self.vectors_key if any(self._weights.network[2:]) else BIAS)
         return _joined(found, _shares(np.arange(len(rows)), keys, rest, of_network=True))
 
-    @cached_property
-    def _slots(self) -> dict[tuple[int, ...], int]:
-        return {tuple(c): k for k, c in enumerate(self._weights.conjunctions.tolist())}
-
     def _features(self, rows: Array) -> Shares:
         ids = rows["ids"][:, : rows["count"].max()]
         r, k = np.nonzero(np.arange(ids.shape[1]) < rows["count"][:, None])
@@ -59,9 +54,8 @@ class Splitter:
         return _shares(r, ids[r, k], weights * rows["values"][r, k, None])
 
     def _conjunctions(self, rows: Array) -> Shares:
-        listed = rows["conjunctions"]
-        r, k = np.nonzero(np.arange(listed.shape[1]) < rows["conjunction_count"][:, None])
-        slots = np.array([self._slots.get(tuple(c), -1) for c in listed[r, k].tolist()], np.int64)
+        r, k = np.nonzero(np.arange(rows["slots"].shape[1]) < rows["conjunction_count"][:, None])
+        slots = rows["slots"][r, k].astype(np.int64)
         r, slots = r[slots >= 0], slots[slots >= 0]
         values = self._weights.sparse[slots] * rows["conjunction_scale"][r, None]
         return _shares(r, self.first_conjunction + slots, values)

@@ -40,9 +40,11 @@ def padded(width: int) -> int:
 @kernel
 def _quantize(vectors: Array, units: Array, lengths: Array) -> None:
     for row in range(len(vectors)):
-        vector, squares = vectors[row], 0.0
+        # Four sums, so that each addition need not wait for the last.
+        vector, a, b, c, d = vectors[row], 0.0, 0.0, 0.0, 0.0
         for k in range(len(vector)):
-            squares += np.float64(vector[k]) * vector[k]
+            a, b, c, d = b, c, d, a + np.float64(vector[k]) * vector[k]
+        squares = a + b + c + d
         lengths[row] = np.sqrt(squares)
         scale = UNIT / np.sqrt(squares) if squares > 0 else 0.0
         for k in range(len(vector)):
@@ -104,7 +106,8 @@ def dot(first: Array, second: Array) -> float:
 
 
 @inlined
-def four_dots(first: Array, others: tuple[Array, ...]) -> tuple[float, ...]:
-    """As `dot` with each of four vectors, loading `first` only once."""
+def four_dots(first: Array, others: tuple[Array, ...]) -> tuple[np.float32, ...]:
+    """As `dot` with each of four vectors, in single precision and loading `first` only once."""
     p, q, r, s = _dots(first, others)
-    return p * _PER_UNIT, q * _PER_UNIT, r * _PER_UNIT, s * _PER_UNIT
+    unit = np.float32(_PER_UNIT)
+    return np.float32(p) * unit, np.float32(q) * unit, np.float32(r) * unit, np.float32(s) * unit

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from latalign.arrays import Array, Record
 from latalign.compiled import inlined, kernel, subroutine
 from latalign.compiled.cosines import dot
+from latalign.compiled.prefetch import prefetch
 from latalign.features import differences
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.comparison import prefetch_words, prepare_pair, sum_up_evidence
@@ -57,7 +58,14 @@ def conjunction_key(conjunctions: Array, k: int) -> int:
 
 
 @inlined
-def linear_score(linear: Linear, row: Record, output: int) -> float:
+def _find_conjunctions(linear: Linear, row: Record) -> None:
+    for k in range(row.conjunction_count):
+        row.slots[k] = find(linear.table, conjunction_key(row.conjunctions, k))
+        prefetch(linear.sparse, row.slots[k])
+
+
+@inlined
+def _linear_score(linear: Linear, row: Record, output: int) -> float:
     s0 = s1 = s2 = s3 = 0.0
     for k in range(row.count):
         weights, value = linear.dense[row.ids[k], output], row.values[k]
@@ -65,9 +73,8 @@ def linear_score(linear: Linear, row: Record, output: int) -> float:
         s2, s3 = s2 + weights[2] * value, s3 + weights[3] * value
     score = s0 * row.scales[0] + s1 * row.scales[1] + s2 * row.scales[2] + s3 * row.scales[3]
     for k in range(row.conjunction_count):
-        slot = find(linear.table, conjunction_key(row.conjunctions, k))
-        if slot >= 0:
-            score += linear.sparse[slot, output] * row.conjunction_scale
+        if row.slots[k] >= 0:
+            score += linear.sparse[row.slots[k], output] * row.conjunction_scale
     return float(score)
 
 
@@ -105,10 +112,12 @@ def _learned_gain(linear: Linear, output: int, pair: Pair, i: int, j: int, row: 
     for k in (i, pair.n + j):
         if math.isnan(pair.tokens[k].null_score):
             unaligned_features(row, pair, k)
-            pair.tokens[k].null_score = linear_score(linear, row, output)
+            _find_conjunctions(linear, row)
+            pair.tokens[k].null_score = _linear_score(linear, row, output)
     link_features(row, pair, i, j)
     unaligned: float = pair.tokens[i].null_score + pair.tokens[pair.n + j].null_score
-    return linear_score(linear, row, output) - unaligned
+    _find_conjunctions(linear, row)
+    return _linear_score(linear, row, output) - unaligned
 
 
 @subroutine
@@ -204,8 +213,10 @@ def score_pair(
     if pair.options.close_reading:
         differences.pair_difference_features(work.rows[0], pair)
     for r in range(rows):
+        _find_conjunctions(scorer.linear, work.rows[r])
+    for r in range(rows):
         for output in range(len(work.raw)):
-            work.scores[r, output] = linear_score(scorer.linear, work.rows[r], output)
+            work.scores[r, output] = _linear_score(scorer.linear, work.rows[r], output)
     score_cues(
         corpus.cues, scorer.linear.dense, pair, index, work.rows[:rows], work.cues, work.scores
     )

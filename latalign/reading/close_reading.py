@@ -18,7 +18,7 @@ from latalign.reading.pieces import absorb
 from latalign.reading.spans import join_spans
 from latalign.reading.terms import LONGEST_PHRASE, PHRASE_FACTOR, PHRASE_MASK, Tables, load_terms
 from latalign.reading.values import identify_values
-from latalign.reading.variants import may_be_variants, unite_variants
+from latalign.reading.variants import is_free, next_variant, unite_variants
 from latalign.text.scanner import SPAN, Scan
 
 
@@ -67,7 +67,7 @@ def read_closely(
         np.empty(count, r.NOTE),
         np.empty((count, 2), np.int32),
     )
-    _read(tokens, ids, sides, known, scratch, np.empty(longest, np.int64), out)
+    _read(tokens, ids, sides, known, scratch, np.empty(longest + 1, np.int64), out)
     # The second texts were written where their tokens began, and joining has left a gap.
     first, seconds = out.tokens.first, len(sides)
     first[seconds + 1 :] -= (gap := tokens.first[seconds] - first[seconds])
@@ -138,9 +138,10 @@ def _compare(w: Array, middle: int, end: int, places: Array, variants: bool) -> 
     for i in range(p.MARGIN, middle):
         x = w[i]
         if x.dimension == 0 and x.word >= 0:
+            plain = x.plain
             for j in range(middle + p.MARGIN, end):
                 y = w[j]
-                if x.plain == y.plain and y.dimension == 0 and y.word >= 0:
+                if y.plain == plain and y.dimension == 0 and y.word >= 0:
                     either = x.uses | y.uses
                     same = x.word == y.word or (x.letters == y.letters and not either & p.DRESSED)
                     same |= either & p.JOINED != 0
@@ -148,15 +149,15 @@ def _compare(w: Array, middle: int, end: int, places: Array, variants: bool) -> 
                     y.notes |= r.MATCHED * same
     count = in_a = 0
     for k in range(p.MARGIN, end * variants):
-        if w[k].word >= 0 and w[k].uses & p.ALPHANUMERIC and not w[k].notes & r.MATCHED:
-            places[count] = k
-            count, in_a = count + 1, in_a + (k < middle)
+        places[count] = k
+        count += is_free(w[k]) & (w[k].uses & p.ALPHANUMERIC != 0)
+        in_a = count if k < middle else in_a
     for own in range(count):
-        x = w[places[own]]
-        for other in range(in_a if own < in_a else 0, count if own < in_a else in_a):
-            y = w[places[other]]
-            if may_be_variants(x, y):
-                unite_variants(w, places[own], places[other])
+        rivals = places[in_a:count] if own < in_a else places[:in_a]
+        other = next_variant(w, places[own], rivals, 0)
+        while other < len(rivals):
+            unite_variants(w, places[own], rivals[other])
+            other = next_variant(w, places[own], rivals, other + 1)
 
 
 @subroutine

@@ -2,13 +2,12 @@
 
 import os
 import threading
-from collections.abc import Sequence
 
 import numpy as np
 
 from latalign.arrays import Array, as_bytes
 from latalign.compiled.cosines import empty_units, padded
-from latalign.hashing import add_all, empty_table, find_all, key_table, spare_room
+from latalign.hashing import Strings, add_all, empty_table, find_all, key_table, pack, spare_room
 from latalign.reading import records as r
 from latalign.reading.pieces import PIECE
 from latalign.reading.resources import Resources
@@ -17,6 +16,7 @@ from latalign.reading.vocabulary import Vocabulary
 from latalign.reading.word_facts import WordFacts, describe_words
 from latalign.text.scanner import Scan
 from latalign.text.tokenizer import scan as scan_texts
+from latalign.text.tokenizer import written_words
 
 CAPACITY = 1 << 17
 """Words beyond this are still taken, but the lexicon is then due to be replaced."""
@@ -43,14 +43,15 @@ class Lexicon:
         self.stand_ins = np.zeros(0, np.int32)
         """The rows of the words that close reading puts in the place of phrases."""
         if resources.close_reading:
-            self.stand_ins = self.identify(STAND_INS, scan_texts(STAND_INS, pretokenized=True))[0]
+            words = pack(STAND_INS)
+            self.stand_ins = self.identify(words, scan_texts(words, pretokenized=True))[0]
 
     @property
     def usable(self) -> bool:
         """False when full, or in a forked child, where the lock may be held for ever."""
         return len(self._keys) < CAPACITY and self._process == os.getpid()
 
-    def identify(self, texts: Sequence[str], scan: Scan) -> tuple[Array, WordFacts]:
+    def identify(self, texts: Strings, scan: Scan) -> tuple[Array, WordFacts]:
         """Each token's row, and arrays that hold at least those rows."""
         ids = self._find(scan.keys)
         unknown = np.flatnonzero(ids < 0)
@@ -59,7 +60,8 @@ class Lexicon:
             for start in range(0, len(new), _WORDS_AT_ONCE):
                 tokens = new[start : start + _WORDS_AT_ONCE]
                 # This takes long, so other threads are let in meanwhile.
-                facts = self._describe(texts, scan, tokens)
+                written = written_words(texts, scan, tokens)
+                facts = describe_words(written, self._resources, self._vocabulary)
                 with self._lock:
                     self._add(scan.keys[tokens], facts)
             ids[unknown] = self._find(scan.keys[unknown])
@@ -68,12 +70,6 @@ class Lexicon:
     def _find(self, keys: Array) -> Array:
         with self._lock:
             return find_all(self._table, keys)
-
-    def _describe(self, texts: Sequence[str], scan: Scan, tokens: Array) -> WordFacts:
-        owners = (np.searchsorted(scan.first, tokens, side="right") - 1).tolist()
-        starts, ends = (scan.spans[field][tokens].tolist() for field in ("start", "key_end"))
-        written = [texts[t][start:end] for t, start, end in zip(owners, starts, ends, strict=True)]
-        return describe_words(written, self._resources, self._vocabulary)
 
     def _add(self, keys: Array, facts: WordFacts) -> None:
         words, units, concepts, pieces = facts

@@ -15,6 +15,7 @@ from latalign.data.dataset import Pairs
 from latalign.data.fields import RecordText
 from latalign.embeddings.english import NO_RELATIONS, load_english
 from latalign.errors import InputError
+from latalign.hashing import pack
 from latalign.progress import Progress, silent
 from latalign.reading.close_reading import Joined, read_closely
 from latalign.reading.glossary import Glossary
@@ -61,9 +62,10 @@ class Reader:
     def read(self, pairs: Pairs, limit: int = MAX_TOKENS, progress: Progress = silent) -> Reading:
         """Each text is cut at `limit` tokens."""
         texts = [*pairs.a, *pairs.b]
-        written = scan(texts, pairs.pretokenized, limit)
+        packed = pack(texts)
+        written = scan(packed, pairs.pretokenized, limit)
         lexicon = self._usable_lexicon()
-        ids, (words, units, concepts, pieces) = lexicon.identify(texts, written)
+        ids, (words, units, concepts, pieces) = lexicon.identify(packed, written)
         sides = np.arange(len(texts)).reshape(2, -1).T.copy()
         if self.symmetric:
             _order_sides(written.first, ids, words, sides)
@@ -105,7 +107,7 @@ class Reader:
 
     def identify(self, texts: Sequence[str], written: Scan) -> tuple[Array, WordFacts]:
         """Each token's row of the lexicon, and arrays that hold at least those rows."""
-        return self._usable_lexicon().identify(texts, written)
+        return self._usable_lexicon().identify(pack(texts), written)
 
     def _look_up(self, texts: Sequence[str]) -> Tokens:
         written = scan(texts, limit=MAX_TOKENS)

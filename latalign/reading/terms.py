@@ -6,14 +6,14 @@ Saved models depend on these lists, so they never change.
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from itertools import product
+from itertools import chain, islice, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from latalign.arrays import Array
 from latalign.embeddings.english import load_english, short_keys
-from latalign.hashing import KeyTable, key_table, string_keys
+from latalign.hashing import KeyTable, WordNumbers, key_table, string_keys
 from latalign.reading import pieces as p
 from latalign.reading import records as r
 from latalign.reading import units as u
@@ -198,7 +198,7 @@ class Tables(NamedTuple):
 
 
 class Terms(NamedTuple):
-    rows: dict[str, int]
+    rows: WordNumbers
     """By a word as it is written or else by its form. Row 0 is for every other word."""
     pieces: Array
     grammar: Array
@@ -225,10 +225,11 @@ def load_terms() -> Terms:
                 table[name][1:] = [given.get(name, 0) for given in facts.values()]
     tables = Tables(
         np.array([u.Unit(u.PLAIN, 1), *units.values()], u.UNIT),
-        key_table(np.array([_phrase_key(words) for words, _ in phrases])),
+        key_table(_phrase_keys([words for words, _ in phrases])),
         np.array([phrase for _, phrase in phrases], _PHRASE),
     )
-    return Terms({word: row for row, word in enumerate(facts, 1)}, pieces, grammar, tables)
+    rows = WordNumbers({word: row for row, word in enumerate(facts, 1)})
+    return Terms(rows, pieces, grammar, tables)
 
 
 _Facts = Iterator[tuple[str, dict[str, Any]]]
@@ -295,8 +296,11 @@ def _phrases() -> Iterator[tuple[tuple[str, ...], tuple[int, int, int]]]:
             yield from ((each, (stand_in, before, after)) for each in product(*choices))
 
 
-def _phrase_key(words: tuple[str, ...]) -> int:
-    key = 0
-    for plain in load_english().american_spelling(short_keys(string_keys(words))).tolist():
-        key = (key * PHRASE_FACTOR + plain) & PHRASE_MASK
-    return key
+def _phrase_keys(phrases: list[tuple[str, ...]]) -> Array:
+    words = list(chain.from_iterable(phrases))
+    plain = iter(load_english().american_spelling(short_keys(string_keys(words))).tolist())
+    keys = [0] * len(phrases)
+    for k, phrase in enumerate(phrases):
+        for word in islice(plain, len(phrase)):
+            keys[k] = (keys[k] * PHRASE_FACTOR + word) & PHRASE_MASK
+    return np.array(keys)

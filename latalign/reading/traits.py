@@ -5,9 +5,9 @@ import unicodedata
 
 import numpy as np
 
-from latalign.arrays import Array, Record, looked_up
+from latalign.arrays import Array, Record
 from latalign.embeddings import english as e
-from latalign.hashing import pack
+from latalign.hashing import pack, string_keys
 from latalign.reading import pieces as p
 from latalign.reading import records as r
 from latalign.reading import units as u
@@ -33,8 +33,8 @@ _PARTS_OF_SPEECH = np.array([0, r.NOUN, r.VERB, 0, r.MODIFIER])
 def describe_closely(tokens: Spellings, words: Array) -> Array:
     """The piece of each word. `words` gain their lemmas, scales and further flags."""
     terms, forms, odd = load_terms(), tokens.forms, np.array(tokens.odd, np.int64)
-    as_written = looked_up(terms.rows, tokens.written)
-    rows = np.where(as_written, as_written, looked_up(terms.rows, forms))
+    as_written = terms.rows[string_keys(tokens.written)]
+    rows = np.where(as_written, as_written, terms.rows[words["key"]])
     pieces, grammar = terms.pieces.take(rows), terms.grammar.take(rows)
     spellings, uses = list(forms), np.full(len(forms), p.WORD)
     changed, odd_forms = words.take(odd), [forms[k] for k in tokens.odd]
@@ -44,18 +44,18 @@ def describe_closely(tokens: Spellings, words: Array) -> Array:
     pieces["uses"][odd] |= p.DRESSED * np.fromiter(map(str.__ne__, plain, odd_forms), bool)
     sign_spellings(pack(plain), changed)
     for k, spelling in zip(tokens.odd, plain, strict=True):
-        spellings[k] = spelling
+        spellings[k] = spelling if spelling.isascii() else ""
     keys = words["key"].copy()
     keys[odd] = changed["key"]
     for name in ("letters", "shift"):
         pieces[name] = words[name]
         pieces[name][odd] = changed[name]
-    pieces["length"] = lengths = np.fromiter(map(len, spellings), np.int32, len(forms))
+    lengths = np.diff(tokens.packed_forms.bounds)
+    lengths[odd] = list(map(len, plain))
+    pieces["length"] = lengths
     lemmas, known = e.load_english().look_up(e.short_keys(keys))
     keys[odd] = np.where(uses[odd] & p.ALPHANUMERIC, keys[odd], words["key"][odd])
     pieces["plain"] = e.load_english().american_spelling(e.short_keys(keys))
-    for k in tokens.odd:
-        spellings[k] = spellings[k] if spellings[k].isascii() else ""
     letters = np.array(spellings, f"S{p.LONGEST_SPELLING}")
     pieces["spelling"] = letters.view(np.uint8).reshape(-1, p.LONGEST_SPELLING)
     pieces["spelling"][lengths >= p.LONGEST_SPELLING] = 0

@@ -249,12 +249,24 @@ def _last_letter(x: Record) -> int:
 
 
 @inlined
-def may_be_variants(x: Record, y: Record) -> bool:
-    """A quick test without branches. Every rule for an ordinary word needs a shared end."""
-    free = ((x.word | y.word) >= 0) & ((x.notes | y.notes) & r.MATCHED == 0)
+def is_free(x: Record) -> bool:
+    return bool((x.word >= 0) & (x.notes & r.MATCHED == 0))
+
+
+@inlined
+def next_variant(w: Array, i: int, rivals: Array, start: int) -> int:
+    """Which of the `rivals` from `start` on is the first that piece i may be; or their number.
+
+    Every rule for an ordinary word needs a shared end.
+    """
+    x = w[i]
     unusual = x.uses & (p.REAL | p.LETTER | p.CAPITALS) != p.REAL
-    shared = (x.spelling[0] == y.spelling[0]) | (_last_letter(x) == _last_letter(y))
-    return bool(free & (unusual | shared | (x.plain == y.plain)))
+    for k in range(start, len(rivals) * is_free(x)):
+        y = w[rivals[k]]
+        shared = (x.spelling[0] == y.spelling[0]) | (_last_letter(x) == _last_letter(y))
+        if (unusual | shared | (x.plain == y.plain)) and is_free(y):
+            return k
+    return len(rivals)
 
 
 @subroutine

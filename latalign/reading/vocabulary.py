@@ -2,14 +2,16 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
-from latalign.arrays import Array, looked_up
+from latalign.arrays import Array
 from latalign.data.dataset import Pairs
+from latalign.hashing import WordNumbers
 from latalign.text.tokenizer import tokenize
 
 _TEXTS_AT_ONCE = 10_000
@@ -34,7 +36,10 @@ class Vocabulary:
         for form in forms:
             self.counts.setdefault(form, 0)
 
-    def rarity(self, forms: Sequence[str]) -> Array:
-        """Inverse document frequency, from near 0 up to 1 for an unseen word."""
-        counts = looked_up(self.counts, forms)
-        return np.asarray(1 - np.log1p(counts) / math.log(self.texts + 10))
+    def rarity(self, keys: Array) -> Array:
+        """The inverse document frequency of the forms with these keys: up to 1, if unseen."""
+        return np.asarray(1 - np.log1p(self._counts_by_key[keys]) / math.log(self.texts + 10))
+
+    @cached_property
+    def _counts_by_key(self) -> WordNumbers:
+        return WordNumbers(self.counts)

@@ -1,16 +1,18 @@
 """What the feature functions are told about a word, worked out when it is first met."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import Stemmer
 
-from latalign.arrays import Array, looked_up
+from latalign.arrays import Array
 from latalign.compiled.cosines import unit_vectors
 from latalign.embeddings.english import load_english
-from latalign.hashing import pack, string_keys
+from latalign.hashing import WordNumbers, string_keys
 from latalign.reading import records as r
 from latalign.reading.pieces import PIECE
 from latalign.reading.records import MOST_OFFERS
@@ -35,11 +37,6 @@ _LISTED = (
     (r.NUMBER, wordlists.NUMBER_WORDS),
     (r.PASSIVE, {"by"}),
 )
-_FLAGS = {
-    form: sum(flag for flag, forms in _LISTED if form in forms)
-    for _, listed in _LISTED
-    for form in listed
-}
 _FLAG_OF_POS = {"n": r.NOUN, "v": r.VERB, "a": r.MODIFIER, "r": r.MODIFIER, "": 0}
 
 # By WordNet's lexicographer file.
@@ -65,7 +62,7 @@ def describe_words(
     spellings = spellings_of(written)
     forms, capitalised = spellings.forms, spellings.capitalised
     words = np.zeros(len(forms), r.TOKEN)
-    sign_spellings(pack(forms), words)
+    sign_spellings(spellings.packed_forms, words)
     words["stem"] = string_keys(Stemmer.Stemmer("english", 0).stemWords(forms))
     _classify(words, spellings)
     words["flags"] |= capitalised * r.CAPITALISED
@@ -73,7 +70,7 @@ def describe_words(
     units, lengths = np.zeros((len(forms), 0), np.int16), np.zeros(0)
     if resources.vectors is not None:
         units, lengths = unit_vectors(resources.vectors.lookup(forms))
-    rarity = words["rarity"] = vocabulary.rarity(forms)
+    rarity = words["rarity"] = vocabulary.rarity(words["key"])
     importance = lengths / _TYPICAL_VECTOR_LENGTH if resources.lengths_matter else rarity
     words["importance"] = np.maximum(importance, _LEAST_IMPORTANCE)
 
@@ -89,9 +86,17 @@ def describe_words(
     return WordFacts(words, units, concepts, pieces)
 
 
+@cache
+def _listed_flags() -> WordNumbers:
+    flags: Counter[str] = Counter()
+    for flag, forms in _LISTED:
+        flags.update(dict.fromkeys(forms, flag))
+    return WordNumbers(flags)
+
+
 def _classify(words: Array, spellings: Spellings) -> None:
     forms = spellings.forms
-    flags, values = looked_up(_FLAGS, forms), np.full(len(forms), math.nan)
+    flags, values = _listed_flags()[words["key"]], np.full(len(forms), math.nan)
     for k in (*spellings.odd, *np.flatnonzero(flags & r.NUMBER).tolist()):
         if (value := number_value(forms[k])) is not None:
             flags[k], values[k] = r.NUMBER, value

@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.hashing import pack
+from latalign.hashing import Strings, pack
 from latalign.text.characters import APOSTROPHES
 
 MAX_TOKEN_CHARACTERS = 10_000
@@ -59,8 +59,9 @@ def token_form(written: str) -> str:
 class Spellings(NamedTuple):
     """Of many tokens. Most are plain, and need no Python of their own."""
 
-    written: Sequence[str]
+    written: Strings
     forms: list[str]
+    packed_forms: Strings
     odd: list[int]
     """Which are more than the letters from a to z, in either case."""
     capitalised: Array
@@ -69,7 +70,7 @@ class Spellings(NamedTuple):
 
 
 def spellings_of(written: Sequence[str]) -> Spellings:
-    chars, bounds = pack(written)
+    chars, bounds = packed = pack(written)
     starts, lengths = bounds[:-1], np.diff(bounds)
     upper, lower = ((chars >= ord(a)) & (chars <= ord(z)) for a, z in ("AZ", "az"))
     uppers, lowers = (np.add.reduceat(case, starts, dtype=np.int32) for case in (upper, lower))
@@ -81,9 +82,4 @@ def spellings_of(written: Sequence[str]) -> Spellings:
         forms[k] = token_form(written[k])
     capitalised[odd] = [written[k][0].isupper() for k in odd]
     capitals[odd] = [written[k].removesuffix("s").isupper() for k in odd]
-    return Spellings(written, forms, odd, capitalised, capitals)
-
-
-def token_forms(written: Iterable[str]) -> list[str]:
-    """As `token_form`, but quicker for many."""
-    return spellings_of(list(written)).forms
+    return Spellings(packed, forms, pack(forms), odd, capitalised, capitals)

@@ -10,7 +10,7 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.data.dataset import Pairs
 from latalign.errors import InputError
-from latalign.hashing import pack
+from latalign.hashing import Strings, pack, words_in
 from latalign.text.characters import class_table
 from latalign.text.forms import MAX_TOKEN_CHARACTERS, token_form
 from latalign.text.scanner import SPAN, Scan, scan_into
@@ -29,13 +29,22 @@ class Word(NamedTuple):
     end: int
 
 
-def scan(texts: Sequence[str], pretokenized: bool = False, limit: int = _NO_LIMIT) -> Scan:
+def scan(
+    texts: Sequence[str] | Strings, pretokenized: bool = False, limit: int = _NO_LIMIT
+) -> Scan:
     """The first `limit` tokens of each text, as flat arrays."""
     packed = pack(texts)
-    most = min(len(packed.chars), limit * len(texts))
-    found = Scan(np.empty(len(texts) + 1, np.int64), np.empty(most, SPAN), np.empty(most, np.int64))
+    most = min(len(packed.chars), limit * (len(packed.bounds) - 1))
+    found = Scan(np.empty_like(packed.bounds), np.empty(most, SPAN), np.empty(most, np.int64))
     scan_into(packed, class_table(packed.chars), pretokenized, limit, found)
     return Scan(found.first, found.spans[: found.first[-1]], found.keys[: found.first[-1]])
+
+
+def written_words(texts: Strings, found: Scan, tokens: Array) -> list[str]:
+    """The stretches of text that these tokens are known by."""
+    offsets = texts.bounds[np.searchsorted(found.first, tokens, side="right") - 1]
+    spans = found.spans.take(tokens)
+    return words_in(texts, offsets + spans["start"], offsets + spans["key_end"])
 
 
 def tokenize(texts: Sequence[str], pretokenized: bool = False) -> list[list[Word]]:
