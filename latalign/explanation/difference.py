@@ -52,7 +52,9 @@ def change(a: str, b: str) -> str:
 
 def _phrase(words: tuple[str, ...], offsets: tuple[tuple[int, int], ...]) -> str:
     """With a space only where the text has one, and dots where it has more words between."""
-    written = list(words[:1])
+    if len(words) < 2:
+        return "".join(words)
+    written = [words[0]]
     for word, (_, end), (start, _) in zip(words[1:], offsets, offsets[1:], strict=False):
         written += ["" if start == end else " " if start - end < 3 else " … ", word]
     return "".join(written)

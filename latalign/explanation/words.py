@@ -3,9 +3,8 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from latalign.explanation.alignment import Token
 from latalign.explanation.difference import Difference
 
 Span: TypeAlias = tuple[int, int]
@@ -19,6 +18,13 @@ _SPLIT_WORD = re.compile(
     f"(?<!{_PART})(?:{_PART}++(?:['’‘ʼ`´]{_PART}++)+|(?i:cannot)|[0-9]++[{_LETTER}]{_PART}*+)"
 )
 _SIGN_OF_A_SPLIT_WORD = re.compile(f"[0-9][{_LETTER}]|['’‘ʼ`´]|annot|ANNOT")
+
+
+class Written(NamedTuple):
+    """A text's tokens."""
+
+    words: Sequence[str]
+    spans: Sequence[Span]
 
 
 def may_have_split_words(texts: tuple[str, str]) -> bool:
@@ -47,23 +53,20 @@ def whole_words(texts: tuple[str, str], links: Sequence[Ends]) -> list[tuple[lis
     return [joined[index] for index, leader in enumerate(leaders) if index == leader]
 
 
-def whole_word(tokens: Sequence[Token], index: int) -> range:
+def whole_word(text: Written, index: int) -> range:
     """The tokens of the word that this one is, or is a part of."""
-    first, last = index, index
-    while first > max(0, index - _PARTS) and tokens[first - 1].end == tokens[first].start:
+    spans, first, end = text.spans, index, index + 1
+    while first and spans[first - 1][1] == spans[first][0] and index - first < _PARTS:
         first -= 1
-    while (
-        last < min(len(tokens) - 1, index + _PARTS) and tokens[last].end == tokens[last + 1].start
-    ):
-        last += 1
-    if first == last:
-        return range(index, index + 1)
-    offset, touching = tokens[first].start, range(first, last + 1)
-    for word in _SPLIT_WORD.finditer("".join(tokens[k].text for k in touching)):
-        start, end = offset + word.start(), offset + word.end()
-        parts = [k for k in touching if tokens[k].start < end and start < tokens[k].end]
-        if index in parts:
-            return range(parts[0], parts[-1] + 1)
+    while end < len(spans) and spans[end - 1][1] == spans[end][0] and end - index <= _PARTS:
+        end += 1
+    if end - first > 1:
+        offset = spans[first][0]
+        for word in _SPLIT_WORD.finditer("".join(text.words[first:end])):
+            start, stop = offset + word.start(), offset + word.end()
+            parts = [k for k in range(first, end) if spans[k][0] < stop and start < spans[k][1]]
+            if index in parts:
+                return range(parts[0], parts[-1] + 1)
     return range(index, index + 1)
 
 
