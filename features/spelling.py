@@ -14,17 +14,17 @@ _HYPHEN = np.uint64(ord("-"))
 
 
 @intrinsic(twin=lambda bits: (bits % 2**64).bit_count())
-def _count_bits(context: Any, bits: Any) -> Any:
+def count_bits(context: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0])
 
 
 @inlined
 def spelling_overlap(x: Record, y: Record) -> float:
     """The share of trigrams in common (Dice)."""
-    shared = _count_bits(x.trigrams_low & y.trigrams_low)
-    shared += _count_bits(x.trigrams_high & y.trigrams_high)
-    either = _count_bits(x.trigrams_low | y.trigrams_low)
-    either += _count_bits(x.trigrams_high | y.trigrams_high)
+    shared = count_bits(x.trigrams_low & y.trigrams_low)
+    shared += count_bits(x.trigrams_high & y.trigrams_high)
+    either = count_bits(x.trigrams_low | y.trigrams_low)
+    either += count_bits(x.trigrams_high | y.trigrams_high)
     return float(2 * shared / (shared + either))
 
 

@@ -88,7 +88,10 @@ class Grouping:
         texts, options = self._distinct.texts, self._options
         affordable = _TOKENS_IN_A_LIST / self._distinct.lengths.mean()
         count = options.shortlist or int(np.clip(affordable, _SHORTEST_LIST, _LONGEST_LIST))
-        retriever = Retriever(texts, len(texts), exact=options.exact, progress=self._progress)
+        threads = self._scorer.model.settings.threads
+        retriever = Retriever(
+            texts, len(texts), exact=options.exact, threads=threads, progress=self._progress
+        )
         starts = range(0, len(texts), _QUERIES_IN_A_BATCH)
         batches = ((k, np.arange(k, min(k + _QUERIES_IN_A_BATCH, len(texts)))) for k in starts)
         search, found = partial(_neighbours, count=count), []

@@ -19,6 +19,9 @@ from scipy import sparse
 from latalign.arrays import Array
 from latalign.compiled import kernel, subroutine
 from latalign.compiled.cosines import dot
+from latalign.compiled.prefetch import prefetch
+from latalign.features.rows import clip
+from latalign.matching.exact_search import ranking
 from latalign.matching.points import Points, Space
 from latalign.progress import Progress
 
@@ -30,6 +33,7 @@ _NEIGHBOURS_FROM_A_CLUSTER = 8
 _SPARE_NEIGHBOURS = 48
 """The index ranks by rough codes and by meaning alone, so it is asked for more than are wanted."""
 _SPARE_POSTINGS = 150
+_LOOK_AHEAD = 8
 
 
 class _Rows(NamedTuple):
@@ -73,7 +77,7 @@ class IndexedSearch:
         closeness = np.full(found.shape, -np.inf, np.float32)
         weights = np.zeros(queries.terms.shape[1], np.float32)
         _measure(asked, among, self._share, found, sizes, weights, closeness)
-        best = np.argsort(-closeness[:, : sizes.max()], axis=1, kind="stable")[:, :count]
+        best = ranking(closeness[:, : sizes.max()])[:, :count]
         return np.take_along_axis(found, best, 1), np.take_along_axis(closeness, best, 1)
 
 
@@ -148,6 +152,12 @@ def _measure(
         for k in range(own.first[query], own.first[query + 1]):
             weights[own.columns[k]] = own.weights[k]
         for place in range(sizes[query]):
+            ahead = found[query, clip(place + _LOOK_AHEAD, 0, sizes[query] - 1)]
+            prefetch(theirs.first, found[query, clip(place + 2 * _LOOK_AHEAD, 0, sizes[query] - 1)])
+            prefetch(candidates.units, ahead)
+            for end in (theirs.first[ahead], theirs.first[ahead + 1]):
+                prefetch(theirs.columns, end)
+                prefetch(theirs.weights, end)
             text, lexical = found[query, place], 0.0
             for k in range(theirs.first[text], theirs.first[text + 1]):
                 lexical += weights[theirs.columns[k]] * theirs.weights[k]

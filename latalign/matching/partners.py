@@ -19,6 +19,7 @@ Identity: TypeAlias = Callable[[Entry], Hashable]
 """What a candidate stands for: its own number, or its category."""
 
 _FIRST_LIST, _LONGEST_LIST = 16, 512
+_GROWTH_OF_A_REORDERED_LIST = 8
 _CLEAR_LEAD = 4.0
 """In standard deviations of the scores at the end of a shortlist."""
 FIRST_LIST_OF_CATEGORIES = 64
@@ -82,8 +83,14 @@ class Partners:
             return
         tokens = float(self._mean_length + self.pool.lengths.mean())
         first, longest = self._list_lengths(top, tokens)
+        by_words = first < longest and self._category is None and not self._queries.fields
         retriever = Retriever(
-            self.pool.texts, self._count, exact=self._options.exact, progress=progress
+            self.pool.texts,
+            self._count,
+            exact=self._options.exact,
+            weighs_words=by_words,
+            threads=self._scorer.model.settings.threads,
+            progress=progress,
         )
         search = _Search(retriever, self.pool.texts, self._kinds(), first, longest, top, threshold)
         step = int(np.clip(_TOKENS_IN_A_BATCH / (first * tokens), 1, _MOST_QUERIES_IN_A_BATCH))
@@ -160,6 +167,13 @@ class _Search:
     top: int
     threshold: float
 
+    def proposals(self, queries: list[str] | Array, threads: int) -> Array:
+        """For each query, the candidates that may be scored, in that order."""
+        if not self.retriever.weighs_words:
+            return self.retriever.nearest(queries, self.longest, threads).indices
+        likeliest = self.retriever.likeliest(queries, self.longest, threads)
+        return likeliest[:, : _GROWTH_OF_A_REORDERED_LIST * self.first]
+
     def scores(
         self, scorer: MatchScorer, queries: list[str], proposed: Array, itself: Array
     ) -> Array:
@@ -192,11 +206,11 @@ def _shortlists(
     threads = scorer.model.settings.threads
     if isinstance(queries, np.ndarray):
         asked = distinct = [search.candidates[index] for index in queries.tolist()]
-        proposed = search.retriever.nearest(queries, search.longest, threads).indices
+        proposed = search.proposals(queries, threads)
         itself = proposed == queries[:, None]
     else:
         asked, distinct = queries, list(dict.fromkeys(queries))
-        proposed = search.retriever.nearest(distinct, search.longest, threads).indices
+        proposed = search.proposals(distinct, threads)
         itself = np.zeros(proposed.shape, bool)
     found = {}
     scores = search.scores(scorer, distinct, proposed, itself)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from latalign.compiled.cosines import UNIT, empty_units
 from latalign.data.fields import fields_of
 from latalign.embeddings.pooled import count_words, ones, pooled_units
 from latalign.embeddings.subwords import SubwordVectors
+from latalign.matching.coverage import WordingBuilder
+from latalign.matching.texts import batched
 from latalign.matching.values import with_plain_values
 from latalign.progress import Progress
 
@@ -51,15 +54,20 @@ class Space:
         self._size = 0
 
     @classmethod
-    def fitted(cls, texts: Sequence[str], progress: Progress) -> tuple["Space", Points]:
-        """The space of these texts, and their points."""
+    def fitted(
+        cls, texts: Sequence[str], threads: int, progress: Progress, wording: WordingBuilder | None
+    ) -> tuple["Space", Points]:
+        """The space of these texts, and their points. Their words are added to `wording`."""
         space, found = cls(by_spelling=bool(fields_of(texts))), dict[str, int]()
         units, parts = empty_units(len(texts), SubwordVectors().dim), []
-        for start in range(0, len(texts), _TEXTS_IN_A_CHUNK):
-            progress("reading texts", start, len(texts))
-            chunk = slice(start, start + _TEXTS_IN_A_CHUNK)
-            units[chunk], counts = space._count(texts[chunk], found)
-            parts.append(counts)
+        chunks = [slice(k, k + _TEXTS_IN_A_CHUNK) for k in range(0, len(texts), _TEXTS_IN_A_CHUNK)]
+        with ThreadPoolExecutor(threads) as pool:
+            for some in batched(chunks, 2 * threads):
+                progress("reading texts", some[0].start, len(texts))
+                read = pool.map(space._read, (texts[chunk] for chunk in some))
+                for chunk, (pooled, counts, words) in zip(some, read, strict=True):
+                    units[chunk] = pooled
+                    parts.append(space._count_terms(counts, words, found, wording))
         for part in parts:
             part.resize(part.shape[0], len(found))
         counts = sparse.vstack(parts, format="csr")
@@ -69,23 +77,35 @@ class Space:
         space.frequency, space._size = frequency[order], len(texts)
         return space, Points(units, space._weighted(counts, list(found)))
 
-    def place(self, texts: Sequence[str]) -> Points:
+    def place(self, texts: Sequence[str], wording: WordingBuilder | None = None) -> Points:
         """The points of other texts."""
         found: dict[str, int] = {}
-        units, counts = self._count(texts, found)
+        units, counts, words = self._read(texts)
+        counts = self._count_terms(counts, words, found, wording)
         return Points(units, self._weighted(counts, list(found)))
 
-    def _count(self, texts: Sequence[str], found: dict[str, int]) -> tuple[Array, sparse.csr_array]:
-        """The pooled vectors, and the counts of the terms, which get their numbers in `found`."""
+    def _read(self, texts: Sequence[str]) -> tuple[Array, sparse.csr_array, list[str]]:
+        """The pooled vectors, and the counts of the words."""
         if self._by_spelling:
             texts = [_MARK_INSIDE_A_CODE.sub("", text) for text in texts]
         else:
             texts = with_plain_values(texts)
         counts, words = count_words(texts)
-        units = pooled_units(counts, words)
+        return pooled_units(counts, words), counts, words
+
+    def _count_terms(
+        self,
+        counts: sparse.csr_array,
+        words: list[str],
+        found: dict[str, int],
+        wording: WordingBuilder | None,
+    ) -> sparse.csr_array:
+        """From the counts of the words. The terms get their numbers in `found`."""
+        if wording is not None:
+            wording.add(counts, words)
         terms = [list(_spelling(word)) for word in words] if self._by_spelling else _stems(words)
         columns = [found.setdefault(term, len(found)) for term in chain.from_iterable(terms)]
-        return units, counts @ ones(np.array(columns, np.int32), list(map(len, terms)), len(found))
+        return counts @ ones(np.array(columns, np.int32), list(map(len, terms)), len(found))
 
     def _weighted(self, counts: sparse.csr_array, terms: list[str]) -> sparse.csr_array:
         width = len(self.frequency)

@@ -160,7 +160,7 @@ def _expansion_end(x: Record, w: Array, j: int) -> int:
         y, letter = w[end], x.spelling[found]
         spelled = letter == y.spelling[0] and y.uses & p.WORD != 0
         spelled |= letter == _X and y.spelling[0] == _E and y.spelling[1] == _X
-        spelled |= y.dimension == u.PLAIN and int(letter) - _ZERO == y.value
+        spelled |= y.dimension == u.PLAIN and int(letter) - _ZERO == y.value < 10
         if y.word >= 0 and spelled and (y.uses & p.STOP or not y.notes & r.MATCHED):
             found, words = found + 1, words + (y.uses & p.STOP == 0)
             if words > 1 and found >= x.length - plural:
@@ -243,9 +243,10 @@ def _try_words(w: Array, i: int, j: int) -> None:
 
 
 @inlined
-def _last_letter(x: Record) -> int:
-    letter: int = x.spelling[(x.length - 1) * (0 < x.length <= p.LONGEST_SPELLING)]
-    return letter
+def _ending(x: Record) -> int:
+    """Its last two letters."""
+    last = (x.length - 1) if 1 < x.length <= p.LONGEST_SPELLING else 1
+    return int(x.spelling[last - 1]) << 8 | int(x.spelling[last])
 
 
 @inlined
@@ -257,14 +258,16 @@ def is_free(x: Record) -> bool:
 def next_variant(w: Array, i: int, rivals: Array, start: int) -> int:
     """Which of the `rivals` from `start` on is the first that piece i may be; or their number.
 
-    Every rule for an ordinary word needs a shared end.
+    Most rules need the same initial, but for a slip in the first two letters, and a prefix.
     """
     x = w[i]
-    unusual = x.uses & (p.REAL | p.LETTER | p.CAPITALS) != p.REAL
+    first, second, ending = x.spelling[0], x.spelling[1], _ending(x)
+    # A letter may be a name, and the x or digit of an acronym is no initial of its word.
+    unusual = (x.uses & p.LETTER != 0) | (first == _X) | (_ZERO <= first <= _ZERO + 9)
     for k in range(start, len(rivals) * is_free(x)):
         y = w[rivals[k]]
-        shared = (x.spelling[0] == y.spelling[0]) | (_last_letter(x) == _last_letter(y))
-        if (unusual | shared | (x.plain == y.plain)) and is_free(y):
+        begins = (first == y.spelling[0]) | (first == y.spelling[1]) & (second == y.spelling[0])
+        if (unusual | begins | (ending == _ending(y)) | (x.plain == y.plain)) and is_free(y):
             return k
     return len(rivals)
 
