@@ -14,7 +14,7 @@ _LEAST_IMPORTANCE_OF_A_VALUE = 0.7
 _NOT_OF_A_VALUE = (1 << 20) - 1 & ~(r.CAPITALISED | r.NAME)
 _COSINE_OF_UNEQUAL_VALUES = 0.4
 _MOVED_BONUS, _CONFLICT_BONUS = 0.7, 0.3
-_UNMATCHED, _SCALED = 1, 2
+_UNMATCHED, _SCALED, _VALUE, _NEGATION = (1 << bit for bit in range(4))
 _AGREEING = r.SYNONYM | r.SHARED_SENSE | r.SIMILAR
 
 
@@ -28,6 +28,7 @@ def take_note(x: Record, note: Record) -> None:
         if x.importance < _LEAST_IMPORTANCE_OF_A_VALUE:
             x.importance = _LEAST_IMPORTANCE_OF_A_VALUE
     x.flags |= note.flags
+    x.sorts = _sorts(x)
 
 
 @inlined
@@ -54,15 +55,15 @@ def stands_in(pair: Pair, i: int, j: int) -> bool:
 @subroutine
 def listed_relations(table: Relations, x: int, y: int) -> int:
     later, earlier = (x, y) if x > y else (y, x)
-    low, high = table.first[later], table.first[later + 1]
-    while low < high:
-        middle = (low + high) >> 1
-        if table.partners[middle] == earlier:
-            bits = int(table.bits[middle]) << 1
-            turned = x < y and has(bits, r.HYPERNYM) != has(bits, r.HYPONYM)
-            return bits ^ (r.HYPERNYM | r.HYPONYM) * turned
-        low, high = (middle + 1, high) if table.partners[middle] < earlier else (low, middle)
-    return r.LEMMA * (x == y)
+    low, count = int(table.first[later]), table.first[later + 1] - table.first[later]
+    while count > 1:
+        half = count >> 1
+        low, count = low + half * (table.partners[low + half] <= earlier), count - half
+    if count == 0 or table.partners[low] != earlier:
+        return r.LEMMA * (x == y)
+    bits = int(table.bits[low]) << 1
+    turned = x < y and has(bits, r.HYPERNYM) != has(bits, r.HYPONYM)
+    return bits ^ (r.HYPERNYM | r.HYPONYM) * turned
 
 
 @inlined
@@ -104,25 +105,28 @@ def _relate(x: Record, y: Record, cell: Record, table: Relations) -> None:
 def _sorts(x: Record) -> int:
     """Two tokens can be related only if they are of one of these sorts."""
     unmatched = x.flags & (r.MATCHED | r.FUNCTION) == 0
-    return int(
-        x.flags & (r.VALUE | r.NEGATION) | _UNMATCHED * unmatched | _SCALED * (x.scales != 0)
-    )
+    sorts = _UNMATCHED * unmatched | _SCALED * (x.scales != 0)
+    return int(sorts | _VALUE * has(x.flags, r.VALUE) | _NEGATION * has(x.flags, r.NEGATION))
 
 
 @inlined
 def prefetch_relations(pair: Pair, table: Relations) -> None:
     for k in range((pair.n + pair.m) * (len(table.first) > 0)):
         x = pair.tokens[k]
-        prefetch(table.partners, table.first[x.lemma * (_sorts(x) & _UNMATCHED)])
+        prefetch(table.partners, table.first[x.lemma * (x.sorts & _UNMATCHED)])
 
 
 @subroutine
 def relate_meanings(pair: Pair, table: Relations) -> None:
     count = 0
     for i in range(pair.n):
-        sorts = _sorts(pair.tokens[i])
+        x = pair.tokens[i]
+        sorts = x.sorts
         for j in range(pair.m * (sorts != 0)):
-            count = note_cell(pair, count, i, j, has(sorts, _sorts(pair.tokens[pair.n + j])))
+            y = pair.tokens[pair.n + j]
+            # Most unmatched words are neither listed together nor opposed by an affix.
+            related = (sorts | y.sorts > _UNMATCHED) | (x.kin != 0) | _may_be_listed(x, y)
+            count = note_cell(pair, count, i, j, has(sorts, y.sorts) & related)
     for c in range(count):
         i, j = pair.noted[c].i, pair.noted[c].j
         _relate(pair.tokens[i], pair.tokens[pair.n + j], pair.cells[i * pair.m + j], table)

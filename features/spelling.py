@@ -29,29 +29,40 @@ def spelling_overlap(x: Record, y: Record) -> float:
 
 
 @inlined
-def _sign(letters: int) -> int:
-    """Three of 64 bits. A word is not in a text whose words do not have all three between them."""
+def _signs(letters: int) -> tuple[int, int]:
+    """Two of 64 bits, twice. A word is not in a text whose words lack any of these."""
     mixed = mix(letters, 0)
-    return 1 << (mixed & 63) | 1 << (mixed >> 6 & 63) | 1 << (mixed >> 12 & 63)
+    return 1 << (mixed & 63) | 1 << (mixed >> 6 & 63), 1 << (mixed >> 12 & 63) | 1 << (
+        mixed >> 18 & 63
+    )
+
+
+@inlined
+def _relate_half(pair: Pair, half: int, whole: int) -> None:
+    i, j = (half, whole) if half < whole else (whole, half)
+    pair.cells[i * pair.m + j - pair.n].relations |= COMPOUND
 
 
 @subroutine
 def relate_compounds(pair: Pair) -> None:
     """Relate "ice cream" and "ice-cream", both halves, to an "icecream" in the other text."""
-    total, signs_a, signs_b = pair.n + pair.m, 0, 0
-    for k in range(total):
-        signs_a |= _sign(pair.tokens[k].letters) * (k < pair.n)
-        signs_b |= _sign(pair.tokens[k].letters) * (k >= pair.n)
-    for left in range(total - 1):
-        in_a = left < pair.n
-        right = left + 1 + (pair.tokens[left + 1].letters == _HYPHEN)
-        if right >= (pair.n if in_a else total):
-            continue
-        joined = pair.tokens[left].letters * pair.tokens[right].shift + pair.tokens[right].letters
-        if ~(signs_b if in_a else signs_a) & _sign(joined):
-            continue
-        for whole in range(pair.n if in_a else 0, total if in_a else pair.n):
-            if pair.tokens[whole].letters == joined:
-                for half in (left, right):
-                    i, j = (half, whole) if in_a else (whole, half)
-                    pair.cells[i * pair.m + j - pair.n].relations |= COMPOUND
+    for side in range(2):
+        first, end = pair.n * side, pair.n + pair.m * side
+        others = range(pair.n) if side else range(pair.n, pair.n + pair.m)
+        low = high = 0
+        for k in others:
+            signs = _signs(pair.tokens[k].letters)
+            low, high = low | signs[0], high | signs[1]
+        for left in range(first, end - 1):
+            right = left + 1 + (pair.tokens[left + 1].letters == _HYPHEN)
+            if right == end:
+                continue
+            x, y = pair.tokens[left], pair.tokens[right]
+            joined = x.letters * y.shift + y.letters
+            signs = _signs(joined)
+            if signs[0] & ~low | signs[1] & ~high:
+                continue
+            for whole in others:
+                if pair.tokens[whole].letters == joined:
+                    _relate_half(pair, left, whole)
+                    _relate_half(pair, right, whole)

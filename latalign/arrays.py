@@ -6,10 +6,19 @@ from typing import Any, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
+CACHE_LINE = 64
+
 Array: TypeAlias = npt.NDArray[Any]
 
 Record: TypeAlias = Any
 """One element of a structured array. Compiled code reads and writes its fields in place."""
+
+
+def aligned(shape: tuple[int, ...], dtype: npt.DTypeLike) -> Array:
+    """An empty array that starts on a cache line, so that no wide load need straddle two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.empty(size + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % CACHE_LINE)
 
 
 def as_bytes(array: Array) -> Array:

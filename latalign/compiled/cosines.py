@@ -9,7 +9,6 @@ from numba.core import cgutils
 
 from latalign.arrays import Array
 from latalign.compiled import inlined, intrinsic, kernel
-from latalign.compiled.prefetch import CACHE_LINE
 
 UNIT = 1 << 14
 """Unit vectors are integers at this scale, so cosines are the same bits on every machine."""
@@ -24,13 +23,6 @@ def unit_vectors(vectors: Array) -> tuple[Array, Array]:
     lengths = np.empty(len(vectors), np.float32)
     _quantize(np.ascontiguousarray(vectors, np.float32), units, lengths)
     return units, lengths
-
-
-def empty_units(rows: int, width: int) -> Array:
-    """Rows that start on cache lines, so that no SIMD load straddles two."""
-    memory = np.empty(rows * width + CACHE_LINE, np.int16)
-    start = -memory.ctypes.data % CACHE_LINE // memory.itemsize
-    return memory[start : start + rows * width].reshape(rows, width)
 
 
 def padded(width: int) -> int:

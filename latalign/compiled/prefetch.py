@@ -6,9 +6,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
+from latalign.arrays import CACHE_LINE
 from latalign.compiled import intrinsic
-
-CACHE_LINE = 64
 
 
 @intrinsic(twin=lambda array, index: None)

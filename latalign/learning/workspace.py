@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latalign.arrays import Array
+from latalign.arrays import Array, aligned
 from latalign.features.cues import room_for_cues
 from latalign.features.relations import Join, new_join
 from latalign.features.rows import ROW
@@ -48,13 +48,13 @@ def new_workspace(corpus: Corpus, network: Network) -> Workspace:
     width, outputs = corpus.units.shape[1], len(network.outputs)
     return Workspace(
         texts=np.zeros(2, TEXT),
-        tokens=np.empty(tokens, TOKEN),
+        tokens=aligned((tokens,), TOKEN),
         cells=np.empty(cells, CELL),
         bordered=np.empty(cells + 2 * tokens + 4, np.float32),
         noted=np.empty(cells, PLACE),
         join=new_join(tokens),
-        sums=np.empty(width, np.int32),
-        means=np.empty((2, width), np.int16),
+        sums=aligned((width,), np.int32),
+        means=aligned((2, width), np.int16),
         gains=np.empty(cells),
         nodes=np.empty(tokens, NODE),
         columns=np.empty(tokens, np.int32),

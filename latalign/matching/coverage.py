@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from latalign.arrays import Array
+from latalign.arrays import Array, aligned
 from latalign.compiled import inlined, kernel, subroutine
-from latalign.compiled.cosines import empty_units, four_dots, unit_vectors
+from latalign.compiled.cosines import four_dots, unit_vectors
 from latalign.compiled.prefetch import prefetch
 from latalign.embeddings.subwords import SubwordVectors
 from latalign.features.rows import clip
@@ -62,7 +62,10 @@ class WordingBuilder:
 
     def built(self) -> Wording:
         vectors, forms = SubwordVectors(), list(self._rows)
-        units, weights = empty_units(len(forms), vectors.dim), np.empty(len(forms), np.float32)
+        units, weights = (
+            aligned((len(forms), vectors.dim), np.int16),
+            np.empty(len(forms), np.float32),
+        )
         for start in range(0, len(forms), _WORDS_AT_ONCE):
             part = slice(start, start + _WORDS_AT_ONCE)
             units[part], weights[part] = unit_vectors(vectors.lookup(forms[part]))

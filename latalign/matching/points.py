@@ -10,8 +10,8 @@ import numpy as np
 import Stemmer
 from scipy import sparse
 
-from latalign.arrays import Array
-from latalign.compiled.cosines import UNIT, empty_units
+from latalign.arrays import Array, aligned
+from latalign.compiled.cosines import UNIT
 from latalign.data.fields import fields_of
 from latalign.embeddings.pooled import count_words, ones, pooled_units
 from latalign.embeddings.subwords import SubwordVectors
@@ -59,7 +59,7 @@ class Space:
     ) -> tuple["Space", Points]:
         """The space of these texts, and their points. Their words are added to `wording`."""
         space, found = cls(by_spelling=bool(fields_of(texts))), dict[str, int]()
-        units, parts = empty_units(len(texts), SubwordVectors().dim), []
+        units, parts = aligned((len(texts), SubwordVectors().dim), np.int16), []
         chunks = [slice(k, k + _TEXTS_IN_A_CHUNK) for k in range(0, len(texts), _TEXTS_IN_A_CHUNK)]
         with ThreadPoolExecutor(threads) as pool:
             for some in batched(chunks, 2 * threads):

@@ -5,8 +5,8 @@ import threading
 
 import numpy as np
 
-from latalign.arrays import Array, as_bytes
-from latalign.compiled.cosines import empty_units, padded
+from latalign.arrays import Array, aligned, as_bytes
+from latalign.compiled.cosines import padded
 from latalign.hashing import Strings, add_all, empty_table, find_all, key_table, pack, spare_room
 from latalign.reading import records as r
 from latalign.reading.pieces import PIECE
@@ -30,8 +30,8 @@ class Lexicon:
         width = 0 if resources.vectors is None else padded(resources.vectors.dim)
         # Memory is claimed from the system only as rows are written.
         self._facts = WordFacts(
-            np.empty(2 * CAPACITY, r.TOKEN),
-            empty_units(2 * CAPACITY, width),
+            aligned((2 * CAPACITY,), r.TOKEN),
+            aligned((2 * CAPACITY, width), np.int16),
             np.empty(0, r.CONCEPT),
             np.empty(2 * CAPACITY * resources.close_reading, PIECE),
         )
@@ -106,7 +106,7 @@ def _one_of_each(keys: Array) -> Array:
 def _written_at(array: Array, start: int, rows: Array) -> Array:
     """`array` with `rows` from `start` on, or a longer copy of it if they do not fit."""
     if start + len(rows) > len(array):
-        longer = np.empty((2 * (start + len(rows)), *array.shape[1:]), array.dtype)
+        longer = aligned((2 * (start + len(rows)), *array.shape[1:]), array.dtype)
         longer[:start] = array[:start]
         array = longer
     as_bytes(array)[start : start + len(rows)] = as_bytes(rows)

@@ -78,6 +78,7 @@ _PAIR_FIELDS = [
     ("identity", np.int16),  # as in its note
     ("kin", np.uint8),
     ("dimension", np.uint8),
+    ("sorts", np.uint8),  # which sorts of words it may be related to
     ("difference", np.int8),
     ("move", np.int8),
     ("negated", np.bool_),

@@ -60,6 +60,8 @@ def _most_profitable(gains: Array, nodes: Array) -> tuple[int, float]:
     """The column whose gain most exceeds its price, a free one on a tie."""
     best, most = NULL, 0.0
     for j in range(len(gains)):
+        if gains[j] <= 0:
+            continue
         profit = gains[j] - nodes[j].column_price
         if profit > most or (profit == most and best != NULL and nodes[best].row > nodes[j].row):
             best, most = j, profit
