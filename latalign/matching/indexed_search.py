@@ -30,7 +30,7 @@ _CLUSTERING_ROUNDS = 6
 _TEXTS_IN_A_CHUNK = 20_000
 _FEWEST_CLUSTERS_SEARCHED = 24
 _NEIGHBOURS_FROM_A_CLUSTER = 8
-_SPARE_NEIGHBOURS = 48
+_FEWEST_SPARE_NEIGHBOURS = 48
 """The index ranks by rough codes and by meaning alone, so it is asked for more than are wanted."""
 _SPARE_POSTINGS = 150
 _LOOK_AHEAD = 8
@@ -68,7 +68,8 @@ class IndexedSearch:
         clusters = max(_FEWEST_CLUSTERS_SEARCHED, count // _NEIGHBOURS_FROM_A_CLUSTER)
         breadth = faiss.SearchParametersIVF()
         breadth.nprobe = clusters
-        _, alike = self._index.search(queries.vectors(), count + _SPARE_NEIGHBOURS, params=breadth)
+        spare = max(_FEWEST_SPARE_NEIGHBOURS, count // 3)
+        _, alike = self._index.search(queries.vectors(), count + spare, params=breadth)
         found = np.zeros((len(alike), alike.shape[1] + count + _SPARE_POSTINGS), np.int32)
         sizes = np.zeros(len(found), np.int64)
         asked, among = (_Texts(p.units, _rows(p.terms)) for p in (queries, self._candidates))

@@ -177,7 +177,7 @@ class _Search:
     def scores(
         self, scorer: MatchScorer, queries: list[str], proposed: Array, itself: Array
     ) -> Array:
-        """Score the first candidates of each query, and lengthen its list until that looks futile.
+        """Score the first candidates of each query, and double its list until that looks futile.
 
         That is when the best score so far, or the threshold, clearly leads the scores in the later
         half of the list. What is never scored is minus infinity.
@@ -195,7 +195,7 @@ class _Search:
                 go_on |= [
                     len(set(row)) < self.top for row in self.kinds[proposed[undecided, :stop]]
                 ]
-            undecided, start, stop = undecided[go_on], stop, min(stop + (stop + 1) // 2, proposed.shape[1])
+            undecided, start, stop = undecided[go_on], stop, min(2 * stop, proposed.shape[1])
         return scores
 
 
