@@ -14,7 +14,7 @@ Result = TypeVar("Result")
 
 _CHARACTERS_PER_TOKEN = 4
 _CELLS_PER_BATCH = 3_000_000
-_SMALLEST_SHARE = 1 / 8
+_SMALLEST_SHARE = 1 / 4
 
 
 def batches(pairs: Pairs) -> Iterator[Pairs]:

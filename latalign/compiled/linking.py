@@ -9,13 +9,26 @@ import copy
 from contextlib import suppress
 from typing import Any
 
-from llvmlite.binding import Linkage
+from llvmlite.binding import Linkage, ModulePassManager
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.llvm_bindings import create_pass_builder
 
 
-class _SubroutineCode(JITCodeLibrary):  # type: ignore[misc]
+class _Code(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        """Only shrinks it. Numba's code is mostly copies between variables."""
+        with suppress(AttributeError, TypeError):
+            module.data_layout, passes = self._codegen._data_layout, ModulePassManager()
+            passes.add_sroa_pass()
+            passes.add_simplify_cfg_pass()
+            passes.add_instruction_combine_pass()
+            passes.run(module, create_pass_builder(self._codegen._tm, opt=1))
+            return
+        super()._optimize_functions(module)
+
+
+class _SubroutineCode(_Code):
     def __init__(self, codegen: Any, name: str) -> None:
         super().__init__(copy.copy(codegen), name)
         self._codegen.set_env = lambda name, environment: None
@@ -27,14 +40,14 @@ class _SubroutineCode(JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
-class _KernelCode(JITCodeLibrary):  # type: ignore[misc]
+class _KernelCode(_Code):
     def _optimize_final_module(self) -> None:
         with suppress(AttributeError, TypeError):
             for function in self._final_module.functions:
                 if function.linkage == Linkage.linkonce_odr:
                     function.linkage = Linkage.internal
             builder = create_pass_builder(
-                self._codegen._tm, opt=3, loop_vectorize=True, slp_vectorize=True
+                self._codegen._tm, opt=2, loop_vectorize=True, slp_vectorize=True
             )
             builder.getModulePassManager().run(self._final_module, builder)
             return
@@ -42,7 +55,7 @@ class _KernelCode(JITCodeLibrary):  # type: ignore[misc]
 
 
 class KernelCompiler(Compiler):  # type: ignore[misc]
-    code: type[JITCodeLibrary] = _KernelCode
+    code: type[_Code] = _KernelCode
 
     def compile_extra(self, function: Any) -> Any:
         with suppress(AttributeError, TypeError):
