@@ -228,7 +228,7 @@ def sum_up_evidence(pair: Pair, in_context: bool) -> None:
         x, y, cell = pair.tokens[i], pair.tokens[pair.n + j], pair.cells[i * pair.m + j]
         similarity = np.float32(_weigh_sources(pair, x, y, i * pair.m + j))
         cell.similarity = pair.bordered[(i + 1) * width + j + 1] = similarity
-        x.best, y.best = larger(x.best, similarity), larger(y.best, similarity)
+        x.best, y.best = larger(x.best, cell.similarity), larger(y.best, cell.similarity)
     for k in range(pair.n + pair.m):
         other = pair.b if k < pair.n else pair.a
         pair.tokens[k].toward /= other.importance * other.mean_length

@@ -40,7 +40,7 @@ def words_in(texts: Strings, starts: Array, ends: Array) -> list[str]:
     places = np.repeat(ends + 1 - stops, sizes) + np.arange(sizes.sum())
     chars = texts.chars.take(places, mode="clip")
     chars[stops - 1] = ord("\n")
-    return chars.tobytes().decode("utf-32-le", "surrogatepass").split("\n")[:-1]
+    return str(chars.data, "utf-32-le", "surrogatepass").split("\n")[:-1]
 
 
 @inlined

@@ -165,6 +165,15 @@ def test_an_acronym_is_one_link_over_its_words():
     assert (("port", "authority"), ("PA",)) in [(link.words_a, link.words_b) for link in links]
 
 
+@pytest.mark.parametrize(
+    ("acronym", "words", "spelled"),
+    [("W3C", "web 3 consortium", True), ("WAC", "web 49 consortium", False)],
+)
+def test_only_a_digit_of_an_acronym_stands_for_a_number(acronym, words, spelled):
+    links = MODEL.align(f"Ask the {words}", f"Ask the {acronym}").links
+    assert any(link.words_a == tuple(words.split()) for link in links) == spelled
+
+
 def test_a_negation_in_another_sentence_denies_nothing():
     text = "The ferry leaves from the north pier."
     assert conflicts(text, f"{text} He did not go.") == []

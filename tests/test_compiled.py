@@ -134,12 +134,13 @@ def items(array, index):
 def answer():
     total, last = items(numpy.arange(10, 15)[1:], -1)
     tuned = len(item.signatures) == 1, last == 10, "_nrt" in items.targetoptions
+    tuned += (type(item.overloads[item.signatures[0]].library).__module__.startswith("latalign"),)
     return f"{total} {tuned.count(True)} {len(list(cache.rglob('*.nbc')))}"
 from latalign.storage import cache_dir
 cache = cache_dir()
 """)
     assert run(package, prelude=HIDE_INTERNALS) == ["compiled", "23", "0", "0"]
-    assert run(package) == ["compiled", "23", "3", "1"]
+    assert run(package) == ["compiled", "23", "4", "1"]
 
 
 def test_the_garbage_collector_is_left_as_it_was(package):

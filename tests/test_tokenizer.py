@@ -2,12 +2,14 @@ import math
 import random
 import sys
 
+import numpy as np
 import pytest
 
 from latalign.data.dataset import Pairs
 from latalign.errors import InputError
+from latalign.hashing import pack
 from latalign.text.numbers import number_value
-from latalign.text.tokenizer import check_lengths, tokenize
+from latalign.text.tokenizer import check_lengths, scan, tokenize, written_words
 
 
 def forms(text, **options):
@@ -85,3 +87,16 @@ def test_the_limit_is_on_tokens_and_names_the_row():
     check_lengths(Pairs(["word " * 2000], ["x" * 10_000 + " " * 40_000]))
     with pytest.raises(InputError, match=r"index 1: the second text has 2,001 tokens.*2000"):
         check_lengths(Pairs(["a", "b"], ["c", "word " * 2001]))
+
+
+@pytest.mark.parametrize("pretokenized", [False, True])
+def test_words_taken_from_packed_texts_are_slices_of_those_texts(pretokenized):
+    rng = random.Random(0)
+    parts = [*"ab1 .\n\r\0\x85\ufeff\u200d\ud83d\ude00🍕猫", "n't", "www.x"]
+    texts = ["".join(rng.choices(parts, k=rng.randrange(12))) for _ in range(300)] + ["last"]
+    found = scan(texts, pretokenized)
+    owners = np.repeat(range(len(texts)), np.diff(found.first))
+    expected = [texts[k][start:end] for k, (start, _, end) in zip(owners, found.spans, strict=True)]
+    backwards = np.arange(len(expected))[::-1]
+    assert written_words(pack(texts), found, backwards) == expected[::-1]
+    assert written_words(pack(texts), found, backwards[:0]) == []

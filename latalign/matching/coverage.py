@@ -71,8 +71,8 @@ class WordingBuilder:
             units[part], weights[part] = unit_vectors(vectors.lookup(forms[part]))
         words = np.concatenate(self._words)
         telling = np.flatnonzero(weights[words] > _LEAST_WEIGHT)
-        first = telling.searchsorted(np.r_[0, np.cumsum(np.concatenate(self._lengths))])
-        return Wording(first, words[telling], units, weights)
+        bounds = np.cumsum(np.concatenate([[0], *self._lengths]))
+        return Wording(telling.searchsorted(bounds), words[telling], units, weights)
 
 
 class _Met(NamedTuple):

@@ -58,6 +58,7 @@ def ranking(scores: Array) -> Array:
 
     A score and its column are sorted as one integer, several times as fast as a stable sort.
     """
-    bits = (scores + np.float32(0)).view(np.int32).astype(np.int64)
+    # Adding zero turns a minus zero into a plus.
+    bits = np.add(scores, 0, dtype=np.float32).view(np.int32).astype(np.int64)
     descending = ~(bits ^ (bits >> 31 & 0x7FFFFFFF))
     return np.sort(descending << 32 | np.arange(scores.shape[1]), axis=1) & 0xFFFFFFFF

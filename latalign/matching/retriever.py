@@ -61,7 +61,7 @@ class Retriever:
         quick = size < _FEWEST_CANDIDATES_INDEXED or size * queries <= _MOST_PAIRS_SEARCHED_EXACTLY
         self._search: _Search
         with ThreadPoolExecutor(1) as aside:
-            built = aside.submit(lambda: wording and wording.built())
+            built = aside.submit(lambda: None if wording is None else wording.built())
             if exact or quick:
                 self._search = ExactSearch(self._space, self._points)
             else:
@@ -92,8 +92,9 @@ class Retriever:
 
         def search(block: slice) -> tuple[Array]:
             indices, closeness = self._search.nearest(points.part(block), count)
-            closeness += _WEIGHT_OF_COVERAGE * coverage(own, asked[block], theirs, indices)
-            return (np.take_along_axis(indices, ranking(closeness), axis=1),)
+            covered = coverage(own, asked[block], theirs, indices)
+            order = ranking(closeness + _WEIGHT_OF_COVERAGE * covered)
+            return (np.take_along_axis(indices, order, axis=1),)
 
         return self._in_blocks(search, len(queries), threads)[0]
 
