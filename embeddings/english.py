@@ -11,12 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.compiled import inlined
 
 TABLE_FILE = Path(__file__).with_name("english.npz")
 
 NOUN, VERB, MODIFIER, INFINITIVE, ORDINARY, REAL = (1 << bit for bit in range(6))
 """A form's likeliest part of speech; whether it can follow "to" as a verb; whether it is more than
 a name; and whether it is too well known to be taken for a slip or an abbreviation."""
+
+_SHORT = (1 << 32) - 1
 
 
 class Relations(NamedTuple):
@@ -43,25 +46,33 @@ class English(NamedTuple):
     partner_signs: Array
     """For each lemma, bit `k % 64` is set for itself and for each lemma k that it lists."""
 
-    def look_up(self, keys: Array) -> tuple[Array, Array]:
-        """Each short key's lemma and flags, which are 0 for an unknown word."""
-        places, known = _find(self.keys, keys)
-        return self.lemmas[places] * known, self.flags[places] * known
-
-    def american_spelling(self, keys: Array) -> Array:
-        places, british = _find(self.british, keys)
-        return np.where(british, self.american[places], keys)
-
 
 def short_keys(keys: Array) -> Array:
     return keys.astype(np.uint32)
 
 
-def _find(ordered: Array, keys: Array) -> tuple[Array, Array]:
-    # In order, the searches share what they fetch from memory.
-    order, places = keys.argsort(), np.empty(len(keys), np.intp)
-    places[order] = np.minimum(ordered.searchsorted(keys[order]), len(ordered) - 1)
-    return places, ordered[places] == keys
+@inlined
+def place_of(ordered: Array, wanted: int) -> int:
+    """Where it is, or -1. The search has no branch that depends on what it finds."""
+    low, count = 0, len(ordered)
+    while count > 1:
+        half = count >> 1
+        low, count = low + half * (ordered[low + half] <= wanted), count - half
+    return low if count and ordered[low] == wanted else -1
+
+
+@inlined
+def look_up(english: English, key: int) -> tuple[int, int]:
+    """The lemma and flags of the form with this key, which are 0 for an unknown word."""
+    place = place_of(english.keys, key & _SHORT)
+    return (int(english.lemmas[place]), int(english.flags[place])) if place >= 0 else (0, 0)
+
+
+@inlined
+def american(english: English, key: int) -> int:
+    """The short key of the form's American spelling."""
+    place = place_of(english.british, key & _SHORT)
+    return int(english.american[place]) if place >= 0 else key & _SHORT
 
 
 @cache

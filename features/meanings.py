@@ -3,7 +3,7 @@
 from latalign.arrays import Record
 from latalign.compiled import inlined, subroutine
 from latalign.compiled.prefetch import prefetch
-from latalign.embeddings.english import Relations
+from latalign.embeddings.english import Relations, place_of
 from latalign.features.links import neighbour_similarity
 from latalign.features.rows import has, note_cell
 from latalign.reading import records as r
@@ -55,13 +55,11 @@ def stands_in(pair: Pair, i: int, j: int) -> bool:
 @subroutine
 def listed_relations(table: Relations, x: int, y: int) -> int:
     later, earlier = (x, y) if x > y else (y, x)
-    low, count = int(table.first[later]), table.first[later + 1] - table.first[later]
-    while count > 1:
-        half = count >> 1
-        low, count = low + half * (table.partners[low + half] <= earlier), count - half
-    if count == 0 or table.partners[low] != earlier:
+    first = table.first[later]
+    place = place_of(table.partners[first : table.first[later + 1]], earlier)
+    if place < 0:
         return r.LEMMA * (x == y)
-    bits = int(table.bits[low]) << 1
+    bits = int(table.bits[first + place]) << 1
     turned = x < y and has(bits, r.HYPERNYM) != has(bits, r.HYPONYM)
     return bits ^ (r.HYPERNYM | r.HYPONYM) * turned
 

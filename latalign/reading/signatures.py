@@ -3,10 +3,20 @@
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.compiled import kernel
+from latalign.compiled import inlined, kernel
 from latalign.hashing import Strings, mix, span_key
 
 BASE = np.uint64(0x9E3779B97F4A7C15)
+
+
+@inlined
+def polynomial(letters: Array) -> tuple[np.uint64, np.uint64]:
+    """Its value at `BASE`, and the factor that shifts another word's past it."""
+    value, shift = np.uint64(0), np.uint64(1)
+    for letter in letters:
+        if letter != 0:
+            value, shift = value * BASE + np.uint64(letter), shift * BASE
+    return value, shift
 
 
 @kernel
@@ -16,12 +26,9 @@ def sign_spellings(forms: Strings, words: Array) -> None:
         trigram = 0
         word = words[k]
         word.key = span_key(forms.chars, forms.bounds[k], forms.bounds[k + 1])
-        word.letters, word.shift = 0, 1
+        word.letters, word.shift = polynomial(forms.chars[forms.bounds[k] : forms.bounds[k + 1]])
         for position in range(forms.bounds[k], forms.bounds[k + 1] + 1):
             letter = forms.chars[position] if position < forms.bounds[k + 1] else 0
-            if letter != 0:
-                word.letters = word.letters * BASE + np.uint64(letter)
-                word.shift *= BASE
             trigram = (trigram << 21 | letter) & 0x7FFFFFFFFFFFFFFF
             bit = mix(mix(trigram, 1), 1) & 127
             low |= (bit < 64) << (bit & 63)

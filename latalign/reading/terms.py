@@ -298,7 +298,9 @@ def _phrases() -> Iterator[tuple[tuple[str, ...], tuple[int, int, int]]]:
 
 def _phrase_keys(phrases: list[tuple[str, ...]]) -> Array:
     words = list(chain.from_iterable(phrases))
-    plain = iter(load_english().american_spelling(short_keys(string_keys(words))).tolist())
+    english, short = load_english(), short_keys(string_keys(words)).tolist()
+    respelt = dict(zip(english.british.tolist(), english.american.tolist(), strict=True))
+    plain = map(respelt.get, short, short)
     keys = [0] * len(phrases)
     for k, phrase in enumerate(phrases):
         for word in islice(plain, len(phrase)):

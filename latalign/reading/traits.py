@@ -2,16 +2,18 @@
 
 import re
 import unicodedata
+from typing import NamedTuple
 
 import numpy as np
 
 from latalign.arrays import Array, Record
+from latalign.compiled import inlined, kernel
 from latalign.embeddings import english as e
-from latalign.hashing import pack, string_keys
+from latalign.hashing import Strings, pack, span_key, string_keys
 from latalign.reading import pieces as p
 from latalign.reading import records as r
 from latalign.reading import units as u
-from latalign.reading.signatures import sign_spellings
+from latalign.reading.signatures import polynomial
 from latalign.reading.terms import load_terms
 from latalign.text.characters import is_unspaced
 from latalign.text.forms import Spellings
@@ -27,61 +29,93 @@ _TRIPLE = re.compile(r"(\d{1,4})([/.])(\d\d?)\2(\d{1,4})")
 _FRACTION = re.compile(r"(\d{1,3})/([1-9]\d{0,3})")
 _GROUPED = re.compile(r"\d{1,3}(\.\d{3})+,\d+|\d{1,3}(\.\d{3}){2,}|\d\d?(,\d\d)+,\d{3}")
 _LONGEST_ACRONYM = 3
+_I, _N, _G = map(ord, "ing")
 _PARTS_OF_SPEECH = np.array([0, r.NOUN, r.VERB, 0, r.MODIFIER])
+
+
+class _Words(NamedTuple):
+    spellings: Strings
+    """The plain ones."""
+    uses: Array
+    """What their characters alone make them."""
+    capitals: Array
+    grammar: Array
+    facts: Array
+    pieces: Array
 
 
 def describe_closely(tokens: Spellings, words: Array) -> Array:
     """The piece of each word. `words` gain their lemmas, scales and further flags."""
-    terms, forms, odd = load_terms(), tokens.forms, np.array(tokens.odd, np.int64)
+    terms, forms, odd = load_terms(), tokens.forms, tokens.odd
     as_written = terms.rows[string_keys(tokens.written)]
     rows = np.where(as_written, as_written, terms.rows[words["key"]])
-    pieces, grammar = terms.pieces.take(rows), terms.grammar.take(rows)
-    spellings, uses = list(forms), np.full(len(forms), p.WORD)
-    changed, odd_forms = words.take(odd), [forms[k] for k in tokens.odd]
-    plain = list(map(_plain_spelling, odd_forms))
-    facts = changed["flags"].tolist(), changed["value"].tolist(), (pieces[k] for k in tokens.odd)
-    uses[odd] = list(map(_read_characters, odd_forms, plain, *facts))
-    pieces["uses"][odd] |= p.DRESSED * np.fromiter(map(str.__ne__, plain, odd_forms), bool)
-    sign_spellings(pack(plain), changed)
-    for k, spelling in zip(tokens.odd, plain, strict=True):
-        spellings[k] = spelling if spelling.isascii() else ""
-    keys = words["key"].copy()
-    keys[odd] = changed["key"]
-    for name in ("letters", "shift"):
-        pieces[name] = words[name]
-        pieces[name][odd] = changed[name]
-    lengths = np.diff(tokens.packed_forms.bounds)
-    lengths[odd] = list(map(len, plain))
-    pieces["length"] = lengths
-    lemmas, known = e.load_english().look_up(e.short_keys(keys))
-    keys[odd] = np.where(uses[odd] & p.ALPHANUMERIC, keys[odd], words["key"][odd])
-    pieces["plain"] = e.load_english().american_spelling(e.short_keys(keys))
-    letters = np.array(spellings, f"S{p.LONGEST_SPELLING}")
-    pieces["spelling"] = letters.view(np.uint8).reshape(-1, p.LONGEST_SPELLING)
-    pieces["spelling"][lengths >= p.LONGEST_SPELLING] = 0
-    pieces["importance"] = words["importance"]
+    pieces, spellings, uses = terms.pieces.take(rows), list(forms), np.full(len(forms), p.WORD)
+    for k, flags, value in zip(
+        odd, words["flags"][odd].tolist(), words["value"][odd].tolist(), strict=True
+    ):
+        plain = spellings[k] = _plain_spelling(forms[k])
+        uses[k] = _read_characters(forms[k], plain, flags, value, pieces[k]) | p.DRESSED * (
+            plain != forms[k]
+        )
+    described = _Words(
+        pack(spellings), uses, tokens.capitals, terms.grammar.take(rows), words, pieces
+    )
+    _describe(described, e.load_english())
+    return pieces
 
-    flags = words["flags"] | grammar["flags"]
-    content = flags & r.FUNCTION == 0
-    capital, is_word = flags & r.CAPITALISED != 0, uses == p.WORD
-    pieces["uses"] |= (
-        uses
-        | p.STOP * (flags & r.STOP != 0)
+
+@kernel
+def _describe(words: _Words, english: e.English) -> None:
+    chars, bounds = words.spellings
+    for k in range(len(words.facts)):
+        word, piece, grammar = words.facts[k], words.pieces[k], words.grammar[k]
+        spelling, key = chars[bounds[k] : bounds[k + 1]], span_key(chars, bounds[k], bounds[k + 1])
+        word.lemma, known = e.look_up(english, key)
+        word.partner_signs = english.partner_signs[word.lemma]
+        word.scales, word.levels = grammar.scales, grammar.levels
+        word.flags |= grammar.flags
+        piece.plain = e.american(english, key if words.uses[k] & p.ALPHANUMERIC else word.key)
+        piece.importance = word.importance
+        piece.uses |= words.uses[k] | p.CAPITALS * words.capitals[k]
+        _spell(piece, spelling)
+        _add_uses(piece, word.flags, known, words.uses[k] & ~p.DRESSED == p.WORD)
+        if not word.flags & r.FUNCTION:
+            _classify_content(word, piece, known)
+
+
+@inlined
+def _spell(piece: Record, spelling: Array) -> None:
+    piece.letters, piece.shift = polynomial(spelling)
+    piece.length, kept = len(spelling), len(spelling) < p.LONGEST_SPELLING
+    for char in spelling:
+        kept &= char < 128
+    for k in range(len(spelling) * kept):
+        piece.spelling[k] = spelling[k]
+
+
+@inlined
+def _add_uses(piece: Record, flags: int, known: int, is_word: bool) -> None:
+    piece.uses |= (
+        p.STOP * (flags & r.STOP != 0)
         | p.NEGATES * (flags & r.NEGATION != 0)
-        | p.CAPITAL * capital
-        | p.CAPITALS * tokens.capitals
+        | p.CAPITAL * (flags & r.CAPITALISED != 0)
         | p.REAL * (known & e.REAL != 0)
         | p.INFINITIVE * (known & e.INFINITIVE != 0)
-        | p.GERUND * (content & (lengths > 4) & np.strings.endswith(letters, b"ing"))
-        | p.LETTER * (is_word & (lengths == 1) & (pieces["spelling"][:, 0] != 0))
-        | p.LONG * (is_word & (lengths > 2))
+        | p.LETTER * (is_word & (piece.length == 1) & (piece.spelling[0] != 0))
+        | p.LONG * (is_word & (piece.length > 2))
     )
-    acronym = (pieces["uses"] & p.CAPITALS != 0) & (lengths > 1) & (lengths <= _LONGEST_ACRONYM)
-    flags |= r.PROPER * (capital & content & (acronym | (known & e.ORDINARY == 0)))
-    unclassed = content & (flags & (r.NOUN | r.VERB | r.MODIFIER) == 0)
-    words["flags"] = flags | unclassed * _PARTS_OF_SPEECH[known & (e.NOUN | e.VERB | e.MODIFIER)]
-    words["lemma"], words["scales"], words["levels"] = lemmas, grammar["scales"], grammar["levels"]
-    return pieces
+
+
+@inlined
+def _classify_content(word: Record, piece: Record, known: int) -> None:
+    if 4 < piece.length < p.LONGEST_SPELLING:
+        i, n, g = piece.spelling[piece.length - 3 : piece.length]
+        piece.uses |= p.GERUND * ((i == _I) & (n == _N) & (g == _G))
+    acronym = piece.uses & p.CAPITALS != 0 and 1 < piece.length <= _LONGEST_ACRONYM
+    if word.flags & r.CAPITALISED and (acronym or not known & e.ORDINARY):
+        word.flags |= r.PROPER
+    if not word.flags & (r.NOUN | r.VERB | r.MODIFIER):
+        word.flags |= _PARTS_OF_SPEECH[known & (e.NOUN | e.VERB | e.MODIFIER)]
 
 
 def _plain_spelling(form: str) -> str:

@@ -11,7 +11,6 @@ import Stemmer
 
 from latalign.arrays import Array
 from latalign.compiled.cosines import unit_vectors
-from latalign.embeddings.english import load_english
 from latalign.hashing import WordNumbers, string_keys
 from latalign.reading import records as r
 from latalign.reading.pieces import PIECE
@@ -82,7 +81,6 @@ def describe_words(
     pieces = np.zeros(0, PIECE)
     if resources.close_reading:
         pieces = describe_closely(spellings, words)
-        words["partner_signs"] = load_english().partner_signs[words["lemma"]]
     return WordFacts(words, units, concepts, pieces)
 
 
