@@ -1,11 +1,14 @@
 """The words met so far, as arrays that only grow, so that other threads can keep reading them."""
 
+import math
+import mmap
 import os
 import threading
+from typing import Any
 
 import numpy as np
 
-from latalign.arrays import Array, aligned, as_bytes
+from latalign.arrays import Array, as_bytes
 from latalign.compiled.cosines import padded
 from latalign.hashing import Strings, add_all, empty_table, find_all, key_table, pack, spare_room
 from latalign.reading import records as r
@@ -28,12 +31,11 @@ class Lexicon:
     def __init__(self, resources: Resources, vocabulary: Vocabulary) -> None:
         self._resources, self._vocabulary = resources, vocabulary
         width = 0 if resources.vectors is None else padded(resources.vectors.dim)
-        # Memory is claimed from the system only as rows are written.
         self._facts = WordFacts(
-            aligned((2 * CAPACITY,), r.TOKEN),
-            aligned((2 * CAPACITY, width), np.int16),
+            _reserved((2 * CAPACITY,), r.TOKEN),
+            _reserved((2 * CAPACITY, width), np.dtype(np.int16)),
             np.empty(0, r.CONCEPT),
-            np.empty(2 * CAPACITY * resources.close_reading, PIECE),
+            _reserved((2 * CAPACITY * resources.close_reading,), PIECE),
         )
         self._keys = np.zeros(0, np.int64)
         self._table = key_table(self._keys, CAPACITY // 2 - 1)
@@ -103,10 +105,19 @@ def _one_of_each(keys: Array) -> Array:
     return places
 
 
+def _reserved(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+    """An array whose memory is claimed only as rows are written, a small page at a time.
+
+    NumPy would ask for huge pages, which a virtual machine can take milliseconds each to find.
+    """
+    size = math.prod(shape) * dtype.itemsize
+    return np.ndarray(shape, dtype, mmap.mmap(-1, size + 1, access=mmap.ACCESS_COPY))
+
+
 def _written_at(array: Array, start: int, rows: Array) -> Array:
     """`array` with `rows` from `start` on, or a longer copy of it if they do not fit."""
     if start + len(rows) > len(array):
-        longer = aligned((2 * (start + len(rows)), *array.shape[1:]), array.dtype)
+        longer = _reserved((2 * (start + len(rows)), *array.shape[1:]), array.dtype)
         longer[:start] = array[:start]
         array = longer
     as_bytes(array)[start : start + len(rows)] = as_bytes(rows)

@@ -300,7 +300,7 @@ def _phrase_keys(phrases: list[tuple[str, ...]]) -> Array:
     words = list(chain.from_iterable(phrases))
     english, short = load_english(), short_keys(string_keys(words)).tolist()
     respelt = dict(zip(english.british.tolist(), english.american.tolist(), strict=True))
-    plain = map(respelt.get, short, short)
+    plain = (respelt.get(key, key) for key in short)
     keys = [0] * len(phrases)
     for k, phrase in enumerate(phrases):
         for word in islice(plain, len(phrase)):
