@@ -45,6 +45,7 @@ def run_match(files: list[list[str]], *options: str) -> tuple[pd.DataFrame, Cost
 def compile_kernels(texts: list[str]) -> None:
     """Enough texts to be indexed, so that no timed run compiles."""
     run_match([texts[:23_000]], "--groups", "--shortlist", "1")
+    run_match([texts[:2000], texts[2000:4000]])
 
 
 def partners(checked: int = CHECKED) -> None:
@@ -53,6 +54,7 @@ def partners(checked: int = CHECKED) -> None:
     compile_kernels(texts)
     rows, cost = run_match([queries, candidates])
     print(f"match, {len(queries):,} against {len(candidates):,} texts: {cost}", flush=True)
+    print(f"  with --no-reasons: {run_match([queries, candidates], '--no-reasons')[1]}", flush=True)
 
     model = load_model()
     found = [

@@ -10,6 +10,7 @@ import logging
 import os
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from scipy.optimize import linear_sum_assignment
 from threadpoolctl import threadpool_limits
 
 import latalign
+from latalign.aligner.batches import batches
 from latalign.arrays import Array
 from latalign.compiled import kernel
 from latalign.data.python_input import as_pairs
@@ -39,6 +41,18 @@ Scorer = Callable[[Pairs], object]
 
 def latalign_scorer(model: Path | str, threads: int = 1) -> Scorer:
     return latalign.load(model, n_jobs=threads).predict
+
+
+def compiled_scorer(pairs: Pairs, threads: int) -> Scorer:
+    """Of pairs already read. It has no serial part, so it shows what the machine's cores give."""
+    model = load_model()
+    corpora = [model._reader.read(batch).corpus for batch in batches(as_pairs(pairs))]
+
+    def score(_: Pairs) -> object:
+        with ThreadPoolExecutor(threads) as pool:
+            return list(pool.map(partial(raw_scores, model._scorer), corpora))
+
+    return score
 
 
 def wordllama_scorer() -> Scorer:
@@ -104,18 +118,25 @@ def scoring(pairs: Pairs, with_transformers: bool) -> None:
             "entailment": partial(latalign_scorer, "entailment"),
             "deep, lexicons": partial(latalign_scorer, trained_deep(Path(folder))),
         }
-        seconds = take_turns(pairs, ours | peers, samples)
+        alone = {
+            "the compiled scorer": partial(compiled_scorer, pairs, 1),
+            "the compiled scorer, two threads": partial(compiled_scorer, pairs, 2),
+        }
+        seconds = take_turns(pairs, alone | ours | peers, samples)
     print(f"scoring {len(pairs):,} pairs, on one thread unless it says two")
     for name, taken in seconds.items():
         ratios = "".join(
             f"  {np.median(seconds[peer] / taken):7.1f}× {peer.split('/')[-1]}"
             for peer in (peers if name in ours else ())
         )
-        print(f"  {name.split('/')[-1]:28}{1e6 * np.median(taken):9.1f} µs a pair{ratios}")
-    gains = seconds["similarity"] / seconds["similarity, two threads"]
-    low, median, high = np.percentile(gains, [25, 50, 75])
-    print(f"  two threads against one: {median:.2f}× (quartiles {low:.2f} and {high:.2f})")
-    print(f"  the serial share, by Amdahl's law: {2 / median - 1:.0%}")
+        print(f"  {name.split('/')[-1]:34}{1e6 * np.median(taken):9.1f} µs a pair{ratios}")
+    for name in ("similarity", "the compiled scorer"):
+        gains = seconds[name] / seconds[f"{name}, two threads"]
+        low, median, high = np.percentile(gains, [25, 50, 75])
+        print(
+            f"  {name}, two threads against one: {median:.2f}× (quartiles {low:.2f} and "
+            f"{high:.2f}), by Amdahl's law a serial share of {2 / median - 1:.0%}"
+        )
 
 
 def gain_matrices(pairs: Pairs) -> list[Array]:
