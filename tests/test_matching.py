@@ -129,7 +129,7 @@ def test_only_the_shortlist_is_scored():
 def test_the_shortlist_grows_only_while_no_partner_stands_out(monkeypatch):
     monkeypatch.setattr(partners, "_TOKENS_FOR_A_SMALL_JOB", 0)
     candidates = [f"item n{k}" for k in range(1000)]
-    order = Retriever(candidates, 1, weighs_words=True).likeliest(["item"], 512, threads=1)[0]
+    order = Retriever(candidates, 1, weighs_words=True).likeliest(["item"], 768, threads=1)[0]
     model = Overlap()
     noise = {candidates[k]: 0.1 * (place % 2) for place, k in enumerate(order[:128])}
     for place, threshold, scored in (

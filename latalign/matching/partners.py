@@ -19,7 +19,8 @@ Identity: TypeAlias = Callable[[Entry], Hashable]
 """What a candidate stands for: its own number, or its category."""
 
 _FIRST_LIST, _LONGEST_LIST = 16, 512
-_GROWTH_OF_A_REORDERED_LIST = 8
+_WIDER_CHOICE, _GROWTH_OF_A_REORDERED_LIST = 1.5, 8
+"""Where the words put a list in order, it is drawn from more candidates and can end sooner."""
 _CLEAR_LEAD = 4.0
 """In standard deviations of the scores at the end of a shortlist."""
 FIRST_LIST_OF_CATEGORIES = 64
@@ -171,8 +172,8 @@ class _Search:
         """For each query, the candidates that may be scored, in that order."""
         if not self.retriever.weighs_words:
             return self.retriever.nearest(queries, self.longest, threads).indices
-        likeliest = self.retriever.likeliest(queries, self.longest, threads)
-        return likeliest[:, : _GROWTH_OF_A_REORDERED_LIST * self.first]
+        likeliest = self.retriever.likeliest(queries, int(_WIDER_CHOICE * self.longest), threads)
+        return likeliest[:, : min(self.longest, _GROWTH_OF_A_REORDERED_LIST * self.first)]
 
     def scores(
         self, scorer: MatchScorer, queries: list[str], proposed: Array, itself: Array
