@@ -19,7 +19,7 @@ from latalign.tables.writing import write_table
 TASKS = ("stsb", "msrp", "semeval-sts", "wang", "mtref", "edinburgh", "sick-sts")
 # The English texts alone are a little too few.
 TASKS += ("snli-partial", "yodaqa-partial", "wqmprop-partial", "stsb-de")
-QUERIES, CANDIDATES, CHECKED = 10_000, 100_000, 400
+QUERIES, CANDIDATES, CHECKED = 10_000, 100_000, 600
 SIZES, SIZE_COMPARED = (20_000, 200_000, 1_000_000), 200_000
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple, cast
 
@@ -53,7 +53,8 @@ class Reader:
         self.glossary = Glossary()
         self.lens: Lens | None = None
         self._lexicon = Lexicon(resources, vocabulary)
-        self._source_values = lru_cache(maxsize=1 << 18)(self._ask_sources)
+        # Not a method, whose cycle would keep a dropped model's lexicon in memory.
+        self._source_values = lru_cache(1 << 18)(partial(_ask_sources, resources, symmetric))
 
     def fitted(self, pairs: Pairs) -> Pairs:
         """The pairs in the form that `read` needs."""
@@ -150,14 +151,15 @@ class Reader:
         values = (self._source_values(x, y) for a, b in sides for x in forms[a] for y in forms[b])
         return np.fromiter(values, np.dtype((np.float32, (width,))), first[-1]), first
 
-    def _ask_sources(self, x: str, y: str) -> tuple[float, ...]:
-        values = []
-        for name, source in self.resources.sources.items():
-            value = (source(x, y) + source(y, x)) / 2 if self.symmetric else source(x, y)
-            if not math.isfinite(value):
-                raise InputError(f"the source '{name}' gave {value} for '{x}' and '{y}'")
-            values.append(value)
-        return tuple(values)
+
+def _ask_sources(resources: Resources, symmetric: bool, x: str, y: str) -> tuple[float, ...]:
+    values = []
+    for name, source in resources.sources.items():
+        value = (source(x, y) + source(y, x)) / 2 if symmetric else source(x, y)
+        if not math.isfinite(value):
+            raise InputError(f"the source '{name}' gave {value} for '{x}' and '{y}'")
+        values.append(value)
+    return tuple(values)
 
 
 def _field_starts(pairs: Pairs, tokens: Scan) -> Array:
