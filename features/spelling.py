@@ -32,9 +32,9 @@ def spelling_overlap(x: Record, y: Record) -> float:
 def _signs(letters: int) -> tuple[int, int]:
     """Two of 64 bits, twice. A word is not in a text whose words lack any of these."""
     mixed = mix(letters, 0)
-    return 1 << (mixed & 63) | 1 << (mixed >> 6 & 63), 1 << (mixed >> 12 & 63) | 1 << (
-        mixed >> 18 & 63
-    )
+    low = 1 << (mixed & 63) | 1 << (mixed >> 6 & 63)
+    high = 1 << (mixed >> 12 & 63) | 1 << (mixed >> 18 & 63)
+    return low, high
 
 
 @inlined

@@ -50,13 +50,11 @@ def describe_closely(tokens: Spellings, words: Array) -> Array:
     as_written = terms.rows[string_keys(tokens.written)]
     rows = np.where(as_written, as_written, terms.rows[words["key"]])
     pieces, spellings, uses = terms.pieces.take(rows), list(forms), np.full(len(forms), p.WORD)
-    for k, flags, value in zip(
-        odd, words["flags"][odd].tolist(), words["value"][odd].tolist(), strict=True
-    ):
+    flags, values = words["flags"][odd].tolist(), words["value"][odd].tolist()
+    for k, own_flags, value in zip(odd, flags, values, strict=True):
         plain = spellings[k] = _plain_spelling(forms[k])
-        uses[k] = _read_characters(forms[k], plain, flags, value, pieces[k]) | p.DRESSED * (
-            plain != forms[k]
-        )
+        dressed = p.DRESSED * (plain != forms[k])
+        uses[k] = dressed | _read_characters(forms[k], plain, own_flags, value, pieces[k])
     described = _Words(
         pack(spellings), uses, tokens.capitals, terms.grammar.take(rows), words, pieces
     )
