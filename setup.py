@@ -9,7 +9,8 @@ SIDE_FOLDERS = ("embeddings", "features", "neural")
 
 folders = {"latalign": "latalign"} | {f"latalign.{name}": name for name in SIDE_FOLDERS}
 for package, folder in list(folders.items()):
-    for marker in sorted((ROOT / folder).glob("*/__init__.py")):
-        folders.setdefault(f"{package}.{marker.parent.name}", f"{folder}/{marker.parent.name}")
+    for marker in sorted((ROOT / folder).glob("*/**/__init__.py")):
+        inner = marker.parent.relative_to(ROOT / folder)
+        folders.setdefault(".".join((package, *inner.parts)), f"{folder}/{inner.as_posix()}")
 
 setup(packages=list(folders), package_dir=folders)

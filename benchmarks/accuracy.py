@@ -18,13 +18,13 @@ import faithfulness
 import results_page
 
 import latalign
-from latalign.comparing.results import Result, figure_in
+from latalign.datasets.catalogue import load_task
+from latalign.evaluation.bench.results import Result, figure_in
 from latalign.features.catalogue import GROUPS
 from latalign.models.file import load_model, save_model
 from latalign.models.measuring import evaluate
 from latalign.models.registry import create
 from latalign.storage import cache_dir, data_dir
-from latalign.tasks.catalogue import load_task
 
 LEXICONS = "vectors+ppdb+wordnet"
 SIAMESE = ("avg", "dan", "rnn", "cnn", "rnn-cnn", "attn1511")

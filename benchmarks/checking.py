@@ -20,13 +20,13 @@ from threadpoolctl import threadpool_limits
 
 from latalign.arrays import Array
 from latalign.checking.model import Checker, builtin_checker
-from latalign.data.dataset import Dataset, Pairs
 from latalign.metrics.class_metrics import calibration_error
 from latalign.metrics.figures import summarize
 from latalign.metrics.statistics import area_under_curve
-from latalign.recipes import check as recipe
-from latalign.recipes.copy_edits import CopyEditor
+from latalign.pairs.dataset import Dataset, Pairs
 from latalign.text.sentences import split_sentences
+from recipes import check as recipe
+from recipes.copy_edits import CopyEditor
 
 CROSS_ENCODER = "cross-encoder/nli-deberta-v3-small"
 SAMPLE = 80

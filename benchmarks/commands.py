@@ -8,7 +8,7 @@ from pathlib import Path
 
 from measuring import Cost, benchmark_pairs, cost_of, splits_of
 
-from latalign.tables.writing import write_table
+from latalign.files.writing import write_table
 
 REPEATS = 5
 SNLI_SIZE = 550_000

@@ -17,11 +17,11 @@ from scoring import CROSS_ENCODER, Pairs, transformer_scorer
 
 import latalign
 from latalign.arrays import Array
+from latalign.datasets.catalogue import load_task
 from latalign.embeddings.context import DEFAULT_ENCODER
 from latalign.evaluation.honest_training import HonestTrainer
 from latalign.models.file import load_model
 from latalign.models.measuring import evaluate
-from latalign.tasks.catalogue import load_task
 
 TRIPLES = Path(__file__).with_name("differences.tsv")
 

@@ -4,13 +4,13 @@ import numpy as np
 import results_page
 
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs
-from latalign.data.python_input import as_pairs
+from latalign.datasets.catalogue import load_task
 from latalign.explanation.alignment import Alignment, Link
 from latalign.models.file import load_model
 from latalign.models.protocol import Model, explainer
 from latalign.models.registry import create
-from latalign.tasks.catalogue import load_task
+from latalign.pairs.dataset import Pairs
+from latalign.pairs.python_input import as_pairs
 
 
 def variance_shares(alignments: list[Alignment]) -> Array:

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 from measuring import Cost, cost_of, hardware, splits_of
 
-from latalign.data.dataset import Pairs
+from latalign.files.writing import write_table
 from latalign.models.file import load_model
-from latalign.tables.writing import write_table
+from latalign.pairs.dataset import Pairs
 
 TASKS = ("stsb", "msrp", "semeval-sts", "wang", "mtref", "edinburgh", "sick-sts")
 # The English texts alone are a little too few.

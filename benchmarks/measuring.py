@@ -11,8 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from latalign.data.dataset import Dataset
-from latalign.tasks.catalogue import load_task
+from latalign.datasets.catalogue import load_task
+from latalign.pairs.dataset import Dataset
 
 # A child inherits its parent's peak memory, so a small process in between does the measuring.
 _MEASURE = """

@@ -16,8 +16,8 @@ from results_page import figure, write
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from latalign import match
-from latalign.tasks.catalogue import load_task
-from latalign.tasks.categories import BANKING77
+from latalign.datasets.catalogue import load_task
+from latalign.datasets.categories import BANKING77
 
 RECORDS = {
     "abt-buy": "Abt-Buy",

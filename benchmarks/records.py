@@ -14,10 +14,10 @@ from measuring import cost_of
 from partners import RECORDS
 from results_page import mean_figure, write
 
-from latalign.data.dataset import Dataset, Splits
+from latalign.datasets.catalogue import load_task
 from latalign.evaluation.honest_training import HonestTrainer
 from latalign.models.measuring import evaluate
-from latalign.tasks.catalogue import load_task
+from latalign.pairs.dataset import Dataset, Splits
 
 SEEDS, FEW_LABELS = range(5), 200
 NO_ANSWERS = {

@@ -21,14 +21,14 @@ from threadpoolctl import threadpool_limits
 
 import latalign
 from latalign.aligner.batches import batches
+from latalign.alignment.assignment import NODE, best_matching, solve
+from latalign.alignment.scoring import raw_scores
 from latalign.arrays import Array
 from latalign.compiled import kernel
-from latalign.data.python_input import as_pairs
 from latalign.embeddings.context import DEFAULT_ENCODER
-from latalign.learning.scoring import raw_scores
 from latalign.models.file import load_model, save_model
 from latalign.models.registry import create
-from latalign.solvers.assignment import NODE, best_matching, solve
+from latalign.pairs.python_input import as_pairs
 
 ROUNDS = 7
 BI_ENCODER_SAMPLE, CROSS_ENCODER_SAMPLE = 512, 192
@@ -161,7 +161,7 @@ def solve_all(gains: Array, shapes: Array, columns: Array, nodes: Array) -> None
 
 
 def solvers(pairs: Pairs) -> None:
-    from latalign.solvers.ilp import solve_ilp
+    from latalign.alignment.ilp import solve_ilp
 
     matrices = gain_matrices(pairs)
     shapes = np.array([gains.shape for gains in matrices])

@@ -11,10 +11,10 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.errors import InputError
+from latalign.files.reading import read_table
+from latalign.files.source import word_lines
 from latalign.progress import Progress, silent
 from latalign.storage import PathLike
-from latalign.tables.reading import read_table
-from latalign.tables.source import word_lines
 from latalign.text.tokenizer import tokenize
 
 _TABLE_ENDINGS = frozenset({".csv", ".tsv", ".xlsx", ".parquet", ".json", ".jsonl"})

@@ -1,6 +1,6 @@
 """What the package itself knows of English words, with no download.
 
-The table is derived from WordNet and PPDB by `latalign.recipes.english`; `english.NOTICE` has their
+The table is derived from WordNet and PPDB by `recipes.english`; `english.NOTICE` has their
 terms. Saved models depend on it, so it never changes: a better one gets a new name.
 """
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from latalign.errors import InputError, warn
+from latalign.files.source import word_lines
 from latalign.storage import PathLike
-from latalign.tables.source import word_lines
 from latalign.text.forms import MAX_TOKEN_CHARACTERS, normalize
 
 WordPair = tuple[str, str]
@@ -144,8 +144,8 @@ def find_delimiter(path: Path) -> str | None:
 
 
 def _structured_rows(path: Path) -> Iterator[Row]:
-    from latalign.tables.cells import text_of
-    from latalign.tables.reading import read_table
+    from latalign.files.cells import text_of
+    from latalign.files.reading import read_table
 
     table = read_table(path, header=False)
     # JSON objects and Parquet files name their columns whatever is asked.

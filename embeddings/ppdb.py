@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from latalign.download import fetch
 from latalign.embeddings import glossary
 from latalign.embeddings.cache import Content, ResourceCache, fingerprint_of
 from latalign.embeddings.glossary import WordPair
 from latalign.embeddings.packed import PackedLists, WordIndex, pack_lists, pack_words
 from latalign.errors import InputError
+from latalign.files.download import fetch
+from latalign.files.source import word_lines
 from latalign.storage import PathLike
-from latalign.tables.source import word_lines
 from latalign.text.forms import normalize
 
 XL_NAME = "ppdb/ppdb-xl.txt"

@@ -13,8 +13,8 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.embeddings.needs_gensim import require_gensim
 from latalign.errors import InputError
+from latalign.files.source import STRAY, Source
 from latalign.storage import PathLike, atomic_path
-from latalign.tables.source import STRAY, Source
 
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 _HEADER = re.compile(r"\s*([0-9]{1,18})[ \t]+([0-9]{1,5})\s*")

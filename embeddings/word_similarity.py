@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latalign.download import fetch
 from latalign.embeddings.glossary import table_rows
 from latalign.embeddings.vectors import WordVectors
 from latalign.errors import InputError
-from latalign.tables.cells import number_of
+from latalign.files.cells import number_of
+from latalign.files.download import fetch
 from latalign.text.forms import normalize
 
 _SOURCE = (

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from latalign.download import fetch
 from latalign.embeddings.cache import Content, ResourceCache
 from latalign.embeddings.packed import PackedLists, WordIndex
+from latalign.files.download import fetch
 from latalign.storage import PathLike, data_dir
 
 ZIP_NAME = "wordnet/wordnet.zip"

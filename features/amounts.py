@@ -6,7 +6,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.features.fields import OF_AMOUNTS, in_order
-from latalign.reading import records as r
+from latalign.reading import layouts as r
 from latalign.reading import units as u
 from latalign.reading.lens import Tokens
 

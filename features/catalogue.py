@@ -5,7 +5,7 @@ from latalign.features.links import LINK
 from latalign.features.rows import FAMILY_SIZE, Feature
 from latalign.features.unaligned import SIDES, UNALIGNED
 from latalign.features.whole_pair import WHOLE_PAIR
-from latalign.reading import records as r
+from latalign.reading import layouts as r
 from latalign.reading.lens import Lens
 
 FEATURE_COUNT = WHOLE_PAIR.first + FAMILY_SIZE

@@ -12,12 +12,12 @@ import numpy as np
 from scipy import linalg, sparse, special
 
 from latalign.arrays import Array
-from latalign.data.categories import Example
-from latalign.data.dataset import Pairs
-from latalign.data.fields import Fields
 from latalign.embeddings.pooled import cosines, count_words, pooled_units
+from latalign.pairs.categories import Example
+from latalign.pairs.dataset import Pairs
+from latalign.pairs.fields import Fields
+from latalign.reading.layouts import Cues
 from latalign.reading.lens import Cue, Tokens, View
-from latalign.reading.records import Cues
 
 MOST_CATEGORIES = 1000
 """With more, too few landmarks fall to each to say anything that the nearest example does not."""

@@ -12,8 +12,8 @@ from latalign.features.meanings import prefetch_relations, relate_meanings, take
 from latalign.features.relations import Join, relate_words
 from latalign.features.rows import clip, has, larger, note_cell
 from latalign.features.spelling import relate_compounds
-from latalign.reading import records as r
-from latalign.reading.records import Corpus, Pair
+from latalign.reading import layouts as r
+from latalign.reading.layouts import Corpus, Pair
 
 _NEGATION_REACH = 3
 _MEAN_SCALE = 1 << 16

@@ -11,8 +11,8 @@ from latalign.arrays import Array
 from latalign.compiled import inlined, subroutine
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.rows import has
-from latalign.reading import records as r
-from latalign.reading.records import Cues, Pair
+from latalign.reading import layouts as r
+from latalign.reading.layouts import Cues, Pair
 
 STANDINGS = ("matched", "matched in another field", "linked to a different word", "unaligned")
 _MATCHED, _ELSEWHERE, _DIFFERENT, _UNALIGNED = range(len(STANDINGS))

@@ -15,9 +15,9 @@ from latalign.features.rows import FAMILY_SIZE, Family, emit, has
 from latalign.features.spelling import spelling_overlap
 from latalign.features.unaligned import UNALIGNED, side_of
 from latalign.features.whole_pair import WHOLE_PAIR
-from latalign.reading import records as r
+from latalign.reading import layouts as r
 from latalign.reading import units as u
-from latalign.reading.records import Pair
+from latalign.reading.layouts import Pair
 from latalign.reading.terms import FIRST_OPPOSED_SCALE
 
 _STRESSED = ", in texts otherwise alike"

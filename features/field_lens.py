@@ -8,12 +8,13 @@ from typing import Any, Self, cast
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs
-from latalign.data.field_columns import listed
-from latalign.data.fields import Fields, RecordText
 from latalign.errors import InputError, warn
 from latalign.features import fields as features
 from latalign.features.amounts import amount_cues, find_amounts
+from latalign.pairs.dataset import Pairs
+from latalign.pairs.field_columns import listed
+from latalign.pairs.fields import Fields, RecordText
+from latalign.reading.layouts import Cues
 from latalign.reading.lens import Cue, Tokens, View
 from latalign.reading.record_spelling import (
     BUCKETS,
@@ -23,7 +24,6 @@ from latalign.reading.record_spelling import (
     compare,
     field_at,
 )
-from latalign.reading.records import Cues
 
 
 class FieldLens:

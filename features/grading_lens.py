@@ -13,13 +13,13 @@ from typing import Any, Self
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs
-from latalign.data.references import question_of
 from latalign.hashing import string_keys
-from latalign.reading import records as r
+from latalign.pairs.dataset import Pairs
+from latalign.pairs.references import question_of
+from latalign.reading import layouts as r
+from latalign.reading.layouts import Cues
 from latalign.reading.lens import Cue, Tokens, View
 from latalign.reading.questions import Asked, QuestionLens, without_question
-from latalign.reading.records import Cues
 from latalign.text.forms import token_form
 from latalign.text.tokenizer import tokenize
 

@@ -18,8 +18,8 @@ from latalign.features.rows import (
     set_scales,
 )
 from latalign.features.spelling import spelling_overlap
-from latalign.reading import records as r
-from latalign.reading.records import Pair
+from latalign.reading import layouts as r
+from latalign.reading.layouts import Pair
 
 LINK = Family(0)
 

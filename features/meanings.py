@@ -6,8 +6,8 @@ from latalign.compiled.prefetch import prefetch
 from latalign.embeddings.english import Relations, place_of
 from latalign.features.links import neighbour_similarity
 from latalign.features.rows import has, note_cell
-from latalign.reading import records as r
-from latalign.reading.records import Pair
+from latalign.reading import layouts as r
+from latalign.reading.layouts import Pair
 from latalign.reading.terms import FIRST_OPPOSED_SCALE
 
 _LEAST_IMPORTANCE_OF_A_VALUE = 0.7

@@ -2,8 +2,8 @@
 
 from latalign.compiled import subroutine
 from latalign.features.rows import has
-from latalign.reading import records as r
-from latalign.reading.records import Pair
+from latalign.reading import layouts as r
+from latalign.reading.layouts import Pair
 from latalign.reading.terms import POSSIBILITY
 
 _LONGEST_SCOPE = 5

@@ -2,7 +2,7 @@
 
 from latalign.arrays import Array
 from latalign.compiled import inlined, subroutine
-from latalign.reading.records import Pair
+from latalign.reading.layouts import Pair
 
 _NONE = -1
 

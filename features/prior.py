@@ -5,7 +5,7 @@ from typing import NamedTuple
 from latalign.compiled import inlined
 from latalign.features.links import neighbour_similarity, position_gap
 from latalign.features.rows import has
-from latalign.reading.records import FUNCTION, Pair
+from latalign.reading.layouts import FUNCTION, Pair
 
 
 class Prior(NamedTuple):

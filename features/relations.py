@@ -7,7 +7,7 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.compiled import inlined, subroutine
 from latalign.hashing import mix
-from latalign.reading.records import HYPERNYM, HYPONYM, MOST_OFFERS, Pair
+from latalign.reading.layouts import HYPERNYM, HYPONYM, MOST_OFFERS, Pair
 
 _BUCKETS = 2048
 _OFFER = np.dtype([("key", np.int64), ("token", np.int32), ("next", np.int32)])

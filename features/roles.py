@@ -6,8 +6,8 @@ have each other's place, and that changes the meaning unless the pivot M says ot
 
 from latalign.compiled import subroutine
 from latalign.features.rows import has
-from latalign.reading import records as r
-from latalign.reading.records import Pair
+from latalign.reading import layouts as r
+from latalign.reading.layouts import Pair
 
 _NONE = -1
 _UNORDERED = r.ARTICLE | r.BE | r.PUNCTUATION

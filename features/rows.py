@@ -11,7 +11,7 @@ import numpy as np
 
 from latalign.arrays import Record
 from latalign.compiled import inlined
-from latalign.reading.records import Pair
+from latalign.reading.layouts import Pair
 
 Number = TypeVar("Number", int, float)
 

@@ -8,7 +8,7 @@ from numba import types
 from latalign.arrays import Record
 from latalign.compiled import inlined, intrinsic, subroutine
 from latalign.hashing import mix
-from latalign.reading.records import COMPOUND, Pair
+from latalign.reading.layouts import COMPOUND, Pair
 
 _HYPHEN = np.uint64(ord("-"))
 

@@ -14,8 +14,8 @@ from latalign.features.rows import (
     has,
     set_scales,
 )
-from latalign.reading import records as r
-from latalign.reading.records import Pair
+from latalign.reading import layouts as r
+from latalign.reading.layouts import Pair
 
 UNALIGNED = Family(1)
 SIDES = ("unaligned", "unaligned in a", "unaligned in b")

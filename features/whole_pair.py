@@ -6,8 +6,8 @@ from latalign.arrays import Record
 from latalign.compiled import inlined, subroutine
 from latalign.features.links import one_text_negated
 from latalign.features.rows import SCALE_COUNT, Family, begin, emit, has, larger
-from latalign.reading import records as r
-from latalign.reading.records import Pair
+from latalign.reading import layouts as r
+from latalign.reading.layouts import Pair
 
 WHOLE_PAIR = Family(4)
 

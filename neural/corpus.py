@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs
+from latalign.pairs.dataset import Pairs
 from latalign.progress import Progress, silent
 from latalign.text.tokenizer import tokenize
 from latalign.text.wordlists import STOP_WORDS

@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from latalign.data.dataset import Kind
 from latalign.errors import InputError
 from latalign.neural.settings import SiameseSettings
+from latalign.pairs.dataset import Kind
 
 
 class Architecture(NamedTuple):

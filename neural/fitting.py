@@ -6,8 +6,6 @@ from functools import partial
 import numpy as np
 import torch
 
-from latalign.data.dataset import Dataset, Target
-from latalign.data.splits import query_numbers
 from latalign.embeddings.vectors import WordVectors
 from latalign.metrics.figures import selection_score
 from latalign.neural.batches import Batcher
@@ -20,6 +18,8 @@ from latalign.neural.predictor import Predictor
 from latalign.neural.prescoring import Prescorer, Shortlist
 from latalign.neural.training import SiameseTrainer
 from latalign.neural.vocabulary import Vocabulary
+from latalign.pairs.dataset import Dataset, Target
+from latalign.pairs.splits import query_numbers
 from latalign.progress import Progress
 from latalign.text.tokenizer import MAX_TOKENS
 

@@ -8,9 +8,6 @@ from typing import Any, Self
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset, Pairs, Target
-from latalign.data.origin import Origin
-from latalign.data.splits import hold_out
 from latalign.embeddings.vectors import WordVectors, load_vectors
 from latalign.errors import InputError, warn
 from latalign.models.protocol import Model, State
@@ -22,6 +19,9 @@ from latalign.neural.predictor import Predictor
 from latalign.neural.runtime import choose_device, running, seeded
 from latalign.neural.saving import predictor_state, restore_predictor
 from latalign.neural.settings import SiameseSettings
+from latalign.pairs.dataset import Dataset, Pairs, Target
+from latalign.pairs.origin import Origin
+from latalign.pairs.splits import hold_out
 from latalign.progress import Progress, silent
 from latalign.text.tokenizer import MAX_TOKENS, check_lengths
 

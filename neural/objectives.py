@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from latalign.arrays import Array
-from latalign.data.dataset import Target
+from latalign.pairs.dataset import Target
 
 _MOST_INTEGER_LEVELS = 11
 _LEVELS_OF_OTHER_SCALES = 6

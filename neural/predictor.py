@@ -7,7 +7,6 @@ import numpy as np
 import torch
 
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs, Target
 from latalign.neural.batches import Batcher, scoring_batches
 from latalign.neural.corpus import read_corpus
 from latalign.neural.design import Architecture, Recipe
@@ -16,6 +15,7 @@ from latalign.neural.objectives import objective_for
 from latalign.neural.prescoring import Prescorer, Shortlist
 from latalign.neural.runtime import arithmetic
 from latalign.neural.vocabulary import Vocabulary
+from latalign.pairs.dataset import Pairs, Target
 from latalign.text.tokenizer import MAX_TOKENS
 
 _SCORING_BATCH = 128

@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs
 from latalign.models.overlap import Bm25
 from latalign.models.protocol import State
 from latalign.neural.batches import by_query
+from latalign.pairs.dataset import Pairs
 
 _PAIRS_TO_STANDARDISE_BY = 10_000
 

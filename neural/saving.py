@@ -5,7 +5,6 @@ import json
 import numpy as np
 import torch
 
-from latalign.data.dataset import Target
 from latalign.embeddings.vectors import load_vectors
 from latalign.errors import InputError
 from latalign.models.protocol import State
@@ -17,6 +16,7 @@ from latalign.neural.predictor import Predictor
 from latalign.neural.prescoring import Prescorer
 from latalign.neural.runtime import seeded
 from latalign.neural.vocabulary import Vocabulary
+from latalign.pairs.dataset import Target
 from latalign.text.tokenizer import TOKENIZER_VERSION
 
 _WEIGHTS = "network."

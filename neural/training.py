@@ -9,13 +9,13 @@ import torch
 from torch import nn
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset
 from latalign.errors import InputError
 from latalign.neural.batches import Batcher, query_batches, shuffled_batches
 from latalign.neural.design import Recipe
 from latalign.neural.network import SiameseNetwork
 from latalign.neural.objectives import objective_for
 from latalign.neural.runtime import arithmetic
+from latalign.pairs.dataset import Dataset
 from latalign.progress import Progress
 
 _BATCHES_SORTED_TOGETHER = 4

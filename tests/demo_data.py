@@ -5,7 +5,7 @@ import random
 import numpy as np
 
 from latalign import AlignmentClassifier, AlignmentRanker, AlignmentRegressor
-from latalign.tasks.catalogue import load_task
+from latalign.datasets.catalogue import load_task
 
 _SPLITS = load_task("demo")
 PAIRS, DEV, TEST = (list(zip(part.pairs.a, part.pairs.b, strict=True)) for part in _SPLITS)

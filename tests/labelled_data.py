@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from latalign.data.dataset import Dataset, GoldLinks, Pairs, Target
+from latalign.pairs.dataset import Dataset, GoldLinks, Pairs, Target
 
 
 def distinct_pairs(count):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.models.registry import create
+from latalign.pairs.dataset import Dataset, Pairs, Target
 
 METHODS = ("avg", "dan", "rnn", "cnn", "rnn-cnn", "attn1511")
 KINDS = ("similarity", "classification", "ranking")

@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from latalign.data import pair_tables
-from latalign.data.dataset import Pairs
 from latalign.models.file import load_model
+from latalign.pairs import pair_tables
+from latalign.pairs.dataset import Pairs
 
 A, B = "A man plays a guitar", "A person is playing an instrument"
 

@@ -24,8 +24,8 @@ from demo_data import (
 
 from latalign import AlignmentRegressor, InputError, load
 from latalign.aligner import batches
-from latalign.data.python_input import as_pairs
 from latalign.explanation.summary import summary
+from latalign.pairs.python_input import as_pairs
 from latalign.reading import lexicon
 
 KINDS = ("similarity", "classification", "ranking")

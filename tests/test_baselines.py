@@ -7,14 +7,14 @@ from pytest import approx
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
 
-from latalign.data.dataset import Dataset, Pairs, Target
+from latalign.datasets.catalogue import load_task
 from latalign.errors import InputError
 from latalign.metrics.figures import measure
 from latalign.models.file import load_model, save_model
 from latalign.models.measuring import evaluate
 from latalign.models.overlap import Bm25, CharTfIdf, TfIdf
 from latalign.models.registry import create
-from latalign.tasks.catalogue import load_task
+from latalign.pairs.dataset import Dataset, Pairs, Target
 
 every_baseline = pytest.mark.parametrize("method", ["tfidf", "char-tfidf", "bm25", "cosine"])
 

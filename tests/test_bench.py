@@ -18,14 +18,14 @@ from sklearn.preprocessing import FunctionTransformer
 
 import latalign
 from latalign.api.bench import bench
-from latalign.comparing.contenders import Variant
-from latalign.comparing.run_store import RunStore
-from latalign.comparing.runs import Run
-from latalign.data.splits import sample
+from latalign.datasets.catalogue import TASKS, load_task
 from latalign.errors import InputError, LatalignError, LatalignWarning
+from latalign.evaluation.bench.contenders import Variant
+from latalign.evaluation.bench.run_store import RunStore
+from latalign.evaluation.bench.runs import Run
 from latalign.models.measuring import evaluate
 from latalign.models.registry import create
-from latalign.tasks.catalogue import TASKS, load_task
+from latalign.pairs.splits import sample
 
 DEMO = load_task("demo")
 GOLD = {

@@ -4,7 +4,7 @@ import socket
 import pytest
 from dask_cluster import cluster  # noqa: F401
 
-import latalign.cluster
+import latalign.streaming.cluster
 
 BENCH = ("bench", "--task", "demo", "--method", "bm25")
 
@@ -35,7 +35,7 @@ def refusing_address():
 
 
 def test_an_absent_scheduler_is_named(cli, monkeypatch, refusing_address):
-    monkeypatch.setattr(latalign.cluster, "SECONDS_TO_CONNECT", 0.3)
+    monkeypatch.setattr(latalign.streaming.cluster, "SECONDS_TO_CONNECT", 0.3)
     result = cli(*BENCH, "--store", "runs", "--scheduler", refusing_address)
     assert result.code == 1
     assert f"cannot reach a Dask scheduler at {refusing_address}" in result.err

@@ -3,10 +3,10 @@ import pytest
 from demo_data import DEV, DEV_SCORES, PAIRS, SCORES, TEST, TEST_SCORES, pairs_with_ties
 
 from latalign import load
+from latalign.datasets.catalogue import load_task
 from latalign.embeddings.wordnet import find_wordnet
 from latalign.models.file import BUILTIN_MODEL
-from latalign.recipes import similarity as builtin
-from latalign.tasks.catalogue import load_task
+from recipes import similarity as builtin
 
 MODEL = load()
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from latalign import load
+from latalign.datasets.catalogue import load_task
 from latalign.models.file import NAMED_MODELS, load_model
 from latalign.models.measuring import evaluate
-from latalign.tasks.catalogue import load_task
 
 MODEL = load("entailment")
 

@@ -10,12 +10,12 @@ from sklearn.kernel_ridge import KernelRidge
 from test_matching import Overlap, random_texts
 
 from latalign import load, match
-from latalign.data.categories import Example
+from latalign.datasets.catalogue import load_task
+from latalign.datasets.categories import hard_pairs
 from latalign.embeddings.pooled import cosines, count_words, pooled_units
 from latalign.features import category_lens
 from latalign.matching.categories import SAME_CATEGORY
-from latalign.tasks.catalogue import load_task
-from latalign.tasks.categories import hard_pairs
+from latalign.pairs.categories import Example
 
 # Each desk takes topics that have nothing in common, so only the labels can tell.
 DESKS = {

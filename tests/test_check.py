@@ -14,9 +14,9 @@ import latalign
 from latalign import InputError, check
 from latalign.checking import limits, sources
 from latalign.checking.model import builtin_checker
-from latalign.data.dataset import Pairs
 from latalign.errors import LatalignWarning
 from latalign.models.file import NAMED_MODELS
+from latalign.pairs.dataset import Pairs
 
 ANSWER = """Zolvex treats high blood pressure.
 

@@ -12,7 +12,7 @@ from dask_cluster import cluster  # noqa: F401
 from headless import chromium
 
 from latalign import check
-from latalign.data import pair_tables
+from latalign.pairs import pair_tables
 
 GOOD = "Zolvex is used to treat high blood pressure."
 BAD = "Adults take 50 mg once a day."

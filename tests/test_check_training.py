@@ -13,11 +13,11 @@ from latalign import InputError, check
 from latalign.checking import costs
 from latalign.checking.model import builtin_checker
 from latalign.checking.training import judged_words
-from latalign.data.dataset import Pairs
-from latalign.data.judgements import judged
-from latalign.data.origin import Origin
+from latalign.datasets.catalogue import load_task
 from latalign.metrics.figures import summarize
-from latalign.tasks.catalogue import load_task
+from latalign.pairs.dataset import Pairs
+from latalign.pairs.judgements import judged
+from latalign.pairs.origin import Origin
 
 
 def house_rules(seed):

@@ -12,9 +12,9 @@ from difference_cases import CASES
 from scipy import constants
 
 from latalign import load
-from latalign.data.python_input import as_pairs
 from latalign.embeddings.english import load_english
 from latalign.models.file import load_model
+from latalign.pairs.python_input import as_pairs
 
 MODEL = load_model()
 

@@ -9,11 +9,11 @@ import pytest
 from demo_data import TEST, fitted
 
 from latalign import load
-from latalign.data.dataset import Pairs
 from latalign.embeddings import context
 from latalign.embeddings.context import load_encoder
 from latalign.embeddings.encoder_conventions import find_conventions
 from latalign.errors import InputError
+from latalign.pairs.dataset import Pairs
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")

@@ -5,13 +5,13 @@ import random
 import numpy as np
 import pytest
 
-from latalign.data.dataset import Pairs
+from latalign.datasets.catalogue import load_task
 from latalign.embeddings.pooled import count_words
 from latalign.embeddings.subwords import SubwordVectors
 from latalign.matching.coverage import WordingBuilder, coverage
 from latalign.matching.retriever import Retriever
 from latalign.models.file import load_model
-from latalign.tasks.catalogue import load_task
+from latalign.pairs.dataset import Pairs
 from latalign.text.tokenizer import tokenize
 
 PAIRS = load_task("demo").train.pairs

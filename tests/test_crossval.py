@@ -7,10 +7,10 @@ import pytest
 from scipy import stats
 from sklearn.metrics import precision_recall_curve, precision_score, recall_score
 
-from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.errors import InputError
 from latalign.evaluation.crossval import CrossValidation, cross_validate, share_interval
 from latalign.evaluation.thresholds import operating_point, threshold_for
+from latalign.pairs.dataset import Dataset, Pairs, Target
 
 TWO_CLASSES = Target("classification", classes=("no", "yes"), positive=1)
 

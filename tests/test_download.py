@@ -7,11 +7,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from latalign import download
-from latalign.download import fetch
+from latalign.datasets.catalogue import TASKS
+from latalign.datasets.task import DataFile
 from latalign.errors import InputError, LatalignError, LatalignWarning
-from latalign.tasks.catalogue import TASKS
-from latalign.tasks.task import DataFile
+from latalign.files import download
+from latalign.files.download import fetch
 
 BODY = b"sofa couch\n" * 20_000
 CHECKSUM = "sha256:" + hashlib.sha256(BODY).hexdigest()

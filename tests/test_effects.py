@@ -16,7 +16,7 @@ from latalign import AlignmentRegressor, InputError, load
 from latalign.errors import LatalignWarning
 from latalign.explanation.groups import GROUP_MEANINGS
 from latalign.features.catalogue import FEATURES, GROUPS
-from latalign.reports.feature_page import feature_page
+from recipes.feature_page import feature_page
 
 FIRST_BUILT_IN = Path(__file__).with_name("saved_models") / "first-built-in" / "similarity.latalign"
 trained = cache(fitted)
@@ -117,5 +117,5 @@ def test_every_feature_and_group_has_a_meaning_of_one_sentence():
 
 def test_the_page_of_features_is_current():
     page = Path(__file__).parents[1] / "docs" / "features.md"
-    advice = "run: python -m latalign.reports.feature_page > docs/features.md"
+    advice = "run: python -m recipes.feature_page > docs/features.md"
     assert page.read_text(encoding="utf-8") == feature_page(), advice

@@ -8,11 +8,11 @@ from demo_data import AWKWARD, PAIRS, SCORES, TEST, fitted
 
 from latalign import AlignmentRegressor, InputError, load
 from latalign.compiled.cosines import UNIT
-from latalign.data.python_input import as_pairs
 from latalign.embeddings.wordnet import find_wordnet
 from latalign.features.catalogue import FEATURES, GROUPS
 from latalign.features.prior import Prior
 from latalign.gold_links.grid import compare
+from latalign.pairs.python_input import as_pairs
 
 
 def with_every_weight_set(**settings):

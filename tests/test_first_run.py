@@ -4,9 +4,9 @@ import pytest
 from numba import typeof
 
 import latalign
-from latalign.data.python_input import as_pairs
-from latalign.learning import inference
-from latalign.learning.dry_run import score_nothing
+from latalign.alignment import inference
+from latalign.alignment.dry_run import score_nothing
+from latalign.pairs.python_input import as_pairs
 
 PAIRS = [("a cat", "a dog"), ("a cat", "the cat"), ("rain", "two trains"), ("sun", "sun")]
 

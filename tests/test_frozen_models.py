@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from latalign.data.python_input import as_pairs
 from latalign.models.file import load_model, save_model
+from latalign.pairs.python_input import as_pairs
 
 FROZEN = sorted(
     path

@@ -11,11 +11,11 @@ from demo_data import PAIRS, SCORES, TEST, classes_of, fitted
 from scipy.optimize import linear_sum_assignment
 
 from latalign import AlignmentClassifier, AlignmentRegressor, InputError
-from latalign.data.python_input import as_pairs
 from latalign.learning import objectives
 from latalign.learning.heads import _best_cutoffs
 from latalign.learning.latent_step import EXAMPLE, latent_steps
 from latalign.learning.learner import Learner
+from latalign.pairs.python_input import as_pairs
 
 WORDS = ["ant", "bee", "cow", "doe", "eel", "fox", "gnu", "hen"]
 

@@ -12,8 +12,8 @@ from latalign import AlignmentRegressor, InputError, load
 from latalign.embeddings.glossary import read_glossary
 from latalign.embeddings.vectors import load_vectors
 from latalign.errors import LatalignWarning
-from latalign.tables import cells, delimited, parquet, source
-from latalign.tables.reading import read_table
+from latalign.files import cells, delimited, parquet, source
+from latalign.files.reading import read_table
 
 LIMIT = 5000
 MARKS = "\u0301\u0316" * 200_000

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import latalign
-from latalign.data.dataset import Dataset, GoldLinks, Pairs, Target
+from latalign.datasets.catalogue import load_task
 from latalign.errors import InputError
 from latalign.gold_links import prior, training
 from latalign.gold_links.cues import Cue
@@ -20,7 +20,7 @@ from latalign.models.file import fingerprint, load_model, save_model
 from latalign.models.measuring import evaluate
 from latalign.models.protocol import Explains
 from latalign.models.registry import create
-from latalign.tasks.catalogue import load_task
+from latalign.pairs.dataset import Dataset, GoldLinks, Pairs, Target
 
 WORDS = "farmer river engine window garden doctor ticket planet candle market violin winter".split()  # noqa: SIM905
 # No similarity source knows these, so they can only be learnt from the links.

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from latalign.tasks.catalogue import load_task
+from latalign.datasets.catalogue import load_task
 
 BM25 = Path(__file__).parent / "saved_models/format-1/bm25-ranking.latalign"
 FAQ = """id,question,answer

@@ -10,15 +10,15 @@ from dask_cluster import cluster  # noqa: F401
 from test_matching import Overlap
 
 from latalign import match
-from latalign.cluster import Workers
+from latalign.datasets.catalogue import load_task
+from latalign.files.table import Table
 from latalign.matching import groups, job, partners, retriever
 from latalign.matching.job import Job
 from latalign.matching.options import Options
 from latalign.matching.preparing import prepare
 from latalign.matching.retriever import Retriever
 from latalign.matching.text_columns import Source
-from latalign.tables.table import Table
-from latalign.tasks.catalogue import load_task
+from latalign.streaming.cluster import Workers
 
 
 @pytest.fixture

@@ -12,7 +12,6 @@ from threadpoolctl import threadpool_info
 
 from latalign import load
 from latalign.api.match import match
-from latalign.data.dataset import Pairs, Target
 from latalign.errors import InputError, LatalignWarning
 from latalign.matching import exact_search, partners
 from latalign.matching.exact_search import largest, ranking
@@ -20,6 +19,7 @@ from latalign.matching.linkage import WITNESSES
 from latalign.matching.retriever import Retriever
 from latalign.models.file import load_model
 from latalign.models.settings import Settings
+from latalign.pairs.dataset import Pairs, Target
 
 
 class Overlap:

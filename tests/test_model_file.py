@@ -8,11 +8,11 @@ import safetensors
 import safetensors.numpy
 
 from latalign import InputError, load
-from latalign.data.python_input import as_pairs
 from latalign.embeddings.wordnet import find_wordnet
 from latalign.errors import LatalignWarning
 from latalign.models import file as model_file
 from latalign.models.file import BUILTIN_MODEL, FORMAT_VERSION, load_model, save_model
+from latalign.pairs.python_input import as_pairs
 
 SAVED = Path(__file__).with_name("saved_models")
 RELEASED = sorted(SAVED.glob("format-*/*.latalign"))

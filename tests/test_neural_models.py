@@ -11,12 +11,12 @@ pytest.importorskip("torch")
 import torch
 from neural_data import KINDS, METHODS, pairs_of, trained, write_vectors
 
-from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.errors import InputError, LatalignWarning
 from latalign.metrics.figures import selection_score
 from latalign.models.file import fingerprint, load_model, save_model
 from latalign.models.registry import create
 from latalign.neural.encoders import ENCODERS
+from latalign.pairs.dataset import Dataset, Pairs, Target
 
 BATCH_TOLERANCE = 1e-5
 FAST = {"rate": 0.02, "batch_size": 32, "epoch_share": 1}

@@ -11,7 +11,6 @@ pytest.importorskip("torch")
 import torch
 from neural_data import write_vectors
 
-from latalign.data.dataset import Pairs
 from latalign.embeddings.vectors import load_vectors
 from latalign.errors import InputError
 from latalign.neural import batches
@@ -24,6 +23,7 @@ from latalign.neural.prescoring import Shortlist
 from latalign.neural.settings import SiameseSettings
 from latalign.neural.texts import Texts
 from latalign.neural.vocabulary import Vocabulary
+from latalign.pairs.dataset import Pairs
 
 LENGTHS = [3, 1, 7, 3, 2]
 

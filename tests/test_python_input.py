@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from latalign.data.python_input import as_dataset, as_pairs
 from latalign.errors import InputError
+from latalign.pairs.python_input import as_dataset, as_pairs
 
 PAIRS = [("a cat sat", "a cat sat down"), ("rain fell", "pay the bill"), ("NA", "")]
 

@@ -16,14 +16,14 @@ from made_up_alignments import build, tokens
 from latalign import AlignmentClassifier, load
 from latalign.aligner import model as aligner
 from latalign.aligner.differences import from_links
-from latalign.data.dataset import Target
-from latalign.data.python_input import as_pairs
 from latalign.explanation.difference import Difference
 from latalign.explanation.numbers import rounded_to_sum
 from latalign.explanation.summary import summary
 from latalign.learning import objectives
 from latalign.learning.heads import Head
 from latalign.learning.points import exchange
+from latalign.pairs.dataset import Target
+from latalign.pairs.python_input import as_pairs
 
 FIRST_BUILT_IN = Path(__file__).with_name("saved_models") / "first-built-in" / "similarity.latalign"
 

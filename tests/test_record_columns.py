@@ -8,13 +8,13 @@ import warnings
 import pandas as pd
 import pytest
 
-from latalign.data.fields import RecordText
-from latalign.data.layout import Layout
-from latalign.data.origin import Origin
-from latalign.data.pair_tables import read_pairs
-from latalign.data.python_input import as_pairs
-from latalign.data.references import Reference
 from latalign.errors import InputError
+from latalign.pairs.fields import RecordText
+from latalign.pairs.layout import Layout
+from latalign.pairs.origin import Origin
+from latalign.pairs.pair_tables import read_pairs
+from latalign.pairs.python_input import as_pairs
+from latalign.pairs.references import Reference
 
 
 def table(header):

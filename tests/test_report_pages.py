@@ -9,13 +9,13 @@ import pytest
 from headless import chromium
 
 from latalign.api.match import match
-from latalign.data.dataset import Dataset, GoldLinks, Pairs, Target
+from latalign.datasets.catalogue import load_task
 from latalign.models.file import fingerprint, load_model
 from latalign.models.measuring import outputs_of
 from latalign.models.registry import create
+from latalign.pairs.dataset import Dataset, GoldLinks, Pairs, Target
 from latalign.reports import pair_table
 from latalign.reports.evaluation_page import write_evaluation_page
-from latalign.tasks.catalogue import load_task
 
 HOSTILE = "</script><img src=x onerror=\"document.title='run'\"> a &amp; b <!-- 'c'"
 

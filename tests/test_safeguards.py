@@ -9,10 +9,10 @@ from demo_data import PAIRS, SCORES, TEST, TEST_SCORES
 from sklearn.model_selection import cross_val_score
 
 from latalign import AlignmentRegressor, InputError, load
-from latalign.data.layout import Layout
-from latalign.data.pair_tables import read_pairs
-from latalign.data.user_files import Meaning, read_labelled
 from latalign.errors import LatalignWarning
+from latalign.pairs.layout import Layout
+from latalign.pairs.pair_tables import read_pairs
+from latalign.pairs.user_files import Meaning, read_labelled
 
 
 def write(name, pairs=PAIRS, labels=SCORES, **more):

@@ -133,7 +133,7 @@ def test_a_pair_counts_by_its_weight(method):
 def test_a_weighted_baseline_is_weighted_least_squares():
     weights = np.random.default_rng(0).exponential(size=len(PAIRS))
     model = AlignmentRegressor("cosine").fit(PAIRS, SCORES, sample_weight=weights).model_
-    cosines = model._raw(latalign.data.python_input.as_pairs(PAIRS))
+    cosines = model._raw(latalign.pairs.python_input.as_pairs(PAIRS))
     oracle = LinearRegression().fit(cosines[:, None], SCORES, sample_weight=weights)
     np.testing.assert_allclose(model._line, [oracle.intercept_, *oracle.coef_])
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 from dask_cluster import cluster  # noqa: F401
 
-from latalign.data import pair_tables as chunking
+from latalign.pairs import pair_tables as chunking
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_output(cli, cluster, monkeypatch):  # noqa: F811

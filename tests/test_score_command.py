@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from latalign.data import pair_tables as chunking
-from latalign.data.dataset import Pairs
 from latalign.models.file import load_model
+from latalign.pairs import pair_tables as chunking
+from latalign.pairs.dataset import Pairs
 
 FRAME = pd.DataFrame(
     {

@@ -5,7 +5,7 @@ from pytest import approx
 from scipy import stats
 from sklearn.metrics import average_precision_score
 
-from latalign.comparing.significance import gather, paired_test
+from latalign.evaluation.bench.significance import gather, paired_test
 
 
 def compare(data, metric, ours, theirs):

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
 
+from latalign.alignment import ilp
+from latalign.alignment.assignment import best_matching
+from latalign.alignment.ilp import MAX_ILP_TOKENS, solve_ilp
 from latalign.errors import InputError, LatalignError
-from latalign.solvers import ilp
-from latalign.solvers.assignment import best_matching
-from latalign.solvers.ilp import MAX_ILP_TOKENS, solve_ilp
 
 both_solvers = pytest.mark.parametrize("solve", [best_matching, solve_ilp])
 

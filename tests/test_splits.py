@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from labelled_data import classed, graded, ranked
 
-from latalign.data.dataset import Pairs
-from latalign.data.splits import folds, hold_out, overlap, sample
 from latalign.errors import InputError
+from latalign.pairs.dataset import Pairs
+from latalign.pairs.splits import folds, hold_out, overlap, sample
 
 
 @pytest.fixture(params=range(3))

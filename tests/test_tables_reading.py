@@ -15,11 +15,11 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from latalign.data.layout import Layout
-from latalign.data.user_files import Meaning, read_labelled
 from latalign.errors import InputError, LatalignWarning
-from latalign.tables import source, workbook
-from latalign.tables.reading import read_table
+from latalign.files import source, workbook
+from latalign.files.reading import read_table
+from latalign.pairs.layout import Layout
+from latalign.pairs.user_files import Meaning, read_labelled
 
 pytestmark = pytest.mark.filterwarnings("ignore::latalign.errors.LatalignWarning")
 
@@ -289,7 +289,7 @@ def test_a_parquet_dataset_keeps_its_partition_columns(tmp_path):
 
 def test_reading_csv_imports_no_heavy_library(save):
     program = (
-        "import sys; from latalign.data.user_files import *;"
+        "import sys; from latalign.pairs.user_files import *;"
         "read_labelled(sys.argv[1], Layout(), Meaning());"
         "print({'pandas', 'pyarrow', 'openpyxl', 'sklearn'} & set(sys.modules))"
     )

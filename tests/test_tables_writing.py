@@ -19,9 +19,9 @@ import pytest
 
 import latalign
 from latalign.errors import InputError
-from latalign.tables import parquet
-from latalign.tables.reading import read_table
-from latalign.tables.writing import check_output, strict_json, write_table
+from latalign.files import parquet
+from latalign.files.reading import read_table
+from latalign.files.writing import check_output, strict_json, write_table
 
 COLUMNS = ["text", "score"]
 ROWS = [['a "quoted", text', -1.5], ["two\nlines\tand a tab", 2.25], ["naïve 猫; 007", 1e-9]]
@@ -131,7 +131,7 @@ def test_more_columns_than_a_sheet_holds_are_refused(tmp_path):
 def test_a_full_disk_gives_one_message_that_names_the_file(tmp_path):
     program = f"""
 import os, resource
-from latalign.tables.writing import write_table
+from latalign.files.writing import write_table
 for size, count in ((20_000, 3000), (2000, 1)):
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
     for name in {list(READERS)} if count > 1 else ["a.xlsx"]:

@@ -11,12 +11,12 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
-from latalign.data.dataset import GoldLinks
-from latalign.data.layout import Layout
-from latalign.data.user_files import read_labelled
+from latalign.datasets.catalogue import TASKS, load_task
+from latalign.datasets.task import hosted
 from latalign.errors import InputError, LatalignWarning
-from latalign.tasks.catalogue import TASKS, load_task
-from latalign.tasks.task import hosted
+from latalign.pairs.dataset import GoldLinks
+from latalign.pairs.layout import Layout
+from latalign.pairs.user_files import read_labelled
 
 # The files written here are not the published ones.
 pytestmark = pytest.mark.filterwarnings("ignore:.*differs from the published file")

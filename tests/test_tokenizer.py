@@ -5,9 +5,9 @@ import sys
 import numpy as np
 import pytest
 
-from latalign.data.dataset import Pairs
 from latalign.errors import InputError
 from latalign.hashing import pack
+from latalign.pairs.dataset import Pairs
 from latalign.text.numbers import number_value
 from latalign.text.tokenizer import check_lengths, scan, tokenize, written_words
 

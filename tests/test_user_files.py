@@ -4,10 +4,10 @@ import csv
 
 import pytest
 
-from latalign.data.dataset import GoldLinks, Target
-from latalign.data.layout import Layout
-from latalign.data.user_files import Meaning, read_labelled
 from latalign.errors import InputError, LatalignWarning
+from latalign.pairs.dataset import GoldLinks, Target
+from latalign.pairs.layout import Layout
+from latalign.pairs.user_files import Meaning, read_labelled
 
 pytestmark = pytest.mark.filterwarnings("ignore::latalign.errors.LatalignWarning")
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from latalign.data.dataset import Target
+from latalign.datasets.catalogue import load_task
 from latalign.models.file import load_model, save_model
 from latalign.models.registry import create
-from latalign.tasks.catalogue import load_task
+from latalign.pairs.dataset import Target
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import TypeVar
 
-from latalign.data.dataset import Pairs
-from latalign.learning.scoring import work_done
+from latalign.alignment.scoring import work_done
+from latalign.pairs.dataset import Pairs
 from latalign.reading.reader import Reader
 
 Result = TypeVar("Result")

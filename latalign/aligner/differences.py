@@ -7,15 +7,15 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from latalign.alignment.assignment import NULL
+from latalign.alignment.workspace import Ledger
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs
 from latalign.explanation.alignment import Token
 from latalign.explanation.difference import Difference, Kind
 from latalign.explanation.words import Span, Written, whole_word
-from latalign.learning.workspace import Ledger
-from latalign.reading import records as r
+from latalign.pairs.dataset import Pairs
+from latalign.reading import layouts as r
 from latalign.reading.reader import Reading
-from latalign.solvers.assignment import NULL
 from latalign.text.forms import normalize
 from latalign.text.wordlists import NEGATIONS, STOP_WORDS
 

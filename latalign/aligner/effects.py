@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.aligner.explain import VECTOR_INPUTS, Explainer, layout_of, make_link
+from latalign.alignment.workspace import Workspace
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs
 from latalign.explanation.breakdown import NO_FIELD, example
 from latalign.explanation.effects import Effect, EffectSums
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.rows import Feature
 from latalign.features.whole_pair import BIAS, WHOLE_PAIR
 from latalign.learning.points import exchange
-from latalign.learning.workspace import Workspace
+from latalign.pairs.dataset import Pairs
 from latalign.reading.reader import Reading
 
 NETWORK_VECTORS = Feature(

@@ -11,16 +11,16 @@ from latalign.aligner.differences import Marked, from_links, gather
 from latalign.aligner.lens_reasons import LensReasons
 from latalign.aligner.names import Names
 from latalign.aligner.splitting import Shares, Splitter
+from latalign.alignment.workspace import Workspace
 from latalign.arrays import Array
-from latalign.data.dataset import Label, Pairs, Target
-from latalign.data.references import Reference
 from latalign.explanation.alignment import Alignment, Link, Term, Token
 from latalign.explanation.difference import Difference
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.whole_pair import BIAS, WHOLE_PAIR
 from latalign.learning.model_state import ModelState
 from latalign.learning.points import exchange
-from latalign.learning.workspace import Workspace
+from latalign.pairs.dataset import Label, Pairs, Target
+from latalign.pairs.references import Reference
 from latalign.reading.lens import Lens
 from latalign.reading.questions import QuestionLens
 from latalign.reading.reader import Reading

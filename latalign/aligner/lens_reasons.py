@@ -6,12 +6,12 @@ from itertools import groupby
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.fields import RecordText
 from latalign.explanation.alignment import Alignment, Link, Token
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.cues import END
+from latalign.pairs.fields import RecordText
+from latalign.reading.layouts import Cues
 from latalign.reading.lens import Lens
-from latalign.reading.records import Cues
 
 
 class LensReasons:

@@ -1,10 +1,10 @@
 """Which lens a model reads its pairs through. Plain texts need none, and import none."""
 
 from latalign.aligner.settings import WordSettings
-from latalign.data.categories import Example
-from latalign.data.dataset import Pairs
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.models.protocol import State
+from latalign.pairs.categories import Example
+from latalign.pairs.dataset import Pairs
 from latalign.reading.lens import Lens
 
 

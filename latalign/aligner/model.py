@@ -22,25 +22,25 @@ from latalign.aligner.settings import AlignerSettings, aligner_settings
 from latalign.aligner.shell import AligningModel
 from latalign.aligner.starting import paced, plans_for, with_cues
 from latalign.aligner.summaries import summaries
+from latalign.alignment.assignment import best_matching
+from latalign.alignment.dry_run import scorer_compiled_aside
+from latalign.alignment.inference import CompiledModel
+from latalign.alignment.scoring import Solver, impose, raw_scores, score_one
+from latalign.alignment.workspace import Ledger, new_ledger, new_workspace
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset, Pairs, Target
-from latalign.data.fields import Fields
 from latalign.errors import InputError, warn
 from latalign.explanation.alignment import Alignment
 from latalign.explanation.effects import Effect
 from latalign.features.prior import Prior
-from latalign.learning.dry_run import scorer_compiled_aside
 from latalign.learning.heads import Head
-from latalign.learning.inference import CompiledModel
 from latalign.learning.model_state import ModelState
-from latalign.learning.scoring import Solver, impose, raw_scores, score_one
-from latalign.learning.workspace import Ledger, new_ledger, new_workspace
 from latalign.models.protocol import Model, Review, State, Weight
 from latalign.models.settings import available_cores
+from latalign.pairs.dataset import Dataset, Pairs, Target
+from latalign.pairs.fields import Fields
 from latalign.progress import Progress, silent
 from latalign.reading.reader import Reader, Reading
 from latalign.reading.vocabulary import Vocabulary
-from latalign.solvers.assignment import best_matching
 
 
 class Aligner(AligningModel):

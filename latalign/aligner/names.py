@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from latalign.alignment.weights import Weights
 from latalign.errors import InputError
 from latalign.features import links
 from latalign.features.catalogue import features_with
 from latalign.features.rows import SCALES, TEMPLATES
 from latalign.features.whole_pair import WHOLE_PAIR
 from latalign.hashing import string_keys
-from latalign.learning.weights import Weights
 from latalign.models.protocol import Weight
 from latalign.reading.lens import Lens
 from latalign.reading.vocabulary import Vocabulary

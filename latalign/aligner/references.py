@@ -6,9 +6,9 @@ import numpy as np
 
 from latalign.aligner.batches import batches
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs
-from latalign.data.references import Reference
 from latalign.learning.model_state import ModelState
+from latalign.pairs.dataset import Pairs
+from latalign.pairs.references import Reference
 from latalign.reading.reader import Reader
 
 

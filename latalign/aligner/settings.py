@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
+from latalign.alignment.scoring import Solver
 from latalign.errors import InputError
 from latalign.features.catalogue import GROUPS
 from latalign.features.links import MOST_SOURCES
-from latalign.learning.scoring import Solver
 from latalign.models.settings import Settings, configure
 from latalign.reading.resources import SETTING_OF_SIM
 from latalign.text.tokenizer import MAX_TOKENS
@@ -80,7 +80,7 @@ class AlignerSettings(WordSettings):
         """None for the compiled assignment."""
         if self.solver == "assignment":
             return None
-        from latalign.solvers.ilp import solve_ilp
+        from latalign.alignment.ilp import solve_ilp
 
         return partial(solve_ilp, no_crossing=self.no_crossing, contiguity=self.contiguity)
 
@@ -88,7 +88,7 @@ class AlignerSettings(WordSettings):
     def token_limit(self) -> int:
         if self.solver == "assignment":
             return MAX_TOKENS
-        from latalign.solvers.ilp import MAX_ILP_TOKENS
+        from latalign.alignment.ilp import MAX_ILP_TOKENS
 
         return MAX_ILP_TOKENS
 

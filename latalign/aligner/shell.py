@@ -9,14 +9,14 @@ import numpy as np
 
 from latalign.aligner.corrections import Ends
 from latalign.aligner.state import NOT_SAVED
-from latalign.data.dataset import Pairs, Target
-from latalign.data.origin import Origin
 from latalign.errors import InputError
 from latalign.explanation.alignment import Alignment
 from latalign.explanation.difference import Difference
 from latalign.explanation.effects import Effect, Effects, sample_for_effects
 from latalign.models.lengths import LengthWatch
 from latalign.models.protocol import Model, Review
+from latalign.pairs.dataset import Pairs, Target
+from latalign.pairs.origin import Origin
 from latalign.reading.reader import Reader
 from latalign.reading.resources import load_resources
 from latalign.reading.vocabulary import Vocabulary
@@ -109,7 +109,7 @@ class AligningModel(ABC):
                 "this model was changed after it was saved, so its effects must be measured anew: "
                 "give pairs with --input FILE, or ask for the weights themselves with --raw"
             )
-        from latalign.tasks.catalogue import load_task
+        from latalign.datasets.catalogue import load_task
 
         return Effects("demo", *self._measure([load_task("demo").train.pairs], examples=False))
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.aligner.lens_reasons import LensReasons
+from latalign.alignment.weights import Weights
+from latalign.alignment.workspace import Workspace
 from latalign.arrays import Array
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.whole_pair import BIAS
-from latalign.learning.weights import Weights
-from latalign.learning.workspace import Workspace
 
 
 class Shares(NamedTuple):

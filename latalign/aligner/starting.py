@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from latalign.aligner.settings import AlignerSettings, WordSettings
+from latalign.alignment.inference import Steering
+from latalign.alignment.network import Network, input_count
+from latalign.alignment.weights import Weights
 from latalign.arrays import Array
-from latalign.data.dataset import Target
 from latalign.errors import InputError
 from latalign.features import links
 from latalign.features.catalogue import CLOSE_READING, FEATURE_COUNT, FEATURES, RELATIONS_OF_GROUP
@@ -15,13 +17,11 @@ from latalign.features.rows import FAMILY_SIZE, SCALE_COUNT
 from latalign.features.unaligned import UNALIGNED
 from latalign.learning import objectives
 from latalign.learning.heads import Head
-from latalign.learning.inference import Steering
 from latalign.learning.latent_step import Optimiser
 from latalign.learning.model_state import ModelState, Plan
-from latalign.learning.network import Network, input_count
-from latalign.learning.weights import Weights
+from latalign.pairs.dataset import Target
+from latalign.reading.layouts import Options
 from latalign.reading.lens import Lens
-from latalign.reading.records import Options
 from latalign.reading.resources import SETTING_OF_SIM, Resources
 
 _PAPER = [

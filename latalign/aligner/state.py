@@ -9,12 +9,12 @@ import numpy as np
 
 from latalign.aligner.lenses import restore_lens
 from latalign.aligner.settings import WordSettings
+from latalign.alignment.network import Network
+from latalign.alignment.weights import Weights
 from latalign.arrays import Array
 from latalign.errors import InputError
 from latalign.features.catalogue import FEATURE_COUNT, features_with
 from latalign.hashing import string_keys
-from latalign.learning.network import Network
-from latalign.learning.weights import Weights
 from latalign.models.protocol import State
 from latalign.reading.glossary import Entry, Glossary
 from latalign.reading.reader import Reader

@@ -5,14 +5,14 @@ import numpy as np
 from latalign.aligner.differences import KINDS
 from latalign.aligner.explain import Explainer
 from latalign.aligner.lens_reasons import LensReasons
+from latalign.alignment.assignment import NULL
+from latalign.alignment.workspace import Ledger
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs, Target
 from latalign.explanation.summary import CHANGED, SIMILAR, SWAPPED, Units, summary_line
 from latalign.learning.points import exchange
-from latalign.learning.workspace import Ledger
-from latalign.reading import records as r
+from latalign.pairs.dataset import Pairs, Target
+from latalign.reading import layouts as r
 from latalign.reading.reader import Reading
-from latalign.solvers.assignment import NULL
 
 _LABELS: dict[int, str] = {
     **KINDS,

@@ -7,8 +7,7 @@ import numpy as np
 
 from latalign.aligner.settings import AlignerSettings
 from latalign.aligner.starting import first_weights, head_for, plans_for
-from latalign.data.dataset import Dataset, Target
-from latalign.data.splits import LARGEST_REFIT, hold_out
+from latalign.alignment.weights import Weights
 from latalign.learning.heads import Head
 from latalign.learning.learner import Labelled
 from latalign.learning.model_state import ModelState
@@ -17,7 +16,8 @@ from latalign.learning.selection import (
     select,
     with_cutoffs,
 )
-from latalign.learning.weights import Weights
+from latalign.pairs.dataset import Dataset, Target
+from latalign.pairs.splits import LARGEST_REFIT, hold_out
 from latalign.progress import Progress
 from latalign.reading.reader import Reader
 

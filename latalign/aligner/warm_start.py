@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from latalign.alignment.weights import SPARSE_SQUARES, Weights
 from latalign.arrays import Array
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.rows import FAMILY_SIZE, LONE_WORD, LONE_WORD_A, LONE_WORD_B, WORD_PAIR
 from latalign.features.unaligned import UNALIGNED
 from latalign.features.whole_pair import BIAS
 from latalign.learning.model_state import ModelState
-from latalign.learning.weights import SPARSE_SQUARES, Weights
 
 
 def warm_started(start: ModelState, earlier: ModelState, cues: Mapping[int, int]) -> ModelState:

@@ -7,24 +7,24 @@ from contextlib import closing
 from itertools import groupby
 from typing import Any
 
-from latalign.comparing.contenders import Variant
-from latalign.comparing.outsiders import Outsider
-from latalign.comparing.own_problem import own_problem
-from latalign.comparing.plan import Candidate, Plan, Planned, choose_metrics, make_plan
-from latalign.comparing.predictions import Predictions
-from latalign.comparing.problem import Problem
-from latalign.comparing.results import Entry, section_of
-from latalign.comparing.run_store import RunStore
-from latalign.comparing.runs import Failure
-from latalign.comparing.workers import run_all
-from latalign.data.dataset import Kind
+from latalign.datasets.catalogue import load_task
 from latalign.errors import InputError, LatalignError, warn
+from latalign.evaluation.bench.contenders import Variant
+from latalign.evaluation.bench.outsiders import Outsider
+from latalign.evaluation.bench.own_problem import own_problem
+from latalign.evaluation.bench.plan import Candidate, Plan, Planned, choose_metrics, make_plan
+from latalign.evaluation.bench.predictions import Predictions
+from latalign.evaluation.bench.problem import Problem
+from latalign.evaluation.bench.results import Entry, section_of
+from latalign.evaluation.bench.run_store import RunStore
+from latalign.evaluation.bench.runs import Failure
+from latalign.evaluation.bench.workers import run_all
 from latalign.models.registry import DEFAULT_METHOD
 from latalign.models.settings import Settings, configure
+from latalign.pairs.dataset import Kind
 from latalign.progress import Progress, silent
 from latalign.reports.comparison import Comparison, FailedRun
 from latalign.storage import PathLike
-from latalign.tasks.catalogue import load_task
 
 DEFAULT_SEEDS = 16
 

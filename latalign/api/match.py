@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from latalign.cluster import workers_at
-from latalign.data.dataset import Label
 from latalign.errors import InputError
+from latalign.files.reading import read_table
+from latalign.files.table import Table, distinct_names
 from latalign.matching.job import Job
 from latalign.matching.options import Options
 from latalign.matching.preparing import check_learning, prepare, prepare_by_learning
@@ -19,12 +19,12 @@ from latalign.matching.texts import Collection
 from latalign.models.file import load_model
 from latalign.models.protocol import Model
 from latalign.models.settings import configure
+from latalign.pairs.dataset import Label
 from latalign.progress import silent
 from latalign.reports.match_page import write_match_page
 from latalign.reports.pair_table import MOST_ROWS
 from latalign.storage import PathLike, check_writable
-from latalign.tables.reading import read_table
-from latalign.tables.table import Table, distinct_names
+from latalign.streaming.cluster import workers_at
 
 Columns = Hashable | list[Hashable]
 

@@ -5,15 +5,15 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from latalign.aligner.model import Aligner
+from latalign.alignment.scoring import score_one
+from latalign.alignment.workspace import new_workspace
 from latalign.arrays import Array, Record
 from latalign.checking.passages import Passage
 from latalign.compiled import inlined, kernel, subroutine
-from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.features.catalogue import FEATURE_COUNT, FEATURES
 from latalign.features.prior import Prior
-from latalign.learning.scoring import score_one
-from latalign.learning.workspace import new_workspace
-from latalign.reading import records as r
+from latalign.pairs.dataset import Dataset, Pairs, Target
+from latalign.reading import layouts as r
 from latalign.reading.reader import Reader
 
 TARGET = Target("similarity", scale=(0.0, 1.0))

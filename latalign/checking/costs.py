@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from latalign.alignment import network as net
 from latalign.arrays import Array
 from latalign.compiled import inlined, kernel, subroutine
 from latalign.features.rows import ROW
-from latalign.learning import network as net
 
 INNOCENT = -1
 VERDICTS, MARKS = 0, 1

@@ -8,7 +8,7 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.checking.evidence import DENIED, FIELD, UNKNOWN
 from latalign.checking.passages import Passage
-from latalign.reading import records as r
+from latalign.reading import layouts as r
 
 _OF_THE_WHOLE_SOURCE = ["sentences", "run_before", "run", "with_previous", "with_next"]
 _OF_THE_WHOLE_SOURCE += ["in_context", "before_first", "after_first", "nearness"]

@@ -14,7 +14,7 @@ from latalign.compiled import inlined, kernel, subroutine
 from latalign.compiled.cosines import dot
 from latalign.embeddings.english import Relations
 from latalign.features.meanings import listed_relations
-from latalign.reading import records as r
+from latalign.reading import layouts as r
 
 MOST_EVIDENCE = 3
 FIELD, DENIED, UNKNOWN = 1, 2, 3

@@ -5,8 +5,8 @@ import re
 from latalign.checking.limits import TEXT, Limit
 from latalign.checking.sources import json_lines
 from latalign.errors import InputError, warn
+from latalign.files.source import ZIP, Source
 from latalign.storage import PathLike
-from latalign.tables.source import ZIP, Source
 
 _NOT_TEXT = re.compile(r"\A\{\\rtf|\x00")
 _NOT_PLAIN = "is not plain text; save it as text, Markdown or JSON"

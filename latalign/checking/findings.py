@@ -11,9 +11,9 @@ from latalign.checking.aligning import EvidenceAligner
 from latalign.checking.conflicts import conflicts_in
 from latalign.checking.inputs import Examined
 from latalign.checking.sources import ReadSource
-from latalign.data.dataset import Pairs
 from latalign.explanation import support as shown
-from latalign.reading.records import NEGATION, STOP
+from latalign.pairs.dataset import Pairs
+from latalign.reading.layouts import NEGATION, STOP
 
 CERTAIN = 1000.0
 """A cost that leaves a support of exactly 0."""

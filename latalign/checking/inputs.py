@@ -14,9 +14,9 @@ from latalign.checking.limits import long_rows
 from latalign.checking.passages import Passage, read_passage
 from latalign.checking.sources import Library, ReadSource
 from latalign.compiled.cosines import UNIT
-from latalign.data.dataset import Pairs
 from latalign.errors import InputError
 from latalign.features.catalogue import FEATURE_COUNT, FEATURES
+from latalign.pairs.dataset import Pairs
 from latalign.text.sentences import split_sentences
 
 _VECTOR_LENGTH = 4.0

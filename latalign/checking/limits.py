@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from latalign.data.dataset import Pairs
 from latalign.errors import InputError
+from latalign.pairs.dataset import Pairs
 
 
 class Limit(NamedTuple):

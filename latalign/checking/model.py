@@ -7,6 +7,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from latalign.alignment.network import Network
 from latalign.arrays import Array
 from latalign.checking.aligning import TARGET, EvidenceAligner
 from latalign.checking.costs import Judged, word_costs
@@ -14,16 +15,15 @@ from latalign.checking.findings import Findings
 from latalign.checking.inputs import Examined, Examiner, InputNames
 from latalign.checking.limits import check_sizes
 from latalign.checking.settings import CheckSettings
-from latalign.data.dataset import Dataset, Pairs, Target
-from latalign.data.origin import Origin
-from latalign.data.splits import hold_out
 from latalign.errors import InputError
 from latalign.explanation.support import Check, Source
-from latalign.learning.network import Network
 from latalign.models.file import NAMED_MODELS, load_model
 from latalign.models.protocol import Model, State
 from latalign.models.registry import CHECK
 from latalign.models.settings import configure
+from latalign.pairs.dataset import Dataset, Pairs, Target
+from latalign.pairs.origin import Origin
+from latalign.pairs.splits import hold_out
 from latalign.progress import Progress, silent
 
 Result = TypeVar("Result")

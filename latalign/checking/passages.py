@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.reading import records as r
+from latalign.reading import layouts as r
 from latalign.reading.reader import Reader
 from latalign.reading.word_facts import WordFacts
 from latalign.text.sentences import without_markup

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 from latalign.checking.limits import long_rows
 from latalign.checking.model import Checker, as_checker
-from latalign.cluster import Workers
-from latalign.data.dataset import Pairs
-from latalign.data.judgements import SEPARATOR
-from latalign.data.pair_tables import PairTable
 from latalign.errors import InputError, warn
+from latalign.files.cells import Row
+from latalign.files.table import Tally
+from latalign.pairs.dataset import Pairs
+from latalign.pairs.judgements import SEPARATOR
+from latalign.pairs.pair_tables import PairTable
 from latalign.progress import Progress
-from latalign.scoring.remote import PortableModel
-from latalign.scoring.rows import ExtendedTable
-from latalign.tables.cells import Row
-from latalign.tables.table import Tally
+from latalign.streaming.cluster import Workers
+from latalign.streaming.remote import PortableModel
+from latalign.streaming.rows import ExtendedTable
 
 _EMPTY = "(the text is empty)"
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from latalign.alignment.network import Network
 from latalign.arrays import Array
 from latalign.checking.costs import EXAMPLE, INNOCENT, Judged, add_gradient, new_scratch, word_costs
 from latalign.checking.inputs import Examined, Examiner
 from latalign.checking.settings import CheckSettings
-from latalign.data.dataset import Dataset
 from latalign.learning.latent_step import adam_step
-from latalign.learning.network import Network
+from latalign.pairs.dataset import Dataset
 
 # Each epoch enters the running average of the weights with this share, or more at the start.
 _AVERAGING = 0.3

@@ -14,10 +14,10 @@ from latalign.cli.outputs import check_not_input
 from latalign.errors import InputError
 
 if TYPE_CHECKING:
-    from latalign.data.dataset import Pairs
-    from latalign.data.layout import Layout
     from latalign.explanation.alignment import Alignment
     from latalign.models.protocol import Model
+    from latalign.pairs.dataset import Pairs
+    from latalign.pairs.layout import Layout
     from latalign.reports.formats import Skipped
 
 _FORMATS = ("text", "json", "pharaoh", "html", "svg")
@@ -55,8 +55,8 @@ def command(
     skip_long: bool,
 ) -> None:
     """Show what differs between two texts, and how their links add up to the score."""
+    from latalign.files.output import write_text
     from latalign.models.protocol import explainer
-    from latalign.output import write_text
     from latalign.reports.formats import FORMATS
 
     explaining = explainer(model)
@@ -115,11 +115,11 @@ def _corrected(before: "Alignment", after: "Alignment", style: str) -> list[str]
 def _explain_all(
     model: "Model", chunks: Iterable["Pairs"], skip_long: bool
 ) -> Iterator["Alignment | Skipped"]:
+    from latalign.files.table import Tally
     from latalign.models.lengths import LengthWatch
     from latalign.models.protocol import explainer
     from latalign.reports.formats import Skipped
-    from latalign.scoring.chunks import offering_to_skip, within_limit
-    from latalign.tables.table import Tally
+    from latalign.streaming.chunks import offering_to_skip, within_limit
 
     skipped, watch = Tally(), LengthWatch(model)
     for pairs in chunks:

@@ -16,7 +16,7 @@ from latalign.errors import InputError, LatalignError
 from latalign.models.registry import DEFAULT_METHOD, default_method
 
 if TYPE_CHECKING:
-    from latalign.comparing.plan import Candidate
+    from latalign.evaluation.bench.plan import Candidate
 
 
 @click.command("bench")
@@ -68,10 +68,10 @@ def command(
     resumes where it stopped.
     """
     from latalign.api.bench import compare
-    from latalign.comparing.problem import Problem
-    from latalign.comparing.run_store import RunStore
+    from latalign.evaluation.bench.problem import Problem
+    from latalign.evaluation.bench.run_store import RunStore
+    from latalign.files.writing import strict_json
     from latalign.reports.comparison import check_destination
-    from latalign.tables.writing import strict_json
 
     for path in outputs:
         check_not_input(path, *data.paths, *(text.rpartition("=")[2] for text in predictions))
@@ -127,7 +127,7 @@ command.params[:] = [
 
 def _candidates(methods: list[str], predictions: tuple[str, ...]) -> dict[str, "Candidate"]:
     from latalign.api.bench import candidates_from
-    from latalign.comparing.predictions import Predictions
+    from latalign.evaluation.bench.predictions import Predictions
 
     files: dict[str, list[Path]] = {}
     for text in predictions:

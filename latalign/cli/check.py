@@ -17,8 +17,8 @@ from latalign.progress import silent
 
 if TYPE_CHECKING:
     from latalign.checking.model import Checker
-    from latalign.data.layout import Layout
     from latalign.explanation.support import Check
+    from latalign.pairs.layout import Layout
 
 _STYLES = {"": "text", ".txt": "text", ".json": "json", ".html": "html", ".htm": "html"}
 
@@ -136,9 +136,9 @@ def _read(
 
 
 def _write(result: "Check", out: str | None, style: str) -> None:
-    from latalign.output import write_text
+    from latalign.files.output import write_text
+    from latalign.files.writing import strict_json
     from latalign.reports.support_text import format_check
-    from latalign.tables.writing import strict_json
 
     if style == "text":
         coloured = out is None and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
@@ -160,9 +160,9 @@ def _check_table(
     scheduler: str | None,
 ) -> None:
     from latalign.checking.rows import CheckedTable
-    from latalign.cluster import workers_at
-    from latalign.data.judgements import sources_and_texts
-    from latalign.tables.writing import check_output, write_table
+    from latalign.files.writing import check_output, write_table
+    from latalign.pairs.judgements import sources_and_texts
+    from latalign.streaming.cluster import workers_at
 
     check_output(out)
     layout = layout.expecting(model.origin)

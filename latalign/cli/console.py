@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from latalign.output import printable
+from latalign.files.output import printable
 from latalign.progress import Progress
 
 _SECONDS_BETWEEN_LOG_LINES = 5.0

@@ -9,8 +9,8 @@ from latalign.cli.option_sets import comma_list
 from latalign.errors import InputError, LatalignError
 
 if TYPE_CHECKING:
-    from latalign.data.dataset import Dataset, Pairs
-    from latalign.tasks.inventory import Item
+    from latalign.datasets.inventory import Item
+    from latalign.pairs.dataset import Dataset, Pairs
 
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -31,9 +31,9 @@ def list_items(names: tuple[str, ...], as_json: bool) -> None:
     """Show each one's size, licence and citation, and whether it is here."""
     import json
 
+    from latalign.datasets.inventory import find_items
     from latalign.reports import columns
     from latalign.storage import data_dir
-    from latalign.tasks.inventory import find_items
 
     items = find_items(comma_list(names))
     if as_json:
@@ -53,7 +53,7 @@ def list_items(names: tuple[str, ...], as_json: bool) -> None:
 @click.argument("names", metavar="NAME…", nargs=-1, required=True)
 def fetch(names: tuple[str, ...]) -> None:
     """Download tasks or word resources (ppdb, wordnet) that are not here yet."""
-    from latalign.tasks.inventory import find_items
+    from latalign.datasets.inventory import find_items
 
     errors = [error for item in find_items(comma_list(names)) if (error := _fetch(item))]
     for error in errors[:-1]:
@@ -71,8 +71,8 @@ def fetch(names: tuple[str, ...]) -> None:
 @click.option("--verbatim", is_flag=True, help="Do not guard CSV against spreadsheet formulas.")
 def export(task: str, split: str, out: str | None, verbatim: bool) -> None:
     """Write a task's pairs as a table, for another system to train on or predict."""
-    from latalign.tables.writing import check_output, write_table
-    from latalign.tasks.catalogue import load_task
+    from latalign.datasets.catalogue import load_task
+    from latalign.files.writing import check_output, write_table
 
     check_output(out)
     data = getattr(load_task(task), split)
@@ -84,7 +84,7 @@ def export(task: str, split: str, out: str | None, verbatim: bool) -> None:
 
 def _fetch(item: "Item") -> LatalignError | None:
     """One that fails does not keep the others from being tried."""
-    from latalign.output import printable
+    from latalign.files.output import printable
 
     try:
         paths = item.fetch()
@@ -95,8 +95,8 @@ def _fetch(item: "Item") -> LatalignError | None:
 
 
 def _text_columns(pairs: "Pairs", names: tuple[str, str]) -> dict[str, Any]:
-    from latalign.data.fields import RecordText
-    from latalign.data.references import question_of
+    from latalign.pairs.fields import RecordText
+    from latalign.pairs.references import question_of
 
     if pairs.are_graded:
         return {"question": [*map(question_of, pairs.a)], "reference": pairs.a, "answer": pairs.b}

@@ -13,9 +13,9 @@ from latalign.errors import InputError
 from latalign.models.registry import CHECK
 
 if TYPE_CHECKING:
-    from latalign.data.dataset import Pairs, Splits
-    from latalign.data.layout import Layout
-    from latalign.data.user_files import Meaning
+    from latalign.pairs.dataset import Pairs, Splits
+    from latalign.pairs.layout import Layout
+    from latalign.pairs.user_files import Meaning
     from latalign.progress import Progress
 
 KINDS = ("similarity", "classification", "ranking", "alignment")
@@ -98,8 +98,8 @@ class DataChoice:
         return self.train, self.dev, self.test, *self.links
 
     def _task(self, name: str) -> "Splits":
-        from latalign.data.dataset import Splits
-        from latalign.tasks.catalogue import load_task
+        from latalign.datasets.catalogue import load_task
+        from latalign.pairs.dataset import Splits
 
         refuse_file_options(
             self.layout, classes=self.meaning.classes, positive=self.meaning.positive
@@ -115,9 +115,9 @@ class DataChoice:
         return Splits(replace(splits.train, target=target), dev, test)
 
     def _files(self) -> "Splits":
-        from latalign.data.dataset import Dataset, Splits
-        from latalign.data.origin import described
-        from latalign.data.user_files import describe_target, read_labelled
+        from latalign.pairs.dataset import Dataset, Splits
+        from latalign.pairs.origin import described
+        from latalign.pairs.user_files import describe_target, read_labelled
 
         assert self.train is not None
         links = iter(self.links)
@@ -165,7 +165,7 @@ def with_training_data(command: Command) -> Command:
     @with_label_options
     @functools.wraps(command)
     def wrapper(layout: "Layout", **arguments: Any) -> None:
-        from latalign.data.user_files import Meaning
+        from latalign.pairs.user_files import Meaning
 
         sources, meaning = take(arguments, _SOURCES), take(arguments, _MEANING)
         _check_sources(**sources)
@@ -180,7 +180,7 @@ def pair_chunks(
     path: str, layout: "Layout", progress: "Progress", pretokenized: bool = False
 ) -> Iterator["Pairs"]:
     """A file's pairs in chunks of bounded size, each knowing its lines."""
-    from latalign.data.pair_tables import read_pairs
+    from latalign.pairs.pair_tables import read_pairs
 
     file = read_pairs(path, layout)
     note(file.describe())
@@ -214,7 +214,7 @@ def _with_layout(command: Command, options: Options) -> Command:
     @adding(options)
     @functools.wraps(command)
     def wrapper(**arguments: Any) -> None:
-        from latalign.data.layout import Layout
+        from latalign.pairs.layout import Layout
 
         layout = Layout(**take(arguments, options))
         command(layout=layout, **arguments)

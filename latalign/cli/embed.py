@@ -9,7 +9,7 @@ import click
 
 from latalign.cli.console import announce_compiling, note, show_progress
 from latalign.cli.outputs import check_not_input
-from latalign.output import printable
+from latalign.files.output import printable
 
 if TYPE_CHECKING:
     from latalign.arrays import Array

@@ -13,9 +13,9 @@ from latalign.errors import InputError, warn
 
 if TYPE_CHECKING:
     from latalign.arrays import Array
-    from latalign.data.dataset import Dataset, Kind, Target
-    from latalign.data.layout import Layout
     from latalign.models.protocol import Model
+    from latalign.pairs.dataset import Dataset, Kind, Target
+    from latalign.pairs.layout import Layout
     from latalign.progress import Progress
 
 _PAIRS_AT_ONCE = 20_000
@@ -75,8 +75,8 @@ def command(
 def _file_part(
     path: str, links: str | None, layout: "Layout", learnt: "Target", kind: "Kind | None"
 ) -> "Dataset":
-    from latalign.data.dataset import Target
-    from latalign.data.user_files import describe_target, read_labelled
+    from latalign.pairs.dataset import Target
+    from latalign.pairs.user_files import describe_target, read_labelled
 
     note(f"the model's task is {describe_target(learnt)}")
     kind = kind or ("alignment" if links else "ranking" if layout.query_id else learnt.kind)
@@ -95,16 +95,16 @@ def _file_part(
 def _builtin_for(task: str) -> "Model | None":
     """The built-in model that checks texts, if the task is one for it and no model is named."""
     from latalign.checking.model import builtin_checker
-    from latalign.tasks.catalogue import find_task
-    from latalign.tasks.checking import CheckingTask
+    from latalign.datasets.catalogue import find_task
+    from latalign.datasets.checking import CheckingTask
 
     named = click.get_current_context().params["model_path"]
     return builtin_checker() if isinstance(find_task(task), CheckingTask) and not named else None
 
 
 def _task_parts(task: str, learnt: "Target") -> dict[str, "Dataset"]:
-    from latalign.data.labels import labelled
-    from latalign.tasks.catalogue import load_task
+    from latalign.datasets.catalogue import load_task
+    from latalign.pairs.labels import labelled
 
     splits = load_task(task)
     kind = splits.train.target.kind

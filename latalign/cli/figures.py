@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset
 from latalign.evaluation.crossval import CrossValidation, share_interval
 from latalign.evaluation.thresholds import operating_point, threshold_table
+from latalign.files.output import printable, write_text
+from latalign.files.writing import strict_json
 from latalign.metrics.figures import HEADLINE_METRICS, measure, summarize
-from latalign.output import printable, write_text
+from latalign.pairs.dataset import Dataset
 from latalign.reports import columns
 from latalign.reports.metrics import figure, print_metrics
-from latalign.tables.writing import strict_json
 
 
 def print_json(figures: Mapping[str, Any]) -> None:

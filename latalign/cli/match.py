@@ -16,10 +16,10 @@ from latalign.cli.outputs import check_not_input, check_report
 from latalign.errors import InputError
 
 if TYPE_CHECKING:
-    from latalign.data.layout import Layout
     from latalign.matching.job import Job
     from latalign.matching.text_columns import Source
     from latalign.models.protocol import Model
+    from latalign.pairs.layout import Layout
 
 _COUNT = click.IntRange(min=1)
 
@@ -76,14 +76,14 @@ def command(
         latalign match tickets.csv --groups
         latalign match ours.csv theirs.csv --learn --one-to-one
     """
-    from latalign.cluster import workers_at
+    from latalign.files.reading import read_table
+    from latalign.files.writing import check_output, write_table
     from latalign.matching.job import Job
     from latalign.matching.options import Options
     from latalign.matching.preparing import check_learning, prepare, prepare_by_learning
     from latalign.models.protocol import explainer
     from latalign.reports.pair_table import MOST_ROWS
-    from latalign.tables.reading import read_table
-    from latalign.tables.writing import check_output, write_table
+    from latalign.streaming.cluster import workers_at
 
     options = Options(reasons=reasons is not False, graded=gold is not None, **arguments)
     given = click.get_current_context().params
@@ -141,9 +141,9 @@ def _read(
     layout: "Layout",
     category: str | None = None,
 ) -> "Source":
+    from latalign.files.cells import text_of
+    from latalign.files.names import could_be_name
     from latalign.matching.text_columns import Source
-    from latalign.tables.cells import text_of
-    from latalign.tables.names import could_be_name
 
     table = layout.read(path, named or also_try, category)
     no_header = layout.header is None and not table.has_header and not path.endswith(".txt")

@@ -13,8 +13,8 @@ from latalign.cli.outputs import check_not_input
 from latalign.progress import silent
 
 if TYPE_CHECKING:
-    from latalign.data.layout import Layout
     from latalign.models.protocol import Model
+    from latalign.pairs.layout import Layout
 
 
 @click.command("score")
@@ -47,12 +47,12 @@ def command(
     \b
         latalign score --model model.latalign pairs.csv -o scored.xlsx
     """
-    from latalign.data.pair_tables import read_pairs
+    from latalign.files.writing import check_output, write_table
     from latalign.models.lengths import LengthWatch
     from latalign.models.protocol import explainer
-    from latalign.scoring.chunks import Request, score_here
-    from latalign.scoring.rows import ScoredTable
-    from latalign.tables.writing import check_output, write_table
+    from latalign.pairs.pair_tables import read_pairs
+    from latalign.streaming.chunks import Request, score_here
+    from latalign.streaming.rows import ScoredTable
 
     if reasons or differences:
         explainer(model)
@@ -71,8 +71,8 @@ def command(
         if scheduler is None:
             scored = score_here(model, chunks, request)
         else:
-            from latalign.cluster import connect
-            from latalign.scoring.remote import score_on_cluster
+            from latalign.streaming.cluster import connect
+            from latalign.streaming.remote import score_on_cluster
 
             client = stack.enter_context(connect(scheduler))
             scored = score_on_cluster(client, model, chunks, request)

@@ -65,11 +65,11 @@ def command(
         latalign train --train questions.csv --category intent
         latalign train --task demo --method deep --out demo.latalign
     """
-    from latalign.data.splits import sample
     from latalign.evaluation.honest_training import HonestTrainer, Scored
     from latalign.models.file import save_model
     from latalign.models.measuring import outputs_of
     from latalign.models.registry import create, with_sources_of
+    from latalign.pairs.splits import sample
     from latalign.storage import check_writable
 
     if best_f1 and precision is not None:

@@ -13,9 +13,9 @@ from latalign.cli.outputs import check_not_input
 from latalign.errors import InputError, warn
 
 if TYPE_CHECKING:
-    from latalign.data.layout import Layout
     from latalign.explanation.effects import Effects
     from latalign.models.protocol import Model
+    from latalign.pairs.layout import Layout
 
 _SHOWN, _SHOWN_BESIDE = 20, 8
 _PLOT_FORMATS = ("png", "svg", "pdf")
@@ -57,8 +57,8 @@ def command(
     save: str | None,
 ) -> None:
     """Show which features move a model's predictions, or export or correct its weights."""
+    from latalign.files.writing import check_output
     from latalign.models.protocol import explainer
-    from latalign.tables.writing import check_output
 
     explaining = explainer(model)
     of_effects, of_weights = bool(file or by or meanings or plot), raw or word is not None
@@ -100,9 +100,9 @@ def _check_plot(plot: str | None, file: str | None) -> None:
 def _correct(
     model: "Model", assignments: tuple[str, ...], label: str | None, save: str | None
 ) -> None:
-    from latalign.data.class_names import class_index
     from latalign.models.file import save_model
     from latalign.models.protocol import explainer
+    from latalign.pairs.class_names import class_index
 
     if label is not None and not assignments:
         raise InputError("--class says whose weight --set changes; add --set NAME=VALUE")
@@ -138,11 +138,11 @@ def _show_effects(
     plot: str | None,
     out: str | None,
 ) -> None:
-    from latalign.output import write_text
+    from latalign.files.output import write_text
+    from latalign.files.writing import write_table
     from latalign.reports.columns import WIDTH, wrap
     from latalign.reports.effects import describe, format_effects
     from latalign.storage import atomic_path
-    from latalign.tables.writing import write_table
 
     main, about = only or "feature", describe(effects, model.target)
     tables = {
@@ -169,11 +169,11 @@ def _show_effects(
 
 
 def _show_weights(model: "Model", word: str | None, top: int | None, out: str | None) -> None:
+    from latalign.files.output import write_text
+    from latalign.files.table import distinct_names
+    from latalign.files.writing import write_table
     from latalign.models.protocol import explainer
-    from latalign.output import write_text
     from latalign.reports.weights import by_strength, format_weights, value_titles
-    from latalign.tables.table import distinct_names
-    from latalign.tables.writing import write_table
     from latalign.text.forms import token_form
 
     weights = by_strength(explainer(model).weights())

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset
 from latalign.metrics.figures import HEADLINE_METRICS, summarize
 from latalign.metrics.statistics import half_width
 from latalign.models.measuring import outputs_of
 from latalign.models.protocol import Model
+from latalign.pairs.dataset import Dataset
 from latalign.progress import Progress, silent
 
 _NORMAL_975 = 1.959963984540054

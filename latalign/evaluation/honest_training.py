@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 from latalign.aligner.model import Aligner
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset, Splits
-from latalign.data.splits import LARGEST_REFIT, folds, hold_out, overlap, query_numbers
 from latalign.errors import InputError, warn
 from latalign.evaluation.crossval import CrossValidation, cross_validate
 from latalign.evaluation.thresholds import best_f1_threshold, threshold_for
 from latalign.models.measuring import outputs_of
 from latalign.models.protocol import Model, fit_for_user
 from latalign.models.registry import METHODS, create
+from latalign.pairs.dataset import Dataset, Splits
+from latalign.pairs.splits import LARGEST_REFIT, folds, hold_out, overlap, query_numbers
 from latalign.progress import Progress, silent
 from latalign.text.tokenizer import check_lengths
 

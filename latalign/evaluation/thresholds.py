@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset
 from latalign.errors import InputError
+from latalign.pairs.dataset import Dataset
 
 USUAL_THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from latalign.data.dataset import Label
 from latalign.explanation.difference import Difference
+from latalign.pairs.dataset import Label
 
 
 class Token(NamedTuple):

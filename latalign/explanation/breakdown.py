@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from latalign.data.fields import RecordText
 from latalign.explanation.alignment import Alignment, Link, Term
 from latalign.explanation.difference import Difference
 from latalign.explanation.groups import plain_title
 from latalign.explanation.numbers import decimals_for, decimals_of_scale, rounded_to_sum, signed
 from latalign.explanation.words import Ends, whole_words, written
+from latalign.pairs.fields import RecordText
 
 Section: TypeAlias = Literal["links", "unaligned words", "whole pair"]
 SECTIONS: tuple[Section, ...] = ("links", "unaligned words", "whole pair")

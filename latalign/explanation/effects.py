@@ -6,9 +6,9 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs, Target
 from latalign.explanation.groups import GROUP_MEANINGS
-from latalign.output import printable
+from latalign.files.output import printable
+from latalign.pairs.dataset import Pairs, Target
 
 Source: TypeAlias = Literal["training", "given", "page", "demo"]
 TABLES = ("feature", "group", "field", "word")

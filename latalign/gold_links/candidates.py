@@ -6,7 +6,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.gold_links.grid import Grid, Shapes
-from latalign.reading import records as r
+from latalign.reading import layouts as r
 
 _BEST_PER_WORD = 2
 _REACH = 2

@@ -13,7 +13,7 @@ from latalign.arrays import Array
 from latalign.compiled import kernel
 from latalign.features.spelling import spelling_overlap
 from latalign.gold_links.candidates import Candidates
-from latalign.reading import records as r
+from latalign.reading import layouts as r
 
 
 class Cue(NamedTuple):

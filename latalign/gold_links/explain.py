@@ -12,15 +12,15 @@ from latalign.aligner.corrections import Ends, corrected
 from latalign.aligner.differences import from_links
 from latalign.aligner.explain import in_reading_order, layout_of, make_link
 from latalign.aligner.names import Names
+from latalign.alignment.assignment import best_matching
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs
 from latalign.explanation.alignment import Alignment
 from latalign.gold_links.conjunctions import TEMPLATES
 from latalign.gold_links.passes import Scored, Scorers, run_passes
 from latalign.gold_links.phrases import choose_links
 from latalign.models.protocol import Weight
+from latalign.pairs.dataset import Pairs
 from latalign.reading.reader import Reading
-from latalign.solvers.assignment import best_matching
 
 
 class Chosen(NamedTuple):

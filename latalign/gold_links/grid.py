@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from latalign.alignment.assignment import best_matching
 from latalign.arrays import Array
 from latalign.compiled import kernel
-from latalign.data.dataset import Dataset
 from latalign.features.comparison import prepare_pair, sum_up_evidence
 from latalign.features.prior import Prior, prior_gain
 from latalign.features.relations import Join, new_join
-from latalign.reading import records as r
+from latalign.pairs.dataset import Dataset
+from latalign.reading import layouts as r
+from latalign.reading.layouts import Corpus
 from latalign.reading.reader import Reading
-from latalign.reading.records import Corpus
-from latalign.solvers.assignment import best_matching
 
 _ALL_RELATIONS = r.Options(False, False, -1, False, False)
 

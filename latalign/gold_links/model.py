@@ -15,7 +15,6 @@ from latalign.aligner.corrections import Ends
 from latalign.aligner.names import Names
 from latalign.aligner.shell import AligningModel
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.errors import InputError
 from latalign.explanation.alignment import Alignment
 from latalign.explanation.effects import Effect
@@ -28,6 +27,7 @@ from latalign.gold_links.network import LinkNetwork
 from latalign.gold_links.passes import Scorers, batch_rows, known_columns
 from latalign.gold_links.settings import LinkSettings, link_settings
 from latalign.models.protocol import Model, Review, State, Weight
+from latalign.pairs.dataset import Dataset, Pairs, Target
 from latalign.progress import Progress, silent
 from latalign.reading.reader import Reader
 

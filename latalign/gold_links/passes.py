@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from latalign.alignment.scoring import portions
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs
 from latalign.features.prior import Prior
 from latalign.gold_links.candidates import find_candidates
 from latalign.gold_links.conjunctions import Conjunctions, conjoin
 from latalign.gold_links.cues import Cue, pass_cues, word_cues
 from latalign.gold_links.grid import compare
 from latalign.gold_links.network import Inputs, LinkNetwork, sigmoid
-from latalign.learning.scoring import portions
-from latalign.reading.records import Corpus
+from latalign.pairs.dataset import Pairs
+from latalign.reading.layouts import Corpus
 from latalign.text.tokenizer import MAX_TOKENS, count_tokens
 
 _HOPELESS = -5.5

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from latalign.alignment.assignment import best_matching
 from latalign.arrays import Array
-from latalign.solvers.assignment import best_matching
 
 
 def choose_links(places: Array, gains: Array, longest: int) -> list[list[int]]:

@@ -5,13 +5,13 @@
 
 import numpy as np
 
+from latalign.alignment.assignment import best_matching
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset
 from latalign.features.prior import Prior
 from latalign.gold_links.grid import compare, gold_cells
 from latalign.gold_links.passes import token_counts
+from latalign.pairs.dataset import Dataset
 from latalign.reading.reader import Reader
-from latalign.solvers.assignment import best_matching
 
 _EPOCHS = 3
 _RATE = 0.5
@@ -72,9 +72,9 @@ def prior_f1(reader: Reader, prior: Prior, data: Dataset) -> float:
 
 def main() -> None:
     from latalign.aligner.settings import WordSettings
+    from latalign.datasets.catalogue import load_task
     from latalign.reading.resources import load_resources
     from latalign.reading.vocabulary import Vocabulary
-    from latalign.tasks.catalogue import load_task
 
     train, dev, _ = load_task("mtref")
     assert dev is not None

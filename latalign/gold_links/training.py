@@ -11,7 +11,6 @@ from functools import partial
 
 import numpy as np
 
-from latalign.data.dataset import Dataset
 from latalign.errors import InputError, warn
 from latalign.gold_links.conjunctions import NO_CONJUNCTIONS, Conjunctions
 from latalign.gold_links.descent import (
@@ -36,6 +35,7 @@ from latalign.gold_links.passes import (
 from latalign.gold_links.phrases import covered
 from latalign.gold_links.prior import learn_prior
 from latalign.gold_links.settings import LinkSettings
+from latalign.pairs.dataset import Dataset
 from latalign.progress import Progress
 from latalign.reading.reader import Reader
 

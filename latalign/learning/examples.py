@@ -3,11 +3,11 @@
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset
-from latalign.data.splits import query_numbers
 from latalign.errors import InputError
 from latalign.learning.heads import Head
 from latalign.learning.latent_step import EXAMPLE
+from latalign.pairs.dataset import Dataset
+from latalign.pairs.splits import query_numbers
 
 # Each query counts about equally in the metrics, so a long candidate list must not dominate.
 _MOST_PER_QUERY = 24

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Target
 from latalign.learning import objectives
+from latalign.pairs.dataset import Target
 
 _TEMPERATURES = np.geomspace(0.25, 20, 128)
 

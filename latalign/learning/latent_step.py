@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from latalign.alignment.inference import CompiledModel, Linear, conjunction_key, score_pair
+from latalign.alignment.network import Network, backpropagate
+from latalign.alignment.workspace import Workspace
 from latalign.arrays import Array
 from latalign.compiled import inlined, kernel, subroutine
 from latalign.features.cues import sum_cues
 from latalign.features.rows import SCALE_COUNT
 from latalign.hashing import intern
-from latalign.learning.inference import CompiledModel, Linear, conjunction_key, score_pair
-from latalign.learning.network import Network, backpropagate
 from latalign.learning.objectives import PAIRWISE, fill_slopes
-from latalign.learning.workspace import Workspace
-from latalign.reading.records import Corpus
+from latalign.reading.layouts import Corpus
 
 EXAMPLE = np.dtype(
     [("pair", np.int64), ("rival", np.int64), ("label", np.float64), ("weight", np.float64)]

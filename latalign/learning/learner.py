@@ -7,21 +7,21 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from latalign.alignment.inference import CompiledModel
+from latalign.alignment.network import Network
+from latalign.alignment.scoring import impose, lengths_of, portions
+from latalign.alignment.weights import SPARSE_SQUARES, Weights, extended
+from latalign.alignment.workspace import new_workspace
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset
 from latalign.errors import LatalignError
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.rows import MOST_CONJUNCTIONS, SCALE_COUNT
 from latalign.learning.examples import draw_examples
-from latalign.learning.inference import CompiledModel
 from latalign.learning.latent_step import OptimiserState, adam_step, latent_steps
 from latalign.learning.model_state import ModelState, Plan
-from latalign.learning.network import Network
 from latalign.learning.objectives import PAIRWISE
-from latalign.learning.scoring import impose, lengths_of, portions
-from latalign.learning.weights import SPARSE_SQUARES, Weights, extended
-from latalign.learning.workspace import new_workspace
-from latalign.reading.records import Corpus
+from latalign.pairs.dataset import Dataset
+from latalign.reading.layouts import Corpus
 
 # Epoch t enters the average of the weights with a share of this over (t + this - 1).
 _AVERAGING = 3

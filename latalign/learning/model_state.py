@@ -3,13 +3,13 @@
 import math
 from typing import NamedTuple
 
+from latalign.alignment.inference import CompiledModel, Steering
+from latalign.alignment.scoring import Solver, raw_scores
+from latalign.alignment.weights import Weights
 from latalign.arrays import Array
 from latalign.learning.heads import Head
-from latalign.learning.inference import CompiledModel, Steering
 from latalign.learning.latent_step import Optimiser
-from latalign.learning.scoring import Solver, raw_scores
-from latalign.learning.weights import Weights
-from latalign.reading.records import Corpus, Options
+from latalign.reading.layouts import Corpus, Options
 
 
 class Plan(NamedTuple):

@@ -7,20 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latalign.data.categories import Example, category_of, warn_of_lookalikes
-from latalign.data.dataset import Pairs, Target
-from latalign.data.layout import Layout, named_column
-from latalign.data.sides import joined_text
+from latalign.datasets.categories import hard_pairs
 from latalign.errors import InputError
+from latalign.files.table import Tally
 from latalign.matching.fields import Note
 from latalign.matching.partners import FIRST_LIST_OF_CATEGORIES
 from latalign.matching.retriever import Retriever
 from latalign.matching.scorer import MatchScorer
 from latalign.matching.text_columns import Source
 from latalign.models.protocol import Model, fit_for_user
+from latalign.pairs.categories import Example, category_of, warn_of_lookalikes
+from latalign.pairs.dataset import Pairs, Target
+from latalign.pairs.layout import Layout, named_column
+from latalign.pairs.sides import joined_text
 from latalign.progress import Progress
-from latalign.tables.table import Tally
-from latalign.tasks.categories import hard_pairs
 from latalign.text.tokenizer import check_lengths
 
 SAME_CATEGORY = Target("classification", True, classes=("different", "same"), positive=1)

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from latalign.data.fields import Fields
-from latalign.data.origin import Origin
 from latalign.errors import InputError, warn
+from latalign.files.names import twin_stem, words
 from latalign.matching.text_columns import Source, is_id
 from latalign.matching.texts import Collection
-from latalign.tables.names import twin_stem, words
+from latalign.pairs.fields import Fields
+from latalign.pairs.origin import Origin
 
 Note: TypeAlias = Callable[[str], None]
 """Tells the user what was decided for them."""

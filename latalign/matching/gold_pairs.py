@@ -4,16 +4,16 @@ import re
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
-from latalign.data.class_names import class_key
 from latalign.errors import InputError
+from latalign.files.cells import Cell, text_of
+from latalign.files.names import CLASS, IDENTIFIER, mentions, words
+from latalign.files.profile import profile
+from latalign.files.table import Table, Tally
 from latalign.matching.fields import Note
 from latalign.matching.partners import Identity
 from latalign.matching.text_columns import is_id
 from latalign.matching.texts import Collection, Entry
-from latalign.tables.cells import Cell, text_of
-from latalign.tables.names import CLASS, IDENTIFIER, mentions, words
-from latalign.tables.profile import profile
-from latalign.tables.table import Table, Tally
+from latalign.pairs.class_names import class_key
 
 _ROW_NUMBERS = (("query_row", "candidate_row"), ("row_a", "row_b"))
 _POINT_ZERO = re.compile(r"\A(\d+)\.0\Z")

@@ -8,14 +8,14 @@ import numpy as np
 
 from latalign.aligner.model import Aligner
 from latalign.arrays import Array
-from latalign.cluster import Workers
-from latalign.data.dataset import Pairs
 from latalign.matching.linkage import Linkage
 from latalign.matching.options import Options
 from latalign.matching.retriever import Neighbours, Retriever
 from latalign.matching.scorer import MatchScorer
 from latalign.matching.texts import Distinct, Entry
+from latalign.pairs.dataset import Pairs
 from latalign.progress import Progress, silent
+from latalign.streaming.cluster import Workers
 
 _SHORTEST_LIST, _LONGEST_LIST = 5, 15
 _TOKENS_IN_A_LIST = 600

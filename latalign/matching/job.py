@@ -8,11 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latalign.cluster import Workers
-from latalign.data.categories import category_of
-from latalign.data.dataset import Pairs
 from latalign.errors import warn
 from latalign.explanation.words import in_plain_words
+from latalign.files.table import Table
 from latalign.matching import results
 from latalign.matching.fields import Note, paired_columns
 from latalign.matching.gold import Grader, Grades
@@ -25,8 +23,10 @@ from latalign.matching.sampling import worth_labelling
 from latalign.matching.scorer import DUPLICATE, PARTNER, MatchScorer, is_built_in
 from latalign.matching.texts import Entry, Item, Screen, batched
 from latalign.models.protocol import Explains, explainer
+from latalign.pairs.categories import category_of
+from latalign.pairs.dataset import Pairs
 from latalign.progress import Progress, silent
-from latalign.tables.table import Table
+from latalign.streaming.cluster import Workers
 
 _USUAL_TOP = 3
 _PAIRS_IN_A_BATCH = 5000

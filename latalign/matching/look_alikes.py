@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple, cast
 
-from latalign.data.fields import RecordText
+from latalign.pairs.fields import RecordText
 
 _MARK_INSIDE_A_WORD = re.compile(r"(?<=\w)[-/.](?=\w)")
 _WITH_A_DIGIT = re.compile(r"\b(?=\w*\d)\w+")

@@ -4,8 +4,8 @@ import numbers
 from dataclasses import dataclass
 from itertools import combinations
 
-from latalign.data.dataset import Label
 from latalign.errors import InputError
+from latalign.pairs.dataset import Label
 
 
 @dataclass(frozen=True)

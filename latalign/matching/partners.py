@@ -8,12 +8,12 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.cluster import Workers
 from latalign.matching.options import Options
 from latalign.matching.retriever import Retriever
 from latalign.matching.scorer import MatchScorer
 from latalign.matching.texts import Collection, Entry, Screen, batched
 from latalign.progress import Progress
+from latalign.streaming.cluster import Workers
 
 Identity: TypeAlias = Callable[[Entry], Hashable]
 """What a candidate stands for: its own number, or its category."""

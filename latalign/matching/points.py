@@ -12,12 +12,12 @@ from scipy import sparse
 
 from latalign.arrays import Array, aligned
 from latalign.compiled.cosines import UNIT
-from latalign.data.fields import fields_of
 from latalign.embeddings.pooled import count_words, ones, pooled_units
 from latalign.embeddings.subwords import SubwordVectors
 from latalign.matching.coverage import WordingBuilder
 from latalign.matching.texts import batched
 from latalign.matching.values import with_plain_values
+from latalign.pairs.fields import fields_of
 from latalign.progress import Progress
 
 _TEXTS_IN_A_CHUNK = 10_000

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from latalign.data.categories import category_of, warn_of_lookalikes
-from latalign.data.layout import named_column
 from latalign.errors import InputError, warn
 from latalign.matching.fields import Note, as_records, collections_for, look_like_records
 from latalign.matching.options import Options
@@ -14,6 +12,8 @@ from latalign.matching.text_columns import Source
 from latalign.matching.texts import Collection, Screen
 from latalign.models.file import save_model
 from latalign.models.protocol import Model
+from latalign.pairs.categories import category_of, warn_of_lookalikes
+from latalign.pairs.layout import named_column
 from latalign.progress import Progress
 from latalign.storage import PathLike, check_writable
 

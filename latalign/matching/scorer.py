@@ -10,13 +10,13 @@ import numpy as np
 
 from latalign.aligner.model import Aligner
 from latalign.arrays import Array
-from latalign.data.class_names import class_index
-from latalign.data.dataset import Label, Pairs, Target
-from latalign.data.origin import Origin
 from latalign.errors import InputError
 from latalign.models.file import load_model
 from latalign.models.protocol import Model
-from latalign.scoring.remote import PortableModel
+from latalign.pairs.class_names import class_index
+from latalign.pairs.dataset import Label, Pairs, Target
+from latalign.pairs.origin import Origin
+from latalign.streaming.remote import PortableModel
 
 DUPLICATE, PARTNER = 0.8, 0.5
 """How far up a similarity scale two texts must be to be duplicates, or one-to-one partners."""

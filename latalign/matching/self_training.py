@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset, Pairs, Target
 from latalign.matching.look_alikes import are_look_alikes
 from latalign.matching.retriever import Neighbours, Retriever
 from latalign.models.protocol import Model, explainer, fit_for_user
 from latalign.models.registry import DEFAULT_METHOD, create
+from latalign.pairs.dataset import Dataset, Pairs, Target
 from latalign.progress import Progress
 
 FEWEST_TRUSTED = 20

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from latalign.data.layout import describe_columns, named_column, named_columns
 from latalign.errors import InputError
-from latalign.tables.names import IDENTIFIER, words
-from latalign.tables.profile import Column, profile
-from latalign.tables.table import Table
+from latalign.files.names import IDENTIFIER, words
+from latalign.files.profile import Column, profile
+from latalign.files.table import Table
+from latalign.pairs.layout import describe_columns, named_column, named_columns
 
 Names: TypeAlias = str | Sequence[str] | None
 

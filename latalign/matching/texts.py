@@ -10,13 +10,13 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.fields import Fields, RecordText
-from latalign.data.sides import field_text, joined_text
 from latalign.errors import InputError, warn
+from latalign.files.cells import Row
+from latalign.files.table import Table, Tally
 from latalign.models.lengths import LengthWatch
 from latalign.models.protocol import Model
-from latalign.tables.cells import Row
-from latalign.tables.table import Table, Tally
+from latalign.pairs.fields import Fields, RecordText
+from latalign.pairs.sides import field_text, joined_text
 from latalign.text.forms import MAX_TOKEN_CHARACTERS
 from latalign.text.tokenizer import MAX_TOKENS, count_tokens, long_token
 

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from latalign.data.dataset import Pairs
+from latalign.pairs.dataset import Pairs
 from latalign.reading import units
 from latalign.reading.reader import Reader
 from latalign.reading.resources import Resources

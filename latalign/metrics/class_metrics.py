@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset
 from latalign.metrics.similarity_metrics import genres
 from latalign.metrics.statistics import area_under_curve
+from latalign.pairs.dataset import Dataset
 
 _CALIBRATION_BINS = 10
 

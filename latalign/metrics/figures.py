@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset, Kind
 from latalign.errors import InputError
 from latalign.metrics import class_metrics, link_metrics, ranking_metrics, similarity_metrics
 from latalign.metrics.statistics import pearson
+from latalign.pairs.dataset import Dataset, Kind
 
 MAIN_METRIC: dict[Kind, str] = {
     "similarity": "pearson",

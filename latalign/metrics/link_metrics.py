@@ -1,7 +1,7 @@
 """How well predicted word links agree with the links that people made."""
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset
+from latalign.pairs.dataset import Dataset
 
 
 def summary(data: Dataset, links: Array) -> dict[str, float]:

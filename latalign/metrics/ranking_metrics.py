@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset
-from latalign.data.splits import query_numbers
 from latalign.errors import InputError
+from latalign.pairs.dataset import Dataset
+from latalign.pairs.splits import query_numbers
 
 
 class _Ranking(NamedTuple):

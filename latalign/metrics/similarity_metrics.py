@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset
 from latalign.metrics.statistics import pearson, spearman
+from latalign.pairs.dataset import Dataset
 
 _RANGES = 5
 

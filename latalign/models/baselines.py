@@ -8,14 +8,14 @@ from typing import Any, Self
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset, Pairs, Target
-from latalign.data.origin import Origin
 from latalign.embeddings.vectors import WordVectors, load_vectors
 from latalign.errors import InputError
 from latalign.learning.heads import softmax
 from latalign.models.overlap import Bm25, CharTfIdf, TfIdf
 from latalign.models.protocol import Model, State
 from latalign.models.settings import Settings, configure
+from latalign.pairs.dataset import Dataset, Pairs, Target
+from latalign.pairs.origin import Origin
 from latalign.progress import Progress, silent
 from latalign.text.tokenizer import MAX_TOKENS, TOKENIZER_VERSION, check_lengths, tokenize
 

@@ -10,16 +10,16 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import NotFittedError
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset, Kind, Pairs, Target
-from latalign.data.frames import column_names
-from latalign.data.origin import Origin, described
-from latalign.data.python_input import as_dataset, as_pairs
 from latalign.metrics.ranking_metrics import mean_average_precision
 from latalign.models.file import load_model, save_model
 from latalign.models.lengths import LengthWatch
 from latalign.models.protocol import Model, fit_for_user
 from latalign.models.registry import create, with_sources_of
 from latalign.models.settings import configure
+from latalign.pairs.dataset import Dataset, Kind, Pairs, Target
+from latalign.pairs.frames import column_names
+from latalign.pairs.origin import Origin, described
+from latalign.pairs.python_input import as_dataset, as_pairs
 from latalign.progress import silent
 from latalign.storage import PathLike
 

@@ -8,10 +8,6 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.class_names import class_index
-from latalign.data.dataset import Dataset, Label
-from latalign.data.python_input import as_pairs
-from latalign.data.sides import reference
 from latalign.embeddings.glossary import read_glossary
 from latalign.errors import InputError, warn
 from latalign.explanation.alignment import Alignment
@@ -27,6 +23,10 @@ from latalign.models.estimator_base import (
 from latalign.models.file import load_model
 from latalign.models.protocol import explainer
 from latalign.models.registry import DEFAULT_METHOD, METHODS
+from latalign.pairs.class_names import class_index
+from latalign.pairs.dataset import Dataset, Label
+from latalign.pairs.python_input import as_pairs
+from latalign.pairs.sides import reference
 from latalign.storage import PathLike
 
 if TYPE_CHECKING:

@@ -12,12 +12,12 @@ import safetensors.numpy
 
 from latalign import __version__
 from latalign.arrays import Array
-from latalign.data.dataset import Target
-from latalign.data.origin import Origin
 from latalign.errors import InputError, warn
 from latalign.models.protocol import Model, State
 from latalign.models.registry import model_class
 from latalign.models.settings import RUNTIME_SETTINGS
+from latalign.pairs.dataset import Target
+from latalign.pairs.origin import Origin
 from latalign.storage import PathLike, atomic_path
 
 FORMAT_VERSION = 1

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from latalign.data.dataset import Pairs
 from latalign.errors import warn
+from latalign.pairs.dataset import Pairs
 
 if TYPE_CHECKING:
-    from latalign.data.pair_tables import Chunk
+    from latalign.pairs.pair_tables import Chunk
 
 _NEVER_LONG = 600
 """In characters: about a hundred words."""

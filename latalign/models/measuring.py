@@ -3,9 +3,9 @@
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset
 from latalign.metrics.figures import measure
 from latalign.models.protocol import Model, explainer
+from latalign.pairs.dataset import Dataset
 
 
 def evaluate(model: Model, data: Dataset) -> dict[str, float]:

@@ -10,8 +10,8 @@ from typing import Any, Self
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs
 from latalign.models.protocol import State
+from latalign.pairs.dataset import Pairs
 from latalign.text.tokenizer import MAX_TOKENS, scan, tokenize
 from latalign.text.wordlists import STOP_WORDS
 

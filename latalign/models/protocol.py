@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, Self, runtime_checkable
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset, Pairs, Target
-from latalign.data.origin import Origin
 from latalign.errors import InputError
 from latalign.explanation.alignment import Alignment
 from latalign.explanation.difference import Difference
 from latalign.explanation.effects import Effects
+from latalign.pairs.dataset import Dataset, Pairs, Target
+from latalign.pairs.origin import Origin
 from latalign.progress import Progress, silent
 
 

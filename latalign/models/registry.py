@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from latalign.errors import InputError, missing_extra
 
 if TYPE_CHECKING:
-    from latalign.data.dataset import Dataset, Kind
     from latalign.models.protocol import Model
+    from latalign.pairs.dataset import Dataset, Kind
 
 
 class Method(NamedTuple):

@@ -12,8 +12,8 @@ from latalign.arrays import Array, as_bytes
 from latalign.compiled import kernel, subroutine
 from latalign.compiled.prefetch import prefetch
 from latalign.hashing import find
+from latalign.reading import layouts as r
 from latalign.reading import pieces as p
-from latalign.reading import records as r
 from latalign.reading.pieces import absorb
 from latalign.reading.spans import join_spans
 from latalign.reading.terms import LONGEST_PHRASE, PHRASE_FACTOR, PHRASE_MASK, Tables, load_terms

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs
-from latalign.data.fields import Fields
-from latalign.reading.records import Cues
+from latalign.pairs.dataset import Pairs
+from latalign.pairs.fields import Fields
+from latalign.reading.layouts import Cues
 from latalign.text.scanner import Scan
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from latalign.arrays import Array, as_bytes
 from latalign.compiled.cosines import padded
 from latalign.hashing import Strings, add_all, empty_table, find_all, key_table, pack, spare_room
-from latalign.reading import records as r
+from latalign.reading import layouts as r
 from latalign.reading.pieces import PIECE
 from latalign.reading.resources import Resources
 from latalign.reading.terms import STAND_INS

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs
-from latalign.data.fields import Fields
-from latalign.data.references import question_of
-from latalign.reading import records as r
+from latalign.pairs.dataset import Pairs
+from latalign.pairs.fields import Fields
+from latalign.pairs.references import question_of
+from latalign.reading import layouts as r
 from latalign.reading.lens import Cue, Tokens, View
 
 

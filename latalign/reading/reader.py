@@ -11,19 +11,19 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.compiled import kernel
 from latalign.compiled.cosines import unit_vectors
-from latalign.data.dataset import Pairs
-from latalign.data.fields import RecordText
 from latalign.embeddings.english import NO_RELATIONS, load_english
 from latalign.errors import InputError
 from latalign.hashing import pack
+from latalign.pairs.dataset import Pairs
+from latalign.pairs.fields import RecordText
 from latalign.progress import Progress, silent
 from latalign.reading.close_reading import Joined, read_closely
 from latalign.reading.glossary import Glossary
+from latalign.reading.layouts import NO_NOTES, Corpus
 from latalign.reading.lens import Lens, Tokens, only
 from latalign.reading.lexicon import Lexicon
 from latalign.reading.questions import QuestionLens
 from latalign.reading.record_spelling import field_at
-from latalign.reading.records import NO_NOTES, Corpus
 from latalign.reading.resources import Resources
 from latalign.reading.terms import STAND_INS
 from latalign.reading.vocabulary import Vocabulary

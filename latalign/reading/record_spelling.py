@@ -14,8 +14,8 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.compiled import kernel
-from latalign.data.fields import RecordText
 from latalign.hashing import pack
+from latalign.pairs.fields import RecordText
 
 BUCKETS = 1 << 18
 """Runs of letters are counted by a hash with this many values. Saved models depend on the hash."""

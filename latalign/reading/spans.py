@@ -2,8 +2,8 @@
 
 from latalign.arrays import Array, Record
 from latalign.compiled import subroutine
+from latalign.reading import layouts as r
 from latalign.reading import pieces as p
-from latalign.reading import records as r
 from latalign.reading import units as u
 from latalign.reading.dates import read_clock, read_date
 from latalign.reading.pieces import absorb

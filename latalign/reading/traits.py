@@ -10,8 +10,8 @@ from latalign.arrays import Array, Record
 from latalign.compiled import inlined, kernel
 from latalign.embeddings import english as e
 from latalign.hashing import Strings, pack, span_key, string_keys
+from latalign.reading import layouts as r
 from latalign.reading import pieces as p
-from latalign.reading import records as r
 from latalign.reading import units as u
 from latalign.reading.signatures import polynomial
 from latalign.reading.terms import load_terms

@@ -4,8 +4,8 @@ import math
 
 from latalign.arrays import Array, Record
 from latalign.compiled import subroutine
+from latalign.reading import layouts as r
 from latalign.reading import pieces as p
-from latalign.reading import records as r
 from latalign.reading import units as u
 from latalign.reading.pieces import absorb
 

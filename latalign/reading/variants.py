@@ -7,8 +7,8 @@ import numpy as np
 
 from latalign.arrays import Array, Record
 from latalign.compiled import inlined, subroutine
+from latalign.reading import layouts as r
 from latalign.reading import pieces as p
-from latalign.reading import records as r
 from latalign.reading import units as u
 from latalign.reading.pieces import absorb
 

@@ -10,8 +10,8 @@ from itertools import chain
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs
 from latalign.hashing import WordNumbers
+from latalign.pairs.dataset import Pairs
 from latalign.text.tokenizer import tokenize
 
 _TEXTS_AT_ONCE = 10_000

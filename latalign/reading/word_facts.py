@@ -12,9 +12,9 @@ import Stemmer
 from latalign.arrays import Array
 from latalign.compiled.cosines import unit_vectors
 from latalign.hashing import WordNumbers, string_keys
-from latalign.reading import records as r
+from latalign.reading import layouts as r
+from latalign.reading.layouts import MOST_OFFERS
 from latalign.reading.pieces import PIECE
-from latalign.reading.records import MOST_OFFERS
 from latalign.reading.resources import Resources
 from latalign.reading.signatures import sign_spellings
 from latalign.reading.traits import describe_closely

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from latalign.output import printable
+from latalign.files.output import printable
 
 WIDTH = 80
 GAP = "  "

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from latalign import __version__
-from latalign.comparing.results import Result, Section
 from latalign.errors import InputError
+from latalign.evaluation.bench.results import Result, Section
+from latalign.files.writing import strict_json, write_table
 from latalign.reports import comparison_text
 from latalign.storage import PathLike, atomic_path, check_writable
-from latalign.tables.writing import strict_json, write_table
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,7 +9,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from latalign.comparing.results import Result, Section
+from latalign.evaluation.bench.results import Result, Section
 from latalign.reports.columns import one_line
 
 _MARKERS = "osD^vPX"

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from latalign.data.dataset import Target
 from latalign.explanation.effects import Effect, Effects
 from latalign.explanation.numbers import decimals_for
+from latalign.pairs.dataset import Target
 from latalign.reports import columns
 from latalign.reports.columns import WIDTH
 

@@ -9,9 +9,9 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from latalign.data.dataset import Target
 from latalign.explanation.breakdown import shorten
 from latalign.explanation.effects import Effect
+from latalign.pairs.dataset import Target
 from latalign.reports.columns import one_line
 from latalign.reports.effects import TITLES, unit_of
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset, Kind
-from latalign.data.splits import query_numbers
 from latalign.explanation.numbers import decimals_for, signed
 from latalign.metrics import class_metrics, similarity_metrics
 from latalign.metrics.figures import summarize
 from latalign.models.protocol import Model
+from latalign.pairs.dataset import Dataset, Kind
+from latalign.pairs.splits import query_numbers
 from latalign.reports import charts, page
 from latalign.reports.markup import escape
 from latalign.reports.pair_table import MOST_ROWS, Column, PairTable, pair_table

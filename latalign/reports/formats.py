@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from latalign.errors import InputError
 from latalign.explanation.alignment import Alignment
-from latalign.output import printable
+from latalign.files.output import printable
 
 _PAIRS_IN_A_PICTURE = 100
 

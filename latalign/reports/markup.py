@@ -7,7 +7,7 @@ import unicodedata
 from functools import cache, lru_cache
 from importlib import resources
 
-from latalign.output import printable
+from latalign.files.output import printable
 
 PAGE_END = "</main>\n</body>\n</html>\n"
 

@@ -3,15 +3,15 @@
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs
+from latalign.files.cells import text_of
+from latalign.files.names import IDENTIFIER, mentions
 from latalign.matching.job import Job
 from latalign.matching.texts import Collection, Entry
+from latalign.pairs.dataset import Pairs
 from latalign.reports import charts, page
 from latalign.reports.match_grades import grade_rows, headline
 from latalign.reports.pair_table import Column, PairTable, pair_table
 from latalign.storage import PathLike
-from latalign.tables.cells import text_of
-from latalign.tables.names import IDENTIFIER, mentions
 
 _THRESHOLDS_SHOWN = 12
 

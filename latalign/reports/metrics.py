@@ -5,9 +5,9 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 
 from latalign.arrays import Array
-from latalign.data.dataset import Dataset
 from latalign.metrics import class_metrics, similarity_metrics
 from latalign.metrics.figures import summarize
+from latalign.pairs.dataset import Dataset
 from latalign.reports import columns
 
 

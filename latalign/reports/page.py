@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from latalign import __version__
-from latalign.data.dataset import Pairs, Target
 from latalign.explanation.effects import Effect, sample_for_effects
 from latalign.models.file import fingerprint
 from latalign.models.protocol import Explains, Model
+from latalign.pairs.dataset import Pairs, Target
 from latalign.reports.effects import TITLES, describe, shown_share, shown_sizes
 from latalign.reports.markup import PAGE_END, asset, escape, page_start, tone
 from latalign.storage import PathLike, atomic_path

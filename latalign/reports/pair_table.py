@@ -10,10 +10,10 @@ import zlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from latalign.data.dataset import Pairs
 from latalign.explanation.breakdown import shorten
 from latalign.explanation.words import in_plain_words
 from latalign.models.protocol import Explains, Model
+from latalign.pairs.dataset import Pairs
 from latalign.reports.markup import escape
 from latalign.reports.picture import inline_svg
 

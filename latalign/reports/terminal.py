@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from latalign.data.fields import RecordText
 from latalign.explanation import breakdown
 from latalign.explanation.alignment import Alignment
 from latalign.explanation.breakdown import Account, Reason
 from latalign.explanation.numbers import decimals_for, signed
 from latalign.explanation.words import written
+from latalign.pairs.fields import RecordText
 from latalign.reports import columns
 from latalign.reports.columns import GAP, WIDTH
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from latalign.data.dataset import Target
 from latalign.explanation.numbers import decimals_for, signed
 from latalign.models.protocol import Weight
+from latalign.pairs.dataset import Target
 from latalign.reports import columns
 
 

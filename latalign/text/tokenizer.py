@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.data.dataset import Pairs
 from latalign.errors import InputError
 from latalign.hashing import Strings, pack, words_in
+from latalign.pairs.dataset import Pairs
 from latalign.text.characters import class_table
 from latalign.text.forms import MAX_TOKEN_CHARACTERS, token_form
 from latalign.text.scanner import SPAN, Scan, scan_into

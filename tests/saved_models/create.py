@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 from demo_data import AWKWARD, CLASSES, PAIRS, SCORES, TEST, as_ranking, classes_of
 
-from latalign.data.dataset import Dataset, GoldLinks, Pairs, Target
-from latalign.data.python_input import as_dataset, as_pairs
 from latalign.models.file import FORMAT_VERSION, load_model, save_model
 from latalign.models.protocol import Explains
 from latalign.models.registry import create
+from latalign.pairs.dataset import Dataset, GoldLinks, Pairs, Target
+from latalign.pairs.python_input import as_dataset, as_pairs
 
 COUNT = 40
 PROBES = [

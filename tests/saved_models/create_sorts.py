@@ -14,14 +14,14 @@ from saved_models.create import PROBES, data_of
 from test_categories import examples, tickets
 from test_check_training import house_rules
 
-from latalign.data.judgements import judged
-from latalign.data.python_input import as_dataset, as_pairs
+from latalign.datasets.categories import hard_pairs
 from latalign.matching.categories import SAME_CATEGORY
 from latalign.models.file import save_model
 from latalign.models.protocol import Explains, fit_for_user
 from latalign.models.registry import create
+from latalign.pairs.judgements import judged
+from latalign.pairs.python_input import as_dataset, as_pairs
 from latalign.progress import silent
-from latalign.tasks.categories import hard_pairs
 
 SMALL = {"hidden": 4, "vector_inputs": 8}
 CLOSE_PROBES = [

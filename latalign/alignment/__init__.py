@@ -1,0 +1,1 @@
+"""Aligning a pair and adding up its score: the solvers, the weights and the sum."""

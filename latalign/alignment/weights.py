@@ -1,0 +1,79 @@
+"""All that an aligner learns, as plain arrays."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from latalign.alignment.inference import Linear, conjunction_key
+from latalign.alignment.network import Network
+from latalign.arrays import Array
+from latalign.compiled import kernel
+from latalign.features.catalogue import FEATURE_COUNT
+from latalign.features.rows import SCALE_COUNT
+from latalign.hashing import key_table
+
+# AdaGrad's sums start here, so that a feature's first small error does not cause a full step.
+DENSE_SQUARES = 1e-3
+SPARSE_SQUARES = 1e-2
+
+
+@dataclass(frozen=True)
+class Weights:
+    dense: Array
+    """(feature, output, scale)"""
+    trainable: Array
+    """For each feature, whether the model has it."""
+    conjunctions: Array
+    """(conjunction, 3): a template and the keys of two words."""
+    sparse: Array
+    """(conjunction, output)"""
+    network: Network
+    dense_squares: Array
+    sparse_squares: Array
+    """AdaGrad's sums of squared slopes, which let training go on where it stopped."""
+
+    @classmethod
+    def zeros(cls, outputs: int, cues: int = 0) -> "Weights":
+        dense = np.zeros((FEATURE_COUNT + cues, outputs, SCALE_COUNT))
+        sparse = np.zeros((0, outputs), np.float32)
+        no_units = np.zeros((0, 0), np.float32), np.zeros((outputs, SCALE_COUNT, 0), np.float32)
+        return cls(
+            dense=dense,
+            trainable=np.zeros(len(dense), bool),
+            conjunctions=np.zeros((0, 3), np.int64),
+            sparse=sparse,
+            network=Network(*no_units, 0, 0),
+            dense_squares=np.full_like(dense, DENSE_SQUARES),
+            sparse_squares=sparse.copy(),
+        )
+
+    def linear(self, room: int = 0) -> Linear:
+        """The linear weights for compiled code, with room for that many more conjunctions."""
+        keys = np.empty(len(self.conjunctions), np.int64)
+        _fill_keys(self.conjunctions, keys)
+        return Linear(self.dense.copy(), key_table(keys, room), extended(self.sparse, room))
+
+    def towards(self, later: "Weights", share: float) -> "Weights":
+        """A step of a running average. `later` has these conjunctions first, and maybe more."""
+
+        def blend(old: Array, new: Array) -> Array:
+            return np.asarray(new * share + extended(old, len(new) - len(old)) * (1 - share))
+
+        inputs, outputs = map(blend, self.network[:2], later.network[:2])
+        return replace(
+            later,
+            dense=blend(self.dense, later.dense),
+            sparse=blend(self.sparse, later.sparse),
+            network=later.network._replace(inputs=inputs, outputs=outputs),
+        )
+
+
+def extended(array: Array, rows: int, fill: float = 0) -> Array:
+    """A copy with more rows."""
+    return np.concatenate([array, np.full((rows, *array.shape[1:]), fill, array.dtype)])
+
+
+@kernel
+def _fill_keys(conjunctions: Array, keys: Array) -> None:
+    for k in range(len(keys)):
+        keys[k] = conjunction_key(conjunctions, k)

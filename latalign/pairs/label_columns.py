@@ -1,0 +1,201 @@
+"""Finding a file's label column, reading its cells, and telling the kind of task from them."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+
+from latalign.errors import InputError, warn
+from latalign.files import names
+from latalign.files.cells import Cell, number_of, text_of
+from latalign.files.profile import Column
+from latalign.files.table import Table
+from latalign.pairs.class_names import class_key, distinct_classes, known_order
+from latalign.pairs.dataset import Kind, Label, Pairs, Target
+from latalign.pairs.layout import describe_columns
+
+_NOT_YET = frozenset(("?", "tbd", "tbc", "todo", "ungraded", "unmarked", "unlabelled", "unlabeled"))
+_NO_LABEL = _NOT_YET | {"-", "–", "—", "na", "n/a", "#n/a", "null", "none"}
+_NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)", re.IGNORECASE)
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+_OUT_OF = re.compile(r"(.+?)\s*/\s*(\d+)")
+_NOT_THE_LABEL = names.IDENTIFIER | names.PREDICTED | {"max", "maximum", "annotator", "date"}
+_VAGUE = frozenset(("category", "class", "quality", "match", "same", "y"))
+
+
+def label_column(
+    table: Table, columns: Sequence[Column], kind: Kind | None, target: Target | None
+) -> Column:
+    """The likeliest of the columns that are not texts; a close rival gets a warning."""
+    named = [
+        column
+        for column in columns
+        if column.mentions(names.SCORE | names.CLASS) and not column.mentions(_NOT_THE_LABEL)
+    ]
+    links = [c for c in columns if c.is_links or (kind == "alignment" and c.mentions(names.LINKS))]
+    if kind == "alignment" or (links and kind is None and not named):
+        found = sorted(links, key=lambda column: "possible" in column.words)[:1]
+    elif named:
+        found = sorted(named, key=lambda column: _fitness(column, kind, target), reverse=True)
+        rivals = [c for c in found[1:] if _suits(c, kind, target) and not c.words <= _VAGUE]
+        if rivals and names.words(found[0].name) != ["gold", "label"]:
+            warn(
+                f"{table.name}: the labels are taken from {found[0].name!r}, not "
+                f"{rivals[0].name!r}; choose with --label"
+            )
+        found = found[:1]
+    else:
+        found = _by_content(columns, kind, target)
+    if len(found) != 1:
+        option = "--label COLUMN" + (", or a file of them with --links" * (kind == "alignment"))
+        raise InputError(
+            f"{table.name}: cannot tell which column holds the labels; "
+            f"{describe_columns(table)}. Name it with {option}"
+        )
+    return found[0]
+
+
+def read_labels(
+    pairs: Pairs, cells: Sequence[Cell], table: Table, classes: Sequence[Label] = ()
+) -> list[Label | None]:
+    """Numbers as numbers, names without stray spaces, and None where a row has no label.
+
+    A mark such as "-" or "n/a" means no label, unless it may well be a class.
+    """
+    texts = [str(c) if isinstance(c, float) else " ".join(text_of(c).split()) for c in cells]
+    counts = Counter(filter(None, texts))
+    given = set(map(class_key, classes))
+    for text in counts:
+        if _NOT_FINITE.fullmatch(text) and class_key(text) not in given:
+            raise InputError(
+                f"{pairs.place(texts.index(text))}: the label is {text}, not a finite number; "
+                "leave the cell empty if the row has no label"
+            )
+    marks = {t for t in counts if t.casefold() in _NO_LABEL and class_key(t) not in given}
+    numbers = _numbers([text for text in counts if text not in marks])
+    names_left = [text for text in counts if text not in marks and text not in numbers]
+    values: dict[str, Label]
+    if numbers and not names_left:
+        _check_commas(pairs, texts, list(numbers), table)
+        values = dict(numbers)
+    else:
+        familiar = len(rest := distinct_classes(names_left)) > 1 and known_order(rest.values())
+        unlabelled = marks if given else {m for m in marks if familiar and m.casefold() != "none"}
+        unlabelled |= {mark for mark in marks if mark.casefold() in _NOT_YET}
+        values = {text: text for text in counts if text not in unlabelled}
+        values |= {t: c for t, c in zip(texts, cells, strict=True) if isinstance(c, bool)}
+    return [values.get(text) for text in texts]
+
+
+def as_scores(labels: Sequence[Label]) -> list[Label]:
+    """The labels with every number read, so that an error names a label that is really not one."""
+    numbers = _numbers([label for label in set(labels) if isinstance(label, str)])
+    return [numbers.get(label, label) if isinstance(label, str) else label for label in labels]
+
+
+def infer_kind(
+    labels: Sequence[Label],
+    column: Column,
+    text_names: tuple[str, str],
+    queries: Sequence[Hashable],
+    has_query_ids: bool,
+) -> Kind:
+    if column.is_links:
+        return "alignment"
+    classes = list(distinct_classes(labels).values())
+    numeric = sum(number_of(label) is not None for label in labels) > len(labels) / 2
+    keys = set(map(class_key, classes))
+    binary = keys in ({"0", "1"}, {"-1", "1"}) or (
+        len(classes) == 2 and not numeric and known_order(classes) is not None
+    )
+    graded = numeric and column.mentions(frozenset(("relevance", "rel")))
+    first, second = text_names
+    asked = names.mentions(first, names.QUERY) and names.are_directed(first, second)
+    asked |= has_query_ids and not names.mentions(first, names.REFERENCE)
+    if (binary or graded) and asked and _look_like_queries(labels, column, second, queries):
+        return "ranking"
+    if binary or not numeric:
+        return "classification"
+    few_codes = len(classes) <= 3 and all(isinstance(label, int) for label in classes)
+    named_class = column.mentions(names.CLASS) and not column.mentions(names.SCORE)
+    return "classification" if few_codes and named_class else "similarity"
+
+
+def _look_like_queries(
+    labels: Sequence[Label], column: Column, second: str, queries: Sequence[Hashable]
+) -> bool:
+    """Whether questions repeat with good and bad answers, and these are not students' answers."""
+    grading = column.mentions(frozenset(("grade", "mark", "points")))
+    if grading or names.mentions(second, names.STUDENT) or "wrong" in map(class_key, set(labels)):
+        return False
+    seen = defaultdict(set)
+    for query, label in zip(queries, labels, strict=True):
+        seen[query].add(label)
+    mixed = sum(len(seen[query]) > 1 for query in queries)
+    return len(seen) > 1 and mixed >= len(labels) / 3
+
+
+def _suits(column: Column, kind: Kind | None, target: Target | None) -> bool:
+    if target is not None and target.classes:
+        known = set(map(class_key, target.classes))
+        return sum(class_key(value) in known for value in column.values) > len(column.values) / 2
+    if kind == "similarity":
+        return column.is_numeric
+    if kind == "classification":
+        return column.is_categorical and column.distinct <= 12
+    return column.is_numeric or column.is_categorical
+
+
+def _fitness(column: Column, kind: Kind | None, target: Target | None) -> tuple[bool, ...]:
+    is_label = column.words <= {"gold", "label", "labels"} and column.name.isascii()
+    return (
+        # An empty label column is still the label column: its rows await their labels.
+        _suits(column, kind, target) or (is_label and not column.values),
+        is_label and not any(character.isdigit() for character in column.name),
+        not column.words <= _VAGUE,
+        column.distinct > 1,
+        kind == "classification" and not column.is_numeric,
+        len(column.words) == 1,
+    )
+
+
+def _by_content(
+    columns: Sequence[Column], kind: Kind | None, target: Target | None
+) -> list[Column]:
+    if len(columns) == 1 and not (columns[0].mentions(_NOT_THE_LABEL) or columns[0].is_identifier):
+        return list(columns)
+    usable = [
+        column
+        for column in columns
+        if _suits(column, kind, target)
+        and not (column.is_identifier or column.mentions(_NOT_THE_LABEL))
+    ]
+    varied = [column for column in usable if column.distinct > 1] or usable
+    return [c for c in varied if c.is_numeric or known_order(set(c.values))] or varied
+
+
+def _numbers(texts: Sequence[str]) -> dict[str, float | int]:
+    """The texts that are numbers. 4/5 is 4 if all marks are out of 5, and otherwise 0.8."""
+    fractions = {text: found for text in texts if (found := _OUT_OF.fullmatch(text))}
+    shares = len({found[2] for found in fractions.values()}) > 1
+    if shares and len(fractions) < len(texts):
+        fractions = {}
+    numbers: dict[str, float | int] = {}
+    for text in texts:
+        number = number_of(fractions[text][1] if text in fractions else text)
+        if number is not None and shares and fractions:
+            number /= int(fractions[text][2]) or math.nan
+        if number is not None and math.isfinite(number):
+            numbers[text] = int(number) if number.is_integer() else number
+    return numbers
+
+
+def _check_commas(pairs: Pairs, texts: list[str], numbers: Sequence[str], table: Table) -> None:
+    """Refuse 1,250 where nothing else in the file says what its comma means."""
+    with_commas = [text for text in numbers if "," in text]
+    if with_commas and table.delimiter != ";" and all(map(_THOUSANDS.fullmatch, with_commas)):
+        text = with_commas[0]
+        raise InputError(
+            f"{pairs.place(texts.index(text))}: the label {text} could be "
+            f"{text.replace(',', '.')} or {text.replace(',', '')}; write it as one of those"
+        )

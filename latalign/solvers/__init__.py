@@ -1,1 +1,0 @@
-"""Exact solvers for the one-to-one alignment of two texts."""

@@ -1,1 +1,0 @@
-"""Tables as people save them: reading, recognising their columns, and writing."""
