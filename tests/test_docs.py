@@ -29,7 +29,7 @@ def command_lines(code):
 
 @every_page
 def test_the_examples_run(page, cli, tmp_path):
-    demo = Path(latalign.__file__).parent / "tasks" / "demo.tsv"
+    demo = Path(latalign.__file__).parent / "datasets" / "demo.tsv"
     table = pd.read_csv(demo, sep="\t", quoting=3)
     table[:240].to_csv(tmp_path / "pairs.csv", index=False)
     table[240:].to_csv(tmp_path / "held-out.csv", index=False)
