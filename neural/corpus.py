@@ -8,10 +8,10 @@ from itertools import chain
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.english.words import STOP_WORDS
 from latalign.pairs.dataset import Pairs
 from latalign.progress import Progress, silent
 from latalign.text.tokenizer import tokenize
-from latalign.text.wordlists import STOP_WORDS
 
 FLAGS = ("unigram overlap", "bigram overlap", "capitalised", "number")
 BLANK = ""

@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from latalign.datasets.checking import Judgement
+from latalign.english.words import STOP_WORDS
 from latalign.text.sentences import split_sentences
-from latalign.text.wordlists import STOP_WORDS
 from recipes.sentence_edits import WORD, Edit, Editor, SentenceEditor
 
 _CLAUSE_END = re.compile(r", | (?=(?:and|but|because|which|after|while|in|on|at|with|for) )")

@@ -14,9 +14,9 @@ from latalign.embeddings import english as e
 from latalign.embeddings.ppdb import load_paraphrases
 from latalign.embeddings.vectors import load_vectors
 from latalign.embeddings.wordnet import Entry, WordNet, load_wordnet
+from latalign.english.words import STOP_WORDS
 from latalign.hashing import string_keys
 from latalign.reading import layouts as r
-from latalign.text.wordlists import STOP_WORDS
 
 _PLAIN_WORD = re.compile(r"[a-z]{2,}")
 _FLAG_OF_POS = {"n": e.NOUN, "v": e.VERB, "a": e.MODIFIER, "r": e.MODIFIER}

@@ -5,7 +5,7 @@ import string
 from random import Random
 from typing import NamedTuple
 
-from latalign.text.wordlists import NUMBER_WORDS
+from latalign.english.words import NUMBER_WORDS
 
 
 class Value(NamedTuple):

@@ -12,7 +12,7 @@ from itertools import islice
 from random import Random
 from typing import NamedTuple, TypeAlias
 
-from latalign.text.wordlists import NEGATIONS, STOP_WORDS
+from latalign.english.words import NEGATIONS, STOP_WORDS
 from recipes import notations
 from recipes.sentence_edits import WORD, Editor, SentenceEditor
 

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from latalign.embeddings.ppdb import load_paraphrases
 from latalign.embeddings.wordnet import load_wordnet
-from latalign.text.wordlists import NEGATIONS, STOP_WORDS
+from latalign.english.words import NEGATIONS, STOP_WORDS
 
 Edit: TypeAlias = tuple[int, int, str]
 """Where to cut, and what to put there."""

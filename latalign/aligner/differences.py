@@ -10,6 +10,7 @@ import numpy as np
 from latalign.alignment.assignment import NULL
 from latalign.alignment.workspace import Ledger
 from latalign.arrays import Array
+from latalign.english.words import NEGATIONS, STOP_WORDS
 from latalign.explanation.alignment import Token
 from latalign.explanation.difference import Difference, Kind
 from latalign.explanation.words import Span, Written, whole_word
@@ -17,7 +18,6 @@ from latalign.pairs.dataset import Pairs
 from latalign.reading import layouts as r
 from latalign.reading.reader import Reading
 from latalign.text.forms import normalize
-from latalign.text.wordlists import NEGATIONS, STOP_WORDS
 
 KINDS: dict[int, Kind] = {
     r.DENIED: "negation",

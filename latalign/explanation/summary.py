@@ -7,13 +7,13 @@ from collections.abc import Container, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
+from latalign.english.words import STOP_WORDS
 from latalign.explanation.alignment import Alignment
 from latalign.explanation.breakdown import shorten
 from latalign.explanation.difference import change
 from latalign.explanation.numbers import decimals_for, decimals_of_scale, signed
 from latalign.explanation.words import Span, may_have_split_words, runs, whole_words
 from latalign.pairs.dataset import Label
-from latalign.text.wordlists import STOP_WORDS
 
 Row: TypeAlias = tuple[int, int, int, int, float, str]
 """Where a link starts and ends in A and in B (0, 0 for nowhere), its points, and its label if

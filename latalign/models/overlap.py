@@ -10,10 +10,10 @@ from typing import Any, Self
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.english.words import STOP_WORDS
 from latalign.models.protocol import State
 from latalign.pairs.dataset import Pairs
 from latalign.text.tokenizer import MAX_TOKENS, scan, tokenize
-from latalign.text.wordlists import STOP_WORDS
 
 _TEXTS_AT_ONCE = 4096
 _BUCKETS = 1 << 20

@@ -13,11 +13,11 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.embeddings.english import load_english, short_keys
+from latalign.english.words import NUMBER_WORDS
 from latalign.hashing import KeyTable, WordNumbers, key_table, string_keys
 from latalign.reading import layouts as r
 from latalign.reading import pieces as p
 from latalign.reading import units as u
-from latalign.text.wordlists import NUMBER_WORDS
 
 _USES = {
     p.ARTICLE: "a an",

@@ -11,6 +11,7 @@ import Stemmer
 
 from latalign.arrays import Array
 from latalign.compiled.cosines import unit_vectors
+from latalign.english import words as english
 from latalign.hashing import WordNumbers, string_keys
 from latalign.reading import layouts as r
 from latalign.reading.layouts import MOST_OFFERS
@@ -19,7 +20,6 @@ from latalign.reading.resources import Resources
 from latalign.reading.signatures import sign_spellings
 from latalign.reading.traits import describe_closely
 from latalign.reading.vocabulary import Vocabulary
-from latalign.text import wordlists
 from latalign.text.forms import Spellings, spellings_of
 from latalign.text.numbers import number_value
 
@@ -30,10 +30,10 @@ _TYPICAL_VECTOR_LENGTH = 14.0
 _LEAST_IMPORTANCE = 0.02
 
 _LISTED = (
-    (r.STOP, wordlists.STOP_WORDS),
-    (r.NEGATION, wordlists.NEGATIONS),
-    (r.QUESTION, wordlists.QUESTION_WORDS),
-    (r.NUMBER, wordlists.NUMBER_WORDS),
+    (r.STOP, english.STOP_WORDS),
+    (r.NEGATION, english.NEGATIONS),
+    (r.QUESTION, english.QUESTION_WORDS),
+    (r.NUMBER, english.NUMBER_WORDS),
     (r.PASSIVE, {"by"}),
 )
 _FLAG_OF_POS = {"n": r.NOUN, "v": r.VERB, "a": r.MODIFIER, "r": r.MODIFIER, "": 0}

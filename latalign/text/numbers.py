@@ -3,7 +3,7 @@
 import math
 import re
 
-from latalign.text.wordlists import NUMBER_WORDS
+from latalign.english.words import NUMBER_WORDS
 
 _NUMERAL = re.compile(r"[-.]?\d[\d.,:/]*")
 _THOUSANDS = re.compile(r"-?\d{1,3}(,\d{3})+(\.\d+)?")
