@@ -34,6 +34,8 @@ _MARKER = re.compile(
 _FENCE = re.compile(r"(?:```|~~~)[\w+-]*$")
 _FIELD = re.compile(r"[^\s:][^:.]{0,40}:\s")
 _CITATION = r"\[\^?\d{1,3}(?:\s?[,–-]\s?\d{1,3}){0,9}\]"
+CITATIONS = re.compile(rf"(?: ?{_CITATION}){{1,9}}(?=[.,;:!?]|$)|(?<=[.,;:]) ?{_CITATION}")
+"""Such as [1], at the end of a clause. Elsewhere it may be a draft's [30] days."""
 _CLOSERS = "\"'”’»)*_"
 _STOP = re.compile(
     rf"[.!?…।؟][{_CLOSERS}]{{0,4}}(?: ?{_CITATION}){{0,9}}(?=\s+[\"'“‘«(\[*_]*(\w*))"
@@ -58,6 +60,12 @@ def split_sentences(text: str, wrapped: bool = True) -> list[tuple[int, int]]:
         for part in _parts(text, *sentence)
         if _WORDY.search(text, *part)
     ]
+
+
+def split_paragraph(text: str) -> list[tuple[int, int]]:
+    """Where each sentence of a `text` on one line starts and ends."""
+    parts = (part for span in _sentences(text, 0, len(text)) for part in _parts(text, *span))
+    return [part for part in parts if _WORDY.search(text, *part)]
 
 
 def without_markup(sentence: str) -> str:

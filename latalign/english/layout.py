@@ -1,0 +1,23 @@
+"""Words that show how English text is cut into lines, lists and sentences."""
+
+
+def word_set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+LINKING_WORDS = word_set(
+    "a an the this these those his her its their our your my in on at of to by for from with into "
+    "than and or but if when as that which is are was were be been has have had not shall must "
+    "will"
+)
+"""A line that ends with one of these goes on in the next."""
+
+BEFORE_HYPHENS = word_set(
+    "self well ill all half full part long short high low third first second cross one two three "
+    "four five six seven eight nine twenty thirty forty fifty sixty seventy eighty ninety non "
+    "free year month day"
+)
+"""At a line's end, a hyphen after one of these is more often the word's own than a printer's."""
+
+POINTING_ON = word_set("following follows below these")
+"""With one of these, even a whole sentence leads in to the list or table after it."""
