@@ -11,10 +11,14 @@ from demo_data import PAIRS, SCORES, TEST, classes_of, fitted
 from scipy.optimize import linear_sum_assignment
 
 from latalign import AlignmentClassifier, AlignmentRegressor, InputError
-from latalign.learning import objectives
+from latalign.aligner.model import Aligner
+from latalign.features.prior import Prior
+from latalign.learning import losses
+from latalign.learning.examples import EXAMPLE, Labelled
 from latalign.learning.heads import _best_cutoffs
-from latalign.learning.latent_step import EXAMPLE, latent_steps
-from latalign.learning.learner import Learner
+from latalign.learning.latent_learner import LatentLearner
+from latalign.learning.trainer import train
+from latalign.pairs.dataset import Target
 from latalign.pairs.python_input import as_pairs
 
 WORDS = ["ant", "bee", "cow", "doe", "eel", "fox", "gnu", "hen"]
@@ -70,6 +74,37 @@ def test_paper_takes_exactly_the_published_steps():
     assert len(found) > 40
 
 
+class Counter:
+    """A learner that has learned how many steps it took."""
+
+    steps = 0
+
+    def batches(self, random):
+        return [None] * 3
+
+    def step(self, batch):
+        self.steps += 1
+
+    def learned(self, epoch):
+        return self.steps
+
+
+def test_the_trainer_keeps_the_later_best_epoch_and_then_runs_out_of_patience():
+    scores, learner = {3: 0.1, 6: 0.5, 9: 0.5, 12: 0.4, 15: 0.3, 18: 0.9}, Counter()
+    assert train(learner, epochs=6, seed=0, dev_score=scores.get, patience=2) == (9, 3, 0.5)
+    assert learner.steps == 15
+    assert train(Counter(), epochs=6, seed=0, patience=2).learned == 18
+
+
+def test_a_job_gets_the_rows_of_an_aligned_pair():
+    pairs = as_pairs([("a cow", "no hen"), ("the red fox", "red fox")])
+    aligner = Aligner.untrained(pairs, Target("similarity"), Prior())
+    whole, *rows = aligner.rows(pairs).align(1).rows
+    assert [(row["a"], row["b"]) for row in rows] == [(0, -1), (1, 3), (2, 4)]
+    assert "bias" in [aligner.features.get(k) for k in whole["ids"][: whole["count"]]]
+    assert "identical" in [aligner.features.get(k) for k in rows[1]["ids"][: rows[1]["count"]]]
+
+
 def test_paper_needs_its_classes_in_order():
     with pytest.raises(InputError, match="needs the classes in order"):
         AlignmentClassifier("paper").fit(PAIRS, classes_of(SCORES))
@@ -95,13 +130,11 @@ def test_the_networks_gradient_agrees_with_finite_differences(layer):
     corpus, label = model._reader.read(as_pairs(TEST[:1])).corpus, 1
     trained = model._trained
     plan = trained.plan._replace(optimiser=trained.plan.optimiser._replace(dropout=0.0))
-    assert plan.optimiser.objective == objectives.SOFTMAX
-    learner = Learner(trained.weights, plan, corpus, seed=0)
-    learner._make_room(1000)
-    example = np.array([(0, 0, label, 1.0)], EXAMPLE)
-    latent_steps(learner.model, corpus, example, learner.works, plan.optimiser, learner.state)
+    assert plan.optimiser.objective == losses.SOFTMAX
+    learner = LatentLearner(trained._replace(plan=plan), Labelled(None, corpus), seed=0)
+    learner.latent_steps(np.array([(0, 0, label, 1.0)], EXAMPLE))
 
-    weights, gradient = (getattr(n, layer) for n in (trained.weights.network, learner._gradient))
+    weights, gradient = (getattr(n, layer) for n in (trained.weights.network, learner.gradient))
     direction = np.sign(gradient)
 
     def loss(step):

@@ -19,7 +19,7 @@ from latalign.aligner.differences import from_links
 from latalign.explanation.difference import Difference
 from latalign.explanation.numbers import rounded_to_sum
 from latalign.explanation.summary import summary
-from latalign.learning import objectives
+from latalign.learning import losses
 from latalign.learning.heads import Head
 from latalign.learning.points import exchange
 from latalign.pairs.dataset import Target
@@ -56,7 +56,7 @@ def test_points_keep_the_signs_and_proportions_of_the_contributions():
 
 @pytest.mark.parametrize("size", [0, 1e-9, 1e-3, 1, 1000])
 def test_probability_points_are_exact_for_a_step_of_any_size(size):
-    head = Head(Target("classification", classes=tuple("wxyz")), objectives.SOFTMAX, 1.7)
+    head = Head(Target("classification", classes=tuple("wxyz")), losses.SOFTMAX, 1.7)
     rng = np.random.default_rng(0)
     bias, steps = rng.normal(size=4), size * rng.normal(size=(50, 4))
     baselines, rates = exchange(head, bias + steps, bias)

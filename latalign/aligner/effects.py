@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from latalign.aligner.explain import VECTOR_INPUTS, Explainer, layout_of, make_link
-from latalign.alignment.workspace import Workspace
+from latalign.alignment.pair_rows import PairRows
 from latalign.arrays import Array
 from latalign.explanation.breakdown import NO_FIELD, example
 from latalign.explanation.effects import Effect, EffectSums
@@ -15,8 +14,6 @@ from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.rows import Feature
 from latalign.features.whole_pair import BIAS, WHOLE_PAIR
 from latalign.learning.points import exchange
-from latalign.pairs.dataset import Pairs
-from latalign.reading.reader import Reading
 
 NETWORK_VECTORS = Feature(
     VECTOR_INPUTS, "network", "What the network of deep reads from the words' own vectors.", 0.0
@@ -24,15 +21,6 @@ NETWORK_VECTORS = Feature(
 NETWORK_CONSTANT = Feature(
     "network's constant", "network", "What the active units of deep's network add in any case.", 0.0
 )
-
-
-class ScoredPair(NamedTuple):
-    """`work` holds the reasons of the pair `number` of `pairs`, until the next is scored."""
-
-    pairs: Pairs
-    reading: Reading
-    number: int
-    work: Workspace
 
 
 def features_of(explainer: Explainer) -> dict[int, Feature]:
@@ -49,7 +37,7 @@ def features_of(explainer: Explainer) -> dict[int, Feature]:
 
 
 def measure_effects(
-    explainer: Explainer, scored: Iterable[ScoredPair], examples: bool
+    explainer: Explainer, batches: Iterable[PairRows], examples: bool
 ) -> tuple[int, dict[str, list[Effect]]]:
     """How many pairs there were, and the tables."""
     head, splitter, features = explainer.head, explainer.splitter, features_of(explainer)
@@ -71,18 +59,21 @@ def measure_effects(
     )
 
     count = 0
-    for pair in scored:
-        shares = splitter.split(pair.work)
-        rates = exchange(head, pair.work.raw[np.newaxis], splitter.bias).rates[0]
+    for batch, index in ((each, k) for each in batches for k in range(len(each.pairs))):
+        batch.align(index)
+        shares = splitter.split(batch.work)
+        rates = exchange(head, batch.work.raw[np.newaxis], splitter.bias).rates[0]
         kept = shares.of_network | (shares.keys != BIAS)
         found, rows, points = shares.keys[kept], shares.rows[kept], shares.values[kept] @ rates.T
         by_key.add(
-            found, points, partial(_example, pair, found, rows, features) if examples else None
+            found,
+            points,
+            partial(_example, batch, index, found, rows, features) if examples else None,
         )
         by_group.add(group_of[found], points)
         if fields:
             # A link across two fields counts half for each.
-            ends = np.where(rows == 0, field_of[found], _fields_of_ends(pair)[:, rows])
+            ends = np.where(rows == 0, field_of[found], _fields_of_ends(batch)[:, rows])
             by_field.add(ends.ravel(), np.tile(points / 2, (2, 1)))
         count += 1
 
@@ -96,22 +87,22 @@ def measure_effects(
     }
 
 
-def _fields_of_ends(pair: ScoredPair) -> Array:
+def _fields_of_ends(batch: PairRows) -> Array:
     """(end, row). Both ends of an unaligned word are that word; the whole pair's mean nothing."""
-    rows, cues = pair.work.rows[1 : pair.work.row_count[0]], pair.reading.corpus.cues
+    rows, cues = batch.work.rows[1 : batch.work.row_count[0]], batch.reading.corpus.cues
     assert cues is not None
     ends = np.array([rows["a"], rows["b"]])
-    positions = pair.work.tokens["position"][np.where(ends < 0, ends[::-1], ends)]
+    positions = batch.work.tokens["position"][np.where(ends < 0, ends[::-1], ends)]
     return np.pad(cues.fields[positions], ((0, 0), (1, 0)))
 
 
 def _example(
-    pair: ScoredPair, keys: Array, rows: Array, features: dict[int, Feature], share: int
+    batch: PairRows, index: int, keys: Array, rows: Array, features: dict[int, Feature], share: int
 ) -> str:
     if keys[share] not in features:
         return ""
-    pairs, index = pair.pairs, pair.number
-    row = pair.work.rows[0 if WHOLE_PAIR.first <= keys[share] < FEATURE_COUNT else rows[share]]
+    pairs = batch.pairs
+    row = batch.work.rows[0 if WHOLE_PAIR.first <= keys[share] < FEATURE_COUNT else rows[share]]
     ends = [end for end in (row["a"], row["b"]) if end >= 0]
-    link = make_link(layout_of(pairs, pair.reading, index), ends, 0.0, {})
+    link = make_link(layout_of(pairs, batch.reading, index), ends, 0.0, {})
     return example((pairs.a[index], pairs.b[index]), (link.offsets_a, link.offsets_b))

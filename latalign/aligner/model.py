@@ -13,25 +13,28 @@ from latalign.aligner import state as saved
 from latalign.aligner.batches import Result, batches, map_batches, reads_on_any_thread
 from latalign.aligner.corrections import Ends, corrected
 from latalign.aligner.differences import conflicting, from_ledger
-from latalign.aligner.effects import ScoredPair, features_of, measure_effects
+from latalign.aligner.effects import features_of, measure_effects
 from latalign.aligner.explain import Explainer, layout_of
 from latalign.aligner.lenses import lens_for, shared_cues
 from latalign.aligner.names import Names
 from latalign.aligner.references import with_best_references
 from latalign.aligner.settings import AlignerSettings, aligner_settings
 from latalign.aligner.shell import AligningModel
-from latalign.aligner.starting import paced, plans_for, with_cues
+from latalign.aligner.starting import paced, plans_for, starts_for, with_cues
 from latalign.aligner.summaries import summaries
 from latalign.alignment.assignment import best_matching
 from latalign.alignment.dry_run import scorer_compiled_aside
 from latalign.alignment.inference import CompiledModel
-from latalign.alignment.scoring import Solver, impose, raw_scores, score_one
-from latalign.alignment.workspace import Ledger, new_ledger, new_workspace
+from latalign.alignment.pair_rows import PairRows
+from latalign.alignment.scoring import Solver, raw_scores
+from latalign.alignment.workspace import Ledger, new_ledger
 from latalign.arrays import Array
 from latalign.errors import InputError, warn
 from latalign.explanation.alignment import Alignment
 from latalign.explanation.effects import Effect
 from latalign.features.prior import Prior
+from latalign.learning import trainer
+from latalign.learning.examples import Labelled
 from latalign.learning.heads import Head
 from latalign.learning.model_state import ModelState
 from latalign.models.protocol import Model, Review, State, Weight
@@ -51,6 +54,18 @@ class Aligner(AligningModel):
         self.settings = aligner_settings(method, settings)
         self._token_limit = self.settings.token_limit
 
+    @classmethod
+    def untrained(cls, pairs: Pairs, target: Target, prior: Prior, **settings: Any) -> Self:
+        """A `linear` aligner that links by `prior` alone, and judges rarity by these `pairs`.
+
+        It is for a job that wants the `rows` of aligned pairs, and not their weighted sum.
+        """
+        aligner = cls("linear", {"share": 0.0, "without": ("conjunctions",), **settings})
+        reader, (start,) = aligner._prepare(Dataset(pairs, np.zeros(len(pairs)), target), None)
+        plan = start.plan._replace(steering=start.plan.steering._replace(prior=prior))
+        aligner._adopt(reader, start._replace(plan=plan))
+        return aligner
+
     def fit(
         self,
         train: Dataset,
@@ -59,22 +74,30 @@ class Aligner(AligningModel):
         init: Model | None = None,
         progress: Progress = silent,
     ) -> None:
-        """`train_epochs` learns; the trainer has it try each start, and keeps dev's choice."""
-        from latalign.aligner.training import AlignerTrainer
-        from latalign.learning.learner import train_epochs
+        """The trainer runs `LatentLearner.step` from each start, and dev chooses among them."""
+        from latalign.learning.latent_learner import LatentLearner
+        from latalign.learning.selection import train_best
 
         self._check_lengths(train.pairs, *([] if dev is None else [dev.pairs]))
         reader, starts = self._prepare(train, init)
-        trainer = AlignerTrainer(self.method, self.settings, reader, progress)
-        learn = partial(train_epochs, seed=self.settings.seed)
-        ready = partial(self._ready_data, reader, starts[0])
-        self._adopt(reader, trainer.fit(learn, ready(train), dev and ready(dev), starts))
+        trained = train_best(
+            LatentLearner,
+            starts,
+            train,
+            dev,
+            read=partial(self._labelled, reader, starts[0], progress),
+            epochs=self.settings.epochs,
+            patience=self.settings.patience,
+            seed=self.settings.seed,
+            progress=progress,
+        )
+        self._adopt(reader, trained)
         self._sample(train.pairs)
 
     def partial_fit(self, data: Dataset, *, init: Model | None = None) -> None:
         """One more pass of online learning, or the first."""
-        from latalign.aligner.training import AlignerTrainer
-        from latalign.learning.learner import train_epochs
+        from latalign.learning.latent_learner import LatentLearner
+        from latalign.learning.selection import with_cutoffs
 
         self._check_lengths(data.pairs)
         if hasattr(self, "_trained"):
@@ -83,15 +106,30 @@ class Aligner(AligningModel):
             start = start._replace(head=_widened(replace(start.head, target=self.target), data))
         else:
             reader, (*_, start) = self._prepare(data, init)
-        trainer = AlignerTrainer(self.method, self.settings, reader, silent)
-        learn = partial(train_epochs, seed=self.settings.seed)
-        self._adopt(reader, trainer.learn_more(learn, start, self._ready_data(reader, start, data)))
+        seen, seed = self._labelled(reader, start, silent, data), self.settings.seed
+        kept = trainer.train(LatentLearner(start, seen, seed), epochs=1, seed=seed)
+        self._adopt(reader, with_cutoffs(kept.learned, seen))
         self._sample(data.pairs, keep_earlier=True)
 
     @property
     def fields(self) -> Fields:
         """The fields of the records that it compares; none if it compares plain texts."""
         return () if self._reader.lens is None else self._reader.lens.fields
+
+    @property
+    def reader(self) -> Reader:
+        return self._reader
+
+    @property
+    def features(self) -> dict[int, str]:
+        """The names of the features that it has, by their numbers in a row."""
+        used = np.flatnonzero(self._trained.weights.trainable).tolist()
+        return {number: self._names.catalogue[number].name for number in used}
+
+    def rows(self, pairs: Pairs) -> PairRows:
+        """Read one or more `pairs`, to be aligned one by one as they are asked for."""
+        pairs = self._ready(self._reader, self._trained, pairs)
+        return PairRows(self._scorer, pairs, self._read(pairs), self._solver)
 
     def score(self, pairs: Pairs) -> Array:
         def work(batch: Pairs) -> Array:
@@ -172,7 +210,6 @@ class Aligner(AligningModel):
 
     def _prepare(self, train: Dataset, init: Model | None) -> tuple[Reader, list[ModelState]]:
         """A reader for these pairs, and an untrained or warm-started model for each plan."""
-        from latalign.aligner.training import AlignerTrainer
         from latalign.aligner.warm_start import warm_started
 
         if not len(train):
@@ -185,7 +222,7 @@ class Aligner(AligningModel):
         if target.kind == "similarity" and target.scale is None:
             target = replace(target, scale=(float(train.labels.min()), float(train.labels.max())))
         reader = self._new_reader(train.pairs, target, init)
-        starts = AlignerTrainer(self.method, self.settings, reader, silent).starts(train, target)
+        starts = starts_for(self.method, self.settings, reader, train, target)
         earlier = None if init is None else init._reader.lens
         reader.lens = lens_for(train.pairs, self.method, self.settings, earlier)
         starts = [with_cues(start, reader.lens) for start in starts]
@@ -220,8 +257,12 @@ class Aligner(AligningModel):
         """The pairs in the form that `reader` needs, each with one reference at most."""
         return reader.fitted(with_best_references(pairs, reader, model, self.settings.token_limit))
 
-    def _ready_data(self, reader: Reader, model: ModelState, data: Dataset) -> Dataset:
-        return replace(data, pairs=self._ready(reader, model, data.pairs))
+    def _labelled(
+        self, reader: Reader, model: ModelState, progress: Progress, data: Dataset
+    ) -> Labelled:
+        pairs = self._ready(reader, model, data.pairs)
+        corpus = reader.read(pairs, self.settings.token_limit, progress).corpus
+        return Labelled(replace(data, pairs=pairs), corpus)
 
     def _read(self, pairs: Pairs) -> Reading:
         return self._reader.read(pairs, self.settings.token_limit)
@@ -245,32 +286,20 @@ class Aligner(AligningModel):
     def _explain(
         self, pairs: Pairs, link: Sequence[Ends] = (), unlink: Sequence[Ends] = ()
     ) -> Iterator[Alignment]:
-        for read, reading, index, work in self._scored(pairs, link, unlink):
-            texts, layout = (read.a[index], read.b[index]), layout_of(read, reading, index)
-            yield self._explainer.explain(self.target, texts, layout, work)
+        rows = self.rows(pairs)
+        for index, texts in enumerate(zip(rows.pairs.a, rows.pairs.b, strict=True)):
+            layout = layout_of(rows.pairs, rows.reading, index)
+            solver = self._solver
+            if link or unlink:
+                solver = corrected(solver or best_matching, layout, link, unlink)
+            rows.align(index, solver)
+            yield self._explainer.explain(self.target, texts, layout, rows.work)
 
     def _measure(
         self, chunks: Iterable[Pairs], examples: bool
     ) -> tuple[int, dict[str, list[Effect]]]:
-        parts = (batch for pairs in chunks for batch in batches(pairs))
-        scored = (pair for batch in parts for pair in self._scored(batch))
-        return measure_effects(self._explainer, scored, examples)
-
-    def _scored(
-        self, pairs: Pairs, link: Sequence[Ends] = (), unlink: Sequence[Ends] = ()
-    ) -> Iterator[ScoredPair]:
-        pairs = self._ready(self._reader, self._trained, pairs)
-        reading = self._read(pairs)
-        scorer, work = self._scorer, new_workspace(reading.corpus, self._scorer.network)
-        for index in range(len(pairs)):
-            solver = self._solver
-            if link or unlink:
-                layout = layout_of(pairs, reading, index)
-                solver = corrected(solver or best_matching, layout, link, unlink)
-            if solver is not None:
-                impose(scorer, reading.corpus, index, work, solver)
-            score_one(scorer, reading.corpus, index, work)
-            yield ScoredPair(pairs, reading, index, work)
+        parts = (self.rows(batch) for pairs in chunks for batch in batches(pairs))
+        return measure_effects(self._explainer, parts, examples)
 
 
 def _widened(head: Head, data: Dataset) -> Head:

@@ -15,13 +15,14 @@ from latalign.features.catalogue import CLOSE_READING, FEATURE_COUNT, FEATURES, 
 from latalign.features.prior import NO_PRIOR, Prior
 from latalign.features.rows import FAMILY_SIZE, SCALE_COUNT
 from latalign.features.unaligned import UNALIGNED
-from latalign.learning import objectives
+from latalign.learning import losses
 from latalign.learning.heads import Head
 from latalign.learning.latent_step import Optimiser
 from latalign.learning.model_state import ModelState, Plan
-from latalign.pairs.dataset import Target
+from latalign.pairs.dataset import Dataset, Target
 from latalign.reading.layouts import Options
 from latalign.reading.lens import Lens
+from latalign.reading.reader import Reader
 from latalign.reading.resources import SETTING_OF_SIM, Resources
 
 _PAPER = [
@@ -36,23 +37,49 @@ _RANKING_PACE = 1 / 3
 _GRADING_PACE = 1 / 3
 # AdaGrad's steps shrink with the slopes that a weight has seen. A firm one starts with this many.
 _FIRM = 100.0
+_PAIRS_TO_FIND_MATCHING_CLASS = 5000
+
+
+def starts_for(
+    method: str, settings: AlignerSettings, reader: Reader, data: Dataset, target: Target
+) -> list[ModelState]:
+    """An untrained model for each plan."""
+    head = head_for(method, settings, target)
+    output = _matching_class(method, settings, reader, data, head) if head.outputs > 1 else 0
+    weights = first_weights(method, settings, head, reader.resources, output)
+    return [
+        ModelState(plan, 0, weights, head) for plan in plans_for(method, settings, head, output)
+    ]
+
+
+def _matching_class(
+    method: str, settings: AlignerSettings, reader: Reader, data: Dataset, head: Head
+) -> int:
+    """The class whose pairs align best before training. Its output steers the links."""
+    sample = data.take(np.arange(0, len(data), len(data) // _PAIRS_TO_FIND_MATCHING_CLASS + 1))
+    plain = replace(settings, hidden=0, share=(0.0,))
+    weights = first_weights(method, plain, head, reader.resources, 0)
+    plan = plans_for(method, plain, head, 0)[0]._replace(solver=None)
+    corpus = reader.read(sample.pairs, settings.token_limit).corpus
+    fit = ModelState(plan, 0, weights, head).raw(corpus)[:, 0]
+    return int(max(np.unique(sample.labels), key=lambda k: fit[sample.labels == k].mean()))
 
 
 def head_for(method: str, settings: AlignerSettings, target: Target) -> Head:
     if target.kind == "ranking":
-        return Head(target, objectives.PAIRWISE)
+        return Head(target, losses.PAIRWISE)
     if method == "paper":
         if len(target.classes) > 2 and not target.ordered:
             raise InputError(
                 "the paper method needs the classes in order, from the least to the most alike: "
                 "give them with --classes (classes=[...])"
             )
-        return Head(target, objectives.SQUARED)
+        return Head(target, losses.SQUARED)
     if target.kind == "similarity":
-        return Head(target, objectives.SIGMOID_SQUARED)
+        return Head(target, losses.SIGMOID_SQUARED)
     if settings.loss == "log":
-        return Head(target, objectives.SOFTMAX)
-    return Head(target, objectives.ONE_AGAINST_REST, sharpness=4.0)
+        return Head(target, losses.SOFTMAX)
+    return Head(target, losses.ONE_AGAINST_REST, sharpness=4.0)
 
 
 def options_for(method: str, settings: WordSettings, target: Target) -> Options:
@@ -71,7 +98,7 @@ def plans_for(method: str, settings: AlignerSettings, head: Head, output: int) -
     """One plan for each choice that is left to dev. `output` is the one that steers."""
     paper = method == "paper"
     prior, evidence = (NO_PRIOR, -np.inf) if paper else (Prior(), settings.least_evidence)
-    pace = _RANKING_PACE if head.objective == objectives.PAIRWISE and not paper else 1.0
+    pace = _RANKING_PACE if head.objective == losses.PAIRWISE and not paper else 1.0
     rates = pace * settings.learning_rate, pace * settings.conjunction_rate
     return [
         Plan(
@@ -161,4 +188,4 @@ def paced(plan: Plan, lens: Lens | None) -> Plan:
 
 def _start_size(head: Head) -> float:
     # Least squares on 0 and 1 needs smaller outputs than a sigmoid does.
-    return 0.25 if head.objective == objectives.ONE_AGAINST_REST else 1.0
+    return 0.25 if head.objective == losses.ONE_AGAINST_REST else 1.0

@@ -177,8 +177,8 @@ def _run_network(
         activity.counts[r] = count
         net.activate(network.inputs, inputs, count, activity.hidden[r])
         for output in range(len(work.raw)):
-            work.scores[r, output] += net.network_score(
-                network.outputs[output], row, activity.hidden[r]
+            work.scores[r, output] += net.output_score(
+                network.outputs[output], row.scales, activity.hidden[r]
             )
 
 

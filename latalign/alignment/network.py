@@ -1,8 +1,10 @@
-"""The `deep` method's network: one hidden layer, applied to each row on its own.
+"""The one network: a hidden layer, applied to each row on its own.
 
-A row's inputs are a sparse list: its features, the whole pair's, and its words' vectors.
+A row's inputs are a sparse list. For `deep` they are its features, the whole pair's, and its words'
+vectors. Each output has weights for each of the row's `scales`; without any, pass `UNSCALED`.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +13,6 @@ from latalign.arrays import Array, Record
 from latalign.compiled import inlined, subroutine
 from latalign.compiled.cosines import UNIT
 from latalign.features.catalogue import FEATURE_COUNT
-from latalign.features.rows import MOST_FEATURES, SCALE_COUNT
 from latalign.hashing import mix
 
 VECTOR_BLOCKS = ("|u-v|", "u+v", "u-v", "unaligned", "unaligned in b", "|U-V|", "U+V", "U-V")
@@ -20,6 +21,7 @@ _LINK, _UNALIGNED, _TEXTS = 0, 3, 5
 _VECTOR_LENGTH = 3.0
 
 INPUT = np.dtype([("id", np.int32), ("value", np.float32)])
+UNSCALED = (1.0,)
 
 
 class Network(NamedTuple):
@@ -29,9 +31,24 @@ class Network(NamedTuple):
     """(input, hidden unit): the features first, then `VECTOR_BLOCKS` for each kind of vector."""
     outputs: Array
     """(output, scale, hidden unit)"""
-    word_width: int
+    word_width: int = 0
     """How many leading dimensions of the static vectors are inputs."""
-    context_width: int
+    context_width: int = 0
+
+    @property
+    def layers(self) -> tuple[Array, Array]:
+        return self.inputs, self.outputs
+
+    def with_layers(self, layers: Sequence[Array]) -> "Network":
+        return self._replace(inputs=layers[0], outputs=layers[1])
+
+    def copy(self) -> "Network":
+        return self.with_layers([layer.copy() for layer in self.layers])
+
+    def towards(self, later: "Network", share: float) -> "Network":
+        """A step of a running average."""
+        layers = zip(self.layers, later.layers, strict=True)
+        return self.with_layers([new * share + old * (1 - share) for old, new in layers])
 
 
 class Activity(NamedTuple):
@@ -49,8 +66,9 @@ def input_count(word_width: int, context_width: int) -> int:
 
 
 def new_activity(network: Network, rows: int) -> Activity:
-    units = network.inputs.shape[1]
-    most = 2 * MOST_FEATURES + 3 * (network.word_width + network.context_width) + 4 if units else 0
+    width, units = network.inputs.shape
+    # `activate` reads up to three inputs past a row's last.
+    most = width + 4 if units else 0
     return Activity(
         np.zeros((rows, most), INPUT),
         np.zeros(rows, np.int64),
@@ -121,36 +139,54 @@ def activate(weights: Array, inputs: Array, count: int, hidden: Array) -> None:
 
 
 @inlined
-def _unit_weight(outputs: Array, row: Record, h: int) -> float:
+def _unit_weight(outputs: Array, scales: Sequence[float], h: int) -> float:
     weight = 0.0
-    for scale in range(SCALE_COUNT):
-        weight += outputs[scale, h] * row.scales[scale]
+    for scale in range(len(scales)):
+        weight += outputs[scale, h] * scales[scale]
     return weight
 
 
 @inlined
-def network_score(outputs: Array, row: Record, hidden: Array) -> float:
+def output_score(outputs: Array, scales: Sequence[float], hidden: Array) -> float:
     score = 0.0
     for h in range(len(hidden)):
-        score += hidden[h] * _unit_weight(outputs, row, h)
+        score += hidden[h] * _unit_weight(outputs, scales, h)
     return score
 
 
 @subroutine
-def backpropagate(
-    network: Network, row: Record, inputs: Array, hidden: Array, slopes: Array, gradient: Network
+def add_row_gradient(
+    network: Network,
+    scales: Sequence[float],
+    inputs: Array,
+    hidden: Array,
+    slopes: Array,
+    gradient: Network,
 ) -> None:
     """Add one row's gradient, given the loss's slope for each output. `hidden` is used up."""
     for h in range(len(hidden)):
         back = 0.0
         if hidden[h] > 0:
             for output in range(len(slopes)):
-                back += slopes[output] * _unit_weight(network.outputs[output], row, h)
-                for scale in range(SCALE_COUNT):
-                    change = slopes[output] * row.scales[scale] * hidden[h]
+                back += slopes[output] * _unit_weight(network.outputs[output], scales, h)
+                for scale in range(len(scales)):
+                    change = slopes[output] * scales[scale] * hidden[h]
                     gradient.outputs[output, scale, h] += change
         hidden[h] = back
     for k in range(len(inputs)):
         changes, value = gradient.inputs[inputs[k].id], inputs[k].value
         for h in range(len(hidden)):
             changes[h] += value * hidden[h]
+
+
+# Until `checking` passes its scales itself.
+@inlined
+def network_score(outputs: Array, row: Record, hidden: Array) -> float:
+    return output_score(outputs, row.scales, hidden)
+
+
+@inlined
+def backpropagate(
+    network: Network, row: Record, inputs: Array, hidden: Array, slopes: Array, gradient: Network
+) -> None:
+    add_row_gradient(network, row.scales, inputs, hidden, slopes, gradient)

@@ -42,7 +42,7 @@ class Weights:
             trainable=np.zeros(len(dense), bool),
             conjunctions=np.zeros((0, 3), np.int64),
             sparse=sparse,
-            network=Network(*no_units, 0, 0),
+            network=Network(*no_units),
             dense_squares=np.full_like(dense, DENSE_SQUARES),
             sparse_squares=sparse.copy(),
         )
@@ -59,12 +59,11 @@ class Weights:
         def blend(old: Array, new: Array) -> Array:
             return np.asarray(new * share + extended(old, len(new) - len(old)) * (1 - share))
 
-        inputs, outputs = map(blend, self.network[:2], later.network[:2])
         return replace(
             later,
             dense=blend(self.dense, later.dense),
             sparse=blend(self.sparse, later.sparse),
-            network=later.network._replace(inputs=inputs, outputs=outputs),
+            network=self.network.towards(later.network, share),
         )
 
 

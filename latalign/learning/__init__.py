@@ -1,1 +1,1 @@
-"""Online learning of link scores, with the alignment as a latent variable."""
+"""Learning: the one trainer, its optimisers, and the losses and steps that it runs."""

@@ -1,16 +1,28 @@
 """The examples of one epoch, in the order in which they are learned."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from latalign.arrays import Array
 from latalign.errors import InputError
 from latalign.learning.heads import Head
-from latalign.learning.latent_step import EXAMPLE
 from latalign.pairs.dataset import Dataset
 from latalign.pairs.splits import query_numbers
+from latalign.reading.layouts import Corpus
+
+EXAMPLE = np.dtype(
+    [("pair", np.int64), ("rival", np.int64), ("label", np.float64), ("weight", np.float64)]
+)
+"""For ranking, `pair` should score above `rival`. `weight` multiplies the example's loss."""
 
 # Each query counts about equally in the metrics, so a long candidate list must not dominate.
 _MOST_PER_QUERY = 24
+
+
+class Labelled(NamedTuple):
+    data: Dataset
+    corpus: Corpus
 
 
 def draw_examples(data: Dataset, head: Head, random: np.random.Generator) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.learning import objectives
+from latalign.learning import losses
 from latalign.pairs.dataset import Target
 
 _TEMPERATURES = np.geomspace(0.25, 20, 128)
@@ -22,11 +22,11 @@ class Head:
 
     @property
     def outputs(self) -> int:
-        per_class = self.objective in (objectives.ONE_AGAINST_REST, objectives.SOFTMAX)
+        per_class = self.objective in (losses.ONE_AGAINST_REST, losses.SOFTMAX)
         return len(self.target.classes) if per_class else 1
 
     def encode(self, labels: Array) -> Array:
-        if self.objective != objectives.SIGMOID_SQUARED:
+        if self.objective != losses.SIGMOID_SQUARED:
             return labels.astype(np.float64)
         low, high = self._scale
         return np.asarray((labels - low) / (high - low or 1.0))
@@ -39,8 +39,8 @@ class Head:
         if self.target.kind == "ranking":
             return scores
         low, high = self._scale
-        if self.objective == objectives.SIGMOID_SQUARED:
-            level = 0.5 + (0.5 + objectives.STRETCH) * np.tanh(scores / 2)
+        if self.objective == losses.SIGMOID_SQUARED:
+            level = 0.5 + (0.5 + losses.STRETCH) * np.tanh(scores / 2)
             scores = low + (high - low) * level
         return np.clip(scores, low, high)
 
@@ -66,8 +66,8 @@ class Head:
         wanted = (1 - doubt) * scores[np.arange(len(labels)), labels] + doubt * scores.mean(axis=1)
 
         def loss(sharpness: float) -> float:
-            losses = np.logaddexp.reduce(sharpness * scores, 1) - sharpness * wanted
-            return float(np.average(losses, weights=weights))
+            errors = np.logaddexp.reduce(sharpness * scores, 1) - sharpness * wanted
+            return float(np.average(errors, weights=weights))
 
         low, high = 0, len(_TEMPERATURES) - 1
         while low < high:

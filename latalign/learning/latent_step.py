@@ -3,23 +3,17 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from latalign.alignment.inference import CompiledModel, Linear, conjunction_key, score_pair
-from latalign.alignment.network import Network, backpropagate
+from latalign.alignment.network import Network, add_row_gradient
 from latalign.alignment.workspace import Workspace
 from latalign.arrays import Array
 from latalign.compiled import inlined, kernel, subroutine
 from latalign.features.cues import sum_cues
 from latalign.features.rows import SCALE_COUNT
 from latalign.hashing import intern
-from latalign.learning.objectives import PAIRWISE, fill_slopes
+from latalign.learning.adam import adam_step as adam_step  # until `checking` has the trainer
+from latalign.learning.losses import PAIRWISE, fill_slopes
 from latalign.reading.layouts import Corpus
-
-EXAMPLE = np.dtype(
-    [("pair", np.int64), ("rival", np.int64), ("label", np.float64), ("weight", np.float64)]
-)
-"""For ranking, `pair` should score above `rival`. `weight` multiplies the example's loss."""
 
 
 class Optimiser(NamedTuple):
@@ -110,7 +104,7 @@ def latent_steps(
 ) -> None:
     """Align, predict and update, an example at a time.
 
-    The network's gradient is only summed here; `adam_step` applies it.
+    The network's gradient is only summed here; Adam applies it.
     """
     sides = 2 if optimiser.objective == PAIRWISE else 1
     for e in range(len(examples)):
@@ -141,20 +135,8 @@ def latent_steps(
             work, activity = works[side], works[side].activity
             for r in range(work.row_count[0]):
                 inputs, hidden = activity.inputs[r, : activity.counts[r]], activity.hidden[r]
-                backpropagate(
-                    scorer.network, work.rows[r], inputs, hidden, state.slopes, state.gradient
+                scales = work.rows[r].scales
+                add_row_gradient(
+                    scorer.network, scales, inputs, hidden, state.slopes, state.gradient
                 )
             state.slopes[0] = -state.slopes[0]
-
-
-@kernel
-def adam_step(weights: Array, gradient: Array, moments: Array, rate: float, decay: float) -> None:
-    """AdamW on flat arrays; `rate` includes the bias correction. The gradient is cleared."""
-    first, second = moments[0], moments[1]
-    step, keep = np.float32(rate), np.float32(1 - decay)
-    for k in range(len(weights)):
-        # The small constants keep idle moments clear of the slow subnormal numbers.
-        first[k] += np.float32(0.1) * (gradient[k] - first[k]) + np.float32(1e-25)
-        second[k] += np.float32(0.001) * (gradient[k] * gradient[k] - second[k]) + np.float32(1e-15)
-        weights[k] = keep * weights[k] - step * first[k] / np.sqrt(second[k])
-        gradient[k] = 0.0

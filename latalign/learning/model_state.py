@@ -1,6 +1,5 @@
 """A model in the making or made: its weights, and how it is trained and run."""
 
-import math
 from typing import NamedTuple
 
 from latalign.alignment.inference import CompiledModel, Steering
@@ -30,7 +29,6 @@ class ModelState(NamedTuple):
     epochs: int
     weights: Weights
     head: Head
-    dev_score: float = -math.inf
 
     def scorer(self) -> CompiledModel:
         weights = self.weights

@@ -1,69 +1,99 @@
-"""Training for several epochs and under several plans, and keeping what dev likes best."""
+"""What an aligner's training chooses on dev: the epoch, the plan, and the head's calibration."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
 
-from latalign.learning.learner import Labelled, Report
+from latalign.arrays import Array
+from latalign.learning.examples import Labelled
 from latalign.learning.model_state import ModelState
+from latalign.learning.trainer import Learner, train
 from latalign.metrics.figures import selection_score
+from latalign.pairs.dataset import Dataset
+from latalign.pairs.splits import LARGEST_REFIT, hold_out
 from latalign.progress import Progress
 
-Learn: TypeAlias = Callable[[ModelState, Labelled, int, Report], Iterator[ModelState]]
-"""From a start, the pairs and a number of epochs: the model after each epoch."""
+MakeLearner: TypeAlias = Callable[[ModelState, Labelled, int], Learner[ModelState]]
+"""From a start, the pairs to learn from, and a seed."""
+
+_FEWEST_OF_OTHER_CLASSES = 8
 
 
-def with_cutoffs(trained: ModelState, train: Labelled) -> ModelState:
-    if not trained.head.needs_cutoffs:
-        return trained
-    head = trained.head.with_cutoffs(
-        trained.raw(train.corpus), train.data.labels, train.data.weights
-    )
-    return trained._replace(head=head)
-
-
-def judged(trained: ModelState, dev: Labelled) -> ModelState:
-    """Calibrated on dev, and with its score there."""
-    raw, labels, kind = trained.raw(dev.corpus), dev.data.labels, dev.data.target.kind
-    weights = dev.data.weights
-    head = trained.head.calibrated(raw, labels, weights)
-    outputs = head.decode(raw)
-    # On a small dev set a loss is far steadier than accuracy, and sees the scale as r does not.
-    if trained.plan.options.paper or kind == "ranking":
-        score = selection_score(dev.data, outputs)
-    elif kind == "similarity":
-        score = -float(np.average((outputs - labels) ** 2, weights=weights))
-    else:
-        right = outputs[np.arange(len(labels)), labels]
-        score = float(np.average(np.log(right + 1e-9), weights=weights))
-    return trained._replace(head=head, dev_score=score)
-
-
-def select(
-    learn: Learn,
+def train_best(
+    learner: MakeLearner,
     starts: Sequence[ModelState],
-    train: Labelled,
-    dev: Labelled,
+    data: Dataset,
+    dev: Dataset | None,
     *,
+    read: Callable[[Dataset], Labelled],
     epochs: int,
     patience: int,
+    seed: int,
     progress: Progress,
 ) -> ModelState:
-    """The best epoch of the best start; the later on a tie."""
-    winners = []
-    for number, start in enumerate(starts):
+    """The best epoch of the best of the `starts`, the later on a tie.
 
-        def report(epoch: int, done: float, before: int = number * epochs) -> None:
-            progress("training, epochs", before + epoch - 1 + int(done), len(starts) * epochs)
+    Without `dev`, choose on a part of `data` and then learn from all of it.
+    """
 
-        best = None
-        for trained in learn(start, train, epochs, report):
-            trained = judged(with_cutoffs(trained, train), dev)
-            if best is None or trained.dev_score >= best.dev_score:
-                best = trained
-            elif trained.epochs - best.epochs >= patience:
-                break
-        assert best is not None
-        winners.append(best)
-    return max(reversed(winners), key=lambda trained: trained.dev_score)
+    def train_blind(start: ModelState, epochs: int) -> ModelState:
+        everything = read(data)
+        kept = train(learner(start, everything, seed), epochs=epochs, seed=seed, progress=progress)
+        return with_cutoffs(kept.learned, everything)
+
+    if data.weights is not None:
+        data = replace(data, weights=data.relative_weights)
+    rest, dev = hold_out(data, seed) if dev is None else (data, dev)
+    if dev is None or (rest is not data and _too_lopsided(dev, starts[0])):
+        return train_blind(starts[-1], epochs)
+    seen, unseen = read(rest), read(dev)
+    tried = [
+        train(
+            learner(start, seen, seed),
+            epochs=epochs,
+            seed=seed,
+            dev_score=lambda model: _judged(with_cutoffs(model, seen), unseen)[1],
+            patience=patience,
+            progress=progress,
+        )
+        for start in starts
+    ]
+    kept, start = max(reversed([*zip(tried, starts, strict=True)]), key=lambda x: x[0].dev_score)
+    best = _judged(with_cutoffs(kept.learned, seen), unseen)[0]
+    if len(rest) == len(data) or len(data) > LARGEST_REFIT:
+        return best
+    return train_blind(start._replace(head=best.head), kept.epoch)
+
+
+def with_cutoffs(model: ModelState, seen: Labelled) -> ModelState:
+    if not model.head.needs_cutoffs:
+        return model
+    head = model.head.with_cutoffs(model.raw(seen.corpus), seen.data.labels, seen.data.weights)
+    return model._replace(head=head)
+
+
+def _judged(model: ModelState, dev: Labelled) -> tuple[ModelState, float]:
+    """The model calibrated on dev, and its score there."""
+    raw = model.raw(dev.corpus)
+    model = model._replace(head=model.head.calibrated(raw, dev.data.labels, dev.data.weights))
+    outputs = model.head.decode(raw)
+    if model.plan.options.paper or dev.data.target.kind == "ranking":
+        return model, selection_score(dev.data, outputs)
+    return model, -_loss(dev.data, outputs)
+
+
+def _loss(dev: Dataset, outputs: Array) -> float:
+    """On a small dev set a loss is far steadier than accuracy, and sees the scale as r does not."""
+    if dev.target.kind == "similarity":
+        return float(np.average((outputs - dev.labels) ** 2, weights=dev.weights))
+    right = outputs[np.arange(len(dev)), dev.labels]
+    return -float(np.average(np.log(right + 1e-9), weights=dev.weights))
+
+
+def _too_lopsided(dev: Dataset, model: ModelState) -> bool:
+    """With a handful of matches to get right, dev would favour a model that finds none."""
+    if dev.target.kind != "classification" or model.head.needs_cutoffs:
+        return False
+    return bool(len(dev) - np.bincount(dev.labels).max() < _FEWEST_OF_OTHER_CLASSES)
