@@ -11,8 +11,8 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.errors import InputError
+from latalign.files.input_file import word_lines
 from latalign.files.reading import read_table
-from latalign.files.source import word_lines
 from latalign.progress import Progress, silent
 from latalign.storage import PathLike
 from latalign.text.tokenizer import tokenize

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from latalign.errors import InputError, warn
-from latalign.files.source import word_lines
+from latalign.files.input_file import word_lines
 from latalign.storage import PathLike
 from latalign.text.forms import MAX_TOKEN_CHARACTERS, normalize
 

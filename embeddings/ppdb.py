@@ -11,7 +11,7 @@ from latalign.embeddings.glossary import WordPair
 from latalign.embeddings.packed import PackedLists, WordIndex, pack_lists, pack_words
 from latalign.errors import InputError
 from latalign.files.download import fetch
-from latalign.files.source import word_lines
+from latalign.files.input_file import word_lines
 from latalign.storage import PathLike
 from latalign.text.forms import normalize
 

@@ -13,7 +13,7 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.embeddings.needs_gensim import require_gensim
 from latalign.errors import InputError
-from latalign.files.source import STRAY, Source
+from latalign.files.input_file import UNDECODED, InputFile
 from latalign.storage import PathLike, atomic_path
 
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
@@ -38,7 +38,7 @@ class VectorFile(NamedTuple):
 
 
 def read_vector_file(path: Path) -> VectorFile:
-    rows, source = _Rows(path), Source(path, strays="none")
+    rows, source = _Rows(path), InputFile(path, remedy="")
     # A value too large for 32 bits becomes infinite, and is then refused with its place.
     with source.binary() as file, np.errstate(over="ignore"):
         if source.head.startswith(_FASTTEXT_MAGIC):
@@ -52,7 +52,7 @@ def read_vector_file(path: Path) -> VectorFile:
             file.seek(0)
             _read_binary(file, rows)
         else:
-            _read_text(source.filled_lines(), rows)
+            _read_text(source.filled_lines(strict=False), rows)
     return rows.finish()
 
 
@@ -87,7 +87,7 @@ class _Rows:
         self._seen += 1
         if not np.isfinite(vector).all():
             raise self.error(place, f"the vector of {key[:40]!r} holds NaN or infinity")
-        if STRAY.search(key):
+        if UNDECODED.search(key):
             self.doubt(
                 f"{place}: the key {key[:40].encode(errors='surrogateescape')!r}",
                 "is not UTF-8, and was skipped. If this is a text file in another encoding, "
@@ -182,7 +182,9 @@ def _is_word2vec_binary(head: bytes) -> bool:
         return False
     if _TEXT_ROW_END.search(body.lstrip().partition(b"\n")[0][-200:]):
         return False
-    return bool(_CONTROL_BYTE.search(body) or STRAY.search(body.decode(errors="surrogateescape")))
+    return bool(
+        _CONTROL_BYTE.search(body) or UNDECODED.search(body.decode(errors="surrogateescape"))
+    )
 
 
 def _read_binary(file: IO[bytes], rows: _Rows) -> None:
@@ -203,7 +205,7 @@ def _read_binary(file: IO[bytes], rows: _Rows) -> None:
         rows.add(f"vector {number}", key.strip().decode(errors="surrogateescape"), vector)
 
 
-def _read_fasttext(source: Source, rows: _Rows) -> None:
+def _read_fasttext(source: InputFile, rows: _Rows) -> None:
     path = source.name
     require_gensim(f"the fastText model {path}", "the model's .vec file")
     from gensim.models.fasttext import load_facebook_vectors

@@ -12,7 +12,7 @@ import numpy as np
 from latalign.embeddings.cache import Content, fingerprint_of
 from latalign.embeddings.packed import pack_lists, pack_words
 from latalign.errors import InputError
-from latalign.files.source import DAMAGED_ARCHIVE
+from latalign.files.input_file import DAMAGED_ARCHIVE
 
 Record = TypeVar("Record")
 Lexeme = tuple[str, int]

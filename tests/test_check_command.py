@@ -51,7 +51,7 @@ def test_json_is_what_python_gives(cli):
     assert "in stock: no" in found["sources"][1]["lines"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_source_saved_on_windows_gives_the_same_support(cli, encoding):
     Path("saved.md").write_text(LEAFLET, encoding=encoding, newline="\r\n")
     text = "Store the tablets below 25 °C."

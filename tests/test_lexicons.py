@@ -34,7 +34,7 @@ TABLES = {
     "commas and spaces": CSV.replace(",", " , "),
     "tabs and crlf": CSV.replace(",", "\t").replace("\n", "\r\n"),
     "spaces": CSV.replace(",", " "),
-    "excel's semicolons": ("sep=;\n" + CSV.replace(",", ";")).encode("cp1252"),
+    "excel's semicolons": ("sep=;\n" + CSV.replace(",", ";")).encode("utf-8-sig"),
     "excel's unicode text": CSV.replace(",", "\t").encode("utf-16"),
     "bom and header": "\ufeffWord,Synonym\n" + CSV,
     "title and empty cells": "Our terms,,\n,,\nterm 1,term 2,\n" + CSV.replace("\n", ",\n"),

@@ -12,7 +12,7 @@ from latalign import AlignmentRegressor, InputError, load
 from latalign.embeddings.glossary import read_glossary
 from latalign.embeddings.vectors import load_vectors
 from latalign.errors import LatalignWarning
-from latalign.files import cells, delimited, parquet, source
+from latalign.files import cells, delimited, input_file, parquet
 from latalign.files.reading import read_table
 
 LIMIT = 5000
@@ -22,8 +22,7 @@ MARKS = "\u0301\u0316" * 200_000
 @pytest.fixture
 def small_limit(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(source, "_BLOCK", 100)
-    for module in (cells, source, delimited, parquet):
+    for module in (cells, input_file, delimited, parquet):
         monkeypatch.setattr(module, "MAX_CHARACTERS", LIMIT)
 
 

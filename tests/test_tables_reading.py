@@ -2,6 +2,7 @@
 
 import bz2
 import csv
+import datetime
 import gzip
 import io
 import json
@@ -15,8 +16,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from latalign.errors import InputError, LatalignWarning
-from latalign.files import source, workbook
+from latalign.errors import InputError
+from latalign.files import json_tables, workbook
+from latalign.files.input_file import read_text
 from latalign.files.reading import read_table
 from latalign.pairs.layout import Layout
 from latalign.pairs.user_files import Meaning, read_labelled
@@ -84,7 +86,7 @@ SAVED_AS = {
     "bom.csv": delimited().encode("utf-8-sig"),
     "utf16.txt": delimited(delimiter="\t", lineterminator="\r\n").encode("utf-16"),
     "utf16-no-mark.csv": delimited().encode("utf-16-be"),
-    "windows.csv": delimited(lineterminator="\r\n").encode("cp1252"),
+    "windows.csv": delimited(lineterminator="\r\n"),
     "old-mac.csv": delimited(lineterminator="\r"),
     "semicolons.csv": delimited([HEADER, *COMMA_ROWS], delimiter=";"),
     "semicolons-no-header.csv": delimited(COMMA_ROWS, delimiter=";"),
@@ -108,7 +110,6 @@ SAVED_AS = {
     "packed.csv.bz2": bz2.compress(delimited().encode(), 5),
     "packed.csv.xz": lzma.compress(delimited().encode()),
     "packed.csv.zip": zipped(delimited()),
-    "two-encodings.csv": delimited().encode().replace("é".encode(), b"\xe9"),
     "packed-unnamed": gzip.compress(FRAME.to_json(orient="records", lines=True).encode()),
     "lines.jsonl": "\n".join(map(json.dumps, RECORDS)),
     "lines.json": "\r\n\r\n".join(map(json.dumps, RECORDS)),
@@ -155,7 +156,7 @@ def test_a_table_typed_with_spaces_after_its_commas(save):
 
 @pytest.mark.parametrize(
     "first",
-    [("tea", "tea"), ("a cat", "a dog"), ("NA", "null"), ("Hello", "Hi"), ("Good answer", "Fine")],
+    [("tea", "tea"), ("a cat", "a dog"), ("NA", "null"), ("Good morning", "Fine")],
 )
 def test_a_short_first_pair_is_not_taken_for_a_header(save, first):
     rows = [first, *(row[:2] for row in ROWS)]
@@ -175,8 +176,11 @@ def test_a_year_can_name_a_column(save):
 
 
 def test_the_user_can_say_whether_there_is_a_header(save):
-    with pytest.warns(LatalignWarning, match="line 1 is read as data; .* pass --header"):
-        read_table(save(delimited([("Frage", "Antwort"), *(row[:2] for row in ROWS)])))
+    for first in ("Frage", "Antwort"), ("Hello", "Hi"), ("Billing name", "Shipping name"):
+        path = save(delimited([first, *(row[:2] for row in ROWS)]))
+        with pytest.raises(InputError, match=r"line 1: cannot tell .* --header or --no-header"):
+            read_table(path)
+        assert [read_table(path, header=given).size for given in (True, False)] == [5, 6]
     path = save("links,rechts\neins zwei,drei vier\n")
     assert read_table(path, header=True).columns == ["links", "rechts"]
     assert read_table(path, expected=["Links"]).columns == ["links", "rechts"]
@@ -209,7 +213,7 @@ def test_a_csv_file_of_one_column(save, quote):
         ("a.csv", 'text_a,text_b,score\na,b,1\n"a,b,2\nc,d,3\n', 'line 3: a cell opens with "'),
         ("a.csv", "text_a,text_b,score\na,b,1\nbroken\nline,b,2\n", "line 3: the text 'text_b'"),
         ("a.csv", "text_a,text_b,score\nПривет,b,1\n".encode("cp1251"), "line 2: .*--encoding"),
-        ("a.csv", bytes(range(256)), "is not CSV, TSV"),
+        ("a.csv", bytes(9) + bytes(range(256)), "is not CSV, TSV"),
         ("a.csv.gz", gzip.compress(delimited().encode())[:-12], "cut short"),
         ("a.txt", "just one text\nand another\n", "has one column"),
         ("a.jsonl", '{"a": "x", "b": "y"}\n{"a": \n', "line 2: this is not valid JSON"),
@@ -231,18 +235,30 @@ def test_a_bad_file_is_refused_with_its_place_and_cause(save, name, content, mes
 
 def test_an_encoding_is_noticed_however_late_and_can_be_named(save):
     late = delimited([HEADER, *[("a", "b", 1)] * 3000, ("naïve", "b", 2)]).encode("cp1252")
-    with pytest.warns(LatalignWarning, match="Windows-1252 .line 3002"):
-        assert triples(save(late))[-1][0] == "naïve"
+    with pytest.raises(InputError, match=r"line 3002: this is not UTF-8 .* --encoding cp1252"):
+        triples(save(late))
+    assert triples(save(late), encoding="cp1252")[-1][0] == "naïve"
     russian = delimited([HEADER, ("Привет", "b", 1), ("a", "b", 2)]).encode("cp1251")
     assert triples(save(russian), encoding="cp1251")[0][0] == "Привет"
 
 
-@pytest.mark.parametrize("name", ["list.json", "windows.csv", "old-mac.csv", "utf16.txt"])
-def test_a_file_is_read_across_blocks(save, monkeypatch, name):
-    clean = list(read_table(save(SAVED_AS[name], name)).records())
-    for size in range(1, 70, 4):
-        monkeypatch.setattr(source, "_BLOCK", size)
-        assert list(read_table(save(SAVED_AS[name], name)).records()) == clean
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_a_document_keeps_its_line_ends_and_its_limit_is_exact(save, encoding):
+    text = "Café\r\n\rsecond\n\n猫"
+    path = save(text.encode(encoding), "a.md")
+    assert read_text(path, limit=len(text)) == text
+    with pytest.raises(InputError, match=f"a.md has more than {len(text) - 1} characters"):
+        read_text(path, limit=len(text) - 1)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_list_keeps_every_row_however_it_is_cut(save, monkeypatch, indent):
+    items = [{"a": n, "b": [{"c": []}, [n, {}]], "é": None} for n in range(9)]
+    path = save(json.dumps(items, indent=indent, ensure_ascii=False), "a.json")
+    monkeypatch.setattr(json_tables, "_MOST_HELD_WHOLE", 0)
+    for size in (1, 7, 50, 10_000):
+        monkeypatch.setattr(json_tables, "_CHUNK", size)
+        assert list(read_table(path).rows()) == [list(item.values()) for item in items]
 
 
 @pytest.mark.parametrize(
@@ -265,8 +281,8 @@ def test_a_sheet_is_chosen_by_name_or_number(save, monkeypatch, loaded_whole):
     monkeypatch.setattr(workbook, "_BYTES_LOADED_WHOLE", loaded_whole)
     path = save(xlsx(Spring=[HEADER, *ROWS[:2]], Autumn=[HEADER, (), *ROWS[2:]]), "a.xlsx")
     assert triples(path, sheet="autumn") == triples(path, sheet="2") == ROWS[2:]
-    with pytest.warns(LatalignWarning, match="reading the sheet 'Spring', not 'Autumn'"):
-        assert triples(path) == ROWS[:2]
+    with pytest.raises(InputError, match="sheets 'Spring', 'Autumn'; choose one with --sheet"):
+        triples(path)
     with pytest.raises(InputError, match="no sheet 'Winter'; it has 'Spring', 'Autumn'"):
         triples(path, sheet="Winter")
 
@@ -278,6 +294,12 @@ def test_a_cell_merged_downwards_belongs_to_every_row(tmp_path):
     book.active.merge_cells("A2:A3")
     book.save(tmp_path / "a.xlsx")
     assert triples(tmp_path / "a.xlsx") == [("Paris", "It is Paris", 5), ("Paris", "1789", 0)]
+
+
+def test_a_day_in_a_workbook_has_no_time(save):
+    days = [datetime.date(2024, 3, 5), datetime.datetime(2024, 3, 5), datetime.date(1900, 1, 1)]
+    path = save(xlsx(days=[["day"], *([day] for day in days)]), "a.xlsx")
+    assert [day for (day,) in read_table(path, header=True).rows()] == days
 
 
 def test_a_parquet_dataset_keeps_its_partition_columns(tmp_path):

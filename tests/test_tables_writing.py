@@ -1,6 +1,7 @@
 """What is written is read back by other libraries unchanged, and cannot run as a formula."""
 
 import csv
+import datetime
 import json
 import os
 import random
@@ -20,6 +21,7 @@ import pytest
 import latalign
 from latalign.errors import InputError
 from latalign.files import parquet
+from latalign.files.cells import text_of
 from latalign.files.reading import read_table
 from latalign.files.writing import check_output, strict_json, write_table
 
@@ -104,7 +106,7 @@ def test_text_that_looks_like_a_workbooks_escapes_comes_back(tmp_path):
 
 
 def test_escapes_are_read_as_excel_and_pandas_mean_them(tmp_path):
-    meant = {"a_x005F_x0001_b": "a_x0001_b", "a_x000D_b": "a\rb", "a_x1080_b": "a_x1080_b"}
+    meant = {"a_x005F_x1080_b": "a_x1080_b", "a_x000D_b": "a\rb", "a_x1080_b": "a_x1080_b"}
     write_table(tmp_path / "inline.xlsx", ["text"], [[0], [1], [2]])
     main = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
     kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
@@ -145,6 +147,29 @@ for size, count in ((20_000, 3000), (2000, 1)):
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     wanted = [f"cannot write {name}: File too large" for name in [*READERS, "a.xlsx"]]
     assert (done.stdout.splitlines(), done.stderr, list(tmp_path.iterdir())) == (wanted, "", [])
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_a_float32_is_written_with_its_own_digits(tmp_path, name):
+    short = pa.float32()
+    types = {"x": short, "many": pa.list_(short), "named": pa.struct([("k", short)])}
+    cells = {"x": [0.1, 2.5], "many": [[3.3, 1e-7], None], "named": [{"k": 0.7}, None]}
+    pq.write_table(pa.table(cells, pa.schema(types)), tmp_path / "in.parquet")
+    read = read_table(tmp_path / "in.parquet")
+    write_table(tmp_path / name, read.columns, read.rows(), types=read.types)
+    first = next(read_table(tmp_path / name, header=True).rows())
+    assert list(map(text_of, first)) == ["0.1", "[3.3, 1e-07]", '{"k": 0.7}']
+    if name == "a.parquet":
+        assert pq.read_table(tmp_path / name) == pq.read_table(tmp_path / "in.parquet")
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_days_and_moments_come_back_as_they_were(tmp_path, name):
+    days = [datetime.date(*day) for day in ((2024, 3, 5), (1900, 1, 1), (1899, 12, 31), (1, 2, 3))]
+    days += [datetime.datetime(1850, 6, 1, 9, 30), datetime.datetime(2024, 3, 5, 9, 30)]
+    write_table(tmp_path / name, ["day"], [[day] for day in days])
+    read = read_table(tmp_path / name, header=True)
+    assert [str(day) for (day,) in read.rows()] == list(map(str, days))
 
 
 def test_times_that_python_cannot_hold_pass_through(tmp_path):

@@ -5,7 +5,7 @@ from itertools import islice
 
 from latalign.errors import InputError, warn
 from latalign.files.cells import ABSENT, Row, is_empty, text_of
-from latalign.files.header import find_header, might_be_header
+from latalign.files.header import find_header
 from latalign.files.table import Record, Table, Tally, distinct_names
 
 Grid = Callable[[], Iterator[Record]]
@@ -24,24 +24,17 @@ def table_from_grid(
     header: bool | None,
     expected: Collection[str],
     delimiter: str | None = None,
-    swallows: Callable[[Row, int], bool] = lambda row, width: False,
 ) -> Table:
-    """Find the header and check every row, so that a bad one is met before any work is done.
-
-    `swallows` tells, given the table's width, a row that seems to hold others.
-    """
+    """Find the header and check every row, so that a bad one is met before any work is done."""
     source = f"{name}, {unit}"
     top = first_rows(grid)
     if not top:
         raise InputError(f"{name} is empty")
-    rows = [row for _, row in top]
-    at = None if header is False else find_header(rows, expected, certain=bool(header))
+    at = None if header is False else find_header(top, expected, bool(header), source)
     start, heading = (0, []) if at is None else top[at]
     if at:
         warn(f"{source} {start} is taken as the header; what is above it is left out")
-    if at is None and header is None and might_be_header(rows):
-        warn(f"{source} {top[0][0]} is read as data; if it names the columns, pass --header")
-    lengths = [len(row) for row in rows]
+    lengths = [len(row) for _, row in top]
     usual = len(heading) or max(set(lengths), key=lambda n: (lengths.count(n), -n))
     # Between just two separated columns, an empty row is a pair of empty texts.
     keeps_empty_pairs = delimiter is not None and usual == 2
@@ -52,12 +45,8 @@ def table_from_grid(
         return _is_blank(row) and not (keeps_empty_pairs and len(row) == 2)
 
     size, width = 0, _filled_width(heading) or (usual if keeps_empty_pairs else 1)
-    left_out, longer, swallowing = Tally(), Tally(), Tally()
-    last_number, last_row = top[0]
+    left_out, longer = Tally(), Tally()
     for number, row in grid():
-        if number > last_number + 1 and swallows(last_row, usual):
-            swallowing.add(f"{source} {last_number}")
-        last_number, last_row = number, row
         if number <= start:
             continue
         if is_left_out(row):
@@ -72,13 +61,8 @@ def table_from_grid(
                 if heading or delimiter != "\t":
                     raise _too_many_cells(f"{source} {number}", filled, usual, delimiter)
                 longer.add(f"{source} {number}")
-    if swallows(last_row, usual):
-        swallowing.add(f"{source} {last_number}")
     left_out.warn("left out as blank or as a repeat of the header")
     longer.warn(f"with more than the usual {usual} cells")
-    swallowing.warn(
-        'with a quoted cell whose lines look like rows; look for a stray " at its start'
-    )
     padding = [None if delimiter is None else ABSENT] * width
 
     def records() -> Iterator[Record]:

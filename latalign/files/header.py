@@ -5,130 +5,97 @@ import statistics
 from collections.abc import Collection, Sequence
 from itertools import combinations
 
+from latalign.errors import InputError
 from latalign.files import names
-from latalign.files.cells import Cell, Row, is_empty, number_of, text_of
+from latalign.files.cells import Row, number_of, text_of
+from latalign.files.table import Record
 
 MAX_TITLE_ROWS = 30
+
+_MAX_WIDE_TITLE_ROWS = 3
 _NO_VALUE = frozenset(("-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "inf"))
 
 
 def find_header(
-    rows: Sequence[Row], expected: Collection[str] = (), certain: bool = False
+    top: Sequence[Record], expected: Collection[str], certain: bool, source: str
 ) -> int | None:
-    """The header's index among rows that are not blank.
+    """The header's index among the `top` rows that are not blank, of the table at `source`.
 
     `expected` holds column names that the user gave; `certain` says that there is a header.
     """
-    filled = [sum(not is_empty(cell) for cell in row) for row in rows]
-    usual = statistics.mode(filled[::-1])
+    rows = [[text_of(cell)[:200].lstrip("\ufeff").strip() for cell in row] for _, row in top]
+    filled = [sum(map(bool, row)) for row in rows]
     starts = range(min(len(rows), MAX_TITLE_ROWS + 1))
-    below_titles = [
-        k
+    named = {
+        k: usual_names(rows[k], expected)
         for k in starts
-        if max(filled[:k], default=0) < filled[k]
-        or (k < 4 and not _holds_data(rows[k - 1], rows[k + 1 :]))
-    ]
-    familiar = {k: familiar_names(rows[k], expected) for k in below_titles}
-    # Where the data reads like names too ("question 1", "answer 1"), more of them prove nothing.
-    most = 2 if _read_like_names(rows[1:]) else max(familiar.values())
-    best = max(familiar, key=lambda k: min(familiar[k], most))
-    enough = 2 if best or usual > 1 else 1
-    if familiar[best] >= enough and not _holds_data(rows[best], rows[best + 1 :]):
-        return best
-    full_rows = [
-        next((k for k in starts if filled[k] >= least), 0) for least in (usual // 2 + 1, usual)
-    ]
-    for k in full_rows:
-        if _stands_out(rows[k], rows[k + 1 :], expected):
-            return k
-    return full_rows[0] if certain else None
+        if k <= _MAX_WIDE_TITLE_ROWS or filled[k] > max(filled[:k])
+        if _like_their_columns(rows[k], rows[k + 1 :]) < 2
+    }
+    if max(named.values(), default=0) > 1:
+        return max(named, key=named.__getitem__)
+    usual = statistics.mode(filled[::-1])
+    first = next((k for k in starts if filled[k] > usual / 2), 0)
+    verdict = certain or _is_header(rows[first], rows[first + 1 :], expected)
+    if verdict is None:
+        raise InputError(
+            f"{source} {top[first][0]}: cannot tell whether this row names the columns; "
+            "pass --header or --no-header"
+        )
+    return first if verdict else None
 
 
-def might_be_header(rows: Sequence[Row]) -> bool:
-    """Whether the first row is single words above sentences, which may or may not be names."""
-    first = [text_of(cell).strip() for cell in rows[0]]
-    if len(rows) < 3 or len(set(first)) < max(len(first), 2):
-        return False
-    sentences = sum(any(len(text_of(cell).split()) > 2 for cell in row) for row in rows[1:])
-    return sentences > len(rows) / 2 and all(cell.isalpha() and len(cell) < 20 for cell in first)
-
-
-def familiar_names(row: Row, expected: Collection[str] = ()) -> int:
-    """How many different cells are usual column names."""
+def usual_names(row: Row, expected: Collection[str] = ()) -> int:
+    """How many different cells are usual column names, or among those `expected`."""
     given = {name.strip().casefold() for name in expected if not name.strip().isdigit()}
     cells = {cell.strip() for cell in row if isinstance(cell, str)}
     return sum(cell.casefold() in given or names.is_familiar(cell) for cell in cells)
 
 
-def _holds_data(row: Row, below: Sequence[Row]) -> bool:
-    """Whether a cell is of a kind with those under it: one of their numbers, or of their labels."""
-    others = [other for other in below if other != row]
-    if sum(_is_id_like(cell, _column(others, index)) for index, cell in enumerate(row)) > 1:
-        return True
-    if not _read_like_names(others) and (familiar_names(row) > 2 or _has_twins(row)):
-        return False
-    for index, cell in enumerate(row):
-        column = _column(others, index)
-        if is_empty(cell) or not column:
-            continue
-        if number_of(cell) is not None and _are_numbers(column):
-            return True
-        if column.count(text_of(cell).strip()) > len(column) / 10:
-            return True
-    return False
-
-
-def _is_id_like(cell: Cell, column: Sequence[str]) -> bool:
-    """Whether it differs only in its digits from the cells under it, as "A1" does from "A27"."""
-    own, *others = (re.sub(r"\d+", "0", text) for text in (text_of(cell).strip(), *column))
-    return "0" in own and number_of(cell) is None and others.count(own) > len(others) / 2
-
-
-def _read_like_names(rows: Sequence[Row]) -> bool:
-    return sum(familiar_names(row) > 1 for row in rows[:5]) > len(rows[:5]) / 2
-
-
-def _has_twins(row: Row) -> bool:
-    one_word = [cell for cell in row[:50] if isinstance(cell, str) and len(cell.split()) == 1]
-    return any(names.twin_stem(a, b) for a, b in combinations(one_word, 2))
-
-
-def _stands_out(row: Row, below: Sequence[Row], expected: Collection[str]) -> bool:
-    """Whether a row of unfamiliar names is unlike the rows under it."""
-    cells = [text_of(cell).strip() for cell in row]
-    written = [cell for cell in cells if cell]
-    if len(written) > 1 and written == [str(n) for n in range(len(written))]:
+def _is_header(row: list[str], below: list[list[str]], expected: Collection[str]) -> bool | None:
+    """Whether a row is unlike the rows under it. None if it only looks so."""
+    cells = list(filter(None, row))
+    if len(cells) > 1 and cells == [str(n) for n in range(len(cells))]:
         return True  # The default names of a data frame.
-    if _holds_data(row, below) or any(number_of(cell) is not None for cell in written):
+    values = any(number_of(cell) is not None or cell.casefold() in _NO_VALUE for cell in cells)
+    if values or _like_their_columns(row, below):
         return False
-    columns = [(cell, _column(below, index)) for index, cell in enumerate(cells) if cell]
-    sentences = sum(cell.endswith((".", "!", "。")) and " " in cell for cell in written)
-    if sentences < 2 and any(
-        _are_numbers(column) and cell.casefold() not in _NO_VALUE and _names_numbers(cell, written)
-        for cell, column in columns
-    ):
+    columns = [_column(below, index) for index, cell in enumerate(row) if cell]
+    short = sum(map(names.could_be_name, cells))
+    if short > len(cells) / 2 and any(map(_are_numbers, columns)):
         return True
-    if not all(map(names.could_be_name, written)) or len(set(written)) < len(written):
+    if short < len(cells) or len(set(cells)) < len(cells):
         return False
-    if familiar_names(row, expected) or _has_twins(row):
+    twins = any(names.twin_stem(a, b) for a, b in combinations(_single_words(cells[:50]), 2))
+    if usual_names(row, expected) or twins or any(map(_are_labels, columns)):
         return True
-    return any(_are_labels(column) for _, column in columns) or all(
-        _marks_a_name(cell) and not any(map(_marks_a_name, column)) for cell, column in columns
-    )
+    if any("_" in cell for cell in _single_words(cells)) and "_" not in str(below):
+        return True
+    as_terse = sum(_is_terse(list(filter(None, other))) for other in below)
+    return None if len(cells) > 1 and _is_terse(cells) and as_terse < len(below) / 2 else False
 
 
-def _names_numbers(cell: str, row: Sequence[str]) -> bool:
-    """A word over numbers is a name, or else a first row's mistyped label beside its texts."""
-    return names.is_familiar(cell) or sum(map(names.could_be_name, row)) > len(row) / 2
+def _like_their_columns(row: list[str], below: list[list[str]]) -> int:
+    """How many cells recur under them, but for their digits: as a label does, or an id."""
+    others = [other for other in below if other != row]
+    count = 0
+    for index, cell in enumerate(row):
+        own, *column = (re.sub(r"\d+", "0", text) for text in (cell, *_column(others, index)))
+        count += column.count(own) > len(column) / 10
+    return count
 
 
-def _marks_a_name(text: str) -> bool:
-    return "_" in text and " " not in text
+def _is_terse(cells: list[str]) -> bool:
+    """Whether each is one word, or ends as the name of a text does: "Billing name"."""
+    return all(" " not in cell or cell.split()[-1].casefold() in names.TEXT for cell in cells)
 
 
-def _column(rows: Sequence[Row], index: int) -> list[str]:
-    cells: list[Cell] = [row[index] for row in rows if index < len(row)]
-    return [text_of(cell).strip() for cell in cells if not is_empty(cell)]
+def _single_words(cells: list[str]) -> list[str]:
+    return [cell for cell in cells if " " not in cell]
+
+
+def _column(rows: list[list[str]], index: int) -> list[str]:
+    return [row[index] for row in rows if index < len(row) and row[index]]
 
 
 def _are_numbers(column: Sequence[str]) -> bool:

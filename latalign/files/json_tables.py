@@ -10,7 +10,7 @@ from typing import Any
 from latalign.errors import InputError
 from latalign.files.cells import ABSENT
 from latalign.files.grid import table_from_grid
-from latalign.files.source import Source
+from latalign.files.input_file import InputFile
 from latalign.files.table import Record, Table
 
 Items = Callable[[], Iterable[tuple[int, Any]]]
@@ -18,6 +18,7 @@ Items = Callable[[], Iterable[tuple[int, Any]]]
 _CHUNK = 1 << 14
 _DEEPEST_STREAMED = 100
 """`ijson.items` has no such limit, and takes memory by the square of the depth."""
+_DEPTH_CHANGES = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 _MOST_HELD_WHOLE = 500_000_000
 _OPENING = re.compile(r'\s*(\{\s*"[^"\n]*"\s*:|\[\s*(\{\s*"|\[\s*["\d]|".*\]\s*$))', re.MULTILINE)
 _HALF_AN_EMOJI = re.compile(r"\\ud[89ab]..(?!\\ud[c-f])", re.IGNORECASE)
@@ -25,65 +26,57 @@ _HALF_AN_EMOJI = re.compile(r"\\ud[89ab]..(?!\\ud[c-f])", re.IGNORECASE)
 _DECODER = json.JSONDecoder(strict=False)
 
 
-def is_json(source: Source) -> bool:
-    if source.suffix in (".json", ".jsonl", ".ndjson"):
+def is_json(file: InputFile) -> bool:
+    if file.suffix in (".json", ".jsonl", ".ndjson"):
         return True
-    return _OPENING.match(_start(source)[:4096]) is not None
+    return _OPENING.match(_start(file)[:4096]) is not None
 
 
-def read_json(source: Source, header: bool | None, expected: Collection[str]) -> Table:
-    unit, items = _items(source)
+def read_json(file: InputFile, header: bool | None, expected: Collection[str]) -> Table:
+    unit, items = _items(file)
     first = next(iter(items()), (0, None))[1]
-    if isinstance(first, list):
-        return table_from_grid(
-            source.name, unit, lambda: _lists(source.name, unit, items), header, expected
-        )
+    kind = list if isinstance(first, list) else dict
 
-    def objects() -> Iterator[tuple[int, dict[str, Any]]]:
+    def rows() -> Iterator[tuple[int, Any]]:
         for number, item in items():
             if isinstance(first, str) and isinstance(item, str):
                 item = {"text": item}
-            if not isinstance(item, dict):
-                raise InputError(f"{source.name}, {unit} {number}: this is not a JSON object")
+            if not isinstance(item, kind):
+                wanted = "list, as the first is" if kind is list else "object"
+                raise InputError(f"{file.name}, {unit} {number}: this is not a JSON {wanted}")
             yield number, item
 
+    if kind is list:
+        return table_from_grid(file.name, unit, rows, header, expected)
     fields: dict[str, Any] = {}
     size = 0
-    for _, item in objects():
+    for _, item in rows():
         fields |= item
         size += 1
     if not fields:
-        raise InputError(f"{source.name} is empty")
+        raise InputError(f"{file.name} is empty")
     columns = list(fields)
 
     def records() -> Iterator[Record]:
-        for number, item in objects():
+        for number, item in rows():
             yield number, [item.get(name, ABSENT) for name in columns]
 
-    return Table(source.name, unit, columns, size, records)
+    return Table(file.name, unit, columns, size, records)
 
 
-def _lists(name: str, unit: str, items: Items) -> Iterator[Record]:
-    for number, item in items():
-        if not isinstance(item, list):
-            raise InputError(f"{name}, {unit} {number}: this is not a JSON list, as the first is")
-        yield number, item
+def _start(file: InputFile) -> str:
+    return "".join(line for _, line in islice(file.filled_lines(endless_with='"'), 3)).lstrip()
 
 
-def _start(source: Source) -> str:
-    filled = (block for _, block in source.blocks(endless_with='"') if not block.isspace())
-    return "".join(islice(filled, 2)).lstrip()
-
-
-def _items(source: Source) -> tuple[str, Items]:
-    start = _start(source)
-    first_line, _, rest = start.replace("\r", "\n").partition("\n")
-    named_lines = source.suffix in (".jsonl", ".ndjson") and not re.match(r"\[\s*[\[{]", start)
-    if not start or named_lines or (rest.strip() and _is_complete(first_line)):
-        return "line", lambda: _lines(source)
+def _items(file: InputFile) -> tuple[str, Items]:
+    start = _start(file)
+    first_line, _, rest = start.partition("\n")
+    named_lines = file.suffix in (".jsonl", ".ndjson") and not re.match(r"\[\s*[\[{]", start)
+    if not start or named_lines or (rest and _is_complete(first_line)):
+        return "line", lambda: _lines(file)
     if start.startswith("["):
-        return "item", lambda: enumerate(_array(source), 1)
-    records = _unwrap(_whole(source))
+        return "item", lambda: enumerate(_array(file), 1)
+    records = _unwrap(_whole(file))
     return "item", lambda: enumerate(records, 1)
 
 
@@ -95,52 +88,65 @@ def _is_complete(text: str) -> bool:
     return True
 
 
-def _lines(source: Source) -> Iterator[tuple[int, Any]]:
-    for number, line in source.filled_lines():
+def _lines(file: InputFile) -> Iterator[tuple[int, Any]]:
+    for number, line in file.filled_lines():
         if text := line.strip().lstrip("\ufeff"):
-            yield number, _decoded(source, text, number)
+            yield number, _decoded(file, text, number)
 
 
-def _whole(source: Source) -> Any:
-    blocks, size = [], 0
-    for _, block in source.blocks(endless_with='"'):
-        blocks.append(block)
-        if (size := size + len(block)) > _MOST_HELD_WHOLE:
+def _whole(file: InputFile) -> Any:
+    parts, size = [], 0
+    for part in _parts(file):
+        parts.append(part)
+        if (size := size + len(part)) > _MOST_HELD_WHOLE:
             raise InputError(
-                f"{source.name} has over {_MOST_HELD_WHOLE:,} characters and is not one list in "
+                f"{file.name} has over {_MOST_HELD_WHOLE:,} characters and is not one list in "
                 "strict JSON, so it cannot be read a row at a time; save it as JSON Lines"
             )
-    return _decoded(source, "".join(blocks), 1)
+    return _decoded(file, "".join(parts), 1)
 
 
-def _array(source: Source) -> Iterator[Any]:
+def _parts(file: InputFile) -> Iterator[str]:
+    """The text in runs of short lines, or in the parts of a long one."""
+    run, size = [], 0
+    for line in file.lines(endless_with='"'):
+        run.append(line)
+        if (size := size + len(line)) > _CHUNK:
+            yield "".join(run)
+            run, size = [], 0
+    yield "".join(run)
+
+
+def _array(file: InputFile) -> Iterator[Any]:
     """The items of one big list, which is held whole only if it is not strict JSON."""
     import ijson
 
-    built, done = ijson.ObjectBuilder(), 0
     # ijson would turn half an emoji into "?", so it gets a NUL instead, at which it gives up.
-    blocks = (_HALF_AN_EMOJI.sub("\0", text) for _, text in source.blocks(endless_with='"'))
-    chunks = (text[k : k + _CHUNK].encode() for text in blocks for k in range(0, len(text), _CHUNK))
+    parts = (_HALF_AN_EMOJI.sub("\0", part) for part in _parts(file))
+    chunks = (text[k : k + _CHUNK].encode() for text in parts for k in range(0, len(text), _CHUNK))
+    item, depth, done = ijson.ObjectBuilder(), 0, 0
     with suppress(ijson.JSONError, UnicodeError):
-        for event, value in ijson.basic_parse(ijson.from_iter(chunks), use_float=True):
-            built.event(event, value)
-            if (depth := len(built.containers)) > _DEEPEST_STREAMED:
+        events = ijson.basic_parse(ijson.from_iter(chunks), use_float=True)
+        for event, value in islice(events, 1, None):
+            if (depth := depth + _DEPTH_CHANGES.get(event, 0)) > _DEEPEST_STREAMED:
                 break
-            if depth == 1 and built.value:
-                done += 1
-                yield built.value.pop()
+            if depth >= 0:
+                item.event(event, value)
+            if depth == 0:
+                yield item.value
+                item, done = ijson.ObjectBuilder(), done + 1
         else:
             return
     # Python's parser takes NaN and raw line breaks, and knows the line of a real fault.
-    yield from _whole(source)[done:]
+    yield from _whole(file)[done:]
 
 
-def _decoded(source: Source, text: str, line: int) -> Any:
+def _decoded(file: InputFile, text: str, line: int) -> Any:
     try:
         return _DECODER.decode(text)
     except (ValueError, RecursionError) as error:
         line, cause = line + getattr(error, "lineno", 1) - 1, getattr(error, "msg", error)
-        raise InputError(f"{source.name}, line {line}: this is not valid JSON ({cause})") from None
+        raise InputError(f"{file.name}, line {line}: this is not valid JSON ({cause})") from None
 
 
 def _unwrap(document: Any) -> list[Any]:

@@ -1,7 +1,8 @@
 """Reading and writing Parquet files, and reading folders of them."""
 
+import datetime
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -13,7 +14,7 @@ import pyarrow.parquet as pq
 
 from latalign.errors import InputError
 from latalign.files.cells import ABSENT, MAX_CHARACTERS, Cell, text_of, too_long
-from latalign.files.source import Source
+from latalign.files.input_file import InputFile
 from latalign.files.table import Record, Table
 
 _ROWS_READ_AT_ONCE = 2_000
@@ -28,8 +29,8 @@ class _Exact(str):
     scalar: Any
 
 
-def read_parquet(source: Source) -> Table:
-    return _table(source.name, [(source, {})])
+def read_parquet(file: InputFile) -> Table:
+    return _table(file.name, [(file, {})])
 
 
 def read_dataset(folder: Path) -> Table:
@@ -38,10 +39,10 @@ def read_dataset(folder: Path) -> Table:
     for path in sorted(folder.rglob("*")):
         steps = path.relative_to(folder).parts
         if path.is_file() and not any(step.startswith((".", "_")) for step in steps):
-            source = Source(path)
-            if source.head.startswith(b"PAR1") or source.suffix == ".parquet":
+            part = InputFile(path)
+            if part.head.startswith(b"PAR1") or part.suffix == ".parquet":
                 keys = (step.split("=", 1) for step in steps[:-1] if "=" in step)
-                parts.append((source, {key: _partition(value) for key, value in keys}))
+                parts.append((part, {key: _partition(value) for key, value in keys}))
     if not parts:
         raise InputError(f"{folder} is a folder with no Parquet files; name the files to read")
     return _table(str(folder), parts)
@@ -72,11 +73,11 @@ def write_parquet(
                 writer.write(pa.record_batch(arrays, schema=schema))
 
 
-def _table(name: str, parts: Sequence[tuple[Source, dict[str, Cell]]]) -> Table:
+def _table(name: str, parts: Sequence[tuple[InputFile, dict[str, Cell]]]) -> Table:
     found: dict[str, set[Any]] = {}
     size = 0
-    for source, _ in parts:
-        with _opened(source) as file:
+    for part, _ in parts:
+        with _opened(part) as file:
             size += file.metadata.num_rows
             for field in file.schema_arrow:
                 found.setdefault(field.name, set()).add(field.type)
@@ -84,8 +85,8 @@ def _table(name: str, parts: Sequence[tuple[Source, dict[str, Cell]]]) -> Table:
 
     def records() -> Iterator[Record]:
         number = 0
-        for source, keys in parts:
-            with _opened(source) as file:
+        for part, keys in parts:
+            with _opened(part) as file:
                 for batch in file.iter_batches(_ROWS_READ_AT_ONCE, use_threads=False):
                     arrays = zip(batch.schema.names, batch.columns, strict=True)
                     read = {column: _cells(array) for column, array in arrays}
@@ -102,22 +103,26 @@ def _table(name: str, parts: Sequence[tuple[Source, dict[str, Cell]]]) -> Table:
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator[Any]:
-    with source.binary() as stream:
+def _opened(part: InputFile) -> Iterator[Any]:
+    with part.binary() as stream:
         try:
             yield pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
         except InputError:
             raise
         except (pa.ArrowException, OSError, ValueError) as error:
-            raise InputError(f"{source.name} cannot be read as Parquet: {error}") from None
+            raise InputError(f"{part.name} cannot be read as Parquet: {error}") from None
 
 
 def _cells(array: Any) -> list[Cell]:
+    if (as_text := _retyped(array.type, pa.types.is_float32, pa.string())) != array.type:
+        # By way of its shortest digits, a float32 of 0.1 becomes 0.1, not 0.10000000149.
+        array = array.cast(as_text).cast(_retyped(array.type, pa.types.is_float32, pa.float64()))
     if "time64[ns]" not in str(array.type):
         with suppress(OverflowError, ValueError):
             return list(array.to_pylist())
     cells = []
-    for scalar, text in zip(array, array.cast(_times_as_text(array.type)).to_pylist(), strict=True):
+    texts = array.cast(_retyped(array.type, pa.types.is_temporal, pa.string())).to_pylist()
+    for scalar, text in zip(array, texts, strict=True):
         with suppress(OverflowError, ValueError):
             if pa.scalar(scalar.as_py(), array.type).equals(scalar):
                 cells.append(scalar.as_py())
@@ -127,14 +132,17 @@ def _cells(array: Any) -> list[Cell]:
     return cells
 
 
-def _times_as_text(kind: Any) -> Any:
-    if pa.types.is_struct(kind):
-        return pa.struct([field.with_type(_times_as_text(field.type)) for field in kind])
+def _retyped(kind: Any, is_old: Callable[[Any], bool], new: Any) -> Any:
+    """`kind`, with `new` in place of every type that `is_old`, however deep."""
+    if is_old(kind):
+        return new
+    fields = [kind.field(index) for index in range(kind.num_fields)]
+    inner = [field.with_type(_retyped(field.type, is_old, new)) for field in fields]
+    if inner == fields:
+        return kind
     if pa.types.is_map(kind):
-        return pa.map_(_times_as_text(kind.key_type), _times_as_text(kind.item_type))
-    if kind.num_fields:
-        return pa.large_list(_times_as_text(kind.value_type))
-    return pa.string() if pa.types.is_temporal(kind) else kind
+        return pa.map_(*inner[0].type)
+    return pa.struct(inner) if pa.types.is_struct(kind) else pa.large_list(*inner)
 
 
 def _partition(text: str) -> Cell:
@@ -145,7 +153,9 @@ def _partition(text: str) -> Cell:
 
 def _array(cells: Sequence[Cell], wanted: Any) -> Any:
     values = [None if cell is ABSENT else cell for cell in cells]
-    if wanted is None and _too_deep(values):
+    # Of days and moments in one column, Arrow would keep only the days.
+    mixed = {datetime.date, datetime.datetime} <= set(map(type, values))
+    if wanted is None and (mixed or _too_deep(values)):
         return _strings(values)
     try:
         array = pa.array([v.scalar if type(v) is _Exact else v for v in values], type=wanted)

@@ -1,13 +1,12 @@
 """Opening a table in any format, told by its content rather than its name where possible."""
 
-import re
 from collections.abc import Collection
 from pathlib import Path
 
 from latalign.errors import InputError
 from latalign.files.delimited import read_delimited
+from latalign.files.input_file import ZIP, InputFile
 from latalign.files.json_tables import is_json, read_json
-from latalign.files.source import ZIP, Source
 from latalign.files.table import Table, TableOptions
 from latalign.storage import PathLike
 
@@ -34,23 +33,21 @@ def read_table(
         from latalign.files.parquet import read_dataset
 
         return read_dataset(Path(path))
-    source = Source(path, encoding)
-    if source.head.startswith(_OLD_EXCEL):
+    file = InputFile(path, encoding)
+    if file.head.startswith(_OLD_EXCEL):
         raise InputError(
-            f"{source.name} is an old xls workbook or has a password; save it as xlsx or CSV"
+            f"{file.name} is an old xls workbook or has a password; save it as xlsx or CSV"
         )
-    if source.head.startswith(ZIP):
+    if file.head.startswith(ZIP):
         from latalign.files.workbook import read_workbook
 
-        return read_workbook(source, options, expected)
-    if source.head.startswith(b"PAR1") and (source.suffix == ".parquet" or b"\0" in source.head):
+        return read_workbook(file, options, expected)
+    if file.head.startswith(b"PAR1") and (file.suffix == ".parquet" or b"\0" in file.head):
         from latalign.files.parquet import read_parquet
 
-        return read_parquet(source)
-    controls = len(re.findall(rb"[\x00-\x06\x0e-\x19]", source.head))
-    binary = controls > max(4, len(source.head) / 50) or source.head.startswith(b"%PDF-")
-    if binary and not source.encoding:
-        raise InputError(f"{source.name} is not CSV, TSV, JSON, Parquet, xlsx or plain text")
-    if is_json(source):
-        return read_json(source, header, expected)
-    return read_delimited(source, options, expected, pairs)
+        return read_parquet(file)
+    if bytes(8) in file.head:
+        raise InputError(f"{file.name} is not CSV, TSV, JSON, Parquet, xlsx or plain text")
+    if is_json(file):
+        return read_json(file, header, expected)
+    return read_delimited(file, options, expected, pairs)

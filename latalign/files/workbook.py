@@ -1,6 +1,7 @@
 """Reading and writing Excel workbooks."""
 
 import datetime
+import errno
 import math
 import re
 import warnings
@@ -14,23 +15,21 @@ from typing import Any
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.rich_text import CellRichText
-from openpyxl.cell.text import Text
-from openpyxl.reader.excel import ExcelReader
+from openpyxl.styles.numbers import is_datetime
 from openpyxl.writer.excel import ExcelWriter
-from openpyxl.xml.constants import SHARED_STRINGS
-from openpyxl.xml.functions import iterparse
 
 from latalign.errors import InputError, warn
 from latalign.files.cells import MAX_CHARACTERS, Cell, text_of, too_long
 from latalign.files.grid import Grid, first_rows, table_from_grid
-from latalign.files.header import MAX_TITLE_ROWS, familiar_names
-from latalign.files.source import Source
+from latalign.files.header import MAX_TITLE_ROWS, usual_names
+from latalign.files.input_file import InputFile
 from latalign.files.table import Record, Table, TableOptions
 
 MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384
 MAX_CELL_CHARACTERS = 32_767
 
 _BYTES_LOADED_WHOLE = 1_000_000
+_FULL_DISK = {"IO_ENOSPC": errno.ENOSPC, "IO_EFBIG": errno.EFBIG}
 # A workbook spells what XML cannot hold as _xHHHH_. Any other such spelling is meant as it stands:
 # Excel guards it by escaping its underscore, but other programs write it unguarded.
 _CODE = "x(?i:00[01][0-9a-f]|005f|d[89a-f][0-9a-f]{2}|fff[ef])"
@@ -41,19 +40,19 @@ _INSIDE_LOOKALIKE = re.compile(f"(?<=_)(?!{_CODE})(?=x[0-9A-Fa-f]{{4}}_)")
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,8})(\.[0-9]{0,5}[1-9])?")
 
 
-def read_workbook(source: Source, options: TableOptions, expected: Collection[str]) -> Table:
-    grids, hidden = _sheets(source)
-    if options.sheet is not None:
-        title = _named_sheet(source.name, list(grids), options.sheet)
+def read_workbook(file: InputFile, options: TableOptions, expected: Collection[str]) -> Table:
+    with _opened(file) as book:
+        grids: dict[str, Grid] = {s.title: partial(_rows, file, s.title) for s in book.worksheets}
+        visible = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    if options.sheet is None:
+        title = _table_sheet(file.name, {t: grids[t] for t in visible} or grids, expected)
     else:
-        tops = {title: first_rows(grid) for title, grid in grids.items()}
-        used = [t for t in grids if tops[t] and t not in hidden] or list(grids)
-        title = max(used, key=lambda t: _promise(tops[t], expected))
-        if len(used) > 1:
-            others = ", ".join(repr(other) for other in used if other != title)
-            warn(f"{source.name}: reading the sheet {title!r}, not {others}; choose with --sheet")
-    name = f"{source.name}, sheet {title!r}" if len(grids) > 1 else source.name
-    return table_from_grid(name, "row", grids[title], options.header, expected)
+        title = _named_sheet(file.name, list(grids), options.sheet)
+    with file.binary() as stream:
+        is_small = len(stream.read(_BYTES_LOADED_WHOLE)) < _BYTES_LOADED_WHOLE
+    grid = _with_merged_cells(file, title).__iter__ if is_small else grids[title]
+    name = f"{file.name}, sheet {title!r}" if len(grids) > 1 else file.name
+    return table_from_grid(name, "row", grid, options.header, expected)
 
 
 def write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
@@ -73,81 +72,60 @@ def write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Sequence[C
             sheet.append([_cell(sheet, cell, number) for cell in row])
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
             ExcelWriter(book, archive).write_data()
-    except BaseException:
-        # Left open, the sheet's writers would each print a traceback when they are collected.
-        for writer in (sheet._rows, sheet._writer):
-            with suppress(Exception):
-                writer.close()
+    except BaseException as error:
+        # Left open, the sheet would print a traceback when it is collected.
+        with suppress(Exception):
+            sheet.close()
+        # Where lxml is installed, openpyxl writes with it, and it has its own name for a full disk.
+        if code := _FULL_DISK.get(str(error)):
+            raise OSError(code, str(error)) from None
         raise
 
 
-class _Reader(ExcelReader):  # type: ignore[misc]
-    def read_strings(self) -> None:
-        """Keep the escapes whole: openpyxl drops those of underscores, and decodes no other."""
-        if (part := self.package.find(SHARED_STRINGS)) is not None:
-            with self.archive.open(part.PartName[1:]) as strings:
-                for _, node in iterparse(strings):
-                    if node.tag.endswith("}si"):
-                        self.shared_strings.append(Text.from_tree(node).content)
-                        node.clear()
-
-
-def _sheets(source: Source) -> tuple[dict[str, Grid], set[str]]:
-    """Each sheet's rows, and the hidden sheets. Merged cells show only in a book loaded whole."""
-    with source.binary() as stream:
-        whole = len(stream.read(_BYTES_LOADED_WHOLE)) < _BYTES_LOADED_WHOLE
-    with _opened(source, read_only=not whole) as book:
-        grids: dict[str, Grid] = {
-            sheet.title: _loaded(source.name, sheet).__iter__
-            if whole
-            else partial(_stream, source, sheet.title)
-            for sheet in book.worksheets
-        }
-        return grids, {sheet.title for sheet in book.worksheets if sheet.sheet_state != "visible"}
-
-
 @contextmanager
-def _opened(source: Source, read_only: bool) -> Iterator[Any]:
-    with source.binary() as stream:
+def _opened(file: InputFile, read_only: bool = True) -> Iterator[Any]:
+    with file.binary() as stream:
         try:
             with warnings.catch_warnings(action="ignore"):
-                reader = _Reader(stream, read_only=read_only, data_only=True)
-                reader.read()
-            yield reader.wb
+                book = openpyxl.load_workbook(stream, read_only=read_only, data_only=True)
+            yield book
         except (MemoryError, InputError):
             raise
         except Exception:
             # A damaged workbook can raise almost anything from the zip and XML readers.
             raise InputError(
-                f"{source.name} is damaged or is not an xlsx workbook; "
+                f"{file.name} is damaged or is not an xlsx workbook; "
                 "unpack a zip file, and save another kind of spreadsheet as xlsx or CSV"
             ) from None
 
 
-def _loaded(name: str, sheet: Any) -> list[Record]:
-    """The rows, with a cell that is merged downwards repeated in each row that it covers."""
-    # `iter_rows` would make every cell up to the last one formatted, which can be millions.
-    values = {at: cell.value for at, cell in sheet._cells.items() if cell.value is not None}
-    used_rows = {row for row, _ in values}
-    for merged in sheet.merged_cells.ranges:
-        top = values.get((merged.min_row, merged.min_col))
-        for row in used_rows.intersection(range(merged.min_row, merged.max_row + 1)):
-            values[row, merged.min_col] = top
-    columns = range(1, max((column for _, column in values), default=0) + 1)
-    return [
-        (row, [_read(values.get((row, c)), name, row) for c in columns])
-        for row in sorted(used_rows)
-    ]
-
-
-def _stream(source: Source, title: str) -> Iterator[Record]:
-    with _opened(source, read_only=True) as book:
+def _rows(file: InputFile, title: str) -> Iterator[Record]:
+    with _opened(file) as book:
         book[title].reset_dimensions()
-        for number, row in enumerate(book[title].iter_rows(values_only=True), 1):
-            yield number, [_read(cell, source.name, number) for cell in row]
+        for number, cells in enumerate(book[title].iter_rows(), 1):
+            row = [_value(cell, file.name, number) for cell in cells]
+            if row.count(None) < len(row):
+                yield number, row
 
 
-def _read(value: Cell, name: str, row: int) -> Cell:
+def _with_merged_cells(file: InputFile, title: str) -> list[Record]:
+    """The rows, with a cell that is merged downwards repeated in each row that it covers."""
+    rows = dict(_rows(file, title))
+    # Merged cells show only in a book that is loaded whole.
+    with _opened(file, read_only=False) as book:
+        for merged in book[title].merged_cells.ranges:
+            column = merged.min_col - 1
+            top = rows.get(merged.min_row, [])[column : column + 1] or [None]
+            for number in rows.keys() & range(merged.min_row, merged.max_row + 1):
+                rows[number] += [None] * (column - len(rows[number]))
+                rows[number][column : column + 1] = top
+    return list(rows.items())
+
+
+def _value(cell: Any, name: str, row: int) -> Cell:
+    value = cell.value
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date() if is_datetime(cell.number_format.lower()) == "date" else value
     if not isinstance(value, str):
         return value
     if len(value) > MAX_CHARACTERS:
@@ -155,11 +133,21 @@ def _read(value: Cell, name: str, row: int) -> Cell:
     return _ESCAPED.sub(lambda code: chr(int(code[0][2:6], 16)), value) if "_x" in value else value
 
 
-def _promise(top: Sequence[Record], expected: Collection[str]) -> tuple[bool, bool]:
-    """Whether a sheet looks like a table of texts rather than a page of notes."""
-    rows = [row for _, row in top[: MAX_TITLE_ROWS + 1]]
-    wide = sum(sum(cell is not None for cell in row) > 1 for row in rows)
-    return any(familiar_names(row, expected) > 1 for row in rows), wide > len(rows) / 2
+def _table_sheet(name: str, grids: dict[str, Grid], expected: Collection[str]) -> str:
+    """The only sheet with usual column names, or else with several columns, or with anything."""
+    if len(grids) == 1:
+        return next(iter(grids))
+    tops = {t: [row for _, row in first_rows(grid)[:MAX_TITLE_ROWS]] for t, grid in grids.items()}
+    used = [title for title, rows in tops.items() if rows] or list(grids)[:1]
+    wide = [t for t in used if any(len(row) - row.count(None) > 1 for row in tops[t])]
+    named = [t for t in wide if any(usual_names(row, expected) > 1 for row in tops[t])]
+    title, *rivals = named or wide or used
+    if rivals:
+        listed = ", ".join(map(repr, [title, *rivals]))
+        raise InputError(f"{name} has tables in the sheets {listed}; choose one with --sheet")
+    if others := ", ".join(repr(other) for other in used if other != title):
+        warn(f"{name}: reading the sheet {title!r}, not {others}; choose with --sheet")
+    return title
 
 
 def _named_sheet(name: str, titles: Sequence[str], wanted: str) -> str:
@@ -174,7 +162,9 @@ def _named_sheet(name: str, titles: Sequence[str], wanted: str) -> str:
 def _cell(sheet: Any, value: Cell, row: int) -> Any:
     if isinstance(value, int | float) and math.isfinite(value) and abs(value) < 1e15:
         return value
-    if isinstance(value, datetime.date | datetime.time) and not getattr(value, "tzinfo", None):
+    # A workbook has no time zones, and its days are counted from 1900.
+    fits = getattr(value, "year", 1900) >= 1900 and not getattr(value, "tzinfo", None)
+    if fits and isinstance(value, datetime.date | datetime.time):
         return value
     text = text_of(value)
     if _PLAIN_NUMBER.fullmatch(text):

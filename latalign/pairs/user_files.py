@@ -11,8 +11,8 @@ import numpy as np
 from latalign.errors import InputError, blaming, warn
 from latalign.files import names
 from latalign.files.cells import Cell, Row, is_empty, number_of, text_of
+from latalign.files.input_file import InputFile
 from latalign.files.profile import Column, profile
-from latalign.files.source import Source
 from latalign.files.table import Table, Tally
 from latalign.pairs import judgements
 from latalign.pairs.class_names import list_classes
@@ -280,7 +280,7 @@ def _links_target(meaning: Meaning | Target) -> Target:
 
 
 def _with_links_file(file: PairTable, path: PathLike, meaning: Meaning | Target) -> LabelledFile:
-    source = Source(path)
+    source = InputFile(path)
     lines = list(source.lines())
     pairs, _ = _gather(file, [])
     if len(lines) < len(pairs) or any(line.strip() for line in lines[len(pairs) :]):

@@ -1,0 +1,180 @@
+"""The one opener of users' files: standard input, compression, and bytes as text."""
+
+import bz2
+import gzip
+import io
+import json
+import lzma
+import re
+import shutil
+import sys
+import tempfile
+import weakref
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from latalign.errors import InputError, WriteError
+from latalign.files.cells import MAX_CHARACTERS, too_long
+from latalign.storage import PathLike, naming_failure
+
+DAMAGED_ARCHIVE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+ZIP = b"PK\x03\x04"
+UNDECODED = re.compile("[\udc80-\udcff]")
+"""A byte that the encoding cannot read, as Python's "surrogateescape" holds it."""
+
+_NOT_PLAIN = (b"%PDF-", b"{\\rtf", b"\xd0\xcf\x11\xe0")
+
+
+def _unzipped(file: IO[bytes]) -> IO[bytes]:
+    """The only file of a zip. One of several files, as a workbook is, stays packed."""
+    archive = zipfile.ZipFile(file)
+    names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX/" not in n]
+    file.seek(0)
+    try:
+        return archive.open(names[0]) if len(names) == 1 else file
+    except RuntimeError as error:
+        raise OSError(error) from None
+
+
+_UNPACKERS: dict[bytes, Callable[..., Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9]1AY&SY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+    ZIP: _unzipped,
+}
+
+
+class InputFile:
+    """A file that can be read many times. A pipe, or "-", is first copied to a scratch file.
+
+    Its text is Unicode unless `encoding` names another. `remedy` ends the error if it is not.
+    """
+
+    def __init__(
+        self,
+        path: PathLike,
+        encoding: str | None = None,
+        remedy: str = ", or name its encoding: --encoding cp1252 for Windows in Western languages",
+    ) -> None:
+        self._path, self._remedy = Path(path), remedy
+        self.name = "standard input" if str(path) == "-" else str(path)
+        self.suffix = Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", self._path.name.lower())).suffix
+        with self._explaining_failures():
+            if str(path) == "-":
+                self._copy(sys.stdin.buffer)
+            elif not self._path.is_file():
+                with self._path.open("rb") as pipe:
+                    self._copy(pipe)
+        with self.binary() as stream:
+            self.head = stream.read(4096)
+        self._encoding = encoding or json.detect_encoding(self.head)
+
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        """The content, unpacked if its first bytes say so."""
+        with self._explaining_failures(), self._path.open("rb") as raw:
+            found = (f for magic, f in _UNPACKERS.items() if re.match(magic, raw.peek(10)))
+            with next(found, lambda stream: stream)(raw) as stream:
+                yield stream
+
+    def plain_path(self) -> Path:
+        """An unpacked file under a name that does not say otherwise, for another library."""
+        with self.binary() as stream:
+            if type(stream) is not io.BufferedReader or self._path.suffix.lower() != self.suffix:
+                self._copy(stream)
+        return self._path
+
+    def lines(self, endless_with: str = "\n", strict: bool = True) -> Iterator[str]:
+        """Every line, with its end as written.
+
+        An over-long line is refused, or comes in parts as long as each part holds `endless_with`.
+        Bytes that are not text are refused if `strict`, and are otherwise left `UNDECODED`.
+        """
+        with self.binary() as raw:
+            if self.head.startswith(ZIP):
+                names = ", ".join(zipfile.ZipFile(raw).namelist()[:5])
+                raise InputError(
+                    f"{self.name} is not plain text but holds several files ({names}); "
+                    "unzip the one to use, or save the document as text"
+                )
+            if self.head.startswith(_NOT_PLAIN):
+                raise InputError(f"{self.name} is not plain text; save it as text")
+            try:
+                stream = io.TextIOWrapper(raw, self._encoding, "surrogateescape", newline="")
+            except LookupError:
+                raise InputError(f"there is no text encoding '{self._encoding}'") from None
+            number = 1
+            while line := stream.readline(MAX_CHARACTERS + 2):
+                if strict and not line.isascii() and UNDECODED.search(line):
+                    raise self._not_text(f"{self.name}, line {number}")
+                if len(line) > MAX_CHARACTERS and len(part := line.rstrip("\r\n")) > MAX_CHARACTERS:
+                    if endless_with not in part:
+                        raise too_long(f"{self.name}, line {number}", "line")
+                    number -= part == line
+                yield line.removeprefix("\ufeff") if number == 1 else line
+                number += 1
+
+    def filled_lines(
+        self, endless_with: str = "\n", strict: bool = True
+    ) -> Iterator[tuple[int, str]]:
+        """The `lines` that are not blank, each after its number and ending in a line feed."""
+        for number, line in enumerate(self.lines(endless_with, strict), 1):
+            if line.strip(" \t\r\n"):
+                yield number, line.rstrip("\r\n") + "\n"
+
+    def _not_text(self, place: str) -> InputError:
+        return InputError(
+            f"{place}: this is not {self._encoding.removesuffix('-sig').upper()} text. "
+            f"Save the file as UTF-8 (in Excel, as 'CSV UTF-8'){self._remedy}"
+        )
+
+    def _copy(self, stream: IO[bytes]) -> None:
+        with (
+            naming_failure(f"a copy of {self.name} in {tempfile.gettempdir()}"),
+            tempfile.NamedTemporaryFile(prefix="latalign-", delete=False) as copy,
+        ):
+            self._path = Path(copy.name)
+            weakref.finalize(self, self._path.unlink, missing_ok=True)
+            shutil.copyfileobj(stream, copy)
+
+    @contextmanager
+    def _explaining_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except WriteError:
+            raise
+        except FileNotFoundError:
+            raise InputError(f"cannot read {self.name}: there is no such file") from None
+        except DAMAGED_ARCHIVE:
+            raise InputError(f"{self.name}: the compressed file is cut short or damaged") from None
+        except UnicodeError:
+            raise self._not_text(self.name) from None
+        except OSError as error:
+            raise InputError(f"cannot read {self.name}: {error.strerror or error}") from None
+
+
+def read_text(path: PathLike, encoding: str | None = None, limit: int = MAX_CHARACTERS) -> str:
+    """The text at `path` ("-" is standard input), with its line ends as they were written.
+
+    It is Unicode unless `encoding` names another. Reading stops once it is over `limit` characters.
+    """
+    file, text = InputFile(path, encoding), io.StringIO(newline="")
+    for line in file.lines():
+        if "\0" in line:
+            raise InputError(f"{file.name} is not plain text; save it as text")
+        text.write(line)
+        if text.tell() > limit:
+            raise InputError(f"{file.name} has more than {limit:,} characters, which is the limit")
+    return text.getvalue()
+
+
+def word_lines(path: PathLike, endless_with: str = "\n") -> Iterator[tuple[int, str]]:
+    """The filled lines of a word resource, for which no option names an encoding."""
+    for number, line in InputFile(path, remedy="").filled_lines(endless_with):
+        if "\0" in line:
+            raise InputError(f"{path}, line {number}: this is not text. Save it as UTF-8")
+        yield number, line
