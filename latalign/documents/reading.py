@@ -13,7 +13,7 @@ from latalign.documents.pdf import read_pdf
 from latalign.documents.records import parse_json, read_records
 from latalign.documents.word import read_word
 from latalign.errors import InputError, warn
-from latalign.files.source import ZIP, Source
+from latalign.files.input_file import ZIP, InputFile
 from latalign.storage import PathLike
 
 _MARKUP_ALLOWANCE = 8
@@ -36,7 +36,7 @@ _FORMATS = "save it as text, Markdown, HTML, PDF, Word (.docx) or JSON"
 
 def read_file(path: PathLike, limit: Limit, encoding: str | None = None) -> Document:
     """The document at `path`, if it is within the `limit`. `encoding` is that of a text file."""
-    source = Source(path, encoding)
+    source = InputFile(path, encoding)
     with _named(source.name):
         extracted = Extracted(limit)
         blocks = Blocks(extracted)
@@ -51,7 +51,7 @@ def read_file(path: PathLike, limit: Limit, encoding: str | None = None) -> Docu
         if source.head.startswith(_OLD_OFFICE):
             raise Unreadable(f"is an old Office file, or needs a password; {_FORMATS}")
         parts, characters = [], 0
-        for _, part in source.blocks(endless_with=""):
+        for part in source.lines(endless_with=""):
             if not parts and _NOT_TEXT.search(part):
                 raise Unreadable(f"is not in a format that can be read; {_FORMATS}")
             parts.append(part)
