@@ -54,6 +54,10 @@ def with_labels(labels):
         ("Student,Question,Model answer,Answer,Max points,Points", "person text A B five L", False),
         ("Student name,Correct answer,Student response,Mark,Feedback", "person A B L text", False),
         ("question,desired_answer,student_answer,score_avg", "text A B L", False),
+        ("question,reference,model_answer,score", "text A B L", False),
+        ("question_id,question,answer_a,answer_b,score", "id text A B L", True),
+        ("model,question,answer,rating", "person A B L", False),
+        ("score,label,text1,text2", "id L A B", True),
         ("model,question,answer,rating", "word A B L", False),
         ("context,question,answer,score", "text A B L", False),
         ("category,left,right,grade", "word A B L", True),
@@ -80,6 +84,19 @@ def test_ambiguous_columns_are_named_by_the_message_and_settled_by_options(read)
         read(header, rows, text_a="2", text_b="3", label="Note")
 
 
+@pytest.mark.parametrize(
+    ("header", "roles", "option"),
+    [
+        ("who,before,after,score", "person A B L", "--text-a"),
+        ("question,first draft answer,final answer,score", "text A B L", "--text-a"),
+        ("text_a,text_b,grade,rating", "A B L L", "--label"),
+    ],
+)
+def test_what_the_rule_does_not_settle_is_not_guessed(read, header, roles, option):
+    with pytest.raises(InputError, match=f"cannot tell which .* {option} COLUMN"):
+        read(header, table(roles))
+
+
 def test_one_named_side_finds_the_other(read):
     data = read("question,reference,student answer,grade", table("A text B L"), text_a="question")
     assert (data.pairs.a, data.pairs.b) == (CONTENT["A"], CONTENT["B"])
@@ -95,8 +112,9 @@ def test_subject_and_body_make_one_text(read):
 
 def test_the_kind_chooses_between_two_label_columns(read):
     header, rows = "text_a,text_b,relatedness_score,entailment_judgment", table("A B L word")
-    with pytest.warns(LatalignWarning, match="not 'entailment_judgment'; choose with --label"):
-        assert read(header, rows).target.kind == "similarity"
+    with pytest.raises(InputError, match=r"'entailment_judgment'. Name it with --label"):
+        read(header, rows)
+    assert read(header, rows, Meaning("similarity")).labels.tolist() == CONTENT["L"]
     assert set(read(header, rows, Meaning("classification")).target.classes) == {"red", "green"}
 
 
@@ -200,7 +218,6 @@ def test_gold_links_come_from_a_column_or_from_a_pharaoh_file(read, tmp_path):
 @pytest.mark.parametrize(
     ("name", "size", "kind", "symmetric"),
     [
-        ("sick/SICK_trial.txt", 500, "similarity", True),
         ("stsb/sts-dev.csv", 1500, "similarity", True),
         ("stsb/sts-test.csv", 1379, "similarity", True),
         ("stsb-multi/stsb-zh-test.csv", 1379, "similarity", True),

@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Collection, Sequence
 from itertools import combinations
 
+from latalign.english import tables as english
 from latalign.errors import InputError
 from latalign.files import names
 from latalign.files.cells import Row, number_of, text_of
@@ -13,7 +14,6 @@ from latalign.files.table import Record
 MAX_TITLE_ROWS = 30
 
 _MAX_WIDE_TITLE_ROWS = 3
-_NO_VALUE = frozenset(("-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "inf"))
 
 
 def find_header(
@@ -57,7 +57,8 @@ def _is_header(row: list[str], below: list[list[str]], expected: Collection[str]
     cells = list(filter(None, row))
     if len(cells) > 1 and cells == [str(n) for n in range(len(cells))]:
         return True  # The default names of a data frame.
-    values = any(number_of(cell) is not None or cell.casefold() in _NO_VALUE for cell in cells)
+    no_value = english.NO_VALUE | {"nan", "inf"}
+    values = any(number_of(cell) is not None or cell.casefold() in no_value for cell in cells)
     if values or _like_their_columns(row, below):
         return False
     columns = [_column(below, index) for index, cell in enumerate(row) if cell]
@@ -87,7 +88,7 @@ def _like_their_columns(row: list[str], below: list[list[str]]) -> int:
 
 def _is_terse(cells: list[str]) -> bool:
     """Whether each is one word, or ends as the name of a text does: "Billing name"."""
-    return all(" " not in cell or cell.split()[-1].casefold() in names.TEXT for cell in cells)
+    return all(" " not in cell or cell.split()[-1].casefold() in english.TEXT for cell in cells)
 
 
 def _single_words(cells: list[str]) -> list[str]:

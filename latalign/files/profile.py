@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
+from latalign.english import tables as english
 from latalign.files import names
 from latalign.files.cells import Row, number_of, text_of
 from latalign.files.table import Table
@@ -62,12 +63,12 @@ class Column:
     @cached_property
     def is_links(self) -> bool:
         links = [value for value in self.values if _LINKS.fullmatch(value)]
-        several = any(" " in value for value in links) or self.mentions(names.LINKS)
+        several = any(" " in value for value in links) or self.mentions(english.LINKS)
         return self._most(len(links)) and several
 
     @cached_property
     def is_identifier(self) -> bool:
-        if self.mentions(names.IDENTIFIER):
+        if self.mentions(english.IDENTIFIER):
             return True
         whole = [value for value in self.values if value.isdecimal() and len(value) < 30]
         numbers = list(map(int, whole))
@@ -84,7 +85,7 @@ class Column:
         """Whether the cells could be texts to compare, rather than numbers, codes or links."""
         codes = sum(bool(_CODE.fullmatch(value)) for value in self.values)
         other = self.is_numeric or self.is_links or self.is_dates or self._most(codes)
-        return bool(self.values) and not (other or self.mentions(names.IDENTIFIER))
+        return bool(self.values) and not (other or self.mentions(english.IDENTIFIER))
 
     def mentions(self, vocabulary: frozenset[str]) -> bool:
         return not self.words.isdisjoint(vocabulary)

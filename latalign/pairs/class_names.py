@@ -6,27 +6,16 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from latalign.english.tables import DIRECTED, PARAPHRASE, YES_OR_NO
 from latalign.errors import InputError
 from latalign.files.cells import LONGEST_NAME
 from latalign.pairs.dataset import Label, Pairs, Target
 
 MAX_CLASSES = 100
 
-# Each scale lists names by how alike they say the texts are: unlike, in between, alike.
-_YES_OR_NO = ("0 -1 no n f neg negative - nein non falsch faux", "", "1 yes y t pos positive + ja")
-_PARAPHRASE = (
-    "different diff distinct dissimilar unrelated unique mismatch nomatch",
-    "related",
-    "duplicate duplicates dup dupe paraphrase same similar equivalent match identical",
-)
-_DIRECTED = (
-    "contradiction contradicts contradictory refutes refuted wrong incorrect fail irrelevant bad",
-    "neutral partial partly partially partially_correct partly_correct",
-    "entailment entails entailed supports supported correct right pass relevant good",
-)
 _RANKS = {
     name: rank
-    for scale in (_YES_OR_NO, _PARAPHRASE, _DIRECTED)
+    for scale in (YES_OR_NO, PARAPHRASE, DIRECTED)
     for rank, names in enumerate(scale)
     for name in names.split()
 }
@@ -63,7 +52,7 @@ def known_order(classes: Iterable[Label]) -> list[Label] | None:
 def sound_symmetric(classes: Sequence[Label]) -> bool:
     """Whether the names are those of paraphrase or duplicate detection."""
     names = {_without_negation(class_key(label)) for label in classes}
-    usual = " ".join(_PARAPHRASE + (_YES_OR_NO if len(classes) == 2 else ()))
+    usual = " ".join(PARAPHRASE + (YES_OR_NO if len(classes) == 2 else ()))
     return names <= set(usual.split())
 
 

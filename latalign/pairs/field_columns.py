@@ -6,20 +6,19 @@ from collections.abc import Collection, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
+from latalign.english import tables as english
 from latalign.errors import InputError
 from latalign.files import names
 from latalign.files.profile import Column
 from latalign.pairs.fields import Fields
+from latalign.pairs.origin import Origin
 from latalign.pairs.sides import field_text
 
-PLAINEST = frozenset(("text", "sentence", "sent", "string", "s", "t", "question", "q"))
-
 _MOST_COLUMNS_PAIRED = 200
-_IDS = frozenset(("id", "ids", "qid", "idx", "uuid", "guid", "unnamed"))
 # With another word these are fields: "phone number", "price index".
-_IDS_ALONE = names.IDENTIFIER | {"row", "key", "pk"}
-_JUDGEMENTS = (names.SCORE | names.PREDICTED).union(
-    ("label", "labels", "annotator", "annotation", "rater", "judge", "judgement", "judgment")
+_IDS_ALONE = english.IDENTIFIER | {"row", "key", "pk"}
+_JUDGEMENTS = (english.SCORE | english.PREDICTED | english.JUDGES).union(
+    ("label", "labels", "judgement", "judgment")
 )
 
 
@@ -32,7 +31,9 @@ class Twin(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Whether the names say no more than "these are the two texts"."""
-        return self.stem <= PLAINEST and (bool(self.stem) or (self.a.is_text and self.b.is_text))
+        return self.stem <= english.PLAIN_TEXT and (
+            bool(self.stem) or (self.a.is_text and self.b.is_text)
+        )
 
     @property
     def marks(self) -> tuple[int, str, str]:
@@ -43,7 +44,7 @@ class Twin(NamedTuple):
 
 def is_id(words: Collection[str]) -> bool:
     """Whether a name of these words is that of an id, which says nothing about a record."""
-    return bool(words) and (not _IDS.isdisjoint(words) or _IDS_ALONE.issuperset(words))
+    return bool(words) and (not english.ID.isdisjoint(words) or _IDS_ALONE.issuperset(words))
 
 
 def twins(columns: Sequence[Column]) -> list[Twin]:
@@ -55,10 +56,22 @@ def twins(columns: Sequence[Column]) -> list[Twin]:
     ]
 
 
-def field_twins(columns: Sequence[Column]) -> list[Twin]:
+def twin_columns(columns: Sequence[Column], trained: Origin | None) -> tuple[list[Twin], list[str]]:
+    """The twins for a model that was `trained` so, and the names of those that it cannot use."""
+    every = twins(columns)
+    fields, plain = _field_twins(every), [twin for twin in every if twin.is_plain][:1]
+    if trained and trained.fields:
+        known = [t for t in fields if known_field(field_name(t.a.name, t.b.name), trained.fields)]
+        chosen = known or (fields if len(fields) == len(trained.fields) else plain or fields)
+    else:
+        chosen = (plain or fields) if trained else (fields or plain)
+    return chosen, [c.name for twin in fields if twin not in chosen for c in (twin.a, twin.b)]
+
+
+def _field_twins(every: Sequence[Twin]) -> list[Twin]:
     """The twins that hold what is compared: no ids, labels or copies of the others."""
     by_marks = defaultdict(list)
-    for twin in twins(columns):
+    for twin in every:
         by_marks[twin.marks[1:]].append(twin)
 
     # Of address_1_a, address_2_a, address_1_b and address_2_b, it is a and b that tell the sides.

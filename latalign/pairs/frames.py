@@ -9,7 +9,7 @@ from latalign.pairs.field_columns import listed, twins
 from latalign.pairs.layout import index_of_name
 from latalign.pairs.origin import Origin
 from latalign.pairs.sides import Sides
-from latalign.pairs.text_columns import Split, recognised, usual_question, with_roles
+from latalign.pairs.text_columns import Choice, as_in_training, by_name, sides_of, trained_question
 
 
 def column_names(frame: Any) -> list[Any] | None:
@@ -31,52 +31,50 @@ def chosen_columns(
 ) -> Sides:
     """Those that the model was `trained` on, those whose names tell, or else the only two."""
     header = [column.name for column in columns]
-    asked = usual_question(header, trained) if question is None else index_of_name(header, question)
-    if question is not None and asked is None:
+    asked = index_of_name(header, question) if question else trained_question(header, trained)
+    if question and asked is None:
         raise InputError(f"the frame has no column {question!r}; it has {listed(header)}")
     free = [column for column in columns if column.index != asked]
-    sides = with_roles(header, free, _split(free, trained, symmetric), trained, asked)
-    by_name = trained and trained.columns and set(trained.columns[0]) <= set(header)
-    twinned = {column.index for twin in twins(free) for column in twin[:2]}
-    rest = [c.name for c in free if c.index not in {*sides.used, *twinned} and not c.is_identifier]
-    if rest and not by_name:
-        if not (sides.fields or sides.graded or len(sides.a) > 1):
-            raise _not_two(len(free), "select the two texts, as in frame[['a', 'b']]")
-        warn(f"the columns {listed(rest)} of the frame are not used")
-    return sides
-
-
-def _not_two(count: int, advice: str) -> InputError:
-    return InputError(
-        f"the pairs must have exactly two columns, not {count}, unless they are twins such as "
-        f"left_name and right_name, or a question, a reference and an answer; {advice}"
+    if choice := as_in_training(free, trained):
+        return sides_of(header, free, choice, trained, asked)
+    if len(free) == 2:
+        return sides_of(header, free, _by_position(free, trained, symmetric), trained, asked)
+    if choice := by_name(free, trained, "the frame"):
+        sides = sides_of(header, free, choice, trained, asked)
+        spoken_for = {*sides.used, *(column.index for twin in twins(free) for column in twin[:2])}
+        rest = [c.name for c in free if c.index not in spoken_for and not c.is_identifier]
+        # Beside two plain texts, another column may be the labels, passed by mistake.
+        if not rest or sides.fields or sides.graded or len(sides.a) > 1:
+            if rest:
+                warn(f"the columns {listed(rest)} of the frame are not used")
+            return sides
+    raise InputError(
+        f"the pairs must have exactly two columns, not {len(free)}, unless they are twins such as "
+        "left_name and right_name, or a question, a reference and an answer; "
+        + (_trained_on(trained) or "select the two texts, as in frame[['a', 'b']]")
     )
 
 
-def _split(columns: Sequence[Column], trained: Origin | None, symmetric: bool) -> Split:
-    given, expected = [column.name for column in columns], trained and trained.columns
-    wanted = expected or ((), ())
-    a, b = (
-        [columns[k].index for name in side if (k := index_of_name(given, name)) is not None]
-        for side in wanted
-    )
-    if expected and (len(a), len(b)) == tuple(map(len, expected)) and not set(a) & set(b):
-        return a, b
-    trained_on = "the model was trained on the columns {} and {}".format(
-        *(repr(" + ".join(side)) for side in wanted)
-    )
-    if len(columns) != 2:
-        if found := recognised(columns, trained, "the frame"):
-            return found
-        advice = trained_on if expected else "select the two texts, as in frame[['a', 'b']]"
-        raise _not_two(len(columns), advice)
-    first, second = (column.index for column in columns)
-    # One familiar name settles both.
-    if (a, b) in (([second], []), ([], [first])):
+def _by_position(columns: Sequence[Column], trained: Origin | None, symmetric: bool) -> Choice:
+    """In their order, unless one has the name that the other side had in training."""
+    first, second = columns
+    sides = (trained and trained.columns) or ((), ())
+    (first_is_a, second_is_a), (first_is_b, second_is_b) = known = [
+        [index_of_name(side, column.name) is not None for column in columns] for side in sides
+    ]
+    if (first_is_b or second_is_a) and not (first_is_a or second_is_b):
         first, second = second, first
-    if expected and not (symmetric or a or b) and all(given):
-        warn(f"{trained_on}; {given[0]!r} and {given[1]!r} are taken as those, in that order")
-    return [first], [second]
+    if all((*sides, first.name, second.name)) and not (symmetric or any(known[0] + known[1])):
+        taken = f"{first.name!r} and {second.name!r} are taken as those, in that order"
+        warn(f"{_trained_on(trained)}; {taken}")
+    return Choice([first.index], [second.index])
+
+
+def _trained_on(trained: Origin | None) -> str | None:
+    if not (trained and trained.columns):
+        return None
+    a, b = map(" + ".join, trained.columns)
+    return f"the model was trained on the columns {a!r} and {b!r}"
 
 
 def ordered_categories(column: Any) -> list[Any]:

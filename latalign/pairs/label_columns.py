@@ -3,9 +3,10 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
-from latalign.errors import InputError, warn
+from latalign.english import tables as english
+from latalign.errors import InputError
 from latalign.files import names
 from latalign.files.cells import Cell, number_of, text_of
 from latalign.files.profile import Column
@@ -14,38 +15,35 @@ from latalign.pairs.class_names import class_key, distinct_classes, known_order
 from latalign.pairs.dataset import Kind, Label, Pairs, Target
 from latalign.pairs.layout import describe_columns
 
-_NOT_YET = frozenset(("?", "tbd", "tbc", "todo", "ungraded", "unmarked", "unlabelled", "unlabeled"))
-_NO_LABEL = _NOT_YET | {"-", "–", "—", "na", "n/a", "#n/a", "null", "none"}
 _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)", re.IGNORECASE)
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _OUT_OF = re.compile(r"(.+?)\s*/\s*(\d+)")
-_NOT_THE_LABEL = names.IDENTIFIER | names.PREDICTED | {"max", "maximum", "annotator", "date"}
-_VAGUE = frozenset(("category", "class", "quality", "match", "same", "y"))
+_NOT_THE_LABEL = (
+    english.IDENTIFIER | english.PREDICTED | english.JUDGES | {"max", "maximum", "date"}
+)
 
 
 def label_column(
     table: Table, columns: Sequence[Column], kind: Kind | None, target: Target | None
 ) -> Column:
-    """The likeliest of the columns that are not texts; a close rival gets a warning."""
-    named = [
-        column
-        for column in columns
-        if column.mentions(names.SCORE | names.CLASS) and not column.mentions(_NOT_THE_LABEL)
-    ]
-    links = [c for c in columns if c.is_links or (kind == "alignment" and c.mentions(names.LINKS))]
-    if kind == "alignment" or (links and kind is None and not named):
-        found = sorted(links, key=lambda column: "possible" in column.words)[:1]
-    elif named:
-        found = sorted(named, key=lambda column: _fitness(column, kind, target), reverse=True)
-        rivals = [c for c in found[1:] if _suits(c, kind, target) and not c.words <= _VAGUE]
-        if rivals and names.words(found[0].name) != ["gold", "label"]:
-            warn(
-                f"{table.name}: the labels are taken from {found[0].name!r}, not "
-                f"{rivals[0].name!r}; choose with --label"
-            )
-        found = found[:1]
+    """Of the columns that are not texts, the only one named as labels are, or that holds such."""
+    columns = [column for column in columns if not column.mentions(_NOT_THE_LABEL)]
+    named = [column for column in columns if column.mentions(english.SCORE | english.CLASS)]
+    links = [column for column in columns if column.is_links or column.mentions(english.LINKS)]
+    if kind == "alignment" or (kind is None and not named and any(c.is_links for c in links)):
+        found = sorted(links, key=lambda c: ("possible" in c.words, not c.is_links))[:1]
     else:
-        found = _by_content(columns, kind, target)
+        found = named or [column for column in columns if not column.is_identifier]
+        narrowings: list[Callable[[Column], object]] = [
+            # An empty label column is still the label column: its rows await their labels.
+            lambda c: _suits(c, kind, target) or (_is_called_label(c) and not c.values),
+            _is_called_label,
+            lambda c: c.distinct > 1,
+            lambda c: not c.words <= english.VAGUE_CLASS,
+            lambda c: not named and (c.is_numeric or known_order(set(c.values))),
+        ]
+        for holds in narrowings:
+            found = list(filter(holds, found)) or found
     if len(found) != 1:
         option = "--label COLUMN" + (", or a file of them with --links" * (kind == "alignment"))
         raise InputError(
@@ -71,7 +69,8 @@ def read_labels(
                 f"{pairs.place(texts.index(text))}: the label is {text}, not a finite number; "
                 "leave the cell empty if the row has no label"
             )
-    marks = {t for t in counts if t.casefold() in _NO_LABEL and class_key(t) not in given}
+    no_label = english.NO_VALUE | english.NOT_YET_LABELLED
+    marks = {t for t in counts if t.casefold() in no_label and class_key(t) not in given}
     numbers = _numbers([text for text in counts if text not in marks])
     names_left = [text for text in counts if text not in marks and text not in numbers]
     values: dict[str, Label]
@@ -81,7 +80,7 @@ def read_labels(
     else:
         familiar = len(rest := distinct_classes(names_left)) > 1 and known_order(rest.values())
         unlabelled = marks if given else {m for m in marks if familiar and m.casefold() != "none"}
-        unlabelled |= {mark for mark in marks if mark.casefold() in _NOT_YET}
+        unlabelled |= {mark for mark in marks if mark.casefold() in english.NOT_YET_LABELLED}
         values = {text: text for text in counts if text not in unlabelled}
         values |= {t: c for t, c in zip(texts, cells, strict=True) if isinstance(c, bool)}
     return [values.get(text) for text in texts]
@@ -100,8 +99,6 @@ def infer_kind(
     queries: Sequence[Hashable],
     has_query_ids: bool,
 ) -> Kind:
-    if column.is_links:
-        return "alignment"
     classes = list(distinct_classes(labels).values())
     numeric = sum(number_of(label) is not None for label in labels) > len(labels) / 2
     keys = set(map(class_key, classes))
@@ -110,14 +107,14 @@ def infer_kind(
     )
     graded = numeric and column.mentions(frozenset(("relevance", "rel")))
     first, second = text_names
-    asked = names.mentions(first, names.QUERY) and names.are_directed(first, second)
-    asked |= has_query_ids and not names.mentions(first, names.REFERENCE)
+    asked = names.mentions(first, english.QUERY) and names.are_directed(first, second)
+    asked |= has_query_ids and names.role(first) not in ("reference", "model answer")
     if (binary or graded) and asked and _look_like_queries(labels, column, second, queries):
         return "ranking"
     if binary or not numeric:
         return "classification"
     few_codes = len(classes) <= 3 and all(isinstance(label, int) for label in classes)
-    named_class = column.mentions(names.CLASS) and not column.mentions(names.SCORE)
+    named_class = column.mentions(english.CLASS) and not column.mentions(english.SCORE)
     return "classification" if few_codes and named_class else "similarity"
 
 
@@ -126,7 +123,11 @@ def _look_like_queries(
 ) -> bool:
     """Whether questions repeat with good and bad answers, and these are not students' answers."""
     grading = column.mentions(frozenset(("grade", "mark", "points")))
-    if grading or names.mentions(second, names.STUDENT) or "wrong" in map(class_key, set(labels)):
+    if (
+        grading
+        or names.role(second) == "student's answer"
+        or "wrong" in map(class_key, set(labels))
+    ):
         return False
     seen = defaultdict(set)
     for query, label in zip(queries, labels, strict=True):
@@ -146,32 +147,8 @@ def _suits(column: Column, kind: Kind | None, target: Target | None) -> bool:
     return column.is_numeric or column.is_categorical
 
 
-def _fitness(column: Column, kind: Kind | None, target: Target | None) -> tuple[bool, ...]:
-    is_label = column.words <= {"gold", "label", "labels"} and column.name.isascii()
-    return (
-        # An empty label column is still the label column: its rows await their labels.
-        _suits(column, kind, target) or (is_label and not column.values),
-        is_label and not any(character.isdigit() for character in column.name),
-        not column.words <= _VAGUE,
-        column.distinct > 1,
-        kind == "classification" and not column.is_numeric,
-        len(column.words) == 1,
-    )
-
-
-def _by_content(
-    columns: Sequence[Column], kind: Kind | None, target: Target | None
-) -> list[Column]:
-    if len(columns) == 1 and not (columns[0].mentions(_NOT_THE_LABEL) or columns[0].is_identifier):
-        return list(columns)
-    usable = [
-        column
-        for column in columns
-        if _suits(column, kind, target)
-        and not (column.is_identifier or column.mentions(_NOT_THE_LABEL))
-    ]
-    varied = [column for column in usable if column.distinct > 1] or usable
-    return [c for c in varied if c.is_numeric or known_order(set(c.values))] or varied
+def _is_called_label(column: Column) -> bool:
+    return "label" in column.words and column.words <= {"gold", "label"}
 
 
 def _numbers(texts: Sequence[str]) -> dict[str, float | int]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from latalign.english import tables as english
 from latalign.errors import InputError, blaming, warn
 from latalign.files import names
 from latalign.files.cells import Cell, Row, is_empty, number_of, text_of
@@ -25,7 +26,7 @@ from latalign.pairs.pair_tables import PairTable, pairs_in
 from latalign.storage import PathLike
 
 _MOST_TYPOS = 10
-_TOTAL = re.compile(r"\s*((grand |sub)?totals?|sum|summe|average|avg|mean|median):?\s*", re.I)
+_TOTAL = re.compile(rf"\s*{english.TOTAL}\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -196,7 +197,7 @@ def _query_column(file: PairTable, layout: Layout, columns: Sequence[Column]) ->
         return named_column(file.table, layout.query_id)
     for column in columns:
         words = names.words(column.name)
-        if words == ["qid"] or (words[1:] == ["id"] and words[0] in names.QUERY):
+        if words == ["qid"] or (words[1:] == ["id"] and words[0] in english.QUERY):
             return column.index
     return None
 

@@ -1,0 +1,91 @@
+"""What people call the columns of a table, and the labels in them."""
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+PLAIN_TEXT = _set("text sentence sent string s t question q")
+"""Names that say no more than that a column holds a text."""
+TEXT = PLAIN_TEXT | _set(
+    "texts sentences query title subject body description content message name phrase utterance "
+    "document doc passage answer summary comment"
+)
+QUERY = _set("query question qtext q prompt search context")
+SCORE = _set(
+    "score scores similarity relatedness sim rating grade mark marks points relevance rel sts"
+)
+CLASS = _set(
+    "label labels class gold category judgment judgement entailment relation verdict quality "
+    "duplicate paraphrase match relevant correct same similar y"
+)
+VAGUE_CLASS = _set("category class quality match same y")
+LINKS = _set("links link alignment alignments align pharaoh sure")
+ID = _set("id ids qid idx uuid guid unnamed")
+IDENTIFIER = ID | _set("index no nr number")
+PREDICTED = _set("prediction predicted pred probability")
+JUDGES = _set("annotator annotation rater judge")
+ABOUT_A_TEXT = SCORE | PREDICTED | _set("label comment feedback notes type topic")
+
+SIDES = (
+    *(("1", "2"), ("a", "b"), ("left", "right"), ("first", "second"), ("one", "two")),
+    *(("source", "target"), ("src", "tgt"), ("original", "paraphrase")),
+)
+"""The words in which twin columns differ."""
+
+_ANSWER = "(s )?(answer|response|text|output)s?"
+ROLES = {
+    "premise": "premise",
+    "hypothesis": "hypothesis",
+    "evidence": "evidence",
+    "claim": "claim",
+    "student's answer": f"(students?|learner|pupil|submitted) {_ANSWER}|submission",
+    "model answer": f"model {_ANSWER}",
+    "reference": "references?|ref|expected|ideal|desired|gold|solution|rubric|exemplar|scheme"
+    f"|answer key|(correct|teacher|sample) {_ANSWER}",
+    "question": "questions?|query|prompt|qtext|^q$",
+    "answer": "answer|atext|response|reply|candidate|document|doc|passage|utterance|output|^a$",
+    "context": "context|search",
+    "text": "text|sentence",
+}
+"""A pattern for the words of a name. A column has the first role that fits."""
+GRADED_ROLES = (
+    *(("reference", answer) for answer in ("student's answer", "answer", "model answer", "text")),
+    *(("model answer", "student's answer"), ("model answer", "answer")),
+    ("answer", "student's answer"),
+)
+ROLE_PAIRS = (
+    ("premise", "hypothesis"),
+    *GRADED_ROLES,
+    ("reference", "hypothesis"),
+    *(("question", answer) for answer in ("student's answer", "answer", "model answer", "text")),
+    *(("evidence", "claim"), ("context", "answer"), ("text", "hypothesis")),
+)
+"""The roles of a first and a second text, the surest first."""
+
+COLUMN_WORDS = (TEXT | QUERY | SCORE | CLASS | LINKS | IDENTIFIER | PREDICTED).union(
+    *SIDES,
+    _set(
+        "pair is premise hypothesis evidence claim student students learner pupil submission "
+        "submitted model reference ref expected ideal desired solution key rubric teacher exemplar "
+        "scheme sample atext candidate response reply output result"
+    ),
+)
+"""A name made of these alone is a usual one."""
+
+NOT_YET_LABELLED = _set("? tbd tbc todo ungraded unmarked unlabelled unlabeled")
+NO_VALUE = _set("- – — ? na n/a #n/a null none")
+TOTAL = r"((grand |sub)?totals?|sum|summe|average|avg|mean|median):?"
+
+# Each scale lists classes by how alike they say the texts are: unlike, in between, alike.
+YES_OR_NO = ("0 -1 no n f neg negative - nein non falsch faux", "", "1 yes y t pos positive + ja")
+PARAPHRASE = (
+    "different diff distinct dissimilar unrelated unique mismatch nomatch",
+    "related",
+    "duplicate duplicates dup dupe paraphrase same similar equivalent match identical",
+)
+DIRECTED = (
+    "contradiction contradicts contradictory refutes refuted wrong incorrect fail irrelevant bad",
+    "neutral partial partly partially partially_correct partly_correct",
+    "entailment entails entailed supports supported correct right pass relevant good",
+)
