@@ -136,12 +136,6 @@ def test_a_lasting_failure_is_not_tried_again(server):
     assert server.pauses == []
 
 
-def test_a_web_page_that_was_kept_is_replaced(server, tmp_path):
-    (tmp_path / "data").mkdir()
-    (tmp_path / "data/a.txt").write_bytes(BODIES["page"])
-    assert fetch("a.txt", f"{server.url}/a", None).read_bytes() == BODY
-
-
 @pytest.mark.parametrize(("route", "cause"), [("json", "line 1"), ("bad-label", "line 3")])
 def test_a_tasks_file_without_a_hash_is_kept_only_if_it_parses(server, tmp_path, route, cause):
     files = (DataFile("a.csv", f"{server.url}/{route}/ranking"),)

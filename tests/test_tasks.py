@@ -169,12 +169,16 @@ def test_a_partial_task_is_split_by_query_and_says_that_it_is_partial(place):
     ("name", "text", "message"),
     [
         ("sick-sts", SICK + "3\tcut short", r"SICK_train\.txt, line 4: too few columns"),
-        ("sick-sts", SICK.replace("4.5", "nan"), "line 3: the label must be a number"),
-        ("sick-rte", SICK.replace("ENTAILMENT", "YES"), "line 3: the label must be one of"),
+        ("sick-sts", SICK.replace("4.5", "nan"), "line 3: the label is nan"),
+        ("sick-rte", SICK.replace("ENTAILMENT", "YES"), "line 3: the label 'YES' is not one of"),
         ("wang", "<html>Not found</html>", "line 1: the header has no column 'qtext'"),
         ("stsb", "", "holds no labelled pairs"),
         ("snli", SNLI + '{"gold', "line 4: not JSON"),
-        ("mtref", "0\ta\t-\tb\t-\t1\t1\t0-1\t\n", "line 1: '0-1' is no link between 1 and 1"),
+        (
+            "mtref",
+            "0\ta\t-\tb\t-\t1\t1\t0-1\t\n",
+            "line 1: the link 0-1 is outside texts of 1 and",
+        ),
     ],
 )
 def test_a_damaged_file_is_refused_with_its_place(name, text, message, place):

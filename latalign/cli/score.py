@@ -51,7 +51,8 @@ def command(
     from latalign.models.lengths import LengthWatch
     from latalign.models.protocol import explainer
     from latalign.pairs.pair_tables import read_pairs
-    from latalign.streaming.chunks import Request, score_here
+    from latalign.streaming.chunks import ScoreOptions, score_chunks
+    from latalign.streaming.cluster import workers_at
     from latalign.streaming.rows import ScoredTable
 
     if reasons or differences:
@@ -64,18 +65,11 @@ def command(
     for file in {file.names: file for file in reversed(files)}.values():
         note(file.describe())
 
-    request = Request(skip_long, reasons, differences)
-    table = ScoredTable(files, model.target, request)
+    options = ScoreOptions(skip_long, reasons, differences)
+    table = ScoredTable(files, model.target, options)
     chunks = LengthWatch(model).watched(table.chunks())
     with ExitStack() as stack:
-        if scheduler is None:
-            scored = score_here(model, chunks, request)
-        else:
-            from latalign.streaming.cluster import connect
-            from latalign.streaming.remote import score_on_cluster
-
-            client = stack.enter_context(connect(scheduler))
-            scored = score_on_cluster(client, model, chunks, request)
+        scored = score_chunks(stack.enter_context(workers_at(scheduler)), model, chunks, options)
         # A bar would be drawn over rows that go to the same terminal.
         shares_terminal = out in (None, "-") and sys.stdout.isatty()
         progress = silent if shares_terminal else stack.enter_context(show_progress())

@@ -1,7 +1,7 @@
 """The tasks whose labels are word links made by people."""
 
 from latalign.datasets.loaders import read_edinburgh, read_mtref
-from latalign.datasets.task import Task, hosted
+from latalign.datasets.task import Task, hosted, hosted_splits
 from latalign.pairs.dataset import Target
 
 _MTREF = (
@@ -23,26 +23,12 @@ TASKS = (
         citation="Lan, Jiang and Xu 2021",
         target=_LINKS,
         read=read_mtref,
-        train=(
-            hosted(
-                "mtref/mtref-train.tsv",
-                _MTREF,
-                "213d878f8eb9f57fc1bfb5a673546006cd120e48060bd79fa24a758bbe67c4e7",
-            ),
-        ),
-        dev=(
-            hosted(
-                "mtref/mtref-dev.tsv",
-                _MTREF,
-                "b44625a25cdd73902ec783b291602572af0c31337f4c032a1758b07d601407e6",
-            ),
-        ),
-        test=(
-            hosted(
-                "mtref/mtref-test.tsv",
-                _MTREF,
-                "c86967b5f368b0d916aad2a1f014df0e92eed086c27377160ef797d1f8fbb708",
-            ),
+        **hosted_splits(
+            "mtref/mtref-{}.tsv",
+            _MTREF,
+            train="213d878f8eb9f57fc1bfb5a673546006cd120e48060bd79fa24a758bbe67c4e7",
+            dev="b44625a25cdd73902ec783b291602572af0c31337f4c032a1758b07d601407e6",
+            test="c86967b5f368b0d916aad2a1f014df0e92eed086c27377160ef797d1f8fbb708",
         ),
     ),
     Task(

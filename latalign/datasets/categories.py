@@ -8,10 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.datasets.loaders import DelimitedLoader, FormatError
+from latalign.datasets.loaders import DelimitedLoader
 from latalign.datasets.task import DataFile, Task, hosted
 from latalign.embeddings.pooled import cosines, count_words, pooled_units
-from latalign.errors import InputError
 from latalign.pairs.categories import Example
 from latalign.pairs.dataset import Dataset, Pairs, Splits, Target
 
@@ -107,10 +106,7 @@ class CategoryTask(Task):
         return Splits(hard_pairs(examples, self.target), *unseen)
 
     def _texts(self, file: DataFile) -> list[Example]:
-        try:
-            return [Example(row.a, str(row.label)) for row in self.read(file.lines())]
-        except (FormatError, UnicodeDecodeError) as error:
-            raise InputError(f"{file.path} is not as published: {error}") from None
+        return [Example(row.a, row.label) for row in self.rows(file)]
 
 
 BANKING77 = CategoryTask(

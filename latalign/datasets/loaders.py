@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from latalign.pairs.dataset import GoldLinks
 from latalign.pairs.fields import RecordText
 from latalign.pairs.references import Reference
 
@@ -18,8 +17,7 @@ class Row(NamedTuple):
     line: int
     a: str
     b: str
-    label: str | GoldLinks
-    genre: str | None = None
+    label: str
     query: int | None = None
     """For ranking, where the first text does not identify the query."""
 
@@ -36,7 +34,6 @@ class DelimitedLoader:
     a: str | int
     b: str | int
     label: str | int
-    genre: int | None = None
     delimiter: str = "\t"
     quoted: bool = False
     unlabelled: str | None = None
@@ -54,7 +51,7 @@ class DelimitedLoader:
             a, b, label, *question = _pick(line, fields, columns)
             a = Reference([a], *question) if question else a
             if label.strip() != self.unlabelled:
-                yield Row(line, a, b, label, None if self.genre is None else fields[self.genre])
+                yield Row(line, a, b, label)
 
 
 def read_records(lines: Iterable[str]) -> Iterator[Row]:
@@ -137,18 +134,7 @@ def read_edinburgh(lines: Iterable[str]) -> Iterator[Row]:
 
 
 def _linked_row(line: int, a: str, b: str, sure: str, possible: str) -> Row:
-    length_a, length_b = len(a.split()), len(b.split())
-
-    def link(text: str) -> tuple[int, int]:
-        i, _, j = text.partition("-")
-        if not (i.isdecimal() and j.isdecimal() and int(i) < length_a and int(j) < length_b):
-            raise FormatError(line, f"{text!r} is no link between {length_a} and {length_b} tokens")
-        return int(i), int(j)
-
-    sure_links = frozenset(map(link, sure.split()))
-    return Row(
-        line, a, b, GoldLinks(sure_links, frozenset(map(link, possible.split())) - sure_links)
-    )
+    return Row(line, a, b, f"{sure} {possible.replace('-', '?')}")
 
 
 def _records(lines: Iterable[str], delimiter: str, quoted: bool) -> Iterator[tuple[int, list[str]]]:

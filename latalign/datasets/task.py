@@ -1,10 +1,10 @@
 """What a catalogue entry holds, and how its files become datasets."""
 
-import math
+import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, TypedDict
 
@@ -12,7 +12,8 @@ import numpy as np
 
 from latalign.datasets.loaders import FormatError, Row
 from latalign.errors import InputError
-from latalign.pairs.dataset import Dataset, GoldLinks, Pairs, Splits, Target
+from latalign.pairs.dataset import Dataset, Pairs, Splits, Target
+from latalign.pairs.labels import labelled
 from latalign.pairs.splits import folds, hold_out
 from latalign.storage import data_dir
 
@@ -146,56 +147,31 @@ class Task:
         a: list[str] = []
         b: list[str] = []
         labels, lines, genres, queries = [], [], [], []
+        # A text that recurs, as a query or a premise does, is kept once.
         firsts: dict[str, str] = {}
         seconds: dict[str, str] = {}
-        query_numbers: dict[str | int, int] = {}
         for file in files:
-            for row, label in self._rows(file):
-                # A text that recurs, as a query or a premise does, is kept once.
+            for row in self.rows(file):
                 a.append(firsts.setdefault(row.a, row.a))
                 b.append(seconds.setdefault(row.b, row.b))
-                labels.append(label)
+                labels.append(sys.intern(row.label.strip()))
                 lines.append(row.line)
-                if genre := row.genre or file.genre:
-                    genres.append(genre)
-                if self.target.kind == "ranking":
-                    queries.append(query_numbers.setdefault(row.query or row.a, len(query_numbers)))
+                queries.append(row.query or a[-1])
+                genres += [file.genre] if file.genre else []
         if not labels:
             raise InputError(f"{files[0].path} holds no labelled pairs")
-        linked = self.target.kind == "alignment"
-        if len(files) == 1:
-            source, places = f"{files[0].name}, line", np.array(lines)
-        else:
-            source, places = f"{self.name}, pair", np.arange(1, len(a) + 1)
-        return Dataset(
-            Pairs(a, b, pretokenized=linked, source=source, lines=places),
-            np.fromiter(labels, dtype=object) if linked else np.array(labels),
-            self.target,
-            queries=np.array(queries) if queries else None,
-            genres=np.array(genres) if genres else None,
-        )
+        source = files[0].name if len(files) == 1 else f"a file of {self.name}"
+        pairs = Pairs(a, b, source=f"{source}, line", lines=np.array(lines))
+        data = labelled(pairs, labels, self.target, queries)
+        return replace(data, genres=np.array(genres) if genres else None)
 
-    def _rows(self, file: DataFile) -> Iterator[tuple[Row, float | GoldLinks]]:
+    def rows(self, file: DataFile) -> Iterator[Row]:
         try:
-            for row in self.read(file.lines()):
-                yield row, self._label(row)
+            yield from self.read(file.lines())
         except FormatError as error:
             raise InputError(f"{file.path}, {error}") from None
         except UnicodeDecodeError:
             raise InputError(f"{file.path} is not UTF-8 text") from None
-
-    def _label(self, row: Row) -> float | GoldLinks:
-        if isinstance(row.label, GoldLinks):
-            return row.label
-        text, classes = row.label.strip(), self.target.classes
-        try:
-            label = classes.index(text) if classes else float(text)
-        except ValueError:
-            label = math.nan
-        if not math.isfinite(label):
-            wanted = f"one of {', '.join(map(str, classes))}" if classes else "a number"
-            raise FormatError(row.line, f"the label must be {wanted}, not {text!r}")
-        return label
 
 
 def _three_ways(data: Dataset) -> Splits:

@@ -29,7 +29,7 @@ def fetch(
     by hand is the user's choice, so it is used, with a warning.
     """
     path = data_dir() / name
-    if path.is_file() and not (url and checksum is None and _is_web_page(path)):
+    if path.is_file():
         if not _matches(path, checksum):
             warn(f"{path} differs from the published file; delete it to download that one")
         return path
@@ -58,19 +58,15 @@ def fetch(
 def _fault(path: Path, checksum: str | None, parse: Callable[[Path], object] | None) -> str | None:
     if checksum is not None:
         return None if _matches(path, checksum) else f"does not match its hash ({checksum})"
-    if _is_web_page(path):
-        return "is a web page (does this network ask for a login?)"
+    with path.open("rb") as file:
+        if _WEB_PAGE.match(file.read(1024)):
+            return "is a web page (does this network ask for a login?)"
     try:
         if parse is not None:
             parse(path)
     except InputError as error:
         return f"cannot be read ({str(error).removeprefix(str(path)).lstrip(', ')})"
     return None if path.stat().st_size else "is empty"
-
-
-def _is_web_page(path: Path) -> bool:
-    with path.open("rb") as file:
-        return _WEB_PAGE.match(file.read(1024)) is not None
 
 
 def _matches(path: Path, checksum: str | None) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +13,12 @@ from latalign.explanation.words import in_plain_words
 from latalign.models.protocol import Model, explainer
 from latalign.pairs.dataset import Pairs
 from latalign.pairs.pair_tables import Chunk
+from latalign.streaming.cluster import Workers
+from latalign.streaming.remote import PortableModel
 from latalign.text.tokenizer import MAX_TOKENS, long_texts
 
 
-class Request(NamedTuple):
+class ScoreOptions(NamedTuple):
     skip_long: bool
     reasons: bool
     differences: bool = False
@@ -30,22 +33,25 @@ class Scores(NamedTuple):
     """The index of each over-long row, in order, and by how much it is too long."""
 
 
-def score_here(
-    model: Model, chunks: Iterable[Chunk], request: Request
+def score_chunks(
+    workers: Workers, model: Model, chunks: Iterable[Chunk], options: ScoreOptions
 ) -> Iterator[tuple[Chunk, Scores]]:
-    return ((chunk, score_pairs(model, chunk.pairs, request)) for chunk in chunks)
+    """The chunks in their order. To a cluster, only the texts travel."""
+    tasks = ((chunk, chunk.pairs) for chunk in chunks)
+    return workers.map(partial(_score, options=options), (PortableModel(model),), tasks)
 
 
-def score_pairs(model: Model, pairs: Pairs, request: Request) -> Scores:
-    kept, skipped = within_limit(model, pairs, request.skip_long)
+def _score(portable: PortableModel, pairs: Pairs, options: ScoreOptions) -> Scores:
+    model = portable.restored()
+    kept, skipped = within_limit(model, pairs, options.skip_long)
     with offering_to_skip(model, kept):
-        if not (request.differences or request.reasons):
+        if not (options.differences or options.reasons):
             return Scores(model.score(kept) if len(kept) else np.empty(0), [], skipped)
         outputs, differences, reasons = explainer(model).review(
-            kept, request.differences, request.reasons
+            kept, options.differences, options.reasons
         )
-    remarks = [list(map(in_plain_words, differences))] * request.differences
-    return Scores(outputs, remarks + [reasons] * request.reasons, skipped)
+    remarks = [list(map(in_plain_words, differences))] * options.differences
+    return Scores(outputs, remarks + [reasons] * options.reasons, skipped)
 
 
 def within_limit(model: Model, pairs: Pairs, skip_long: bool) -> tuple[Pairs, dict[int, str]]:

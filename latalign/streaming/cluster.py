@@ -47,7 +47,7 @@ def connect(address: str) -> Iterator[Any]:
         client.close()
 
 
-def share(client: Any, value: object) -> Any:
+def send_once(client: Any, value: object) -> Any:
     """A future of `value`, which each worker receives once.
 
     Unlike scattered data, it outlives the worker that holds it: the scheduler can make it again.
@@ -89,7 +89,7 @@ class Workers:
             return
         for value in shared:
             if id(value) not in self._shared:
-                self._shared[id(value)] = value, share(self._client, value)
+                self._shared[id(value)] = value, send_once(self._client, value)
         futures = [self._shared[id(value)][1] for value in shared]
         away: deque[tuple[Kept, Any]] = deque()
         for kept, sent in tasks:

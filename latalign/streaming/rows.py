@@ -9,7 +9,7 @@ from latalign.files.table import Tally, distinct_names
 from latalign.pairs.dataset import Target
 from latalign.pairs.pair_tables import Chunk, PairTable
 from latalign.progress import Progress
-from latalign.streaming.chunks import Request, Scores
+from latalign.streaming.chunks import ScoreOptions, Scores
 
 
 class ExtendedTable:
@@ -42,13 +42,13 @@ class ExtendedTable:
 
 
 class ScoredTable(ExtendedTable):
-    def __init__(self, files: Sequence[PairTable], target: Target, request: Request) -> None:
-        self._target, self._flag_long = target, request.skip_long
+    def __init__(self, files: Sequence[PairTable], target: Target, options: ScoreOptions) -> None:
+        self._target, self._flag_long = target, options.skip_long
         added = ["prediction", *(f"probability_{name}" for name in target.classes)]
-        added += ["differences"] if request.differences else []
-        added += ["reasons"] if request.reasons else []
+        added += ["differences"] if options.differences else []
+        added += ["reasons"] if options.reasons else []
         self._blank: Row = [None] * len(added)
-        added += ["skipped"] if request.skip_long else []
+        added += ["skipped"] if options.skip_long else []
         super().__init__(files, added)
 
     def rows(self, scored: Iterable[tuple[Chunk, Scores]], progress: Progress) -> Iterator[Row]:

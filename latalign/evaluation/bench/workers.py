@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from latalign.evaluation.bench.problem import Problem
 from latalign.evaluation.bench.runs import Failure, Job, Run, execute
-from latalign.streaming.cluster import connect, share
+from latalign.streaming.cluster import connect, send_once
 
 Work: TypeAlias = dict[int, tuple[Problem, Job]]
 Outcomes: TypeAlias = Generator[tuple[int, Run | Failure], None, None]
@@ -95,7 +95,7 @@ def _on_cluster(work: Work, scheduler: str) -> Outcomes:
         from distributed import as_completed
 
         problems = {problem.name: problem for problem, _ in work.values()}
-        shared = {name: share(client, problem) for name, problem in problems.items()}
+        shared = {name: send_once(client, problem) for name, problem in problems.items()}
         futures = {
             client.submit(execute, shared[problem.name], job, pure=False): index
             for index, (problem, job) in work.items()
