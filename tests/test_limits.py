@@ -22,6 +22,7 @@ MARKS = "\u0301\u0316" * 200_000
 @pytest.fixture
 def small_limit(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(input_file, "_BLOCK", 100)
     for module in (cells, input_file, delimited, parquet):
         monkeypatch.setattr(module, "MAX_CHARACTERS", LIMIT)
 

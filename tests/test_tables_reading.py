@@ -17,7 +17,7 @@ import pandas as pd
 import pytest
 
 from latalign.errors import InputError
-from latalign.files import json_tables, workbook
+from latalign.files import input_file, json_tables, workbook
 from latalign.files.input_file import read_text
 from latalign.files.reading import read_table
 from latalign.pairs.layout import Layout
@@ -156,7 +156,13 @@ def test_a_table_typed_with_spaces_after_its_commas(save):
 
 @pytest.mark.parametrize(
     "first",
-    [("tea", "tea"), ("a cat", "a dog"), ("NA", "null"), ("Good morning", "Fine")],
+    [
+        ("tea", "tea"),
+        ("a cat", "a dog"),
+        ("NA", "null"),
+        ("Good morning", "Fine"),
+        ("fix my address", "Help"),
+    ],
 )
 def test_a_short_first_pair_is_not_taken_for_a_header(save, first):
     rows = [first, *(row[:2] for row in ROWS)]
@@ -171,12 +177,26 @@ def test_data_that_reads_like_names_stays_data(save, header):
     assert list(read_table(save(delimited([header, *rows]))).rows()) == rows
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "company,Billing city\nAcme Inc,New York\nApex Inc,Hull\n",
+        "Artikel,Kosten\nrote Lampe,$5\nTisch,$7.50\n",
+        "Wer,Wann\nAnn,2024-01-31\nBo,2023-05-06\n",
+        "word1,word2,score\ntext,message,7.5\nsun,moon,2.5\n",
+    ],
+)
+def test_a_row_unlike_those_under_it_is_the_header(save, text):
+    table = read_table(save(text))
+    assert (",".join(table.columns), table.size) == (text.split("\n")[0], 2)
+
+
 def test_a_year_can_name_a_column(save):
     assert read_table(save(delimited([("text_a", "text_b", 2024), *ROWS]))).size == len(ROWS)
 
 
 def test_the_user_can_say_whether_there_is_a_header(save):
-    for first in ("Frage", "Antwort"), ("Hello", "Hi"), ("Billing name", "Shipping name"):
+    for first in ("Frage", "Antwort"), ("Hello", "Hi"), ("Billing name", "Home address"):
         path = save(delimited([first, *(row[:2] for row in ROWS)]))
         with pytest.raises(InputError, match=r"line 1: cannot tell .* --header or --no-header"):
             read_table(path)
@@ -189,7 +209,7 @@ def test_the_user_can_say_whether_there_is_a_header(save):
 
 @pytest.mark.parametrize("name", ["texts.txt", "texts"])
 def test_plain_lines_keep_their_commas_and_quotes(save, name):
-    lines = ["Well, hello there", '"Yes", he said', "One, two", "Last, but not least"]
+    lines = ["Well, hello there", '"Yes", he said', "One, two", "No, same answer"]
     table = read_table(save("\n".join(lines[:2]) + "\n\n" + "\n".join(lines[2:]), name))
     assert table.columns == ["text"]
     assert list(table.records()) == [(n, [t]) for n, t in zip((1, 2, 4, 5), lines, strict=True)]
@@ -249,6 +269,14 @@ def test_a_document_keeps_its_line_ends_and_its_limit_is_exact(save, encoding):
     assert read_text(path, limit=len(text)) == text
     with pytest.raises(InputError, match=f"a.md has more than {len(text) - 1} characters"):
         read_text(path, limit=len(text) - 1)
+
+
+@pytest.mark.parametrize("name", ["list.json", "windows.csv", "old-mac.csv", "utf16.txt"])
+def test_a_file_is_read_across_blocks(save, monkeypatch, name):
+    clean = list(read_table(save(SAVED_AS[name], name)).records())
+    for size in range(1, 70, 4):
+        monkeypatch.setattr(input_file, "_BLOCK", size)
+        assert list(read_table(save(SAVED_AS[name], name)).records()) == clean
 
 
 @pytest.mark.parametrize("indent", [None, 2])

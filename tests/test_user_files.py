@@ -62,6 +62,9 @@ def with_labels(labels):
         ("context,question,answer,score", "text A B L", False),
         ("category,left,right,grade", "word A B L", True),
         ("annotator1,annotator2,title_1,title_2,score", "person person A B L", True),
+        ("who,before,after,score1,score", "person A B id L", True),
+        ("ref,question,answer,score", "id A B L", False),
+        ("question,key,answer,score", "text A B L", False),
         ("Nr,Frage,Antwort,Punkte", "id A B L", True),
         ("", "id word A B L", True),
         ("", "L A B", True),
@@ -87,7 +90,7 @@ def test_ambiguous_columns_are_named_by_the_message_and_settled_by_options(read)
 @pytest.mark.parametrize(
     ("header", "roles", "option"),
     [
-        ("who,before,after,score", "person A B L", "--text-a"),
+        ("why,before,after,score", "text A B L", "--text-a"),
         ("question,first draft answer,final answer,score", "text A B L", "--text-a"),
         ("text_a,text_b,grade,rating", "A B L L", "--label"),
     ],

@@ -11,6 +11,11 @@ TEXT = PLAIN_TEXT | _set(
     "texts sentences query title subject body description content message name phrase utterance "
     "document doc passage answer summary comment"
 )
+FIELD = TEXT | _set(
+    "surname company customer supplier address street city town country postcode email phone "
+    "product brand sku price date"
+)
+"""What the columns of a table of records are often called, or their names end with."""
 QUERY = _set("query question qtext q prompt search context")
 SCORE = _set(
     "score scores similarity relatedness sim rating grade mark marks points relevance rel sts"
@@ -42,7 +47,7 @@ ROLES = {
     "student's answer": f"(students?|learner|pupil|submitted) {_ANSWER}|submission",
     "model answer": f"model {_ANSWER}",
     "reference": "references?|ref|expected|ideal|desired|gold|solution|rubric|exemplar|scheme"
-    f"|answer key|(correct|teacher|sample) {_ANSWER}",
+    f"|^key$|answer key|(correct|teacher|sample) {_ANSWER}",
     "question": "questions?|query|prompt|qtext|^q$",
     "answer": "answer|atext|response|reply|candidate|document|doc|passage|utterance|output|^a$",
     "context": "context|search",

@@ -1,12 +1,13 @@
 """CSV, TSV and plain lines: which separator a file uses, and whether its quotes are quoting."""
 
 import csv
+import io
 import re
 import statistics
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import islice
-from typing import NamedTuple
+from itertools import chain, islice
+from typing import Any, NamedTuple
 
 from latalign.errors import InputError
 from latalign.files.cells import MAX_CHARACTERS, Row, too_long
@@ -81,15 +82,15 @@ def _find_delimiter(lines: list[str], expected: Collection[str], pairs: bool, is
         evidence[mark] = names > 1, alike
     delimiter = max(evidence, key=evidence.__getitem__)
     has_names, alike = evidence[delimiter]
-    if has_names:
-        return delimiter
     if not pairs and rows and delimiter in ",;":
-        # One text a line, whose commas are those of sentences.
-        names_one_column = delimiter not in rows[0] and usual_names(rows[:1], expected)
-        in_prose = sum(bool(re.search(f"{delimiter}(?! [^\\d])", row)) for row in rows)
-        if names_one_column or (not is_csv and in_prose < 0.9 * len(rows)):
+        # One text a line, whose commas are those of sentences, unless the first line says not.
+        first = rows[0].split(delimiter)
+        unspaced = sum(bool(re.search(f"{delimiter}(?! [^\\d])", row)) for row in rows)
+        is_prose = not is_csv and unspaced < (0.5 if has_names else 0.9) * len(rows)
+        names_one_column = len(first) == usual_names(first, expected) == 1 and not has_names
+        if names_one_column or (is_prose and usual_names(first, expected) < 2):
             return _NO_DELIMITER
-    return delimiter if 2 * alike >= max(len(rows), 1) else _NO_DELIMITER
+    return delimiter if has_names or 2 * alike >= max(len(rows), 1) else _NO_DELIMITER
 
 
 def _without_delimiters(cell: re.Match[str]) -> str:
@@ -141,23 +142,26 @@ def _records(file: InputFile, dialect: _Dialect, swallowing: set[int]) -> Iterat
 
     The numbers of those that seem to hold other rows are added to `swallowing`.
     """
-    start, last, size = 1, 0, 0  # The row's first line, its last so far, and its characters.
+    start = 1
 
-    def lines() -> Iterator[str]:
-        nonlocal last, size
-        for last, line in enumerate(file.lines(), 1):
-            if (size := size + len(line)) > MAX_CHARACTERS and last > start:
+    def blocks() -> Iterator[io.StringIO]:
+        unclosed = 0
+        for block in file.blocks():
+            begun = start
+            yield io.StringIO(block, newline="")
+            # A block that ends no row lies wholly inside a quoted cell.
+            if (unclosed := unclosed + len(block) if start == begun else 0) > MAX_CHARACTERS:
                 raise too_long(f"{file.name}, line {start}", 'cell that opens with "')
-            yield line
 
-    delimiter, quoted, padded = dialect
-    rows: Iterator[list[str]] = (line.rstrip("\r\n").split(delimiter) for line in lines())
+    (delimiter, quoted, padded), lines = dialect, chain.from_iterable(blocks())
+    rows: Any = (line.rstrip("\r\n").split(delimiter) for line in lines)
     if quoted:
-        rows = csv.reader(lines(), delimiter=delimiter, skipinitialspace=padded, strict=True)
+        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=padded, strict=True)
     elif padded:
         rows = ([cell.strip() for cell in row] for row in rows)
     try:
         for row in rows:
+            last = rows.line_num if quoted else start
             if len(row) > MAX_COLUMNS:
                 raise InputError(
                     f"{file.name}, line {start}: a row may have {MAX_COLUMNS:,} cells at most"
@@ -166,7 +170,7 @@ def _records(file: InputFile, dialect: _Dialect, swallowing: set[int]) -> Iterat
                 swallowing.add(start)
             if len(row) > 1 or (row and row[0].strip(" \t")):
                 yield start, row
-            start, size = last + 1, 0
+            start = last + 1
     except csv.Error:
         raise InputError(
             f'{file.name}, line {start}: a cell opens with " but does not close with it; '

@@ -30,6 +30,7 @@ def find_header(
         k: usual_names(rows[k], expected)
         for k in starts
         if k <= _MAX_WIDE_TITLE_ROWS or filled[k] > max(filled[:k])
+        if k == 0 or all(number_of(cell) is None for cell in rows[k])
         if _like_their_columns(rows[k], rows[k + 1 :]) < 2
     }
     if max(named.values(), default=0) > 1:
@@ -63,7 +64,10 @@ def _is_header(row: list[str], below: list[list[str]], expected: Collection[str]
         return False
     columns = [_column(below, index) for index, cell in enumerate(row) if cell]
     short = sum(map(names.could_be_name, cells))
-    if short > len(cells) / 2 and any(map(_are_numbers, columns)):
+    if short > len(cells) / 2 and any(
+        _are_figures(column) and not _are_figures([cell])
+        for cell, column in zip(cells, columns, strict=True)
+    ):
         return True
     if short < len(cells) or len(set(cells)) < len(cells):
         return False
@@ -73,7 +77,11 @@ def _is_header(row: list[str], below: list[list[str]], expected: Collection[str]
     if any("_" in cell for cell in _single_words(cells)) and "_" not in str(below):
         return True
     as_terse = sum(_is_terse(list(filter(None, other))) for other in below)
-    return None if len(cells) > 1 and _is_terse(cells) and as_terse < len(below) / 2 else False
+    if not _is_terse(cells) or as_terse >= len(below) / 2:
+        return False
+    if any(cell.casefold() in english.FIELD for cell in cells):
+        return True
+    return None if len(cells) > 1 else False
 
 
 def _like_their_columns(row: list[str], below: list[list[str]]) -> int:
@@ -87,8 +95,10 @@ def _like_their_columns(row: list[str], below: list[list[str]]) -> int:
 
 
 def _is_terse(cells: list[str]) -> bool:
-    """Whether each is one word, or ends as the name of a text does: "Billing name"."""
-    return all(" " not in cell or cell.split()[-1].casefold() in english.TEXT for cell in cells)
+    """Whether each is one word, or two that end as the name of a field does: "Billing name"."""
+    return all(
+        " " not in cell or cell.partition(" ")[2].casefold() in english.FIELD for cell in cells
+    )
 
 
 def _single_words(cells: list[str]) -> list[str]:
@@ -99,8 +109,10 @@ def _column(rows: list[list[str]], index: int) -> list[str]:
     return [row[index] for row in rows if index < len(row) and row[index]]
 
 
-def _are_numbers(column: Sequence[str]) -> bool:
-    return sum(number_of(cell) is not None for cell in column) > 0.8 * len(column)
+def _are_figures(column: Sequence[str]) -> bool:
+    """Numbers, prices, dates or ids: cells with at least as many digits as letters."""
+    figures = (sum(map(str.isdigit, c)) >= max(sum(map(str.isalpha, c)), 1) for c in column)
+    return sum(figures) > 0.8 * len(column)
 
 
 def _are_labels(column: Sequence[str]) -> bool:

@@ -14,6 +14,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -26,6 +27,7 @@ ZIP = b"PK\x03\x04"
 UNDECODED = re.compile("[\udc80-\udcff]")
 """A byte that the encoding cannot read, as Python's "surrogateescape" holds it."""
 
+_BLOCK = 1 << 16
 _NOT_PLAIN = (b"%PDF-", b"{\\rtf", b"\xd0\xcf\x11\xe0")
 
 
@@ -88,8 +90,8 @@ class InputFile:
                 self._copy(stream)
         return self._path
 
-    def lines(self, endless_with: str = "\n", strict: bool = True) -> Iterator[str]:
-        """Every line, with its end as written.
+    def blocks(self, endless_with: str = "\n", strict: bool = True) -> Iterator[str]:
+        """The text in runs of whole lines, with their ends as written.
 
         An over-long line is refused, or comes in parts as long as each part holds `endless_with`.
         Bytes that are not text are refused if `strict`, and are otherwise left `UNDECODED`.
@@ -108,15 +110,23 @@ class InputFile:
             except LookupError:
                 raise InputError(f"there is no text encoding '{self._encoding}'") from None
             number = 1
-            while line := stream.readline(MAX_CHARACTERS + 2):
-                if strict and not line.isascii() and UNDECODED.search(line):
+            while block := stream.read(_BLOCK):
+                begun = len(block) - 1 - max(block.rfind("\n"), block.rfind("\r"))
+                rest = stream.readline(MAX_CHARACTERS + 2 - begun)
+                end = rest.rstrip("\r\n")
+                if begun + len(end) > MAX_CHARACTERS and endless_with not in end:
+                    raise too_long(f"{self.name}, line {number + _line_breaks(block)}", "line")
+                block = block.removeprefix("\ufeff") + rest if number == 1 else block + rest
+                if strict and not block.isascii() and (byte := UNDECODED.search(block)):
+                    number += _line_breaks(block[: byte.start()])
                     raise self._not_text(f"{self.name}, line {number}")
-                if len(line) > MAX_CHARACTERS and len(part := line.rstrip("\r\n")) > MAX_CHARACTERS:
-                    if endless_with not in part:
-                        raise too_long(f"{self.name}, line {number}", "line")
-                    number -= part == line
-                yield line.removeprefix("\ufeff") if number == 1 else line
-                number += 1
+                yield block
+                number += _line_breaks(block)
+
+    def lines(self, endless_with: str = "\n", strict: bool = True) -> Iterator[str]:
+        """Each line of the `blocks`."""
+        blocks = self.blocks(endless_with, strict)
+        return chain.from_iterable(io.StringIO(block, newline="") for block in blocks)
 
     def filled_lines(
         self, endless_with: str = "\n", strict: bool = True
@@ -163,10 +173,10 @@ def read_text(path: PathLike, encoding: str | None = None, limit: int = MAX_CHAR
     It is Unicode unless `encoding` names another. Reading stops once it is over `limit` characters.
     """
     file, text = InputFile(path, encoding), io.StringIO(newline="")
-    for line in file.lines():
-        if "\0" in line:
+    for block in file.blocks():
+        if "\0" in block:
             raise InputError(f"{file.name} is not plain text; save it as text")
-        text.write(line)
+        text.write(block)
         if text.tell() > limit:
             raise InputError(f"{file.name} has more than {limit:,} characters, which is the limit")
     return text.getvalue()
@@ -178,3 +188,7 @@ def word_lines(path: PathLike, endless_with: str = "\n") -> Iterator[tuple[int, 
         if "\0" in line:
             raise InputError(f"{path}, line {number}: this is not text. Save it as UTF-8")
         yield number, line
+
+
+def _line_breaks(text: str) -> int:
+    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)

@@ -96,7 +96,7 @@ def _lines(file: InputFile) -> Iterator[tuple[int, Any]]:
 
 def _whole(file: InputFile) -> Any:
     parts, size = [], 0
-    for part in _parts(file):
+    for part in file.blocks(endless_with='"'):
         parts.append(part)
         if (size := size + len(part)) > _MOST_HELD_WHOLE:
             raise InputError(
@@ -106,23 +106,12 @@ def _whole(file: InputFile) -> Any:
     return _decoded(file, "".join(parts), 1)
 
 
-def _parts(file: InputFile) -> Iterator[str]:
-    """The text in runs of short lines, or in the parts of a long one."""
-    run, size = [], 0
-    for line in file.lines(endless_with='"'):
-        run.append(line)
-        if (size := size + len(line)) > _CHUNK:
-            yield "".join(run)
-            run, size = [], 0
-    yield "".join(run)
-
-
 def _array(file: InputFile) -> Iterator[Any]:
     """The items of one big list, which is held whole only if it is not strict JSON."""
     import ijson
 
     # ijson would turn half an emoji into "?", so it gets a NUL instead, at which it gives up.
-    parts = (_HALF_AN_EMOJI.sub("\0", part) for part in _parts(file))
+    parts = (_HALF_AN_EMOJI.sub("\0", part) for part in file.blocks(endless_with='"'))
     chunks = (text[k : k + _CHUNK].encode() for text in parts for k in range(0, len(text), _CHUNK))
     item, depth, done = ijson.ObjectBuilder(), 0, 0
     with suppress(ijson.JSONError, UnicodeError):

@@ -61,6 +61,10 @@ class Column:
         return self._most(sum(bool(_WORDY.search(value)) for value in self.values))
 
     @cached_property
+    def is_running_text(self) -> bool:
+        return self._most(sum(len(value.split()) > 3 for value in self.values))
+
+    @cached_property
     def is_links(self) -> bool:
         links = [value for value in self.values if _LINKS.fullmatch(value)]
         several = any(" " in value for value in links) or self.mentions(english.LINKS)

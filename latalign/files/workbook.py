@@ -111,7 +111,10 @@ def _rows(file: InputFile, title: str) -> Iterator[Record]:
 def _with_merged_cells(file: InputFile, title: str) -> list[Record]:
     """The rows, with a cell that is merged downwards repeated in each row that it covers."""
     rows = dict(_rows(file, title))
-    # Merged cells show only in a book that is loaded whole.
+    with file.binary() as stream, zipfile.ZipFile(stream) as archive:
+        if not any(b"mergeCell " in archive.read(part) for part in archive.namelist()):
+            return list(rows.items())
+    # Merged cells show only in a book that is loaded whole, which takes as long again.
     with _opened(file, read_only=False) as book:
         for merged in book[title].merged_cells.ranges:
             column = merged.min_col - 1

@@ -40,6 +40,7 @@ def label_column(
             _is_called_label,
             lambda c: c.distinct > 1,
             lambda c: not c.words <= english.VAGUE_CLASS,
+            lambda c: named and all(c.words <= other.words for other in found),
             lambda c: not named and (c.is_numeric or known_order(set(c.values))),
         ]
         for holds in narrowings:

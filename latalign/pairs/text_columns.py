@@ -158,16 +158,16 @@ def _roles(columns: Sequence[Column]) -> dict[str | None, list[Column]]:
     roles = defaultdict(list)
     for column in columns:
         about = column.mentions(english.ABOUT_A_TEXT | english.IDENTIFIER | {"name"})
-        is_label = column.words <= english.CLASS and not column.is_wordy
+        is_label = column.words <= english.CLASS | {"key"} and not column.is_wordy
         # An answer may well be a number.
-        holds_text = column.is_text or names.is_familiar(column.name)
+        holds_text = column.is_text or (names.is_familiar(column.name) and "answer" in column.words)
         if holds_text and not is_label and (not about or "scheme" in column.words):
             roles[names.role(column.name)].append(column)
     return roles
 
 
 def _by_content(columns: Sequence[Column], wanted: int) -> list[int]:
-    """The only `wanted` columns, or the only ones with words, or with several words to a cell."""
+    """The only `wanted` columns, or the only ones with words, with phrases, or with sentences."""
     fullest = max((len(column.values) for column in columns), default=0)
     texts = [c for c in columns if c.is_text and not c.mentions(english.ABOUT_A_TEXT)]
     texts = [column for column in texts if len(column.values) >= fullest / 2]
@@ -176,6 +176,7 @@ def _by_content(columns: Sequence[Column], wanted: int) -> list[int]:
         [] if numbers else columns,
         texts,
         [column for column in texts if column.is_wordy],
+        [column for column in texts if column.is_running_text],
         [column for column in texts if column.is_wordy or not column.is_categorical],
     ):
         if len(narrowed) == wanted:
