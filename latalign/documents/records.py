@@ -103,4 +103,4 @@ def _naming(pairs: _Object) -> Iterator[int]:
     ]
     named = [k for k in short if _NAMING_KEY.search(_in_words(pairs[k][0]))]
     worded = [k for k in short if not isinstance(pairs[k][1], _Number)]
-    yield from dict.fromkeys([*(k for k in named if k in worded), *named, *(worded or short)[:1]])
+    yield from dict.fromkeys([*(k for k in named if k in worded), *named, *worded[:1]])

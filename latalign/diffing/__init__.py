@@ -1,0 +1,1 @@
+"""`diff`: pairing the sentences of two versions, and telling rewording from change."""

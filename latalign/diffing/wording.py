@@ -1,0 +1,58 @@
+"""What counts as the very same words: typography, reflowing and renumbering aside."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from latalign.documents.document import Sentence
+from latalign.english.revisions import PARTS_OF_DOCUMENTS
+
+_PLAIN = str.maketrans(
+    dict.fromkeys("‘’‚`", "'") | dict.fromkeys("“”„«»", '"') | dict.fromkeys("‐‑‒–—−", "-") | {"…": "..."}
+)
+_TYPOGRAPHY = re.compile(
+    r"""
+    (?<!\d)"|(?<!\w)'|(?<!\d)'(?!\w)       # quotation marks, but not inches or feet
+    | (?<=[^\W\d])[ ]?-+[ ]?(?=[^\W\d])    # which a printer may have added
+    | [ ](?=[)\]%/?!,;:]|\.(?!\d)) | (?<=[(\[/])[ ]
+    | [.,;:]+$
+    """,
+    re.VERBOSE,
+)
+_NUMBER = re.compile(r"\d+(?:\.\d+)*|\b[IVX]+\b")
+_REFERENCE = re.compile(
+    rf"(?:\b(?i:{'|'.join(sorted(PARTS_OF_DOCUMENTS))})s? |§+ ?)(?:{_NUMBER.pattern})"
+    rf"(?:(?:, |,? and |,? or | to )(?:{_NUMBER.pattern}))*"
+)
+
+
+def wording(text: str) -> str:
+    """The `text` without what a typesetter may choose."""
+    return _TYPOGRAPHY.sub("", unicodedata.normalize("NFC", text).translate(_PLAIN))
+
+
+def is_reformatted(old: Sequence[Sentence], new: Sequence[Sentence], numbers: Mapping[str, str]) -> bool:
+    """Whether only formatting differs, and the `numbers` of the clauses that are referred to."""
+    a, b = (" ".join(wording(sentence.text) for sentence in run) for run in (old, new))
+    # Elsewhere a capital may mark a defined term, or tell MW from mW.
+    if a.isupper() or b.isupper() or "heading" in (old[0].kind, new[0].kind):
+        return b.lower() in (a.lower(), renumbered(a, numbers).lower())
+    return a[:1].lower() == b[:1].lower() and b[1:] in (a[1:], renumbered(a, numbers)[1:])
+
+
+def new_numbers(pairs: Iterable[tuple[Sentence, Sentence]]) -> dict[str, str]:
+    """For each number that only one clause had, that clause's number now."""
+    found = [(_NUMBER.search(old.marker), _NUMBER.search(new.marker)) for old, new in pairs]
+    numbers = [(old[0], new[0]) for old, new in found if old and new]
+    uses = Counter(old for old, _ in numbers)
+    return {old: new for old, new in numbers if uses[old] == 1 and old != new}
+
+
+def renumbered(text: str, numbers: Mapping[str, str]) -> str:
+    """With "clause 4" and the like brought up to date."""
+
+    def update(reference: re.Match[str]) -> str:
+        return _NUMBER.sub(lambda number: numbers.get(number[0], number[0]), reference[0])
+
+    return _REFERENCE.sub(update, text) if numbers else text
