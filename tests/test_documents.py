@@ -131,8 +131,8 @@ def test_a_scan_is_an_error_and_a_scanned_page_a_warning(tmp_path):
     ("content", "message"),
     [
         (b"%PDF-1.4 and no more", "damaged PDF"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1", "old Office file"),
-        (b"{\\rtf1 hello}", "not in a format"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "old Office format"),
+        (b"GIF89a\0\0\0", "not in a format"),
     ],
 )
 def test_what_cannot_be_read_is_refused(tmp_path, content, message):

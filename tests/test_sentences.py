@@ -17,6 +17,7 @@ def split(text):
         ["He works for Acme Inc. in the U.S. Army's port.", "She is at Acme Inc.", "The end."],
         ['She said, "Stop."', "He went on (see Fig. 2).", "It took 5 ms.", "Nobody minded."],
         ["Sales rose.[1]", "Costs fell [2, 3].", "See example.com/a.b for v2.1."],
+        ["The repair isn't.", "Your excess is."],
         ["the kettle boiled.", "we made tea."],
     ],
 )

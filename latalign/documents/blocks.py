@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -115,6 +116,14 @@ class Blocks:
                 self._tables.pop()
             if closed == tag:
                 break
+
+    @contextmanager
+    def inside(self, *tags: str) -> Iterator[None]:
+        for tag in tags:
+            self.start(tag)
+        yield
+        for tag in reversed(tags):
+            self.end(tag)
 
     def data(self, text: str) -> None:
         """Text of HTML, where a line break is a space."""

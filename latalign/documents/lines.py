@@ -24,10 +24,12 @@ _NUMBERED = re.compile(r"^[\s>#*_-]{0,20}(\d{1,3}(?:\.\d{1,3})+|[A-Z](?=\.\s))",
 _FIELD = re.compile(r"[^\s:][^:.]{0,40}:\s")
 _BETWEEN_ITEMS = re.compile(r"(?:[.:;!?]|[,;] (?:and|or))$")
 ENDED = re.compile(r"[.!?…。][\"'”’»)\]]*$")
-_ANY_END = re.compile(r"[.!?][\"'”’)]*(?:\s|$)")
+_ANY_END = re.compile(r"[.!?][\"'”’)]*(?:\s|$)|;(?: and| or)?$|^(?:[a-z].*|.{25,}):$")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
 _BROKEN_WORD = re.compile(r"(?<![^\W_])([^\W_]{1,40})[-‐\xad]$")
 _NARROWEST_WRAP, _USUAL_WRAPS = 25, range(55, 131)
+_FULL = 0.65
+"""The least share of the widest line that a full one has, since letters differ in width."""
 
 
 class Lines:
@@ -40,27 +42,30 @@ class Lines:
         """The blocks on one line each. A break that is more than wrapping starts another."""
         for block in self._rejoined(blocks):
             lines = [block.content.cut(*line.span()) for line in _LINE.finditer(block.content.text)]
-            widest = max(len(line.text) for line in lines)
-            last_end = max((k for k, x in enumerate(lines) if _ANY_END.search(x.text)), default=-1)
-            parts, current = [lines[0]], block
-            for k, (above, line) in enumerate(pairwise(lines), 1):
-                is_full = len(above.text) + 1 + len(line.text.split()[0]) > 0.8 * widest
-                starts_item = self._marker(line.text) and (
-                    _BETWEEN_ITEMS.search(above.text)
-                    or not is_full
-                    or last_end < k
-                    or self._marker(above.text)
-                    or (not line.text[0].isalnum() and line.text[0] != "(")
-                )
-                wraps = block.kind == "heading" or _wraps(
-                    above.text, line.text, is_full, k <= last_end
-                )
-                if wraps and not starts_item:
-                    parts[-1:] = self._joined(parts[-1], line)
+            runs = [lines[:1]]
+            for line, wraps in zip(lines[1:], self._wrapping(lines, block), strict=True):
+                if wraps:
+                    runs[-1][-1:] = self._joined(runs[-1][-1], line)
                 else:
-                    yield self._marked(replace(current, content=Excerpt.join(parts)))
-                    parts, current = [line], replace(block, marker="")
-            yield self._marked(replace(current, content=Excerpt.join(parts)))
+                    runs.append([line])
+            for k, parts in enumerate(runs):
+                marker = "" if k else block.marker
+                yield self._marked(replace(block, content=Excerpt.join(parts), marker=marker))
+
+    def _wrapping(self, lines: list[Excerpt], block: Block) -> Iterator[bool]:
+        """For each line break, whether it is only there to keep the lines short."""
+        texts = [line.text for line in lines]
+        widest = max(map(len, texts))
+        last_end = max((k for k, text in enumerate(texts) if _ANY_END.search(text)), default=-1)
+        for k, (above, line) in enumerate(pairwise(texts), 1):
+            is_full = len(above) + 1 + len(line.split()[0]) > _FULL * widest
+            if marker := self._marker(line):
+                # Unless a sentence just goes on: "under clause" and then "(b) of Schedule 2".
+                mid_sentence = is_full and k <= last_end and not _BETWEEN_ITEMS.search(above)
+                if marker["bullet"] or self._marker(above) or not mid_sentence:
+                    yield False
+                    continue
+            yield block.kind in ("heading", "cell") or _wraps(above, line, is_full, k <= last_end)
 
     def _rejoined(self, blocks: list[Block]) -> Iterator[Block]:
         """With the sentences whole that an empty line or a page's end has cut."""

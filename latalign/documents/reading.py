@@ -9,7 +9,8 @@ from latalign.documents.document import Document, Extracted, Format, Limit, Unre
 from latalign.documents.markdown import read_markdown
 from latalign.documents.outline import Outline
 from latalign.documents.pages import without_running_lines
-from latalign.documents.pdf import read_pdf
+from latalign.documents.pdf import read_pages
+from latalign.documents.pdf_lines import read_lines
 from latalign.documents.records import parse_json, read_records
 from latalign.documents.word import read_word
 from latalign.errors import InputError, warn
@@ -29,7 +30,6 @@ _HTML = re.compile(
     r"<(?:!doctype html|html|head|body|meta|div|p|h[1-6]|table|[uod]l|section|article|main)[\s>]",
     re.IGNORECASE | re.DOTALL,
 )
-_NOT_TEXT = re.compile(r"\A\{\\rtf|\x00")
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _FORMATS = "save it as text, Markdown, HTML, PDF, Word (.docx) or JSON"
 
@@ -42,17 +42,17 @@ def read_file(path: PathLike, limit: Limit, encoding: str | None = None) -> Docu
         blocks = Blocks(extracted)
         if source.head.lstrip().startswith(b"%PDF-"):
             with source.binary() as file:
-                pages = read_pdf(file.read(), source.name, limit, extracted, blocks)
+                pages = read_pages(read_lines(file.read(), source.name, limit), extracted, blocks)
             return _document(blocks, extracted, "pdf", source.name, pages)
         if source.head.startswith(ZIP):
             with source.binary() as file:
                 read_word(file, blocks)
             return _document(blocks, extracted, "word", source.name)
-        if source.head.startswith(_OLD_OFFICE):
-            raise Unreadable(f"is an old Office file, or needs a password; {_FORMATS}")
+        if source.head.startswith((_OLD_OFFICE, b"{\\rtf")):
+            raise Unreadable(f"is in an old Office format, or needs a password; {_FORMATS}")
         parts, characters = [], 0
         for part in source.lines(endless_with=""):
-            if not parts and _NOT_TEXT.search(part):
+            if "\0" in part:
                 raise Unreadable(f"is not in a format that can be read; {_FORMATS}")
             parts.append(part)
             if (characters := characters + len(part)) > limit.characters * _MARKUP_ALLOWANCE:

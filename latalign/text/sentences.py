@@ -41,7 +41,7 @@ _STOP = re.compile(
     rf"[.!?…।؟][{_CLOSERS}]{{0,4}}(?: ?{_CITATION}){{0,9}}(?=\s+[\"'“‘«(\[*_]*(\w*))"
     r"|[。！？][」』”）]?"
 )
-_LAST_WORD = re.compile(r"[\w.]*$")
+_LAST_WORD = re.compile(r"(?:\w['’])?[\w.]*$")
 _INITIALS = re.compile(r"[^\W\d](?:\.[^\W\d])*")
 _WORDY = re.compile(r"[^\W_]")
 _MARKUP = re.compile(rf"{_CITATION}(?!\w)|\]\([^()\s]*\)|[*`]+|__+")
