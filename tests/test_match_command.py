@@ -101,10 +101,10 @@ def test_a_title_is_the_text_even_beside_a_longer_column(match):
 
 
 def test_a_list_of_texts_is_numbered_by_its_lines_and_a_doubtful_header_is_pointed_out(match):
-    Path("a.csv").write_text("product\nRed shirt\n\nGarden hose\nShirt red\n")
+    Path("a.csv").write_text("garments\nRed shirt\n\nGarden hose\nShirt red\n")
     rows, notes = match("a.csv", "--groups")
     assert [row["row"] for row in rows if row["group"] == "1"] == ["2", "5"]
-    assert "'product' is read as a text" in notes
+    assert "'garments' is read as a text" in notes
     rows, notes = match("a.csv", "--groups", "--header")
     assert len(rows) == 3 and "read as a text" not in notes
 

@@ -53,7 +53,7 @@ def are_directed(first: str, second: str) -> bool:
     roles = {role(first), role(second)}
     one_sided = roles & {"premise", "hypothesis", "reference", "student's answer"}
     is_query = mentions(f"{first} {second}", ["query"])
-    return bool(one_sided) or is_query or roles in map(set, english.ROLE_PAIRS)
+    return bool(one_sided) or is_query or any(roles == set(pair) for pair in english.ROLE_PAIRS)
 
 
 def could_be_name(text: str) -> bool:
