@@ -7,8 +7,8 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.features.fields import OF_AMOUNTS, in_order
 from latalign.reading import layouts as r
-from latalign.reading import units as u
 from latalign.reading.lens import Tokens
+from latalign.text.values import value as v
 
 _DAYS_A_YEAR = 365.25
 _DAYS_FAR_APART = 10 * _DAYS_A_YEAR
@@ -34,17 +34,17 @@ def find_amounts(tokens: Tokens, slots: tuple[Array, ...], shape: tuple[int, ...
 
     own = np.append(notes, np.zeros(1, r.NOTE))[places]
     low, high = own["dimension"].min(axis=2), own["dimension"].max(axis=2)
-    years = (high == u.DATE) & (own["flags"] & r.DATED).all(axis=2)
+    years = (high == v.DATE) & (own["flags"] & r.DATED).all(axis=2)
     # A bare number may be a price or a year, but which unit of length or mass it has is a guess.
-    comparable = (low == high) | ((low == u.PLAIN) & ((high >= u.MONEY) | years))
-    both = comparable & (low > 0) & ~np.isin(high, (u.CODE, u.WEEKDAY))
+    comparable = (low == high) | ((low == v.PLAIN) & ((high >= v.MONEY) | years))
+    both = comparable & (low > 0) & ~np.isin(high, (v.CODE, v.WEEKDAY))
     return Amounts(both, places[both])
 
 
 def amount_cues(tokens: Tokens, amounts: Amounts, one_digit_differs: Array) -> Array:
     """(amount, cue), halved since each of the two amounts carries them."""
     notes = _notes(tokens)[amounts.tokens]
-    dated = (notes["dimension"] == u.DATE).any(axis=1)
+    dated = (notes["dimension"] == v.DATE).any(axis=1)
     values = np.where(dated[:, None], _days(notes), notes["value"])
     gap, size = np.ptp(values, axis=1), np.abs(values).max(axis=1)
     # Only reading can tell that 3/4/1990 may be March 4th, or that 1 kg is exactly 1000 g.
@@ -73,7 +73,7 @@ def _notes(tokens: Tokens) -> Array:
         return tokens.notes
     notes = np.zeros(len(tokens.ids), r.NOTE)
     notes["value"] = tokens.words["value"][tokens.ids]
-    notes["dimension"] = u.PLAIN * ~np.isnan(notes["value"])
+    notes["dimension"] = v.PLAIN * ~np.isnan(notes["value"])
     return notes
 
 
@@ -83,6 +83,6 @@ def _shared(numbers: Array) -> Array:
 
 def _days(notes: Array) -> Array:
     """Of dates and bare years, about how many days each is from the year 0."""
-    date = notes["value"] * np.where(notes["dimension"] == u.DATE, 1, 10_000)
+    date = notes["value"] * np.where(notes["dimension"] == v.DATE, 1, 10_000)
     year, month, day = date // 10_000, date // 100 % 100, date % 100
     return np.asarray((year + np.maximum(month - 1, 0) / 12) * _DAYS_A_YEAR + day)

@@ -16,9 +16,9 @@ from latalign.features.spelling import spelling_overlap
 from latalign.features.unaligned import UNALIGNED, side_of
 from latalign.features.whole_pair import WHOLE_PAIR
 from latalign.reading import layouts as r
-from latalign.reading import units as u
 from latalign.reading.layouts import Pair
 from latalign.reading.terms import FIRST_OPPOSED_SCALE
+from latalign.text.values import value as v
 
 _STRESSED = ", in texts otherwise alike"
 
@@ -108,26 +108,64 @@ FEATURES = frozenset(
     ]
 )
 
-_SAME_MEANING = r.STEM | r.LEMMA | r.COMPOUND | r.SAME_LEVEL | r.SYNONYM
+_SAME_WORD = r.STEM | r.LEMMA | r.COMPOUND | r.SAME_LEVEL
+_SAME_MEANING = _SAME_WORD | r.SYNONYM
 _NEAR_MEANING = r.SHARED_SENSE | r.SIMILAR | r.DERIVED
 _QUALIFYING_SCALES = (1 << FIRST_OPPOSED_SCALE) - 1
 _TYPICAL_ROOT = 4.0
+_ONE_NEIGHBOUR, _BOTH_NEIGHBOURS, _RELATED_COSINE = 0.85, 1.3, 0.35
+_LONGEST_NAME = 4
+
+
+@subroutine
+def _is_in_a_name(pair: Pair, k: int, first: int, end: int) -> bool:
+    """Whether its capital says so, which it does not at the start of a sentence or in a headline."""
+    in_lower_case = False
+    for other in range(first, end):
+        x = pair.tokens[other]
+        in_lower_case |= x.rank >= 0 and not has(x.flags, r.CAPITALISED | r.VALUE)
+    before_name = k + 1 < end and has(pair.tokens[k + 1].flags, r.NAME)
+    inside = k > first and not has(pair.tokens[k - 1].flags, r.BREAK)
+    return (inside or before_name) and (in_lower_case or end - first <= _LONGEST_NAME)
+
+
+@subroutine
+def _are_other_names(pair: Pair, i: int, j: int) -> bool:
+    """Mexico may be Mexican, but an ordinary word in a name has no synonyms: Acme is not Apex."""
+    x, y, bits = pair.tokens[i], pair.tokens[pair.n + j], pair.cells[i * pair.m + j].relations
+    both, either = x.flags & y.flags, x.flags | y.flags
+    if has(both, r.FUNCTION) or has(both, r.MATCHED) or has(bits, _SAME_WORD):
+        return False
+    if has(either, r.PROPER):
+        return bool(bits & ~(r.SIBLING | r.ALTERNATIVE) == 0)
+    if has(either, r.FUNCTION | r.VALUE) or has(bits, r.DERIVED):
+        return False
+    in_names = _is_in_a_name(pair, i, 0, pair.n)
+    return in_names and _is_in_a_name(pair, pair.n + j, pair.n, pair.n + pair.m)
 
 
 @subroutine
 def _link_difference(pair: Pair, i: int, j: int) -> int:
     x, y = pair.tokens[i], pair.tokens[pair.n + j]
     bits, both, either = pair.cells[i * pair.m + j].relations, x.flags & y.flags, x.flags | y.flags
-    in_place = neighbour_similarity(pair, i, j, -1) + neighbour_similarity(pair, i, j, 1) > 0.85
-    if has(bits, r.UNEQUAL):
-        unlike = has(either, r.DATED) and has(x.flags ^ y.flags, r.NUMBER | r.DATED | r.CODED)
-        if has(bits, r.COMPARABLE) or (in_place and not unlike and not has(both, r.DATED)):
+    beside = neighbour_similarity(pair, i, j, -1) + neighbour_similarity(pair, i, j, 1)
+    in_place = beside > _ONE_NEIGHBOUR
+    if has(bits, r.UNEQUAL | r.UNDECIDED):
+        if has(bits, r.CONTRARY):
+            return r.OPPOSED
+        # A date and a count, or a day and an hour, may both be true.
+        alike = has(either, r.CODED) or not has(either, r.DATED)
+        if has(bits, r.COMPARABLE | r.UNDECIDED) or (in_place and alike):
             return r.OTHER_CODE if has(either, r.CODED) else r.OTHER_QUANTITY + has(both, r.DATED)
         return r.REPLACED
     if has(bits, r.ANTONYM | r.CONTRARY | r.OTHER_LEVEL) and (in_place or not has(both, r.STOP)):
         if has(bits, r.OTHER_LEVEL):
             return r.QUALIFIED
-        return r.DENIED if has(bits, r.NEGATED_FORM) else r.OPPOSED
+        # "On" and "in" have too many uses to be opposed where one neighbour alone agrees.
+        if beside > _BOTH_NEIGHBOURS or not has(x.flags ^ y.flags, r.STOP):
+            return r.DENIED if has(bits, r.NEGATED_FORM) else r.OPPOSED
+    if has(both, r.CAPITALISED) and _are_other_names(pair, i, j):
+        return r.OTHER_NAME
     if has(bits, _SAME_MEANING):
         return r.REWORDED
     if has(x.flags, r.FUNCTION) and has(y.flags, r.FUNCTION):
@@ -135,17 +173,12 @@ def _link_difference(pair: Pair, i: int, j: int) -> int:
     if i > 0 and pair.tokens[i - 1].partner == pair.n + j - 1 and not has(either, r.FUNCTION):
         # After a time stands its zone, and after a number an unknown word is a unit.
         before = pair.tokens[i - 1]
-        if before.dimension == u.CLOCK and has(both, r.CAPITALISED):
+        if before.dimension == v.CLOCK and has(both, r.CAPITALISED):
             return r.OTHER_DATE
-        counts = before.dimension == u.PLAIN and not has(before.flags, r.DATED | r.CODED)
-        if counts and bits == 0 and (x.lemma == 0 or y.lemma == 0):
+        counts = before.dimension == v.PLAIN and not has(before.flags, r.DATED | r.CODED)
+        unrelated = bits == 0 and pair.cells[i * pair.m + j].cosine < _RELATED_COSINE
+        if counts and unrelated and (x.lemma == 0 or y.lemma == 0):
             return r.OTHER_QUANTITY
-    if (
-        has(both, r.CAPITALISED)
-        and has(either, r.PROPER)
-        and bits & ~(r.SIBLING | r.ALTERNATIVE) == 0
-    ):
-        return r.OTHER_NAME
     return r.OTHER_MEMBER if has(bits, r.ALTERNATIVE) else r.REPLACED
 
 
@@ -206,12 +239,14 @@ def link_difference_features(row: Record, pair: Pair) -> None:
     bits, difference = cell.relations, x.difference
     if x.move > 0 and x.move != r.EXCHANGED:
         _emit_twice(row, MOVES + 2 * (x.move - 1), pair.a.alike)
-    if r.DENIED <= difference <= r.OTHER_MEMBER:
+    if has(bits, r.UNDECIDED) and difference == r.OTHER_DATE:
+        _emit_twice(row, UNDECIDED, pair.a.conflict_stress)
+    elif r.DENIED <= difference <= r.OTHER_MEMBER:
         _emit_twice(row, CONFLICTS + 2 * (difference - r.DENIED), pair.a.conflict_stress)
     elif difference == r.CANCELLED:
         _emit_twice(row, CANCELS, stress)
-    elif has(bits, r.VAGUER | r.UNDECIDED):
-        _emit_twice(row, VAGUER if has(bits, r.VAGUER) else UNDECIDED, stress)
+    elif has(bits, r.VAGUER):
+        _emit_twice(row, VAGUER, stress)
     elif difference == r.REPLACED:
         emit(row, REPLACED, stress)
         emit(row, REPLACED_COSINE, stress * cell.cosine)

@@ -11,7 +11,7 @@ from latalign.reading.layouts import Pair
 from latalign.reading.terms import FIRST_OPPOSED_SCALE
 
 _LEAST_IMPORTANCE_OF_A_VALUE = 0.7
-_NOT_OF_A_VALUE = (1 << 20) - 1 & ~(r.CAPITALISED | r.NAME)
+_NOT_OF_A_VALUE = (1 << 19) - 1 & ~(r.CAPITALISED | r.NAME)
 _COSINE_OF_UNEQUAL_VALUES = 0.4
 _MOVED_BONUS, _CONFLICT_BONUS = 0.7, 0.3
 _UNMATCHED, _SCALED, _VALUE, _NEGATION = (1 << bit for bit in range(4))
@@ -27,7 +27,8 @@ def take_note(x: Record, note: Record) -> None:
         x.value, x.scales = note.value, 0
         if x.importance < _LEAST_IMPORTANCE_OF_A_VALUE:
             x.importance = _LEAST_IMPORTANCE_OF_A_VALUE
-    x.flags |= note.flags
+    # A note has the flag of a negation only to take it away.
+    x.flags = (x.flags | note.flags) & ~(note.flags & r.NEGATION)
     x.sorts = _sorts(x)
 
 
@@ -79,6 +80,8 @@ def _relate(x: Record, y: Record, cell: Record, table: Relations) -> None:
     if has(both, r.VALUE):
         if x.identity == y.identity:
             cell.relations = r.IDENTICAL
+        elif akin and has(both, r.REVERSED):
+            cell.relations = r.UNEQUAL | r.COMPARABLE | r.CONTRARY
         elif akin:
             cell.relations = r.UNDECIDED if has(either, r.UNSURE) else r.VAGUER
         else:

@@ -4,7 +4,7 @@ from latalign.compiled import subroutine
 from latalign.features.rows import has
 from latalign.reading import layouts as r
 from latalign.reading.layouts import Pair
-from latalign.reading.terms import POSSIBILITY
+from latalign.reading.terms import OBLIGATION, POSSIBILITY
 
 _LONGEST_SCOPE = 5
 
@@ -83,6 +83,12 @@ def _settle(pair: Pair, negation: int, difference: int) -> None:
         for k in range(negation - (negation > 0), negation + 2):
             if k < pair.n + pair.m and pair.tokens[k].difference == r.LEFT_OVER:
                 pair.tokens[k].difference *= not has(pair.tokens[k].levels, POSSIBILITY)
+    # "May not be open" is "must be closed".
+    modal = pair.tokens[negation - (negation > 0)]
+    if difference == r.CANCELLED and modal.difference == r.QUALIFIED:
+        other = pair.tokens[modal.partner]
+        if has(modal.levels, POSSIBILITY) and has(other.levels, OBLIGATION) and other.scope < 0:
+            modal.difference = other.difference = r.NO_DIFFERENCE
 
 
 @subroutine

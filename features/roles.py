@@ -10,6 +10,7 @@ from latalign.reading import layouts as r
 from latalign.reading.layouts import Pair
 
 _NONE = -1
+_LONGEST_PHRASE = 6
 _UNORDERED = r.ARTICLE | r.BE | r.PUNCTUATION
 _ALIKE = r.IDENTICAL | r.SAME_LEVEL | r.ANTONYM
 
@@ -78,6 +79,10 @@ def _judge_exchange(pair: Pair, a: int, a_end: int, b: int, b_end: int) -> int:
     # What lies between A and M, M and B, and in the other text B and M, M and A.
     left, right = tokens[start].before, tokens[b].before
     other_left, other_right = tokens[tokens[start].partner].before, tokens[tokens[a].partner].before
+    # A whole clause has no role: it has only passed the "she said" beside it.
+    is_long = a_end - a >= _LONGEST_PHRASE or b_end - b >= _LONGEST_PHRASE
+    if is_long and has(left | right | other_left | other_right, r.BREAK):
+        return r.DISPLACED
     opens = has(tokens[start].flags | left, r.MUTUAL | r.BREAK)
     if opens and has(tokens[end].flags | right, r.MUTUAL | r.BREAK):
         return (

@@ -112,9 +112,9 @@ def test_dates_and_times_are_equal_however_they_are_written():
         assert_conflict(f"{when:%I:%M %p}", f"{when + datetime.timedelta(0.5):%I:%M %p}", "date")
 
 
-def test_an_ambiguous_date_is_neither_equal_nor_in_conflict():
+def test_an_ambiguous_date_equals_only_the_same_figures():
     for reading in ("3 May 2024", "5 March 2024", "05/03/2024"):
-        assert [each.conflict for each in differences("03/05/2024", reading)] == [False]
+        assert_conflict("03/05/2024", reading, "date")
     assert_same("03/05/2024", "03/05/2024")
     assert_same("13/05/2024", "13 May 2024")
     assert_conflict("03/05/2024", "4 May 2024", "date")

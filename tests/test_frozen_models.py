@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from unicodedata import is_normalized
 
 import numpy as np
 import pandas as pd
@@ -21,9 +22,15 @@ FROZEN = sorted(
 def test_a_frozen_model_predicts_what_it_did_and_again_once_saved(path, tmp_path):
     expected = json.loads(path.with_name("expected.json").read_text(encoding="utf-8"))
     pairs = as_pairs(pd.DataFrame(expected["pairs"], dtype=object))
+    # Close reading once took a decomposed accent for another spelling. That has been corrected.
+    kept = [
+        all(is_normalized("NFC", text) for text in two)
+        for two in zip(pairs.a, pairs.b, strict=True)
+    ]
+    outputs = np.array(expected["outputs"][path.stem])[kept]
     save_model(load_model(path), tmp_path / "again")
     for model in map(load_model, (path, tmp_path / "again")):
-        np.testing.assert_allclose(model.score(pairs), expected["outputs"][path.stem], atol=1e-5)
+        np.testing.assert_allclose(model.score(pairs)[kept], outputs, atol=1e-5)
         if path.stem in expected["links"]:
             links = [alignment.to_pharaoh() for alignment in model.explain(pairs)]
             assert links == expected["links"][path.stem]

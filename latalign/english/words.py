@@ -1,11 +1,14 @@
-"""Closed classes of words. Saved models depend on these lists, so they never change."""
+"""Classes of words. Saved models depend on these lists, so they change only to correct a fault."""
+
+STEMMER = "english"
+"""The name of Snowball's algorithm."""
 
 
-def _words(listed: str) -> frozenset[str]:
+def word_set(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
-STOP_WORDS = _words(
+STOP_WORDS = word_set(
     """a an the this that these those some any each every such another
     i me my mine we us our ours you your yours he him his she her hers it its they them their
     theirs myself yourself himself herself itself ourselves themselves
@@ -17,15 +20,23 @@ STOP_WORDS = _words(
     onto upon within there here also just very too"""
 )
 
-NEGATIONS = _words(
-    """not no never none nobody nothing nowhere neither nor noone without cannot
-    isnt arent wasnt werent dont doesnt didnt cant couldnt wont wouldnt shouldnt hasnt havent hadnt
-    nicht kein keine keinen keiner keinem keines nichts nie niemals niemand ohne
+FOREIGN_NEGATIONS = word_set(
+    """nicht kein keine keinen keiner keinem keines nichts nie niemals niemand ohne
     pas jamais aucun aucune nunca nadie nada ningún ninguna não niet geen не нет
     不 没 沒 无 無 未"""
 )
+"""For models trained on other languages. Close reading passes over them in an English text."""
 
-QUESTION_WORDS = _words("what which who whom whose when where why how")
+NAMES_TOO = word_set("pas nie nada geen kein")
+"""With a capital, these are names and no negations."""
+
+NEGATIONS = FOREIGN_NEGATIONS | word_set(
+    """not no never none nobody nothing nowhere neither nor noone without cannot
+    isnt arent wasnt werent dont doesnt didnt cant couldnt wont wouldnt shouldnt
+    hasnt havent hadnt"""
+)
+
+QUESTION_WORDS = word_set("what which who whom whose when where why how")
 
 NUMBER_WORDS = {
     word: float(value)

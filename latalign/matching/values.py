@@ -7,11 +7,11 @@ from functools import cache
 import numpy as np
 
 from latalign.pairs.dataset import Pairs
-from latalign.reading import units
 from latalign.reading.reader import Reader
 from latalign.reading.resources import Resources
 from latalign.reading.vocabulary import Vocabulary
 from latalign.text.tokenizer import MAX_TOKENS
+from latalign.text.values import value as units
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NAMES = ("", *_MONTHS.split())

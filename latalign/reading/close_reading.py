@@ -3,20 +3,20 @@
 The tokeniser is frozen by saved models, so runs of its tokens are joined here.
 """
 
-from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
 from latalign.arrays import Array, as_bytes
-from latalign.compiled import kernel, subroutine
+from latalign.compiled import inlined, kernel, subroutine
 from latalign.compiled.prefetch import prefetch
 from latalign.hashing import find
 from latalign.reading import layouts as r
 from latalign.reading import pieces as p
 from latalign.reading.pieces import absorb
-from latalign.reading.spans import join_spans
-from latalign.reading.terms import LONGEST_PHRASE, PHRASE_FACTOR, PHRASE_MASK, Tables, load_terms
+from latalign.reading.spans import join_values, mark_letters
+from latalign.reading.stretches import Stretches
+from latalign.reading.terms import LONGEST_PHRASE, PHRASE_FACTOR, PHRASE_MASK, Phrases, load_terms
 from latalign.reading.values import identify_values
 from latalign.reading.variants import is_free, next_variant, unite_variants
 from latalign.text.scanner import SPAN, Scan
@@ -35,9 +35,9 @@ class Joined(NamedTuple):
 class _Known(NamedTuple):
     pieces: Array
     stand_ins: Array
-    tables: Tables
+    phrases: Phrases
     breaks: Array
-    values: bool
+    stretches: Stretches
     variants: bool
 
 
@@ -48,14 +48,14 @@ def read_closely(
     pieces: Array,
     stand_ins: Array,
     breaks: Array,
-    without: Collection[str],
+    stretches: Stretches,
+    variants: bool,
 ) -> Joined:
     """`pieces` has a row for each word of the lexicon, and `stand_ins` the rows of `STAND_INS`.
 
     `breaks` is empty, or says of each token whether no span may run on into it.
     """
-    wanted = "values" not in without, "variants" not in without
-    known = _Known(pieces, stand_ins, load_terms().tables, breaks, *wanted)
+    known = _Known(pieces, stand_ins, load_terms().phrases, breaks, stretches, variants)
     longest = int(np.diff(tokens.first)[sides].sum(axis=1).max(initial=0))
     scratch = np.zeros(2 * longest + 3 * p.MARGIN, p.PIECE)
     # The first stays blank, and others are blanked by copying it.
@@ -86,8 +86,8 @@ def _without(rows: Array, start: int, count: int) -> Array:
 
 @subroutine
 def _load(w: Array, start: int, tokens: Scan, ids: Array, text: int, known: _Known) -> int:
-    """Lay out a text's pieces from `start` on, a set phrase as one, and return their end."""
-    stop, offset = start, -1
+    """Lay out a text's pieces from `start` on, a value or a set phrase as one. Return their end."""
+    stop, offset, seen = start, -1, 0
     for token in range(tokens.first[text], tokens.first[text + 1]):
         if len(known.breaks) and known.breaks[token]:
             w[stop] = w[0]
@@ -96,45 +96,67 @@ def _load(w: Array, start: int, tokens: Scan, ids: Array, text: int, known: _Kno
         piece, span = w[stop], tokens.spans[token]
         piece.word, piece.last = ids[token], token
         piece.uses |= p.GLUED * (span.start == offset)
-        stop, offset = stop + 1, span.end
-    for k in range(stop, stop + p.MARGIN):
+        stop, offset, seen = stop + 1, span.end, seen | piece.uses
+    _blank(w, stop, stop + p.MARGIN)
+    for k in range(start, stop * (seen & (p.ENGLISH | p.FOREIGN) == p.ENGLISH | p.FOREIGN)):
+        if w[k].uses & p.FOREIGN and w[k].uses & p.NEGATES:
+            w[k].notes |= r.NEGATION
+    has_values, end = len(known.stretches.numbers) > 0, stop
+    if has_values and seen & (p.ANCHOR | p.UNIT):
+        end = join_values(w, start, end, tokens.spans, known.stretches)
+        _blank(w, end, stop)
+    if seen & p.STARTS_PHRASE:
+        end = _join_phrases(w, start, end, known)
+        _blank(w, end, stop)
+    if has_values and seen & p.LETTER:
+        mark_letters(w, start, end, known.stretches.values)
+    return end
+
+
+@inlined
+def _blank(w: Array, start: int, end: int) -> None:
+    for k in range(start, end):
         w[k] = w[0]
+
+
+@subroutine
+def _join_phrases(w: Array, start: int, stop: int, known: _Known) -> int:
     k = end = start
     while k < stop:
-        length, stand_in, key = 1, -1, 0
+        length, best, key = 1, -1, 0
         for more in range(LONGEST_PHRASE * (w[k].uses & p.STARTS_PHRASE != 0)):
             key = (key * PHRASE_FACTOR + w[k + more].plain) & PHRASE_MASK
-            found = find(known.tables.phrase_keys, key)
-            if found >= 0:
-                phrase = known.tables.phrases[found]
+            found = find(known.phrases.keys, key)
+            if found >= 0 and w[k + more].dimension == 0:
+                phrase = known.phrases.rows[found]
                 fits = phrase.before == 0 or w[end - 1].uses & phrase.before != 0
                 if fits and (phrase.after == 0 or w[k + more + 1].uses & phrase.after):
-                    length, stand_in = more + 1, known.stand_ins[phrase.stand_in]
+                    length, best = more + 1, found
         piece = w[k]
-        if stand_in >= 0:
+        if best >= 0:
             absorb(piece, w, k + 1, k + length)
             written = piece.letters, piece.shift, piece.length, piece.last, piece.uses & p.GLUED
+            stand_in = known.stand_ins[known.phrases.rows[best].stand_in]
             w[k] = known.pieces[stand_in]
             piece.letters, piece.shift, piece.length, piece.last, glued = written
-            piece.word, piece.uses = stand_in, piece.uses | glued | p.JOINED
-            piece.spelling[0] = 0
+            piece.uses |= glued | p.JOINED | known.phrases.rows[best].uses
+            piece.word, piece.spelling[0] = stand_in, 0
         if end < k:
             w[end] = piece
         k, end = k + length, end + 1
-    for k in range(end, stop):
-        w[k] = w[0]
     return end
 
 
 @subroutine
-def _compare(w: Array, middle: int, end: int, places: Array, variants: bool) -> None:
+def _compare(w: Array, middle: int, end: int, places: Array, known: _Known) -> None:
     """The first text's pieces lie before `middle`, and the second's after it."""
     count = in_a = 0
     for k in range(p.MARGIN, end):
-        if w[k].word >= 0 and w[k].dimension:
+        if w[k].dimension:
             places[count] = k
             count, in_a = count + 1, in_a + (k < middle)
-    identify_values(w, places[:count], in_a)
+    if count:
+        identify_values(w, places[:count], in_a, known.stretches.values)
     for i in range(p.MARGIN, middle):
         x = w[i]
         if x.dimension == 0 and x.word >= 0:
@@ -142,13 +164,11 @@ def _compare(w: Array, middle: int, end: int, places: Array, variants: bool) -> 
             for j in range(middle + p.MARGIN, end):
                 y = w[j]
                 if y.plain == plain and y.dimension == 0 and y.word >= 0:
-                    either = x.uses | y.uses
-                    same = x.word == y.word or (x.letters == y.letters and not either & p.DRESSED)
-                    same |= either & p.JOINED != 0
+                    same = x.form == y.form or (x.uses | y.uses) & p.JOINED != 0
                     x.notes |= r.MATCHED * same
                     y.notes |= r.MATCHED * same
     count = in_a = 0
-    for k in range(p.MARGIN, end * variants):
+    for k in range(p.MARGIN, end * known.variants):
         places[count] = k
         count += is_free(w[k]) & (w[k].uses & p.ALPHANUMERIC != 0)
         in_a = count if k < middle else in_a
@@ -188,10 +208,7 @@ def _read(
         middle = _load(w, p.MARGIN, tokens, ids, sides[pair, 0], known)
         end = _load(w, middle + p.MARGIN, tokens, ids, sides[pair, 1], known)
         bounds = 0, middle, end
-        for side in range(2):
-            start = bounds[side] + p.MARGIN
-            join_spans(w, start, bounds[side + 1], known.tables.units, known.values)
-        _compare(w, middle, end, places, known.variants)
+        _compare(w, middle, end, places, known)
         for side in range(2):
             text, start = sides[pair, side], bounds[side] + p.MARGIN
             at = first[text] if pair == 0 else out.tokens.first[text]

@@ -18,7 +18,10 @@ FUNCTION = STOP | PUNCTUATION
 ARTICLE, BE, PREPOSITION, CLAUSE, MUTUAL, BREAK, PROPER, TRAILING = (
     1 << bit for bit in range(11, 19)
 )
-# What it finds out about a token in its pair. A matched token is in the other text too.
+# What it finds out about a token in its pair. A matched token is in the other text too. A value is
+# borne out if one of the other text implies it, as 48,812 does "nearly 49,000", and reversed if
+# that has the opposite bound.
+BORNE_OUT, REVERSED = 1 << 19, 1 << 30
 VALUE, DATED, CODED, MATCHED, CONVERTED, MISSPELT, RESPELT, SHORTENED, UNSURE, AFFIXED = (
     1 << bit for bit in range(20, 30)
 )
@@ -96,7 +99,7 @@ NOTE = np.dtype(
         ("flags", np.int32),
         ("identity", np.int16),  # shared by the pair's equal values
         ("kin", np.uint8),  # shared by values that may be equal, and by words opposed by an affix
-        ("dimension", np.uint8),  # one of `units`, or 0 if it has no value
+        ("dimension", np.uint8),  # one of `text.values.value`, or 0 if it has no value
     ]
 )
 """What close reading found out about a token."""

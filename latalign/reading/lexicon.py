@@ -14,6 +14,7 @@ from latalign.hashing import Strings, add_all, empty_table, find_all, key_table,
 from latalign.reading import layouts as r
 from latalign.reading.pieces import PIECE
 from latalign.reading.resources import Resources
+from latalign.reading.stretches import KnownValues
 from latalign.reading.terms import STAND_INS
 from latalign.reading.vocabulary import Vocabulary
 from latalign.reading.word_facts import WordFacts, describe_words
@@ -42,6 +43,7 @@ class Lexicon:
         self._concept_count = 0
         self._lock = threading.Lock()
         self._process = os.getpid()
+        self.values = KnownValues()
         self.stand_ins = np.zeros(0, np.int32)
         """The rows of the words that close reading puts in the place of phrases."""
         if resources.close_reading:

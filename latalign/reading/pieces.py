@@ -7,21 +7,18 @@ from latalign.compiled import subroutine
 
 # What a piece can be used for: bits of `uses`.
 WORD, DIGITS, STOP, CAPITAL, CAPITALS, REAL, INFINITIVE, NEGATES = (1 << bit for bit in range(8))
-NUMERAL, WHOLE, SMALL, MAGNITUDE, SHORT_MAGNITUDE, FRACTION, ORDINAL, ORDINAL_ENDING = (
-    1 << bit for bit in range(8, 16)
-)
-UNIT, CURRENCY, COUNTABLE, POWER, PER, MINUS, RANGE, ARTICLE = (1 << bit for bit in range(16, 24))
-MONTH, CLOCK, TRIPLE, MERIDIEM, PAST, TO, ISO_HOUR, COLON = (1 << bit for bit in range(24, 32))
-HYPHEN, DOT, SLASH, COMMA, AND, OF, THE, LETTER = (1 << bit for bit in range(32, 40))
-DOUBTFUL, LABEL, VERSION, STARTS_PHRASE, GLUED, LONG, JOINED = (1 << bit for bit in range(40, 47))
-"""A doubtful word is usually something else: "in", "may", "a". Glued means no space before it."""
-BRACKET, DRESSED, GERUND, UNSPACED = (1 << bit for bit in range(47, 51))
+HYPHEN, DOT, SLASH, PAUSE, AND, THE, ARTICLE, PER = (1 << bit for bit in range(8, 16))
+LETTER, LONG, GERUND, VERB, LABEL, CROSS, DOUBTFUL, GLUED = (1 << bit for bit in range(16, 24))
+"""A doubtful letter is usually a word: "a", "I". Glued means no space before it."""
+ANCHOR, OPENS, CLOSES, INSIDE, UNIT, COUNTABLE = (1 << bit for bit in range(24, 30))
+"""Its possible places in a value, which is looked for only around an anchor."""
+UPPER_HINT, LOWER_HINT, STARTS_PHRASE, CONTRAST, PREFERENCE = (1 << bit for bit in range(30, 35))
+JOINED, VALUED, DRESSED, UNSPACED, ENGLISH, FOREIGN = (1 << bit for bit in range(35, 41))
 """A dressed word has accents or dots that its plain spelling lacks. An unspaced one is of a script
 such as Chinese, in which being glued means nothing."""
 
 ALPHANUMERIC = WORD | DIGITS
 JOINER = HYPHEN | DOT | SLASH
-COUNT = NUMERAL | SMALL | MAGNITUDE
 
 LONGEST_SPELLING = 24
 MARGIN = 8
@@ -30,25 +27,20 @@ MARGIN = 8
 PIECE = np.dtype(
     [
         ("uses", np.int64),
+        ("form", np.int64),  # its key; of a value, that of any token which holds more than it
         ("plain", np.int64),  # a key of its form without accents, in American spelling
         ("letters", np.uint64),  # as in a token, but hyphens, dots and slashes have none
         ("shift", np.uint64),
+        ("value", np.float64),
         ("length", np.int32),  # how many letters
         ("importance", np.float32),
-        ("number", np.float64),  # what it contributes to a number, a date or a time
         ("word", np.int32),  # the row of the lexicon that stands for it; -1 once it is absorbed
         ("last", np.int32),  # its last token
         ("notes", np.int32),  # flags for its token
+        ("row", np.int32),  # of the values, if `dimension` is not 0
         ("identity", np.int16),
         ("kin", np.int16),
-        # Its value, if `dimension` is not 0. Some can be read in another way too.
         ("dimension", np.int16),
-        ("other_dimension", np.int16),
-        ("system", np.int16),  # conversions between systems of units are rounded
-        ("unit", np.int16),  # its row of the units, if it can be one
-        ("value", np.float64),
-        ("other", np.float64),
-        ("written", np.float64),  # the number before its unit was applied
         ("spelling", np.uint8, (LONGEST_SPELLING,)),  # without accents; empty unless it is Latin
     ],
     align=True,

@@ -25,6 +25,7 @@ from latalign.reading.lexicon import Lexicon
 from latalign.reading.questions import QuestionLens
 from latalign.reading.record_spelling import field_at
 from latalign.reading.resources import Resources
+from latalign.reading.stretches import NO_STRETCHES
 from latalign.reading.terms import STAND_INS
 from latalign.reading.vocabulary import Vocabulary
 from latalign.reading.word_facts import WordFacts
@@ -76,7 +77,19 @@ class Reader:
         notes, english = NO_NOTES, NO_RELATIONS
         if self.resources.close_reading:
             without, breaks = self.resources.without, _field_starts(pairs, tokens)
-            joined = read_closely(tokens, ids, sides, pieces, lexicon.stand_ins, breaks, without)
+            values = NO_STRETCHES
+            if "values" not in without:
+                values = lexicon.values.read(texts, packed, tokens, ids, pieces, breaks)
+            joined = read_closely(
+                tokens,
+                ids,
+                sides,
+                pieces,
+                lexicon.stand_ins,
+                breaks,
+                values,
+                "variants" not in without,
+            )
             opposites, covers = _regrouped(joined, opposites, covers)
             tokens, ids, notes = joined.tokens, joined.ids, joined.notes
             english = english if "wordnet" in without else load_english().relations

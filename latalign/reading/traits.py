@@ -9,10 +9,9 @@ import numpy as np
 from latalign.arrays import Array, Record
 from latalign.compiled import inlined, kernel
 from latalign.embeddings import english as e
-from latalign.hashing import Strings, pack, span_key, string_keys
+from latalign.hashing import Strings, pack, span_key
 from latalign.reading import layouts as r
 from latalign.reading import pieces as p
-from latalign.reading import units as u
 from latalign.reading.signatures import polynomial
 from latalign.reading.terms import load_terms
 from latalign.text.characters import is_unspaced
@@ -24,10 +23,6 @@ _STROKED = str.maketrans(
 )
 _ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _INITIALS = re.compile(r"(?:[a-z]\.)+[a-z]")
-_CLOCK = re.compile(r"([01]?\d|2[0-4]):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?")
-_TRIPLE = re.compile(r"(\d{1,4})([/.])(\d\d?)\2(\d{1,4})")
-_FRACTION = re.compile(r"(\d{1,3})/([1-9]\d{0,3})")
-_GROUPED = re.compile(r"\d{1,3}(\.\d{3})+,\d+|\d{1,3}(\.\d{3}){2,}|\d\d?(,\d\d)+,\d{3}")
 _LONGEST_ACRONYM = 3
 _I, _N, _G = map(ord, "ing")
 _PARTS_OF_SPEECH = np.array([0, r.NOUN, r.VERB, 0, r.MODIFIER])
@@ -39,7 +34,7 @@ class _Words(NamedTuple):
     uses: Array
     """What their characters alone make them."""
     capitals: Array
-    grammar: Array
+    terms: Array
     facts: Array
     pieces: Array
 
@@ -47,17 +42,12 @@ class _Words(NamedTuple):
 def describe_closely(tokens: Spellings, words: Array) -> Array:
     """The piece of each word. `words` gain their lemmas, scales and further flags."""
     terms, forms, odd = load_terms(), tokens.forms, tokens.odd
-    as_written = terms.rows[string_keys(tokens.written)]
-    rows = np.where(as_written, as_written, terms.rows[words["key"]])
-    pieces, spellings, uses = terms.pieces.take(rows), list(forms), np.full(len(forms), p.WORD)
-    flags, values = words["flags"][odd].tolist(), words["value"][odd].tolist()
-    for k, own_flags, value in zip(odd, flags, values, strict=True):
+    facts, pieces = terms.facts.take(terms.rows[words["key"]]), np.zeros(len(forms), p.PIECE)
+    spellings, uses = list(forms), np.full(len(forms), p.WORD)
+    for k, flags in zip(odd, words["flags"][odd].tolist(), strict=True):
         plain = spellings[k] = _plain_spelling(forms[k])
-        dressed = p.DRESSED * (plain != forms[k])
-        uses[k] = dressed | _read_characters(forms[k], plain, own_flags, value, pieces[k])
-    described = _Words(
-        pack(spellings), uses, tokens.capitals, terms.grammar.take(rows), words, pieces
-    )
+        uses[k] = p.DRESSED * (plain != forms[k]) | _uses_by_characters(plain, flags)
+    described = _Words(pack(spellings), uses, tokens.capitals, facts, words, pieces)
     _describe(described, e.load_english())
     return pieces
 
@@ -66,15 +56,15 @@ def describe_closely(tokens: Spellings, words: Array) -> Array:
 def _describe(words: _Words, english: e.English) -> None:
     chars, bounds = words.spellings
     for k in range(len(words.facts)):
-        word, piece, grammar = words.facts[k], words.pieces[k], words.grammar[k]
+        word, piece, term = words.facts[k], words.pieces[k], words.terms[k]
         spelling, key = chars[bounds[k] : bounds[k + 1]], span_key(chars, bounds[k], bounds[k + 1])
         word.lemma, known = e.look_up(english, key)
         word.partner_signs = english.partner_signs[word.lemma]
-        word.scales, word.levels = grammar.scales, grammar.levels
-        word.flags |= grammar.flags
+        word.scales, word.levels = term.scales, term.levels
+        word.flags |= term.flags
         piece.plain = e.american(english, key if words.uses[k] & p.ALPHANUMERIC else word.key)
-        piece.importance = word.importance
-        piece.uses |= words.uses[k] | p.CAPITALS * words.capitals[k]
+        piece.form, piece.importance = word.key, word.importance
+        piece.uses = term.uses | words.uses[k] | p.CAPITALS * words.capitals[k]
         _spell(piece, spelling)
         _add_uses(piece, word.flags, known, words.uses[k] & ~p.DRESSED == p.WORD)
         if not word.flags & r.FUNCTION:
@@ -98,6 +88,7 @@ def _add_uses(piece: Record, flags: int, known: int, is_word: bool) -> None:
         | p.NEGATES * (flags & r.NEGATION != 0)
         | p.CAPITAL * (flags & r.CAPITALISED != 0)
         | p.REAL * (known & e.REAL != 0)
+        | p.VERB * (known & e.VERB != 0)
         | p.INFINITIVE * (known & e.INFINITIVE != 0)
         | p.LETTER * (is_word & (piece.length == 1) & (piece.spelling[0] != 0))
         | p.LONG * (is_word & (piece.length > 2))
@@ -127,35 +118,10 @@ def _plain_spelling(form: str) -> str:
     return form.replace(".", "") if _INITIALS.fullmatch(form) else form
 
 
-def _read_characters(form: str, plain: str, flags: int, value: float, piece: Record) -> int:
-    """The uses of a token that is more than plain letters. Its number goes into `piece`."""
+def _uses_by_characters(plain: str, flags: int) -> int:
+    """Of a token that is more than plain letters."""
     if flags & r.PUNCTUATION:
-        return 0
-    if not any(map(str.isdecimal, plain)):
-        return p.WORD | p.UNSPACED * any(map(is_unspaced, plain[:1]))
-    if value == value:
-        piece["number"] = value
-        return p.DIGITS | p.NUMERAL | p.WHOLE * plain.isdecimal()
-    if clock := _CLOCK.fullmatch(plain):
-        piece["number"] = int(clock[1]) * 60 + int(clock[2]) + int(clock[3] or 0) / 60
-        return p.DIGITS | p.CLOCK
-    # With dots and no year it is a version.
-    if (parts := _TRIPLE.fullmatch(plain)) and (parts[2] == "/" or len(plain) > 7):
-        first, year = int(parts[1]), int(parts[4])
-        if parts[2] == "/" or max(first, year) > 1000:
-            piece["number"], piece["value"], piece["other"] = first, int(parts[3]), year
-            return p.DIGITS | p.TRIPLE
-    if parts := _FRACTION.fullmatch(plain):
-        above, below = int(parts[1]), int(parts[2])
-        if below < 1900 or above > 12:
-            piece["number"] = above / below
-            return p.DIGITS | p.NUMERAL | p.FRACTION
-        piece["dimension"], piece["value"] = u.DATE, below * 10_000 + above * 100
-    elif _GROUPED.fullmatch(plain) and len(plain) < 20:
-        decimal = plain.replace(".", "").replace(",", "." if "." in plain else "")
-        piece["number"] = float(decimal)
-        return p.DIGITS | p.NUMERAL
-    elif len(form) == 3 and form[0] == "t" and form[1:].isdecimal():
-        piece["number"] = int(form[1:])
-        return p.DIGITS | p.ISO_HOUR
-    return p.DIGITS
+        return p.INSIDE | p.OPENS | p.CLOSES
+    if any(map(str.isdecimal, plain)):
+        return p.DIGITS | p.ANCHOR | p.INSIDE | p.OPENS | p.CLOSES
+    return p.WORD | p.UNSPACED * any(map(is_unspaced, plain[:1]))

@@ -3,33 +3,30 @@
 Both then become one word, so that every feature sees them as the same.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from latalign.arrays import Array, Record
 from latalign.compiled import inlined, subroutine
+from latalign.english.grammar import NEGATING_AFFIXES, OPPOSED_AFFIXES
 from latalign.reading import layouts as r
 from latalign.reading import pieces as p
-from latalign.reading import units as u
 from latalign.reading.pieces import absorb
+from latalign.text.values import value as v
 
 _MOST_JOINED = 12
-_SHORTEST_PHONE_NUMBER = 5
+_SHORTEST_PHONE_NUMBER = 7
 _LONGEST_ABBREVIATION = 6
 _A, _E, _S, _X, _ZERO = map(ord, "aesx0")
 
 
-def _spelled(listed: str) -> Array:
-    return np.array([int.from_bytes(letters.encode(), "big") for letters in listed.split()])
+def _spelled(affixes: Iterable[str]) -> Array:
+    return np.array([int.from_bytes(letters.encode(), "big") for letters in affixes])
 
 
-_NEGATING = _spelled("un non anti less free in im il ir dis de a")
-_SHORTEST_NEGATED = np.array([3, 3, 4, 4, 4, 5, 5, 5, 5, 5, 6, 7])
-"""The more words begin so by chance, the longer the rest must be: "import" denies no port."""
-# Each beginning or ending stands before its opposite.
-_OPPOSED = _spelled(
-    """up down over under in out on off in ex im ex in de en de en dis pre post hyper hypo
-    micro macro inter intra min max ful less"""
-)
+_NEGATING, _OPPOSED = _spelled(NEGATING_AFFIXES), _spelled(OPPOSED_AFFIXES.split())
+_SHORTEST_NEGATED = np.array([*NEGATING_AFFIXES.values()])
 
 
 @subroutine
@@ -60,7 +57,7 @@ def _join_same_letters(w: Array, i: int, j: int) -> bool:
     if lead != 0 or letters_a != letters_b or end_a - i + end_b - j == 2:
         return False
     # "10-20 mg" is not "1020 mg".
-    if x.dimension != u.CODE and y.dimension != u.CODE and x.dimension | y.dimension > u.PLAIN:
+    if x.dimension != v.CODE and y.dimension != v.CODE and x.dimension | y.dimension > v.PLAIN:
         return False
     if not seen & p.WORD and length < _SHORTEST_PHONE_NUMBER:
         return False
@@ -71,7 +68,7 @@ def _join_same_letters(w: Array, i: int, j: int) -> bool:
     absorb(x, w, i + 1, end_a)
     absorb(y, w, j + 1, end_b)
     if seen & p.DIGITS:
-        whole.dimension, whole.identity = u.CODE, -i
+        whole.dimension, whole.identity = v.CODE, -i
         whole.notes |= r.VALUE | r.CODED
     _unite(parts, whole, r.RESPELT)
     return True
@@ -160,7 +157,7 @@ def _expansion_end(x: Record, w: Array, j: int) -> int:
         y, letter = w[end], x.spelling[found]
         spelled = letter == y.spelling[0] and y.uses & p.WORD != 0
         spelled |= letter == _X and y.spelling[0] == _E and y.spelling[1] == _X
-        spelled |= y.dimension == u.PLAIN and int(letter) - _ZERO == y.value < 10
+        spelled |= y.dimension == v.PLAIN and int(letter) - _ZERO == y.value < 10
         if y.word >= 0 and spelled and (y.uses & p.STOP or not y.notes & r.MATCHED):
             found, words = found + 1, words + (y.uses & p.STOP == 0)
             if words > 1 and found >= x.length - plural:
@@ -263,7 +260,9 @@ def next_variant(w: Array, i: int, rivals: Array, start: int) -> int:
     x = w[i]
     first, second, ending = x.spelling[0], x.spelling[1], _ending(x)
     # A letter may be a name, and the x or digit of an acronym is no initial of its word.
-    unusual = (x.uses & p.LETTER != 0) | (first == _X) | (_ZERO <= first <= _ZERO + 9)
+    unusual = (
+        (x.uses & (p.LETTER | p.CONTRAST) != 0) | (first == _X) | (_ZERO <= first <= _ZERO + 9)
+    )
     for k in range(start, len(rivals) * is_free(x)):
         y = w[rivals[k]]
         begins = (first == y.spelling[0]) | (first == y.spelling[1]) & (second == y.spelling[0])
@@ -279,6 +278,9 @@ def unite_variants(w: Array, i: int, j: int) -> None:
     if x.plain == y.plain and not (x.uses | y.uses) & p.JOINED and x.dimension + y.dimension == 0:
         _unite(x, y, r.RESPELT)
         return
+    # "Rice rather than pasta" is "rice over pasta".
+    if x.uses & p.CONTRAST and y.uses & p.PREFERENCE and w[i + 1].plain == w[j + 1].plain:
+        _unite(y, x, 0)
     if x.spelling[0] == 0 or y.spelling[0] == 0:
         return
     if i < j and x.spelling[0] == y.spelling[0] and _join_same_letters(w, i, j):
@@ -290,11 +292,11 @@ def unite_variants(w: Array, i: int, j: int) -> None:
         beside = w[i - 1].plain == w[j - 1].plain and w[i - 1].uses & (p.WORD | p.STOP) == p.WORD
         if beside and x.letters == y.letters:
             _unite(x, y, 0)
-        elif beside and y.dimension and not y.uses & (p.DIGITS | p.SMALL | p.JOINED | p.LONG):
-            x.dimension, x.identity = u.CODE, -i
+        elif beside and y.dimension and not y.uses & (p.DIGITS | p.JOINED | p.LONG):
+            x.dimension, x.identity = v.CODE, -i
             x.notes |= r.VALUE | r.CODED
         return
-    acronym = x.uses & p.CAPITALS and x.dimension <= u.CODE
+    acronym = x.uses & p.CAPITALS and x.dimension <= v.CODE
     if 1 < x.length <= _LONGEST_ABBREVIATION and (acronym or not x.uses & (p.REAL | p.DIGITS)):
         end = _expansion_end(x, w, j)
         if end > j:

@@ -62,7 +62,7 @@ def describe_words(
     forms, capitalised = spellings.forms, spellings.capitalised
     words = np.zeros(len(forms), r.TOKEN)
     sign_spellings(spellings.packed_forms, words)
-    words["stem"] = string_keys(Stemmer.Stemmer("english", 0).stemWords(forms))
+    words["stem"] = string_keys(Stemmer.Stemmer(english.STEMMER, 0).stemWords(forms))
     _classify(words, spellings)
     words["flags"] |= capitalised * r.CAPITALISED
 
@@ -100,6 +100,8 @@ def _classify(words: Array, spellings: Spellings) -> None:
             flags[k], values[k] = r.NUMBER, value
         elif not any(char.isalnum() or char >= "\U0001f000" for char in forms[k]):
             flags[k] = r.PUNCTUATION
+    for k in np.flatnonzero((flags & r.NEGATION != 0) & spellings.capitalised).tolist():
+        flags[k] *= forms[k] not in english.NAMES_TOO
     words["flags"], words["value"] = flags, values
 
 

@@ -1,0 +1,1 @@
+"""Reading numbers, amounts, dates, times and codes from the characters as written."""
