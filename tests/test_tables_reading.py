@@ -191,6 +191,13 @@ def test_a_row_unlike_those_under_it_is_the_header(save, text):
     assert (",".join(table.columns), table.size) == (text.split("\n")[0], 2)
 
 
+@pytest.mark.parametrize("size", [2, 3, 4, 6])
+def test_ids_that_read_like_twin_names_stay_data(save, size):
+    rows = [[f"A{n}", f"B{n}"] for n in range(size)]
+    for header in [], [("ours", "theirs")]:
+        assert list(read_table(save(delimited([*header, *rows]))).rows()) == rows
+
+
 def test_a_year_can_name_a_column(save):
     assert read_table(save(delimited([("text_a", "text_b", 2024), *ROWS]))).size == len(ROWS)
 

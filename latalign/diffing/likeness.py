@@ -43,8 +43,9 @@ class Likeness:
         found = [np.zeros(0)]
         for at in range(0, len(ours), _PAIRS_AT_ONCE):
             a, b = (self._sums(runs[at : at + _PAIRS_AT_ONCE]) for runs in (ours, theirs))
-            stems, vectors = _cosines(a @ self._bags, b @ self._bags), _cosines(
-                a @ self._vectors, b @ self._vectors
+            stems, vectors = (
+                _cosines(a @ self._bags, b @ self._bags),
+                _cosines(a @ self._vectors, b @ self._vectors),
             )
             found.append(_STEMS_SHARE * stems + (1 - _STEMS_SHARE) * vectors.clip(0))
         return np.concatenate(found)
@@ -61,7 +62,9 @@ class Likeness:
         twos = (stems[:-1] + 1 << 32 | stems[1:])[owners[:-1] == owners[1:]]
         terms, owners = np.r_[stems, twos], np.r_[owners, owners[1:][owners[:-1] == owners[1:]]]
         is_new = owners >= count
-        order = np.lexsort((np.where(is_new, (owners - count) / (total - count), owners / count), terms))
+        order = np.lexsort(
+            (np.where(is_new, (owners - count) / (total - count), owners / count), terms)
+        )
         owners, is_new = owners[order], is_new[order]
         _, terms, uses = np.unique(terms[order], return_inverse=True, return_counts=True)
         olds, news = np.flatnonzero(~is_new), np.flatnonzero(is_new)
@@ -70,7 +73,9 @@ class Likeness:
         near = news[(np.searchsorted(news, olds)[:, None] + [-2, -1, 0, 1]).clip(0, len(news) - 1)]
         rows, columns = np.nonzero(terms[near] == terms[olds, None])
         olds, news = olds[rows], near[rows, columns]
-        votes = sparse.coo_array((1 / uses[terms[olds]], (owners[olds], owners[news])), (total, total))
+        votes = sparse.coo_array(
+            (1 / uses[terms[olds]], (owners[olds], owners[news])), (total, total)
+        )
         votes = votes.tocsr().tocoo()
         order = np.lexsort((-votes.data, votes.row))
         ranks = np.arange(len(order)) - np.searchsorted(votes.row, votes.row)

@@ -9,7 +9,10 @@ from latalign.documents.document import Sentence
 from latalign.english.revisions import PARTS_OF_DOCUMENTS
 
 _PLAIN = str.maketrans(
-    dict.fromkeys("‘’‚`", "'") | dict.fromkeys("“”„«»", '"') | dict.fromkeys("‐‑‒–—−", "-") | {"…": "..."}
+    dict.fromkeys("‘’‚`", "'")
+    | dict.fromkeys("“”„«»", '"')
+    | dict.fromkeys("‐‑‒–—−", "-")
+    | {"…": "..."}
 )
 _TYPOGRAPHY = re.compile(
     r"""
@@ -32,7 +35,9 @@ def wording(text: str) -> str:
     return _TYPOGRAPHY.sub("", unicodedata.normalize("NFC", text).translate(_PLAIN))
 
 
-def is_reformatted(old: Sequence[Sentence], new: Sequence[Sentence], numbers: Mapping[str, str]) -> bool:
+def is_reformatted(
+    old: Sequence[Sentence], new: Sequence[Sentence], numbers: Mapping[str, str]
+) -> bool:
     """Whether only formatting differs, and the `numbers` of the clauses that are referred to."""
     a, b = (" ".join(wording(sentence.text) for sentence in run) for run in (old, new))
     # Elsewhere a capital may mark a defined term, or tell MW from mW.

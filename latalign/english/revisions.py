@@ -2,4 +2,6 @@
 
 from latalign.english.layout import word_set
 
-PARTS_OF_DOCUMENTS = word_set("section subsection clause paragraph article step rule item part chapter")
+PARTS_OF_DOCUMENTS = word_set(
+    "section subsection clause paragraph article step rule item part chapter"
+)

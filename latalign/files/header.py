@@ -26,13 +26,7 @@ def find_header(
     rows = [[text_of(cell)[:200].lstrip("\ufeff").strip() for cell in row] for _, row in top]
     filled = [sum(map(bool, row)) for row in rows]
     starts = range(min(len(rows), MAX_TITLE_ROWS + 1))
-    named = {
-        k: usual_names(rows[k], expected)
-        for k in starts
-        if k <= _MAX_WIDE_TITLE_ROWS or filled[k] > max(filled[:k])
-        if k == 0 or all(number_of(cell) is None for cell in rows[k])
-        if _like_their_columns(rows[k], rows[k + 1 :]) < 2
-    }
+    named = {k: usual_names(rows[k], expected) for k in starts if _may_head(rows, filled, k)}
     if max(named.values(), default=0) > 1:
         return max(named, key=named.__getitem__)
     usual = statistics.mode(filled[::-1])
@@ -51,6 +45,17 @@ def usual_names(row: Row, expected: Collection[str] = ()) -> int:
     given = {name.strip().casefold() for name in expected if not name.strip().isdigit()}
     cells = {cell.strip() for cell in row if isinstance(cell, str)}
     return sum(cell.casefold() in given or names.is_familiar(cell) for cell in cells)
+
+
+def _may_head(rows: list[list[str]], filled: list[int], index: int) -> bool:
+    """Whether the rows above could be titles, and this one is not data that reads like names."""
+    row = rows[index]
+    if index and any(number_of(cell) is not None for cell in row):
+        return False
+    if filled[index] > max(filled[:index], default=0):
+        # One name may also be a label, as "correct" is.
+        return _like_their_columns(row, rows) < 2
+    return index <= _MAX_WIDE_TITLE_ROWS and not _like_their_columns(row, rows)
 
 
 def _is_header(row: list[str], below: list[list[str]], expected: Collection[str]) -> bool | None:
@@ -84,9 +89,9 @@ def _is_header(row: list[str], below: list[list[str]], expected: Collection[str]
     return None if len(cells) > 1 else False
 
 
-def _like_their_columns(row: list[str], below: list[list[str]]) -> int:
-    """How many cells recur under them, but for their digits: as a label does, or an id."""
-    others = [other for other in below if other != row]
+def _like_their_columns(row: list[str], rows: list[list[str]]) -> int:
+    """How many cells recur in the other `rows`, but for their digits: as a label does, or an id."""
+    others = [other for other in rows if other != row]
     count = 0
     for index, cell in enumerate(row):
         own, *column = (re.sub(r"\d+", "0", text) for text in (cell, *_column(others, index)))
