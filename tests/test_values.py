@@ -108,7 +108,7 @@ def test_a_conversion_may_be_rounded_but_not_wrong():
     random, rounded, wrong = Random(2), [], []
     for _ in range(150):
         unit, other = random.choice(
-            (("mi", "km"), ("lb", "kg"), ("ft", "cm"), ("psi", "kPa"), ("acre", "hectare"))
+            (("mi", "km"), ("lb", "kg"), ("ft", "cm"), ("psi", "kPa"), ("gal", "L"))
         )
         number, digits = random.randint(60, 999), random.randint(0, 3)
         converted = round(PINT.Quantity(number, unit).to(other).m, digits)
