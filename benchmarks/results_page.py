@@ -28,7 +28,7 @@ def write(name: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> No
     table = "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
     print(table, flush=True)
     mark = f"<!-- {name} -->\n"
-    (page,) = (page for page in DOCS.glob("*.md") if mark in page.read_text(encoding="utf-8"))
+    (page,) = (page for page in DOCS.rglob("*.md") if mark in page.read_text(encoding="utf-8"))
     before, start, rest = page.read_text(encoding="utf-8").partition(mark)
     after = rest[rest.index("<!-- end -->") :]
     page.write_text(before + start + table + after, encoding="utf-8")

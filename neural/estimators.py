@@ -17,7 +17,7 @@ _PARAMETERS = f"""
         method: The encoder: "avg", "dan", "rnn", "cnn", "rnn-cnn" or "attn1511".
         vectors: A file of word vectors, by default the built-in ones.
         device: "auto", "cpu", "cuda" or "mps".
-        epochs, rate, dropout: With the other settings in docs/neural.md, each a keyword.\
+        epochs, rate, dropout: Or any keyword in docs/reference/neural.md.\
 {COMMON_PARAMETERS}"""
 
 

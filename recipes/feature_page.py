@@ -1,4 +1,4 @@
-"""Writes docs/features.md from the meanings that stand beside the features' definitions."""
+"""Writes docs/reference/features.md from the meanings beside the features' definitions."""
 
 from collections.abc import Iterable
 
@@ -24,7 +24,7 @@ _OPENING = """\
 What each name in `latalign weights` and `latalign align --full` means. A model has the features
 that its method and word resources allow, and `--without GROUP` leaves a group out.
 
-This page is written by `python -m recipes.feature_page > docs/features.md`.
+This page is written by `python -m recipes.feature_page > docs/reference/features.md`.
 """
 _UNALIGNED_NOTE = """\
 A symmetric model has each once, as `unaligned: NAME`. Any other has `unaligned in a: NAME` for the

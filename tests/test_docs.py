@@ -12,7 +12,7 @@ import latalign
 from latalign.cli.main import latalign as commands
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
@@ -70,6 +70,6 @@ def test_the_pictured_alignments_are_the_built_in_models():
     pictured = model.align("A man plays a guitar", "A person is playing an instrument")
     assert read(ROOT / "docs" / "alignment.svg").strip() == pictured.to_svg().strip()
     printed = model.align("The shop is open", "The store isn't open")
-    assert str(printed) in read(ROOT / "docs" / "explanations.md")
+    assert str(printed) in read(ROOT / "docs" / "compare.md")
     dose = model.align("Take 5 mg twice a day", "Take 5 g twice daily")
     assert str(dose).partition("\nBaseline")[0] in read(ROOT / "README.md")

@@ -116,6 +116,6 @@ def test_every_feature_and_group_has_a_meaning_of_one_sentence():
 
 
 def test_the_page_of_features_is_current():
-    page = Path(__file__).parents[1] / "docs" / "features.md"
-    advice = "run: python -m recipes.feature_page > docs/features.md"
+    page = Path(__file__).parents[1] / "docs" / "reference" / "features.md"
+    advice = "run: python -m recipes.feature_page > docs/reference/features.md"
     assert page.read_text(encoding="utf-8") == feature_page(), advice

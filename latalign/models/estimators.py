@@ -41,8 +41,8 @@ _PARAMETERS = f"""
         sim: What is known of words: any of "vectors", "ppdb", "wordnet" and "context", or "none".
         vectors, ppdb, wordnet, encoder: Where those resources are; naming one turns it on.
         sources: Up to four word similarities of your own: functions of two words, by name.
-        without: Groups of features to leave out, as listed in docs/features.md.
-        epochs, learning_rate, solver: With the other settings in docs/method.md, each a keyword.\
+        without: Groups of features to leave out, as listed in docs/reference/features.md.
+        epochs, learning_rate, solver: Or any keyword in docs/reference/method.md.\
 {COMMON_PARAMETERS}"""
 
 
