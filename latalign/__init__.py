@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from latalign.api.bench import bench
     from latalign.api.check import check
+    from latalign.api.diff import diff
     from latalign.api.match import match
     from latalign.errors import InputError, LatalignError
     from latalign.explanation.alignment import Alignment
@@ -30,6 +31,7 @@ __all__ = [
     "LatalignError",
     "bench",
     "check",
+    "diff",
     "load",
     "match",
 ]
@@ -40,6 +42,7 @@ _MODULES = {
     "LatalignError": "errors",
     "bench": "api.bench",
     "check": "api.check",
+    "diff": "api.diff",
     "match": "api.match",
 }
 

@@ -18,7 +18,7 @@ from latalign.errors import InputError, LatalignError, LatalignWarning
 
 COMMANDS = (
     *("train", "eval", "score", "align", "weights"),
-    *("match", "check", "bench", "data", "embed"),
+    *("match", "check", "diff", "bench", "data", "embed"),
 )
 
 
@@ -47,7 +47,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.simplefilter("default", LatalignWarning)
             warnings.showwarning = _show_warning
-            latalign.main(arguments, prog_name="latalign", standalone_mode=False)
+            code = latalign.main(arguments, prog_name="latalign", standalone_mode=False)
     except click.ClickException as error:
         error.show()
         return error.exit_code
@@ -57,7 +57,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
     except (LatalignError, OSError, MemoryError) as error:
         note(f"error: {str(error) or 'out of memory'}")
         return 2 if isinstance(error, InputError) else 1
-    return 0
+    return int(code or 0)
 
 
 def main() -> None:

@@ -79,7 +79,7 @@ class Likeness:
         votes = votes.tocsr().tocoo()
         order = np.lexsort((-votes.data, votes.row))
         ranks = np.arange(len(order)) - np.searchsorted(votes.row, votes.row)
-        return np.c_[votes.row[order], votes.col[order]][ranks < _MOST_PROPOSED].astype(int)
+        return np.asarray(np.c_[votes.row, votes.col][order][ranks < _MOST_PROPOSED], int)
 
     def _sums(self, runs: Array) -> sparse.csr_array:
         lengths = runs[:, 1] - runs[:, 0]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from difflib import SequenceMatcher
 
 from latalign.documents.document import Sentence
 from latalign.english.revisions import PARTS_OF_DOCUMENTS
@@ -23,6 +24,7 @@ _TYPOGRAPHY = re.compile(
     """,
     re.VERBOSE,
 )
+_TOKEN = re.compile(r"\w+(?:[.,'’]\w+)*|\S")
 _NUMBER = re.compile(r"\d+(?:\.\d+)*|\b[IVX]+\b")
 _REFERENCE = re.compile(
     rf"(?:\b(?i:{'|'.join(sorted(PARTS_OF_DOCUMENTS))})s? |§+ ?)(?:{_NUMBER.pattern})"
@@ -39,11 +41,25 @@ def is_reformatted(
     old: Sequence[Sentence], new: Sequence[Sentence], numbers: Mapping[str, str]
 ) -> bool:
     """Whether only formatting differs, and the `numbers` of the clauses that are referred to."""
+    if "code" in (old[0].kind, new[0].kind):
+        return " ".join(s.text for s in old) == " ".join(s.text for s in new)
     a, b = (" ".join(wording(sentence.text) for sentence in run) for run in (old, new))
     # Elsewhere a capital may mark a defined term, or tell MW from mW.
     if a.isupper() or b.isupper() or "heading" in (old[0].kind, new[0].kind):
         return b.lower() in (a.lower(), renumbered(a, numbers).lower())
     return a[:1].lower() == b[:1].lower() and b[1:] in (a[1:], renumbered(a, numbers)[1:])
+
+
+def edited_stretches(old: str, new: str) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+    """What a word-by-word comparison marks on each side."""
+    sides = [list(_TOKEN.finditer(text)) for text in (old, new)]
+    a, b = ([token[0] for token in side] for side in sides)
+    found: tuple[list[tuple[int, int]], list[tuple[int, int]]] = [], []
+    for step, *bounds in SequenceMatcher(None, a, b, autojunk=False).get_opcodes():
+        for tokens, stretches, (i, j) in zip(sides, found, (bounds[:2], bounds[2:]), strict=True):
+            if step != "equal" and i < j:
+                stretches.append((tokens[i].start(), tokens[j - 1].end()))
+    return found
 
 
 def new_numbers(pairs: Iterable[tuple[Sentence, Sentence]]) -> dict[str, str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from latalign.documents.document import Extracted, Kind
 from latalign.documents.excerpt import Excerpt
-from latalign.english.layout import word_set
+from latalign.english.words import word_set
 
 BLOCK_TAGS = word_set(
     "address article aside blockquote body caption center dd details div dl dt fieldset "

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from latalign.documents.blocks import BLOCK_TAGS, UNSEEN_TAGS, Block, Blocks
 from latalign.documents.excerpt import Excerpt
-from latalign.english.layout import word_set
+from latalign.english.words import word_set
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

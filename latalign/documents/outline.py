@@ -130,8 +130,8 @@ def _with_unmarked_structure(blocks: list[Block]) -> list[Block]:
         is_fragment = not ENDED.search(text) and text[-1] not in ":;,"
         is_numbered = block.kind == "item" and block.marker[:1].isdigit()
         if following and not block.cell and (block.kind == "prose" or is_numbered):
-            opens = following.kind != "prose" or ENDED.search(following.content.text)
-            opens = opens or following.content.text.endswith(":")
+            after = following.content.text
+            opens = following.kind != "prose" or ENDED.search(after) or after.endswith(":")
             in_list = is_numbered and (following.kind, following.depth) == ("item", block.depth)
             is_title = is_fragment and text[0].isupper() and ": " not in text
             stands_out = block.bold or (text.isupper() and len(text) > 3)

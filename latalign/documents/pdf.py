@@ -41,9 +41,9 @@ def read_pages(pages: list[list[Box]], extracted: Extracted, blocks: Blocks) -> 
                         for box in _in_columns(row, columns):
                             write(box, "td")
             continue
-        for above, box in pairwise([None, *(box for row in stretch for box in row)]):
-            assert box
-            if above and _flows_on(above, box):
+        boxes = [box for row in stretch for box in row]
+        for k, box in enumerate(boxes):
+            if k and _flows_on(boxes[k - 1], box):
                 blocks.write("\n")
             else:
                 blocks.end("p")
@@ -52,7 +52,7 @@ def read_pages(pages: list[list[Box]], extracted: Extracted, blocks: Blocks) -> 
 
 
 def _without_running_lines(pages: list[list[Box]], body: float) -> list[list[Box]]:
-    """The lines at either end of a page may be running ones, if a gap or small type sets them off."""
+    """The lines at a page's ends may be running ones, if a gap or small type sets them off."""
     outermost = []
     for page in pages:
         for lines in (sorted(page, key=lambda line: sign * line.top) for sign in (1, -1)):

@@ -100,10 +100,11 @@ def _lines(page: Any, number: int) -> list[Box]:
     for start, low, end, high in _drawings(page):
         level = abs((low + high) / 2 - middle) < height / 5
         if high - low < _THICKEST_STROKE and end - start > 1.5 * (high - low):
-            for k in np.flatnonzero(level & (start < centre) & (centre < end)):
+            for k in np.flatnonzero(level & (start < centre) & (centre < end)).tolist():
                 letters[k] = " " * letters[k].startswith(" ")
         elif end - start < _LARGEST_BULLET:
-            for k in np.flatnonzero(level & apart & (end < left) & (left < end + 2 * height))[:1]:
+            after = level & apart & (end < left) & (left < end + 2 * height)
+            for k in np.flatnonzero(after)[:1].tolist():
                 letters[k] = "• " + letters[k]
     font, matrix = ctypes.create_string_buffer(100), raw.FS_MATRIX()
 
@@ -116,7 +117,7 @@ def _lines(page: Any, number: int) -> list[Box]:
         text = "".join(letters[i:j]).strip().translate(_SPELLED)
         # Characters beyond the first 65,536 come in halves.
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        k = (i + j) // 2
+        k = int(i + j) // 2
         raw.FPDFText_GetMatrix(characters, indices[k], matrix)
         size = raw.FPDFText_GetFontSize(characters, indices[k]) * np.hypot(matrix.c, matrix.d)
         bold = is_bold(i) and is_bold(k) and is_bold(j - 1)
@@ -163,7 +164,7 @@ def _drawings(page: Any) -> list[Bounds]:
 
 
 def _without_false_gaps(pieces: list[Box]) -> list[Box]:
-    """A gap parts no columns if it follows a list marker, or if the line above or below spans it."""
+    """A gap parts no columns after a list marker, nor where the line above or below spans it."""
     lines: list[Box] = []
     for k, piece in enumerate(pieces):
         if lines and (last := lines[-1]).is_left_of(piece):

@@ -1,9 +1,6 @@
 """Words that show how English text is cut into lines, lists and sentences."""
 
-
-def word_set(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
-
+from latalign.english.words import word_set
 
 LINKING_WORDS = word_set(
     "a an the this these those his her its their our your my in on at of to by for from with into "

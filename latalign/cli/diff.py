@@ -1,0 +1,68 @@
+"""`latalign diff`: what changed in meaning between two versions of a document."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from latalign.cli.console import announce_compiling
+from latalign.cli.outputs import check_not_input
+from latalign.errors import InputError, WriteError
+from latalign.storage import check_writable
+
+_STYLES = {"": "text", ".txt": "text", ".json": "json", ".html": "html", ".htm": "html"}
+
+
+@click.command("diff")
+@click.argument("old")
+@click.argument("new")
+@click.option("-o", "--out", metavar="OUT", help="The file to write [stdout].")
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(("text", "json", "html")),
+    help="[by OUT's extension, or text]",
+)
+@click.option(
+    "--all", "show_all", is_flag=True, help="Show the rewordings too, doubtful ones first."
+)
+@click.option("--encoding", metavar="NAME", help="Of text files that are not Unicode.")
+def command(
+    old: str, new: str, out: str | None, style: str | None, show_all: bool, encoding: str | None
+) -> None:
+    """Tell what changed in meaning between two versions from what was only reworded.
+
+    OLD and NEW are text, Markdown, HTML, PDF, Word or JSON. The exit code is 0 if the meaning is
+    the same, 1 if it is not, and 2 for bad input.
+
+    \b
+        latalign diff signed.pdf returned.docx -o changes.html
+    """
+    from latalign.diffing.comparing import LIMIT, compare
+    from latalign.documents.reading import read_file
+    from latalign.files.output import write_text
+    from latalign.files.writing import strict_json
+    from latalign.reports.revision_text import format_revision
+
+    if old == new == "-":
+        raise click.UsageError("only one version can come from standard input")
+    check_not_input(out, old, new)
+    if out not in (None, "-"):
+        check_writable(out)
+    style = style or _STYLES.get(Path(out or "").suffix.lower())
+    if style is None:
+        raise InputError(f"cannot write {out}: name it .txt, .json or .html, or give --format")
+    announce_compiling()
+    revision = compare(read_file(old, LIMIT, encoding), read_file(new, LIMIT, encoding))
+    if style == "text":
+        coloured = out is None and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+        written = format_revision(revision, show_all, coloured)
+    else:
+        written = strict_json(revision.to_dict()) if style == "json" else revision.to_html(show_all)
+    try:
+        write_text(out, [written, "\n"])
+    except WriteError as error:
+        # The usual code for this, 1, would say that the meaning has changed.
+        raise InputError(str(error)) from None
+    click.get_current_context().exit(0 if revision.same_meaning else 1)

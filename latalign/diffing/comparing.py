@@ -1,0 +1,140 @@
+"""From two documents to a `Revision`: pair the sentences, and judge the pairs that differ."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from latalign.checking.language import is_foreign
+from latalign.diffing.judging import Judgement, judge, judge_literally
+from latalign.diffing.pairing import Group, pair_sentences
+from latalign.diffing.sides import Offsets
+from latalign.diffing.wording import is_reformatted, new_numbers, wording
+from latalign.documents.document import Context, Document, Limit, Sentence
+from latalign.documents.excerpt import Excerpt
+from latalign.errors import warn
+from latalign.explanation.revision import Change, Edit, Passage, Relation, Revision
+from latalign.explanation.support import Span
+
+LIMIT = Limit(1_000_000, 10_000_000)
+
+_AT_ODDS = frozenset(("negation", "opposite", "party"))
+_SAMPLE = 20_000
+
+
+class _Version:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self._lines = [0, *(end.end() for end in re.finditer(r"\r\n?|\n", document.text))]
+        self._ends = [sentence.end for sentence in document.sentences]
+
+    def __getitem__(self, run: range) -> Sequence[Sentence]:
+        return self.document.sentences[run.start : run.stop]
+
+    def said(self, run: range) -> Excerpt:
+        parts = [part for s in self[run] for part in (s, Excerpt(" ", s.places[-1:]))]
+        return parts[0] if len(run) == 1 else Excerpt.join(parts[:-1])
+
+    def index(self, context: Context) -> int:
+        """Of the sentence that this context is."""
+        return bisect_right(self._ends, context.start)
+
+    def passage(self, run: range, marks: Sequence[Offsets | None] = ()) -> Passage | None:
+        if not run:
+            return None
+        said, first = self.said(run), self[run][0]
+        line = f"line {bisect_right(self._lines, said.start)}" if self.document.as_given else ""
+        place = (
+            f"page {first.page}" if first.page else line,
+            first.heading and f"“{first.heading}”",
+        )
+        names = " · ".join(c.text for c in first.context if c.role in ("row", "column", "record"))
+        return Passage(
+            self.document.text[said.start : said.end],
+            said.start,
+            said.end,
+            ", under ".join(filter(None, place)),
+            said.text,
+            f"({names})" if names else first.marker,
+            first.kind == "heading",
+            tuple(sorted(filter(None, marks))),
+        )
+
+
+def compare(old_document: Document, new_document: Document) -> Revision:
+    old, new = _Version(old_document), _Version(new_document)
+    groups = pair_sentences(old_document.sentences, new_document.sentences)
+    paired = [group for group in groups if group.old and group.new]
+    numbers = new_numbers((old[group.old][0], new[group.new][0]) for group in paired)
+    edited = [g for g in paired if not is_reformatted(old[g.old], new[g.new], numbers)]
+    judged = _judged(old, new, edited)
+    regrouped = _under_other_words(old, new, paired)
+    changes = (_change(old, new, g, judged.get(g), regrouped.get(g)) for g in groups)
+    return Revision(tuple(changes), (old_document.name or "old", new_document.name or "new"))
+
+
+def _judged(old: _Version, new: _Version, groups: list[Group]) -> dict[Group, Judgement]:
+    texts = {group: (old.said(group.old).text, new.said(group.new).text) for group in groups}
+    if all_foreign := is_foreign(" ".join(text for _, text in texts.values())[:_SAMPLE]):
+        warn("the text is not in English, so every edit counts as a change of meaning")
+    literal = {
+        group: judge_literally(*pair)
+        for group, pair in texts.items()
+        if all_foreign or is_foreign(pair[1]) or new[group.new][0].kind == "code"
+    }
+    rest = [group for group in groups if group not in literal]
+    return literal | dict(zip(rest, judge([texts[group] for group in rest]), strict=True))
+
+
+def _under_other_words(old: _Version, new: _Version, paired: list[Group]) -> dict[Group, Edit]:
+    """What has gone from "Covered" to "Not covered", or to another row, column or record."""
+    partners = {k: group.new for group in paired for k in group.old}
+    kept = {k for group in paired for k in group.new}
+    found: dict[Group, tuple[Context, Context]] = {}
+    for group in paired:
+        ours, theirs = _governing(old[group.old][0]), _governing(new[group.new][0])
+        for a, b in ((ours[role], theirs[role]) for role in ours if role in theirs):
+            i, j = old.index(a), new.index(b)
+            # If the words above were themselves edited or replaced, that has its own entry.
+            is_another = j not in partners.get(i, ()) and (i in partners or j in kept)
+            if is_another and wording(a.text).lower() != wording(b.text).lower():
+                found[group] = a, b
+    # A sentence of prose speaks for itself, unless its two headings are at odds.
+    prose = [g for g in found if "prose" in (old[g.old][0].kind, new[g.new][0].kind)]
+    headings = [(found[group][0].text, found[group][1].text) for group in prose]
+    for group, judgement in zip(prose, judge(headings), strict=True):
+        if _AT_ODDS.isdisjoint(sign.kind for sign in judgement.reasons):
+            del found[group]
+    return {
+        group: Edit("place", Span(a.text, a.start, a.end), Span(b.text, b.start, b.end))
+        for group, (a, b) in found.items()
+    }
+
+
+def _governing(sentence: Sentence) -> dict[str, Context]:
+    """The nearest context of each role. A lead-in does a heading's job."""
+    if sentence.kind == "heading":
+        return {}
+    return {"heading" if c.role == "lead-in" else c.role: c for c in sentence.context}
+
+
+def _change(
+    old: _Version, new: _Version, group: Group, judgement: Judgement | None, regrouped: Edit | None
+) -> Change:
+    signs = judgement.reasons if judgement else []
+    edits = [
+        Edit(sign.kind, _span(old.said(group.old), sign.old), _span(new.said(group.new), sign.new))
+        for sign in signs
+    ] + ([regrouped] if regrouped else [])
+    relation: Relation = "changed" if edits else "reworded" if judgement else "unchanged"
+    doubt = 1.0 if regrouped else judgement.doubt if judgement else 0.0
+    if not (group.old and group.new):
+        relation, doubt = "removed" if group.old else "added", 1.0
+    sides = (
+        old.passage(group.old, [s.old for s in signs]),
+        new.passage(group.new, [s.new for s in signs]),
+    )
+    return Change(relation, group.moved, *sides, tuple(edits), doubt)
+
+
+def _span(said: Excerpt, offsets: Offsets | None) -> Span | None:
+    return offsets and Span(said.text[slice(*offsets)], *said.locate(*offsets))

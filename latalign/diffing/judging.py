@@ -1,0 +1,77 @@
+"""Reworded or changed? Each sign has a cost, and exp(-their sum) is the chance of no change."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from latalign.diffing.signs import Sign, find_signs
+from latalign.diffing.wording import edited_stretches
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.tsv")
+RESTING = -2.0
+"""The log odds of a sign whose features weigh nothing."""
+DECISIVE = math.log(2)
+"""The cost at which the doubt is a half."""
+
+_PAIRS_AT_ONCE = 2000
+_LEAST_SHOWN, _LEAST_SHARE_SHOWN = 0.4, 0.6
+
+
+class Judgement(NamedTuple):
+    doubt: float
+    reasons: list[Sign]
+    """Empty if the sentence was only reworded."""
+
+
+def judge(pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
+    """For each old sentence and its new wording."""
+    distinct = list(dict.fromkeys(pairs))
+    found: list[Judgement] = []
+    for at in range(0, len(distinct), _PAIRS_AT_ONCE):
+        olds, news = zip(*distinct[at : at + _PAIRS_AT_ONCE], strict=True)
+        found += (weigh(signs, _weights()) for signs in find_signs(olds, news))
+    judged = dict(zip(distinct, found, strict=True))
+    return [judged[pair] for pair in pairs]
+
+
+def judge_literally(old: str, new: str) -> Judgement:
+    """For code and other languages, where any edit counts."""
+    ours, theirs = edited_stretches(old, new)
+    spans = ((own[0][0], own[-1][1]) if own else None for own in (ours, theirs))
+    return Judgement(1.0, [Sign("wording", next(spans), next(spans), {})] if ours or theirs else [])
+
+
+def weigh(signs: list[Sign], weights: Mapping[str, float]) -> Judgement:
+    costs = [_cost(sign, weights) for sign in signs]
+    total = sum(costs)
+    if total < DECISIVE:
+        return Judgement(-math.expm1(-total), [])
+    least = min(_LEAST_SHOWN, _LEAST_SHARE_SHOWN * max(costs))
+    ranked = sorted(zip(signs, costs, strict=True), key=lambda entry: -entry[1])
+    return Judgement(-math.expm1(-total), _distinct([s for s, cost in ranked if cost >= least]))
+
+
+def _cost(sign: Sign, weights: Mapping[str, float]) -> float:
+    odds = RESTING + sum(weights.get(name, 0.0) * value for name, value in sign.features.items())
+    cost = max(odds, 0) + math.log1p(math.exp(-abs(odds)))
+    # No agreement elsewhere excuses another number, date or code.
+    return max(cost, 1.01 * DECISIVE) if sign.kind == "value" else cost
+
+
+def _distinct(costly: list[Sign]) -> list[Sign]:
+    """One for each place in the sentence, under the most telling name that any sign there has."""
+    kept: list[Sign] = []
+    for sign in sorted(
+        costly, key=lambda sign: (sign.kind == "wording", not (sign.old and sign.new))
+    ):
+        if not any(sign.overlaps(other) for other in kept):
+            kept.append(sign)
+    return sorted(kept, key=lambda sign: sign.new or sign.old or (0, 0))
+
+
+@cache
+def _weights() -> dict[str, float]:
+    rows = (line.split("\t") for line in WEIGHTS_FILE.read_text(encoding="utf-8").splitlines())
+    return {name: float(weight) for name, weight in rows}

@@ -1,0 +1,249 @@
+"""Signs that a sentence's meaning has changed, each with the features by which it is weighed.
+
+They come from the word alignment's differences, and from the words on which rules turn.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from latalign.diffing.sides import Offsets, Side, Sides, Word
+from latalign.english.revisions import DENIALS, PARTIES, RIVALS, TURNING_WORDS
+from latalign.explanation.difference import Difference
+from latalign.models.file import BUILTIN_MODEL, load_model
+from latalign.models.protocol import Explains, explainer
+from latalign.pairs.dataset import Pairs
+
+Spans = Sequence[Offsets | None]
+
+_KINDS = {name: kind for kind, classes in TURNING_WORDS.items() for name in classes}
+_TURNING = {
+    tuple(classes): re.compile(rf"\b(?=\w)(?:{'|'.join(map('({})'.format, classes.values()))})\b")
+    for classes in TURNING_WORDS.values()
+}
+_OPEN_CLAUSES = ("exception", "proviso", "if", "when")
+_DENIAL = re.compile(rf"\b(?=\w)(?:{DENIALS})\b")
+_PASSIVE = re.compile(r"\b(?:by|from)\b")
+_JOINED_BEFORE = re.compile(r"(?:,|\b(?:and|or|nor|plus))(?: (?:an?|the|its|your|our))? $")
+_JOINT = re.compile(r",(?! and| or)| ?\b(?:and|or|nor)\b|,(?= and| or)")
+_COORDINATOR = re.compile(r"\b(?:and|or|nor)\b")
+_CLAUSE_END = re.compile(r"[,;:.](?: |$)|$")
+_PLAIN_KINDS = {
+    **dict.fromkeys(("quantity", "date", "code"), "value"),
+    **dict.fromkeys(("replaced", "added", "dropped"), "wording"),
+    "modality": "obligation",
+}
+
+
+class Sign(NamedTuple):
+    kind: str
+    old: Offsets | None
+    new: Offsets | None
+    features: dict[str, float]
+
+    def overlaps(self, other: "Sign") -> bool:
+        sides = (self.old, other.old), (self.new, other.new)
+        return any(a and b and a[0] < b[1] and b[0] < a[1] for a, b in sides)
+
+
+def find_signs(olds: Sequence[str], news: Sequence[str]) -> Iterator[list[Sign]]:
+    """For each pair of sentences, all that may have changed its meaning."""
+    differences = _aligner().differences(Pairs(list(olds), list(news)))
+    reader = Sides([*olds, *news])
+    for old, new, found in zip(olds, news, differences, strict=True):
+        pair = _Pair(reader.read((old, new)))
+        signs = list(map(pair.of_difference, found))
+        yield [
+            *(*signs, pair.of_the_rest(signs), *pair.of_classes(), *pair.of_denials()),
+            *(*pair.of_parties(), *pair.of_rival_meanings()),
+        ]
+
+
+@cache
+def _aligner() -> Explains:
+    return explainer(load_model(BUILTIN_MODEL))
+
+
+class _Pair:
+    def __init__(self, sides: list[Side]) -> None:
+        self._sides = sides
+        self._classes = [_classes(side.lower) for side in sides]
+        self._own_weight = sum(side.own_weight for side in sides)
+        self._weight = sum(word.weight for side in sides for word in side.words) + 1
+
+    def _sign(
+        self, kind: str, spans: Spans, family: str, name: str, more: Mapping[str, float]
+    ) -> Sign:
+        """With the features that every family of signs has, under weights of its own."""
+        words = list(map(Side.within, self._sides, spans))
+        lacks = sorted(math.log1p(sum(word.lack for word in own)) for own in words)
+        common = {
+            "lesser lack": lacks[0],
+            "greater lack": lacks[1],
+            # Amid heavy rewording, any one difference says less.
+            "share reworded": self._own_weight / self._weight,
+            "words reworded": math.log1p(self._own_weight),
+        }
+        features = {f"{family}, {key}": value for key, value in {**common, **more}.items()}
+        return Sign(kind, spans[0], spans[1], {f"{family}: {name}": 1, family: 1} | features)
+
+    def of_difference(self, difference: Difference) -> Sign:
+        offsets = difference.offsets_a, difference.offsets_b
+        spans = [(own[0][0], own[-1][1]) if own else None for own in offsets]
+        words = list(map(Side.within, self._sides, spans))
+        kind = _PLAIN_KINDS.get(difference.kind, difference.kind)
+        if kind in ("opposite", "name") and all(any(map(_party, own)) for own in words):
+            kind = "party"
+        sizes = [sum(word.weight for word in own if word.is_own) for own in words]
+        if difference.conflict:
+            return self._sign(
+                kind, spans, "conflict", difference.kind, {"no own word": not sum(sizes)}
+            )
+        # The side that has more to lose.
+        s = int(sizes[1] > sizes[0] or not spans[0])
+        side, other, (start, end) = self._sides[s], self._sides[1 - s], spans[s] or (0, 0)
+        is_listed = (
+            sizes[s] > sizes[1 - s] + 0.2
+            and bool(_COORDINATOR.search(side.lower))
+            and bool(
+                _JOINED_BEFORE.search(side.lower, 0, start)
+                or _JOINT.match(side.lower, end)
+                or _COORDINATOR.match(side.lower, start)
+            )
+        )
+        is_item = is_listed and len(_JOINT.findall(side.lower)) > len(_JOINT.findall(other.lower))
+        own = [word for each in words for word in each if word.is_own]
+        features = {
+            "in the new version": s,
+            "greatest lack of a word": max((word.lack for word in own), default=0),
+            "longer by": math.log1p(sizes[s] - sizes[1 - s]),
+            "lesser size": math.log1p(sizes[1 - s]),
+            "no own word": not sum(sizes),
+            "sentence longer by": math.log1p(
+                max(min(side.own_weight - other.own_weight, sizes[s]), 0)
+            ),
+            "other sentence's own words": math.log1p(other.own_weight),
+            "single words": len(words[0]) == len(words[1]) == 1 == len(own) - 1,
+            "in a list": is_listed,
+            "in a longer list": is_item,
+            "at the end": end >= len(side.text) - 2,
+            "a figure": any(word.form[0].isdigit() for word in own),
+            "a name": any(w.is_own and w.start and side.text[w.start].isupper() for w in words[s]),
+        }
+        family = "replaced" if all(spans) else "unmatched"
+        return self._sign("list" if is_item else kind, spans, family, "any", features)
+
+    def of_the_rest(self, signs: list[Sign]) -> Sign:
+        """The words that are least made up for, of those that the alignment takes for the same."""
+        spans = []
+        for s, side in enumerate(self._sides):
+            seen = {
+                word.start for sign in signs for word in side.within(sign.new if s else sign.old)
+            }
+            rest = [word for word in side.words if word.start not in seen]
+            worst = max(rest, key=lambda word: (word.is_own, word.lack), default=None)
+            spans.append(worst and worst[:2])
+        return self._sign("wording", spans, "rest", "any", {})
+
+    def of_classes(self) -> Iterator[Sign]:
+        """Words such as "must", "unless" and "only", of which one sentence has more."""
+        more = [
+            {
+                name: self._likeliest(s, spans)
+                for name, spans in classes.items()
+                if len(spans) > len(self._classes[1 - s].get(name, ()))
+            }
+            for s, classes in enumerate(self._classes)
+        ]
+        for rivals in RIVALS:
+            for a, b in (rivals, rivals[::-1]):
+                if a in more[0] and b in more[1]:
+                    denied = any(_DENIAL.search(side.lower) for side in self._sides)
+                    limited = any("only" in classes for classes in more)
+                    features = {"with a denial": denied, "with an only": limited}
+                    yield self._sign(
+                        _KINDS[a], (more[0][a], more[1][b]), "rivals", " or ".join(rivals), features
+                    )
+        for s, side in enumerate(self._sides):
+            for name, (start, end) in more[s].items():
+                if (kind := _KINDS[name]) in ("list", "party"):
+                    continue
+                if name in _OPEN_CLAUSES and (stop := _CLAUSE_END.search(side.text, end)):
+                    end = stop.start()
+                features: dict[str, float] = {
+                    "another in its place": any(_KINDS[other] == kind for other in more[1 - s]),
+                    "the only one": name not in self._classes[1 - s],
+                    "sentence longer by": math.log1p(
+                        max(side.own_weight - self._sides[1 - s].own_weight, 0)
+                    ),
+                }
+                yield self._sign(kind, _on_side(s, (start, end)), kind, name, features)
+
+    def of_denials(self) -> Iterator[Sign]:
+        denials = [[found.span() for found in _DENIAL.finditer(side.lower)] for side in self._sides]
+        if surplus := len(denials[1]) - len(denials[0]):
+            s, (old, new) = int(surplus > 0), self._classes
+            features = {
+                "and a bound or an only": any(
+                    (name in old) != (name in new)
+                    for name in ("only", "at most", "at least", "exception")
+                ),
+                "other sentence's lack": math.log1p(sum(w.lack for w in self._sides[1 - s].words)),
+            }
+            spans = _on_side(s, self._likeliest(s, denials[s]))
+            yield self._sign(
+                "negation", spans, "denial", "odd" if surplus % 2 else "even", features
+            )
+
+    def of_parties(self) -> Iterator[Sign]:
+        """Another party is named, or the same ones in another order."""
+        old, new = named = [
+            {party: word for word in reversed(side.words) if (party := _party(word))}
+            for side in self._sides
+        ]
+        only = [
+            [w for party, w in named[s].items() if party not in named[1 - s] and w.is_own]
+            for s in (0, 1)
+        ]
+        if all(only):
+            a, b = (max(words, key=lambda word: word.weight) for words in only)
+            name = {0: "pronouns", 1: "a pronoun", 2: "nouns"}[bool(a.weight) + bool(b.weight)]
+            yield self._sign("party", (a[:2], b[:2]), "party", name, {})
+        elif len(both := old.keys() & new.keys()) > 1:
+            a, b = (min(side[party] for party in both) for side in named)
+            if _party(a) != _party(b):
+                voices = {len(_PASSIVE.findall(side.lower)) for side in self._sides}
+                name = "by a passive" if len(voices) > 1 else "in one voice"
+                yield self._sign("party", (a[:2], b[:2]), "order", name, {})
+
+    def of_rival_meanings(self) -> Iterator[Sign]:
+        old, new = (side.meanings for side in self._sides)
+        rivals = {
+            (a, b) for (line, _), a in old.items() for (other, _), b in new.items() if line == other
+        }
+        for spans in sorted(rivals):
+            yield self._sign("wording", spans, "rival meaning", "any", {})
+
+    def _likeliest(self, s: int, spans: list[Offsets]) -> Offsets:
+        """Of these, to be the one that the other sentence lacks."""
+        within = self._sides[s].within
+        return max(spans, key=lambda span: sum(word.is_own for word in within(span)))
+
+
+def _classes(lower: str) -> dict[str, list[Offsets]]:
+    found: dict[str, list[Offsets]] = {}
+    for names, pattern in _TURNING.items():
+        for match in pattern.finditer(lower):
+            found.setdefault(names[(match.lastindex or 1) - 1], []).append(match.span())
+    return found
+
+
+def _party(word: Word) -> str | None:
+    name = word.form.removesuffix("s").rstrip("'’")
+    return {"we": "we", "u": "we", "you": "you"}.get(name) or (name if name in PARTIES else None)
+
+
+def _on_side(s: int, span: Offsets) -> Spans:
+    return (None, span) if s else (span, None)

@@ -1,0 +1,250 @@
+import json
+import random
+import textwrap
+
+import pytest
+from headless import chromium
+from papers import line, write_pdf, write_word
+
+import latalign
+from latalign.diffing.comparing import LIMIT
+from latalign.documents.reading import read_string
+
+RULES = [
+    "Members may borrow up to six books at a time.",
+    "Overdue notices are sent by email.",
+    "The reading room closes at dusk in winter.",
+    "Photocopies cost ten pence a sheet.",
+    "Dogs must wait outside the building.",
+    "Lost cards can be replaced at the front desk.",
+]
+
+
+def relations(old, new):
+    return [change.relation for change in latalign.diff(old, new).changes]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        (
+            "Bikes are towed after 48 hours.",
+            "After 24 hours, bikes are towed.",
+            "value: 48 hours → 24 hours",
+        ),
+        ("The gym may cancel a class.", "The gym must cancel a class.", "obligation: may → must"),
+        ("Towels are supplied.", "Towels are not supplied.", "negation: added “not”"),
+        (
+            "The Seller pays the survey fee.",
+            "The Buyer pays the survey fee.",
+            "party: Seller → Buyer",
+        ),
+        (
+            "Swimming is free unless a gala is on.",
+            "Swimming is free.",
+            "condition: dropped “unless a gala is on”",
+        ),
+        (
+            "Bring a tent, a stove and a torch.",
+            "Bring a tent and a torch.",
+            "list: dropped “stove”",
+        ),
+    ],
+)
+def test_a_change_of_meaning_is_named(old, new, said):
+    (change,) = latalign.diff(old, new).changes
+    assert (change.relation, list(map(str, change.differences))) == ("changed", [said])
+    for text, words in ((old, change.differences[0].old), (new, change.differences[0].new)):
+        assert words is None or text[words.start : words.end] == words.text
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("The Lessee shall oil the hinges.", "The Lessee must oil the hinges."),
+        ("Reply within thirty (30) days.", "Reply within 30 days."),
+        (
+            "Prior to the voyage, the crew shall inspect the hull.",
+            "The crew must check the hull before the voyage.",
+        ),
+    ],
+)
+def test_a_rewording_keeps_the_meaning(old, new):
+    result = latalign.diff(old, new)
+    assert (result.same_meaning, result.changes[0].relation) == (True, "reworded")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Set it to -5 degrees.", "Set it to 5 degrees."),
+        ("The dose is 1.5 ml.", "The dose is 15 ml."),
+        ("The dose is .5 ml.", "The dose is 5 ml."),
+        ("Pay $40 now.", "Pay €40 now."),
+        ("Keep it < 8 bar.", "Keep it > 8 bar."),
+        ("The laser gives 5 mW.", "The laser gives 5 MW."),
+        ("Pay within [30] days.", "Pay within [60] days."),
+        ("See clause 4.", "See clause 5."),
+        ("```\nx = a + b\n```", "```\nx = a - b\n```"),
+        (
+            "Der Mieter zahlt die Kosten für das Wasser.",
+            "Der Mieter zahlt die Kosten für den Strom.",
+        ),
+    ],
+)
+def test_a_small_sign_is_no_formatting(old, new):
+    assert relations(old, new) == ["changed"]
+
+
+def test_renumbering_reflowing_and_formatting_are_no_change():
+    old = '1. Fees\n\n1.1 Pay the "Fee" on time.\n1.2 Late fees follow clause 1.1.'
+    new = "## 4. FEES\n\n4.1 Pay the **“Fee”**\non time.\n\n4.2 Late fees follow clause 4.1."
+    assert relations(old, new) == ["unchanged"] * 3
+
+
+def test_every_format_says_the_same(tmp_path):
+    wrapped = textwrap.wrap(" ".join(RULES), 50)
+    (tmp_path / "a.html").write_text("<ol><li>" + "<li>".join(RULES))
+    (tmp_path / "a.txt").write_text("\r\n".join(wrapped), encoding="utf-16")
+    write_word(tmp_path / "a.docx", *RULES)
+    write_pdf(tmp_path / "a.pdf", [[line(700 - 12 * k, text) for k, text in enumerate(wrapped)]])
+    for path in tmp_path.iterdir():
+        assert relations(path, " ".join(RULES)) == ["unchanged"] * len(RULES), path.name
+
+
+def test_moves_splits_additions_and_removals():
+    old = [*RULES[:5], "The cafe sells soup, and the garden is open to all visitors."]
+    new = [
+        *RULES[2:5],
+        RULES[0],
+        "The cafe sells soup. The garden is open to all visitors.",
+        RULES[5],
+    ]
+    changes = latalign.diff(" ".join(old), " ".join(new)).changes
+    found = [(c.relation, c.moved, c.old and c.old.text, c.new and c.new.text) for c in changes]
+    assert found == [
+        ("removed", False, RULES[1], None),
+        *(("unchanged", False, rule, rule) for rule in RULES[2:5]),
+        ("unchanged", True, RULES[0], RULES[0]),
+        ("reworded", False, old[-1], new[-2]),
+        ("added", False, None, RULES[5]),
+    ]
+
+
+def said(old, new):
+    return [str(edit) for change in latalign.diff(old, new).changes for edit in change.differences]
+
+
+def test_an_item_under_another_heading_has_changed():
+    lists = "# Covered\n- Fire\n- Theft\n{}\n# Not covered\n{}- Wear\n- Rust"
+    old, new = lists.format("- Flood\n", ""), lists.format("", "- Flood\n")
+    assert said(old, new) == ["place: Covered → Not covered"]
+
+
+def test_a_value_belongs_to_its_row_or_record():
+    table = "| Plan | Fee |\n|-|-|\n| {} | {} |\n| {} | {} |"
+    old = table.format("Basic", "$5", "Pro", "$9")
+    assert said(old, table.format("Basic", "$9", "Pro", "$5")) == [
+        "value: $5 → $9",
+        "value: $9 → $5",
+    ]
+    assert latalign.diff(old, table.format("Pro", "$9", "Basic", "$5")).same_meaning
+    old, new = (
+        {"plans": [{"name": "Basic", "seats": a}, {"name": "Pro", "seats": b}]}
+        for a, b in ((1, 8), (8, 1))
+    )
+    assert said(old, new) == ["value: 1 → 8", "value: 8 → 1"]
+
+
+def test_every_sentence_is_in_exactly_one_entry():
+    draw = random.Random(0)
+    pool = [
+        *RULES,
+        *(rule.replace(" at ", " near ") for rule in RULES),
+        "Yes.",
+        f"{RULES[0][:-1]}, and {RULES[4]}",
+    ]
+    gaps = [" ", " ", "\n\n", "\n- ", "\n# ", "\n\n|a|b|\n|-|-|\n|c|"]
+    for _ in range(40):
+        texts = [
+            "".join(draw.choice(gaps) + s for s in draw.choices(pool, k=draw.randrange(9)))
+            for _ in "ab"
+        ]
+        changes = latalign.diff(*texts).to_dict()["changes"]
+        for side, text in zip(("old", "new"), texts, strict=True):
+            spans = [change[side] for change in changes if change[side]]
+            assert all(span["text"] == text[span["start"] : span["end"]] for span in spans)
+            for s in read_string(text, LIMIT).sentences:
+                assert sum(span["start"] <= s.start and s.end <= span["end"] for span in spans) == 1
+        for change in changes:
+            assert (change["relation"] == "changed") == bool(change["differences"])
+
+
+def test_a_long_document_that_repeats_itself_keeps_its_partners():
+    old = RULES * 150
+    new = [*old[:100], *old[101:700], old[700].replace("must", "may"), *old[701:]]
+    changes = latalign.diff(" ".join(old), " ".join(new)).changes
+    assert [(c.relation, c.moved) for c in changes if c.relation != "unchanged" or c.moved] == [
+        ("removed", False),
+        ("changed", False),
+    ]
+
+
+@pytest.fixture
+def versions(tmp_path):
+    (tmp_path / "old.md").write_text(
+        "# Loans\nStaff shall stamp each book. You may use <img x> tags.\n"
+    )
+    (tmp_path / "new.md").write_text(
+        "# Loans\nStaff must stamp each book. You must use <img x> tags.\x1b\n"
+    )
+    return "old.md", "new.md"
+
+
+def test_the_terminal_shows_changes_first_and_rewordings_when_asked(cli, versions):
+    brief, full = cli("diff", *versions), cli("diff", *versions, "--all")
+    assert (brief.code, brief.err) == (1, "")
+    assert brief.out.startswith("Changed: line 2, under “Loans”\n  - You [[may]] use")
+    assert "stamp" not in brief.out and "1 changed, 1 reworded, 1 unchanged" in brief.out
+    assert full.out.index("[[may]]") < full.out.index("+ Staff must stamp")
+    assert "\x1b" not in full.out
+
+
+def test_json_and_the_exit_codes(cli, versions, tmp_path):
+    result = cli("diff", "old.md", "old.md", "--format", "json")
+    heading = {"text": "Loans", "start": 2, "end": 7}
+    assert (result.code, json.loads(result.out)["changes"][0]) == (
+        0,
+        {
+            "relation": "unchanged",
+            "moved": False,
+            "old": heading,
+            "new": heading,
+            "differences": [],
+        },
+    )
+    assert cli("diff", "-", "old.md", stdin=b"").code == 1
+    (tmp_path / "long.txt").write_text("a " * (LIMIT.words + 1))
+    for arguments, message in [
+        (("old.md", "missing.md"), "no such file"),
+        ((*versions, "-o", "new.md"), "one of the inputs"),
+        ((*versions, "-o", "a.pdf"), "name it .txt"),
+        (("long.txt", "new.md"), "long.txt has 1,000,001 words"),
+    ]:
+        result = cli("diff", *arguments)
+        assert (result.code, message in result.err) == (2, True), result.err
+
+
+def test_the_page_in_a_browser(cli, versions, tmp_path):
+    assert cli("diff", *versions, "-o", "page.html").code == 1
+    with chromium(tmp_path / "profile") as browser:
+        browser.open(tmp_path / "page.html")
+        assert browser.texts("#changes mark") == ["may", "must"]
+        assert "<img x>" in browser.texts("#whole .changed td")[0]
+        is_seen = "return document.querySelector('#reworded ins').checkVisibility()"
+        assert not browser.run(is_seen)
+        browser.click("#reworded summary")
+        assert browser.run(is_seen)
+        browser.click("#changes a")
+        assert "You must use" in browser.texts(":target")[0]
+        assert browser.complaints() == []
