@@ -16,8 +16,7 @@ from results_page import figure, write
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from latalign import match
-from latalign.datasets.catalogue import load_task
-from latalign.datasets.categories import BANKING77
+from latalign.datasets.catalogue import find_task, load_task
 
 RECORDS = {
     "abt-buy": "Abt-Buy",
@@ -123,7 +122,7 @@ def _write_columns(name: str, columns: Sequence[dict[str, str]]) -> None:
 def categories(seeds: int, transformer: bool) -> None:
     examples, _, queries = (
         pd.DataFrame([(str(text), text.category) for text in part], columns=["text", "intent"])
-        for part in BANKING77.texts()
+        for part in find_task("banking77").examples()
     )
 
     def top_1(model: Path | None) -> float:

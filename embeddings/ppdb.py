@@ -10,17 +10,12 @@ from latalign.embeddings.cache import Content, ResourceCache, fingerprint_of
 from latalign.embeddings.glossary import WordPair
 from latalign.embeddings.packed import PackedLists, WordIndex, pack_lists, pack_words
 from latalign.errors import InputError
-from latalign.files.download import fetch
+from latalign.files.download import public_file
 from latalign.files.input_file import word_lines
 from latalign.storage import PathLike
 from latalign.text.forms import normalize
 
 XL_NAME = "ppdb/ppdb-xl.txt"
-XL_URL = (
-    "https://raw.githubusercontent.com/mfaruqui/retrofitting/"
-    "6f4653748e9f5aecf71bb35d69621e0996e68204/lexicons/ppdb-xl.txt"
-)
-XL_CHECKSUM = "sha256:5f753c4569ea8adf4b5571f0baa9102d459a9c29438a84e01be78fbd6bd80656"
 
 _NATIVE_SEPARATOR = " ||| "
 _NONTERMINAL = re.compile(r"\[\S+,\d\]")
@@ -51,7 +46,7 @@ def load_paraphrases(path: PathLike | None = None, fingerprint: str | None = Non
     """The pairs in a file, or those of PPDB XL, which is downloaded on first use."""
     if path is not None:
         return Paraphrases(str(path), _CACHE.load(Path(path).expanduser(), fingerprint))
-    content = _CACHE.load_default(lambda: fetch(XL_NAME, XL_URL, XL_CHECKSUM), fingerprint)
+    content = _CACHE.load_default(lambda: public_file(XL_NAME), fingerprint)
     return Paraphrases("PPDB XL", content)
 
 

@@ -5,15 +5,10 @@ from typing import NamedTuple
 
 from latalign.embeddings.cache import Content, ResourceCache
 from latalign.embeddings.packed import PackedLists, WordIndex
-from latalign.files.download import fetch
+from latalign.files.download import public_file
 from latalign.storage import PathLike, data_dir
 
 ZIP_NAME = "wordnet/wordnet.zip"
-ZIP_URL = (
-    "https://raw.githubusercontent.com/nltk/nltk_data/"
-    "5db857e6f7df11eabb5e5665836db9ec8df07e28/packages/corpora/wordnet.zip"
-)
-ZIP_CHECKSUM = "md5:b3f38606f626e54c6f060548546f71f0"
 
 _SYSTEM_FOLDERS = (
     "/usr/share/wordnet",
@@ -149,10 +144,11 @@ def load_wordnet(path: PathLike | None = None, fingerprint: str | None = None) -
     """The database in a folder or zip file, or WordNet 3.0, downloaded if it is not installed."""
     if path is not None:
         return WordNet(str(path), _CACHE.load(_database_in(Path(path).expanduser()), fingerprint))
-    content = _CACHE.load_default(
-        lambda: find_wordnet() or fetch(ZIP_NAME, ZIP_URL, ZIP_CHECKSUM), fingerprint
-    )
-    return WordNet("WordNet 3.0", content)
+    return WordNet("WordNet 3.0", _CACHE.load_default(fetch_wordnet, fingerprint))
+
+
+def fetch_wordnet() -> Path:
+    return find_wordnet() or public_file(ZIP_NAME)
 
 
 def find_wordnet() -> Path | None:

@@ -16,7 +16,6 @@ from latalign.checking.settings import CheckSettings
 from latalign.checking.sources import as_lines
 from latalign.checking.training import joined, judged_words, train_epochs
 from latalign.datasets.catalogue import load_task
-from latalign.datasets.checking import Judgement
 from latalign.features.rows import SCALE_COUNT
 from latalign.models.file import NAMED_MODELS, save_model
 from latalign.models.registry import CHECK
@@ -24,6 +23,7 @@ from latalign.pairs.dataset import Dataset, Pairs
 from latalign.pairs.judgements import COLUMNS, SUPPORT, marks_array
 from latalign.pairs.origin import Origin
 from recipes.copy_edits import CopyEditor
+from recipes.judgement import Judgement
 
 UNITS = 64
 ON_MARKS = CheckSettings(epochs=6, network_rate=0.002, batch_size=8, marks_weight=100)

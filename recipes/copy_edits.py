@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from latalign.datasets.checking import Judgement
 from latalign.english.words import STOP_WORDS
 from latalign.text.sentences import split_sentences
+from recipes.judgement import Judgement
 from recipes.sentence_edits import WORD, Edit, Editor, SentenceEditor
 
 _CLAUSE_END = re.compile(r", | (?=(?:and|but|because|which|after|while|in|on|at|with|for) )")

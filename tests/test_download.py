@@ -1,17 +1,14 @@
 import hashlib
 import threading
 import time
-from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 import pytest
 
-from latalign.datasets.catalogue import TASKS
-from latalign.datasets.task import DataFile
 from latalign.errors import InputError, LatalignError, LatalignWarning
 from latalign.files import download
-from latalign.files.download import fetch
+from latalign.files.download import fetch, public_file
 
 BODY = b"sofa couch\n" * 20_000
 CHECKSUM = "sha256:" + hashlib.sha256(BODY).hexdigest()
@@ -22,7 +19,6 @@ BODIES = {
     "empty": b"",
     "json": b'{"error": "quota"}',
     "ranking": b"qtext,label,atext\nWho?,1,Me\nWho?,0,Tea\n",
-    "bad-label": b"qtext,label,atext\nWho?,1,Me\nWho?,x,Tea\n",
 }
 
 
@@ -75,20 +71,22 @@ def test_a_file_is_downloaded_once(server, tmp_path, capsys, algorithm):
 
 def test_a_slow_download_reports_its_progress(server, capsys, monkeypatch):
     monkeypatch.setattr(download, "_SECONDS_BETWEEN_REPORTS", 0)
-    fetch("a.txt", f"{server.url}/a", None)
+    fetch("a.txt", f"{server.url}/a", CHECKSUM)
     assert "a.txt: 0.1 of 0.2 MB" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
     ("route", "checksum", "cause"),
     [
-        ("/a", "md5:" + "0" * 32, "does not match its hash"),
+        ("/a", "md5:" + "0" * 32, "is not the published file"),
         ("/404", CHECKSUM, "answered 404"),
         ("/503", CHECKSUM, "answered 503"),
-        ("/cut", None, "cut off"),
+        ("/cut", "header:sofa", "cut off"),
         ("/hang-up", CHECKSUM, "cut off"),
-        ("/page", None, "is a web page"),
-        ("/empty", None, "is empty"),
+        *(
+            (f"/{body}", "header:qtext", "is not the published")
+            for body in ("page", "empty", "json")
+        ),
     ],
 )
 def test_a_failure_leaves_nothing_and_says_what_to_do(server, tmp_path, route, checksum, cause):
@@ -107,8 +105,8 @@ def test_an_unwritable_folder_is_refused_before_any_request(server, tmp_path):
 
 
 def test_a_file_with_no_address_must_be_put_there_by_hand(server, tmp_path):
-    with pytest.raises(InputError, match=f"Put the file at {tmp_path}/data/a.txt"):
-        fetch("a.txt", None, None)
+    with pytest.raises(InputError, match=f"no file {tmp_path}/data/a.txt; write it"):
+        public_file("a.txt", "write it")
 
 
 def test_a_different_file_put_there_by_hand_is_kept_with_a_warning(server, tmp_path):
@@ -136,11 +134,5 @@ def test_a_lasting_failure_is_not_tried_again(server):
     assert server.pauses == []
 
 
-@pytest.mark.parametrize(("route", "cause"), [("json", "line 1"), ("bad-label", "line 3")])
-def test_a_tasks_file_without_a_hash_is_kept_only_if_it_parses(server, tmp_path, route, cause):
-    files = (DataFile("a.csv", f"{server.url}/{route}/ranking"),)
-    task = replace(TASKS["wqmprop"], train=files, dev=files, test=files)
-    with pytest.raises(LatalignError, match=f"a.csv cannot be read .{cause}.* discarded"):
-        task.load()
-    assert list((tmp_path / "data").iterdir()) == []
-    assert list(task.load().test.pairs.b) == ["Me", "Tea"]
+def test_a_file_without_a_hash_is_kept_if_it_has_its_header(server):
+    assert fetch("a.csv", f"{server.url}/ranking", "header:qtext").read_bytes() == BODIES["ranking"]

@@ -136,7 +136,7 @@ def test_further_cells_with_no_header_are_paraphrases(write):
 
 def test_the_default_paraphrases_are_fetched_unless_a_model_finds_its_copy(write, monkeypatch):
     fetched = []
-    monkeypatch.setattr(ppdb, "fetch", lambda name, *_: fetched.append(name) or write(CSV))
+    monkeypatch.setattr(ppdb, "public_file", lambda name, *_: fetched.append(name) or write(CSV))
     fingerprint = load_paraphrases().fingerprint
     assert load_paraphrases(None, fingerprint).related("couch") == ("sofa",)
     assert fetched == ["ppdb/ppdb-xl.txt"]
@@ -267,7 +267,7 @@ def test_wordnet_is_fetched_when_no_copy_is_installed(folder, tmp_path, monkeypa
     archive = tmp_path / shutil.make_archive(tmp_path / "download", "zip", folder.parent)
     monkeypatch.setenv("LATALIGN_DATA", str(tmp_path / "empty"))
     monkeypatch.setattr(wordnet, "_SYSTEM_FOLDERS", [str(tmp_path / "absent")])
-    monkeypatch.setattr(wordnet, "fetch", lambda *_: archive)
+    monkeypatch.setattr(wordnet, "public_file", lambda *_: archive)
     assert load_wordnet().entry("mice").lemmas == ("mouse",)
 
 

@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 from latalign.datasets.catalogue import TASKS, load_task
-from latalign.datasets.task import hosted
 from latalign.errors import InputError, LatalignWarning
+from latalign.files import download
 from latalign.pairs.dataset import GoldLinks
 from latalign.pairs.layout import Layout
 from latalign.pairs.user_files import read_labelled
@@ -45,8 +45,8 @@ def place(folder):
 
     def write(name, text):
         for file in TASKS[name].files:
-            file.path.parent.mkdir(parents=True, exist_ok=True)
-            file.path.write_bytes(text.encode())
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
+            (folder / file).write_bytes(text.encode())
 
     return write
 
@@ -129,7 +129,7 @@ def test_snli_is_read_from_inside_its_archive(folder):
             archive.writestr(f"snli_1.0/snli_1.0_{part}.jsonl", SNLI)
     assert rows(load_task("snli").dev) == NATIVE_FILES["snli"][1]
     (folder / "snli/snli_1.0.zip").write_bytes(b"not a zip")
-    with pytest.raises(InputError, match=r"cannot read snli_1\.0_train\.jsonl from"):
+    with pytest.raises(InputError, match=r"snli_1\.0\.zip: this is not the published format"):
         load_task("snli")
 
 
@@ -168,16 +168,16 @@ def test_a_partial_task_is_split_by_query_and_says_that_it_is_partial(place):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("sick-sts", SICK + "3\tcut short", r"SICK_train\.txt, line 4: too few columns"),
-        ("sick-sts", SICK.replace("4.5", "nan"), "line 3: the label is nan"),
-        ("sick-rte", SICK.replace("ENTAILMENT", "YES"), "line 3: the label 'YES' is not one of"),
-        ("wang", "<html>Not found</html>", "line 1: the header has no column 'qtext'"),
+        ("sick-sts", SICK + "3\tcut short", r"SICK_train\.txt, line 4: this is not the published"),
+        ("sick-sts", SICK.replace("4.5", "nan"), "sick-sts train, pair 2: the label is nan"),
+        ("sick-rte", SICK.replace("ENTAILMENT", "YES"), "pair 2: the label 'YES' is not one of"),
+        ("wang", "<html>Not found</html>", "line 1: .*'qtext'"),
         ("stsb", "", "holds no labelled pairs"),
-        ("snli", SNLI + '{"gold', "line 4: not JSON"),
+        ("snli", SNLI + '{"gold', "line 4: this is not the published"),
         (
             "mtref",
             "0\ta\t-\tb\t-\t1\t1\t0-1\t\n",
-            "line 1: the link 0-1 is outside texts of 1 and",
+            "pair 1: the link 0-1 is outside texts of 1 and",
         ),
     ],
 )
@@ -185,6 +185,13 @@ def test_a_damaged_file_is_refused_with_its_place(name, text, message, place):
     place(name, text)
     with pytest.raises(InputError, match=message):
         load_task(name)
+
+
+def test_every_file_can_be_downloaded_or_says_how_to_get_it(folder, monkeypatch):
+    monkeypatch.setattr(download, "fetch", lambda name, url, check: folder / name)
+    for task in TASKS.values():
+        if task.how_to_get is None:
+            assert all(task.fetch(file).is_absolute() for file in task.files)
 
 
 def test_an_unknown_task_gets_a_suggestion():
@@ -203,7 +210,11 @@ def served_sick(tmp_path, folder, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         digest = hashlib.sha256(SICK.encode()).hexdigest()
-        files = (hosted("sick/sick.txt", f"http://127.0.0.1:{server.server_port}", digest),)
+        url = f"http://127.0.0.1:{server.server_port}/sick.txt"
+        monkeypatch.setattr(
+            download, "_listing", lambda: {"sick/sick.txt": (f"sha256:{digest}", url)}
+        )
+        files = ["sick/sick.txt"]
         task = replace(TASKS["sick-sts"], train=files, dev=files, test=files)
         monkeypatch.setitem(TASKS, "sick-sts", task)
         yield served
@@ -233,7 +244,7 @@ def test_data_lists_and_fetches(served_sick, cli, folder):
 def test_a_download_with_the_wrong_hash_is_not_kept(served_sick, cli, folder):
     served_sick.write_text(SICK.replace("3.5", "1.0"))
     result = cli("data", "fetch", "sick-sts")
-    assert result.code == 1 and "does not match its hash" in result.err
+    assert result.code == 1 and "is not the published file" in result.err
     assert not list((folder / "sick").iterdir())
 
 
@@ -272,7 +283,7 @@ def test_the_demo_needs_no_data_folder(folder):
 )
 def test_the_public_files_have_their_hashes_and_sizes(name, sizes, public_data):
     for file in TASKS[name].files:
-        public_data(file.name)
+        public_data(file)
     assert [len(part) for part in load_task(name)] == sizes
 
 
@@ -289,7 +300,7 @@ def test_samples_of_the_large_sets_run_end_to_end(
     contents = [public_data(f"formats/{sample}").read_bytes() for sample in samples]
     monkeypatch.setenv("LATALIGN_DATA", str(tmp_path))
     for file, content in zip(TASKS[name].files, contents, strict=True):
-        file.path.parent.mkdir(exist_ok=True)
-        file.path.write_bytes(content)
+        (tmp_path / file).parent.mkdir(exist_ok=True)
+        (tmp_path / file).write_bytes(content)
     assert [len(part) for part in load_task(name)] == sizes
     assert cli("bench", "--task", name, "--method", "tfidf", "--store", "runs").code == 0

@@ -1,18 +1,47 @@
 """`latalign data`: the public tasks and word resources."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from latalign.cli.console import note
 from latalign.cli.option_sets import comma_list
 from latalign.errors import InputError, LatalignError
+from latalign.files.output import printable
+from latalign.storage import data_dir
 
 if TYPE_CHECKING:
-    from latalign.datasets.inventory import Item
     from latalign.pairs.dataset import Dataset, Pairs
 
+_PPDB = (
+    "word resource",
+    "The lexical paraphrases of PPDB XL, for --sim ppdb",
+    "4 MB",
+    "CC BY 3.0",
+    "Ganitkevitch et al. 2013",
+)
+_WORDNET = (
+    "word resource",
+    "WordNet 3.0, for --sim wordnet",
+    "11 MB",
+    "WordNet 3.0 licence",
+    "Fellbaum 1998",
+)
+
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+class _Item(NamedTuple):
+    name: str
+    kind: str
+    description: str
+    size: str
+    licence: str
+    citation: str
+    present: bool
 
 
 @click.group("data", invoke_without_command=True)
@@ -31,17 +60,15 @@ def list_items(names: tuple[str, ...], as_json: bool) -> None:
     """Show each one's size, licence and citation, and whether it is here."""
     import json
 
-    from latalign.datasets.inventory import find_items
     from latalign.reports import columns
-    from latalign.storage import data_dir
 
-    items = find_items(comma_list(names))
+    items = [item for item, _ in _inventory(names)]
     if as_json:
-        print(json.dumps([item.describe() for item in items], indent=2))
+        print(json.dumps([item._asdict() for item in items], indent=2))
         return
     rows = [["name", "kind", "train / dev / test", "here", "licence", "citation"]]
     for item in items:
-        here = "yes" if item.present() else "no"
+        here = "yes" if item.present else "no"
         rows.append([item.name, item.kind, item.size, here, item.licence, item.citation])
     print(columns.table(rows, "<" * len(rows[0]), width=1000))
     if names:
@@ -53,11 +80,17 @@ def list_items(names: tuple[str, ...], as_json: bool) -> None:
 @click.argument("names", metavar="NAME…", nargs=-1, required=True)
 def fetch(names: tuple[str, ...]) -> None:
     """Download tasks or word resources (ppdb, wordnet) that are not here yet."""
-    from latalign.datasets.inventory import find_items
-
-    errors = [error for item in find_items(comma_list(names)) if (error := _fetch(item))]
-    for error in errors[:-1]:
-        note(f"error: {error}")
+    errors = []
+    for item, download in _inventory(names):
+        # One that fails does not keep the others from being tried.
+        try:
+            print(
+                *(printable(f"{item.name}: {path}") for path in dict.fromkeys(download())), sep="\n"
+            )
+        except LatalignError as error:
+            errors.append(error)
+    for earlier in errors[:-1]:
+        note(f"error: {earlier}")
     if errors:
         raise errors[-1]
 
@@ -82,16 +115,27 @@ def export(task: str, split: str, out: str | None, verbatim: bool) -> None:
     write_table(out, list(table), zip(*table.values(), strict=True), verbatim=verbatim)
 
 
-def _fetch(item: "Item") -> LatalignError | None:
-    """One that fails does not keep the others from being tried."""
-    from latalign.files.output import printable
+def _inventory(names: tuple[str, ...]) -> list[tuple[_Item, Callable[[], Iterable[Path]]]]:
+    """The named tasks and word resources, or all, each with a function that fetches its files."""
+    from latalign.datasets.catalogue import TASKS
+    from latalign.embeddings.ppdb import XL_NAME
+    from latalign.embeddings.wordnet import fetch_wordnet, find_wordnet
+    from latalign.files.download import public_file
 
-    try:
-        paths = item.fetch()
-    except LatalignError as error:
-        return error
-    print(*(printable(f"{item.name}: {path}") for path in dict.fromkeys(paths)), sep="\n")
-    return None
+    found: dict[str, tuple[_Item, Callable[[], Iterable[Path]]]] = {}
+    for name, task in TASKS.items():
+        about = task.description + (f"; {task.caveat}" if task.caveat else "")
+        facts = task.target.kind, about, task.size, task.licence, task.citation
+        found[name] = _Item(name, *facts, task.is_present()), partial(map, task.fetch, task.files)
+    has_ppdb, has_wordnet = (data_dir() / XL_NAME).is_file(), find_wordnet() is not None
+    found["ppdb"] = _Item("ppdb", *_PPDB, has_ppdb), lambda: [public_file(XL_NAME)]
+    found["wordnet"] = _Item("wordnet", *_WORDNET, has_wordnet), lambda: [fetch_wordnet()]
+    for name in (wanted := comma_list(names)):
+        if name not in found:
+            raise InputError(
+                f"there is no task or resource '{name}'; choose from {', '.join(found)}"
+            )
+    return [found[name] for name in dict.fromkeys(wanted or found)]
 
 
 def _text_columns(pairs: "Pairs", names: tuple[str, str]) -> dict[str, Any]:

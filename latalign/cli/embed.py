@@ -115,15 +115,16 @@ def paragram(
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def evaluate(vectors: str | None, ratings: tuple[str, ...], as_json: bool) -> None:
     """Compare cosines with people's ratings of word pairs."""
-    from latalign.embeddings import word_similarity as similarity
     from latalign.embeddings.vectors import load_vectors
+    from latalign.embeddings.word_similarity import PUBLIC_RATINGS, agreement, read_ratings
+    from latalign.files.download import public_file
 
     announce_compiling()
     loaded = load_vectors(vectors)
-    sets = {name: similarity.read_ratings(Path(name)) for name in ratings} or {
-        name: similarity.public_ratings(name) for name in similarity.PUBLIC_RATINGS
+    paths = {name: Path(name) for name in ratings} or {
+        name: public_file(file) for name, file in PUBLIC_RATINGS.items()
     }
-    results = {name: similarity.agreement(loaded, rated) for name, rated in sets.items()}
+    results = {name: agreement(loaded, read_ratings(path)) for name, path in paths.items()}
     if as_json:
         click.echo(json.dumps({name: result._asdict() for name, result in results.items()}))
         return

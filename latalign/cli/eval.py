@@ -96,10 +96,9 @@ def _builtin_for(task: str) -> "Model | None":
     """The built-in model that checks texts, if the task is one for it and no model is named."""
     from latalign.checking.model import builtin_checker
     from latalign.datasets.catalogue import find_task
-    from latalign.datasets.checking import CheckingTask
 
     named = click.get_current_context().params["model_path"]
-    return builtin_checker() if isinstance(find_task(task), CheckingTask) and not named else None
+    return builtin_checker() if find_task(task).checked and not named else None
 
 
 def _task_parts(task: str, learnt: "Target") -> dict[str, "Dataset"]:

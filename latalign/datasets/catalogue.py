@@ -1,26 +1,40 @@
-"""The catalogue of public tasks."""
+"""The catalogue of public tasks, which tasks.toml describes."""
 
 import difflib
+import tomllib
+from pathlib import Path
+from typing import Any
 
-from latalign.datasets import (
-    alignment,
-    categories,
-    checking,
-    classes,
-    grading,
-    ranking,
-    records,
-    similarity,
-)
-from latalign.datasets.task import Task
+from latalign.datasets.task import Published, Task
 from latalign.errors import InputError, warn
-from latalign.pairs.dataset import Splits
+from latalign.pairs.dataset import Splits, Target
 
-TASKS: dict[str, Task] = {
-    task.name: task
-    for kind in (similarity, classes, records, grading, categories, ranking, alignment, checking)
-    for task in kind.TASKS
-}
+
+def _read_catalogue() -> dict[str, Task]:
+    tasks: dict[str, Task] = {}
+    entries = tomllib.loads(Path(__file__).with_name("tasks.toml").read_text(encoding="utf-8"))
+    for name, entry in entries.items():
+        if "target" in entry:
+            entry["target"] = _target(entry["target"])
+        entry["published"] = tuple(
+            Published(system, source or None, figures)
+            for source, systems in entry.get("published", {}).items()
+            for system, figures in systems.items()
+        )
+        inherited = vars(tasks[entry.pop("like")]) if "like" in entry else {}
+        tasks[name] = Task(**inherited | entry | {"name": name})
+    return tasks
+
+
+def _target(given: dict[str, Any]) -> Target:
+    """A task lists its classes from the least to the most alike."""
+    frozen: dict[str, Any] = {
+        key: tuple(given[key]) for key in ("scale", "classes") if key in given
+    }
+    return Target(**given | frozen, ordered="classes" in given)
+
+
+TASKS = _read_catalogue()
 
 
 def find_task(name: str) -> Task:

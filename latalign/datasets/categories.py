@@ -1,15 +1,11 @@
-"""Pairs made from texts with categories, and the public task of that kind."""
+"""Pairs made from texts with categories."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.datasets.loaders import DelimitedLoader
-from latalign.datasets.task import DataFile, Task, hosted
 from latalign.embeddings.pooled import cosines, count_words, pooled_units
 from latalign.pairs.categories import Example
 from latalign.pairs.dataset import Dataset, Pairs, Splits, Target
@@ -17,10 +13,6 @@ from latalign.pairs.dataset import Dataset, Pairs, Splits, Target
 _RIVALS_IN_TRAINING, _RIVALS_IN_TESTS = 16, 64
 _MOST_QUERIES = 4000
 _COSINES_AT_ONCE = 2**23
-_BANKING = (
-    "https://raw.githubusercontent.com/PolyAI-LDN/task-specific-datasets/"
-    "57ec275d8078af65b7731c2a98be812d844a6d6b/banking_data"
-)
 
 
 def hard_pairs(examples: Sequence[Example], target: Target) -> Dataset:
@@ -34,11 +26,18 @@ def hard_pairs(examples: Sequence[Example], target: Target) -> Dataset:
     return _paired(queries, queries, examples, _nearest(queries, examples, count, own), target)
 
 
-def _unseen_pairs(
-    queries: Sequence[Example], examples: Sequence[Example], target: Target
-) -> Dataset:
-    near = _nearest(queries, examples, min(_RIVALS_IN_TESTS, len(examples)))
-    return _paired(list(map(str, queries)), queries, examples, near, target)
+def category_splits(
+    examples: Sequence[Example], dev: Sequence[Example], test: Sequence[Example], target: Target
+) -> Splits:
+    """The dev and test queries are plain texts, so that no model can see their categories."""
+    count = min(_RIVALS_IN_TESTS, len(examples))
+    unseen = (
+        _paired(
+            list(map(str, queries)), queries, examples, _nearest(queries, examples, count), target
+        )
+        for queries in (dev, test)
+    )
+    return Splits(hard_pairs(examples, target), *unseen)
 
 
 def _nearest(
@@ -74,66 +73,3 @@ def _paired(
     if target.kind == "ranking":
         return Dataset(pairs, np.array(same, np.float64), target, queries=rows)
     return Dataset(pairs, np.array(same, np.int64), target)
-
-
-@dataclass(frozen=True, kw_only=True)
-class CategoryTask(Task):
-    """The first few texts of each category are its examples, and the next few are for dev."""
-
-    shots: int
-    dev_shots: int
-
-    def fetch(self, file: DataFile) -> Path:
-        return file.fetch(lambda download: self._texts(DataFile(str(download))))
-
-    def texts(self) -> tuple[list[Example], list[Example], list[Example]]:
-        """The examples, and the queries for dev and for the test."""
-        for file in self.files:
-            if not file.present:
-                self.fetch(file)
-        examples, dev, seen = [], [], Counter[str]()
-        for text in self._texts(self.train[0]):
-            seen[text.category] += 1
-            if seen[text.category] <= self.shots:
-                examples.append(text)
-            elif seen[text.category] <= self.shots + self.dev_shots:
-                dev.append(text)
-        return examples, dev, self._texts(self.test[0])
-
-    def load(self) -> Splits:
-        examples, *queries = self.texts()
-        unseen = (_unseen_pairs(own, examples, self.target) for own in queries)
-        return Splits(hard_pairs(examples, self.target), *unseen)
-
-    def _texts(self, file: DataFile) -> list[Example]:
-        return [Example(row.a, row.label) for row in self.rows(file)]
-
-
-BANKING77 = CategoryTask(
-    name="banking77",
-    description="A bank's customer questions, each against its nearest of ten examples an intent",
-    size="12,320 / 24,640 / 197,120",
-    licence="CC BY 4.0",
-    citation="Casanueva et al. 2020",
-    target=Target("ranking", symmetric=True),
-    read=DelimitedLoader("text", "text", "category", delimiter=",", quoted=True),
-    train=(
-        hosted(
-            "banking77/train.csv",
-            _BANKING,
-            "b06e26ac675513959a63135f11b94ea7786ed02da65db93a5650d8838cbc664b",
-        ),
-    ),
-    test=(
-        hosted(
-            "banking77/test.csv",
-            _BANKING,
-            "d12d6e3bc4c3103966ae786dc435913c0c563dfa328f5a3646d0e62cfeeb474d",
-        ),
-    ),
-    metric="precision_at_1",
-    shots=10,
-    dev_shots=5,
-)
-
-TASKS = (BANKING77,)

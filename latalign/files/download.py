@@ -1,10 +1,8 @@
 """Public files, downloaded into the data folder on first use and checked before they are kept."""
 
 import hashlib
-import re
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 from latalign.errors import InputError, LatalignError, warn
@@ -16,26 +14,30 @@ _SECONDS_BETWEEN_REPORTS = 3
 _PAUSES = (1, 2, 4)
 _LONGEST_PAUSE = 30
 _PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
-_WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype|!--|\?xml|html|head|body|meta|script)", re.I)
 
 
-def fetch(
-    name: str, url: str | None, checksum: str | None, parse: Callable[[Path], object] | None = None
-) -> Path:
+def public_file(name: str, how_to_get: str | None = None) -> Path:
+    """The file `name` under the data folder, fetched from where downloads.tsv says."""
+    if listed := _listing().get(name):
+        check, url = listed
+        return fetch(name, url, check)
+    if not (path := data_dir() / name).is_file():
+        raise InputError(f"there is no file {path}; {how_to_get}")
+    return path
+
+
+def fetch(name: str, url: str, check: str) -> Path:
     """The file `name` under the data folder, downloaded if it is absent.
 
-    `checksum` is like "sha256:…". A download that fails it is discarded, as is one without a
-    checksum that is a web page, or for which `parse` raises `InputError`. A file that was put there
-    by hand is the user's choice, so it is used, with a warning.
+    `check` is like "sha256:…"; or where no hash is known "header:WORD", for a word of the first
+    line. A download that fails it is discarded. A file that was put there by hand is the user's
+    choice, so it is used, with a warning.
     """
     path = data_dir() / name
     if path.is_file():
-        if not _matches(path, checksum):
+        if not _passes(path, check):
             warn(f"{path} differs from the published file; delete it to download that one")
         return path
-    if url is None:
-        raise InputError(f"{name} cannot be downloaded automatically. Put the file at {path}")
-
     by_hand = f"Get the file from {url} and put it at {path}"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -48,33 +50,27 @@ def fetch(
     try:
         with atomic_path(path) as scratch:
             _download(name, url, scratch)
-            if fault := _fault(scratch, checksum, parse):
-                raise LatalignError(f"the download of {name} {fault} and was discarded. {by_hand}")
+            if not _passes(scratch, check):
+                raise LatalignError(
+                    f"the download of {name} is not the published file ({check}) and was "
+                    f"discarded; does this network ask for a login? {by_hand}"
+                )
     except OSError as error:
         raise LatalignError(f"cannot download {name}: {_diagnose(error)[0]}. {by_hand}") from error
     return path
 
 
-def _fault(path: Path, checksum: str | None, parse: Callable[[Path], object] | None) -> str | None:
-    if checksum is not None:
-        return None if _matches(path, checksum) else f"does not match its hash ({checksum})"
-    with path.open("rb") as file:
-        if _WEB_PAGE.match(file.read(1024)):
-            return "is a web page (does this network ask for a login?)"
-    try:
-        if parse is not None:
-            parse(path)
-    except InputError as error:
-        return f"cannot be read ({str(error).removeprefix(str(path)).lstrip(', ')})"
-    return None if path.stat().st_size else "is empty"
+def _listing() -> dict[str, list[str]]:
+    lines = Path(__file__).with_name("downloads.tsv").read_text(encoding="utf-8").splitlines()
+    return {name: rest for name, *rest in map(str.split, lines[1:])}
 
 
-def _matches(path: Path, checksum: str | None) -> bool:
-    if checksum is None:
-        return True
-    algorithm, _, expected = checksum.partition(":")
+def _passes(path: Path, check: str) -> bool:
+    method, _, expected = check.partition(":")
     with path.open("rb") as file:
-        digest = hashlib.file_digest(file, lambda: hashlib.new(algorithm, usedforsecurity=False))
+        if method == "header":
+            return expected.encode() in file.readline(1000)
+        digest = hashlib.file_digest(file, lambda: hashlib.new(method, usedforsecurity=False))
     return digest.hexdigest() == expected.lower()
 
 
