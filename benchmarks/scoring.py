@@ -46,7 +46,7 @@ def latalign_scorer(model: Path | str, threads: int = 1) -> Scorer:
 def compiled_scorer(pairs: Pairs, threads: int) -> Scorer:
     """Of pairs already read. It has no serial part, so it shows what the machine's cores give."""
     model = load_model()
-    corpora = [model._reader.read(batch).corpus for batch in batches(as_pairs(pairs))]
+    corpora = [model.reader.read(batch).corpus for batch in batches(as_pairs(pairs))]
 
     def score(_: Pairs) -> object:
         with ThreadPoolExecutor(threads) as pool:
@@ -147,7 +147,7 @@ def gain_matrices(pairs: Pairs) -> list[Array]:
         found.append(gains.copy())
         return best_matching(gains)
 
-    raw_scores(model._scorer, model._reader.read(as_pairs(pairs)).corpus, record)
+    raw_scores(model._scorer, model.reader.read(as_pairs(pairs)).corpus, record)
     return found
 
 

@@ -1,7 +1,10 @@
 """Every feature by number, name and group."""
 
+from typing import NamedTuple
+
 from latalign.features import differences
 from latalign.features.links import LINK
+from latalign.features.paper import PAPER
 from latalign.features.rows import FAMILY_SIZE, Feature
 from latalign.features.unaligned import SIDES, UNALIGNED
 from latalign.features.whole_pair import WHOLE_PAIR
@@ -34,9 +37,20 @@ RELATIONS_OF_GROUP = {"identity": r.IDENTICAL, "stems": r.STEM, "compounds": r.C
 """What stops guiding the alignment, too, when a group is left out."""
 
 
-def features_with(lens: Lens | None) -> dict[int, Feature]:
-    """`FEATURES`, and after them those of the `lens`."""
-    if lens is None:
-        return FEATURES
-    cues = (Feature(name, lens.group, *cue[:2]) for name, cue in lens.features.items())
-    return FEATURES | dict(enumerate(cues, FEATURE_COUNT))
+class FeatureSet(NamedTuple):
+    """The features that a model may have, by their numbers in a row."""
+
+    features: dict[int, Feature]
+    scaled: bool = False
+    """Whether a feature of a link or a word has a weight for each scale, and not just one."""
+
+    def through(self, lens: Lens | None) -> "FeatureSet":
+        """With the features of the `lens` after all others."""
+        if lens is None:
+            return self
+        cues = (Feature(name, lens.group, *cue[:2]) for name, cue in lens.features.items())
+        return self._replace(features=self.features | dict(enumerate(cues, FEATURE_COUNT)))
+
+
+STANDARD = FeatureSet(FEATURES, scaled=True)
+PAPER_FEATURES = FeatureSet(dict(enumerate(PAPER.features, PAPER.first)))

@@ -199,28 +199,9 @@ JUMP = LINK.add(
 )
 
 MOST_SOURCES = 4
-_OWN = "What a word similarity of your own gives the linked words."
-CUSTOM = min(LINK.add(f"source {k}", "sources", _OWN, start=0.5) for k in range(MOST_SOURCES))
-
-PAPER_COSINE = LINK.add(
-    "similarity: vectors",
-    "vectors",
-    "The cosine of the linked words' vectors, in the paper method.",
-)
-PAPER_PPDB = LINK.add(
-    "similarity: ppdb",
-    "ppdb",
-    "The words are the same or listed as paraphrases, in the paper method.",
-)
-PAPER_WORDNET = LINK.add(
-    "similarity: wordnet",
-    "wordnet",
-    "The words are the same or WordNet synonyms, in the paper method.",
-)
-PAPER_CONTEXT = LINK.add(
-    "similarity: context",
-    "context",
-    "The encoder's cosine of the linked words, in the paper method.",
+SOURCE_MEANING = "What a word similarity of your own gives the linked words."
+CUSTOM = min(
+    LINK.add(f"source {k}", "sources", SOURCE_MEANING, start=0.5) for k in range(MOST_SOURCES)
 )
 
 
@@ -231,32 +212,27 @@ def link_features(row: Record, pair: Pair, i: int, j: int) -> None:
     begin(row, i, pair.n + j)
     rarity = x.rarity / pair.a.rarity + y.rarity / pair.b.rarity
     set_scales(row, pair, x.importance + y.importance, rarity, 2)
-    if pair.options.conjunctions:
-        swap = pair.options.symmetric and x.key > y.key
-        conjoin(row, WORD_PAIR, y.key if swap else x.key, x.key if swap else y.key)
-    if pair.options.paper:
-        _paper(row, cell)
+    conjoin_linked(row, pair)
+    emit(row, ANY, 1.0)
+    if has(cell.relations, r.IDENTICAL):
+        _same_word(row, x, y)
     else:
-        emit(row, ANY, 1.0)
-        if has(cell.relations, r.IDENTICAL):
-            _same_word(row, x, y)
-        else:
-            _different_words(row, x, y, cell)
-            _lexical_relations(row, cell.relations, pair.options.symmetric)
-            emit(row, SAME_CATEGORY, x.shape == y.shape and has(x.flags & y.flags, r.NOUN))
-        _word_classes(row, x, y, pair.options.symmetric)
-        _surroundings(row, pair, i, j)
-        _negation(row, pair, x, y, cell)
+        _different_words(row, x, y, cell)
+        _lexical_relations(row, cell.relations, pair.options.symmetric)
+        emit(row, SAME_CATEGORY, x.shape == y.shape and has(x.flags & y.flags, r.NOUN))
+    _word_classes(row, x, y, pair.options.symmetric)
+    _surroundings(row, pair, i, j)
+    _negation(row, pair, x, y, cell)
     for source in range(pair.custom.shape[1]):
         emit(row, CUSTOM + source, pair.custom[i * pair.m + j, source])
 
 
 @inlined
-def _paper(row: Record, cell: Record) -> None:
-    emit(row, PAPER_COSINE, cell.cosine)
-    emit(row, PAPER_PPDB, has(cell.relations, r.IDENTICAL | r.PARAPHRASE))
-    emit(row, PAPER_WORDNET, has(cell.relations, r.IDENTICAL | r.LEMMA | r.SYNONYM))
-    emit(row, PAPER_CONTEXT, cell.context)
+def conjoin_linked(row: Record, pair: Pair) -> None:
+    if pair.options.conjunctions:
+        x, y = pair.tokens[row.a], pair.tokens[row.b]
+        swap = pair.options.symmetric and x.key > y.key
+        conjoin(row, WORD_PAIR, y.key if swap else x.key, x.key if swap else y.key)
 
 
 @inlined

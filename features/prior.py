@@ -11,7 +11,7 @@ from latalign.reading.layouts import FUNCTION, Pair
 class Prior(NamedTuple):
     """The weights of a link's gain over leaving both of its words unaligned.
 
-    The defaults are learned from MTRef's training split by `python -m latalign.gold_links.prior`.
+    The defaults are learned from MTRef's training split by `python -m recipes.prior`.
     """
 
     link: float = -0.201

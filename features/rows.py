@@ -46,9 +46,12 @@ TEMPLATES = (
     "unaligned word in a: {}",
     "unaligned word in b: {}",
     "answer: {} → {}",
+    "linked to a different word: {}",
+    "joins the word before: {}",
+    "joins the word after: {}",
 )
 """How each kind of conjunction is named."""
-WORD_PAIR, LONE_WORD, LONE_WORD_A, LONE_WORD_B, ANSWER = range(len(TEMPLATES))
+WORD_PAIR, LONE_WORD, LONE_WORD_A, LONE_WORD_B, ANSWER, UNLIKE, JOINS_BEFORE, JOINS_AFTER = range(8)
 
 
 class Feature(NamedTuple):
@@ -101,9 +104,6 @@ def set_scales(row: Record, pair: Pair, importance: float, rarity: float, words:
     row.scales[2] = words / total
     row.scales[3] = root / 2
     row.conjunction_scale = root
-    if pair.options.paper:
-        row.scales[0] = row.conjunction_scale = 1 / total
-        row.scales[1] = row.scales[2] = row.scales[3] = 0.0
 
 
 @inlined

@@ -83,9 +83,11 @@ COMPOUND = UNALIGNED.add(
     "A word without a partner is half of a compound in the other text.",
     start=0.5,
 )
+RETIRED = "answer-types"
+"""No new model has this group, which did not help on dev. Released rankers do."""
 FOCUS = UNALIGNED.add(
     "is a kind of what is asked",
-    "answer-types",
+    RETIRED,
     "A new word of an answer is a kind of what the question asks for.",
 )
 INSERTED = UNALIGNED.add(
@@ -119,10 +121,7 @@ def unaligned_features(row: Record, pair: Pair, k: int) -> None:
     x, in_a = pair.tokens[k], k < pair.n
     begin(row, k if in_a else -1, -1 if in_a else k)
     set_scales(row, pair, x.importance, x.rarity / (pair.a.rarity if in_a else pair.b.rarity), 1)
-    if pair.options.conjunctions:
-        conjoin(row, LONE_WORD + side_of(pair, k), x.key, 0)
-    if pair.options.paper:
-        return
+    conjoin_unaligned(row, pair, k)
     side = side_of(pair, k) * FAMILY_SIZE
     emit(row, side + ANY, 1.0)
     emit(row, side + BEST, x.best)
@@ -141,6 +140,12 @@ def unaligned_features(row: Record, pair: Pair, k: int) -> None:
     _word_class(row, x.flags, side)
     if pair.options.answer_types and not in_a and not has(x.flags, r.FUNCTION):
         _answer_type(row, pair, k, side)
+
+
+@inlined
+def conjoin_unaligned(row: Record, pair: Pair, k: int) -> None:
+    if pair.options.conjunctions:
+        conjoin(row, LONE_WORD + side_of(pair, k), pair.tokens[k].key, 0)
 
 
 @inlined

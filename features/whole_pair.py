@@ -116,8 +116,6 @@ def pair_features(row: Record, pair: Pair, means: float, sentences: float) -> No
     begin(row, -1, -1)
     for scale in range(SCALE_COUNT):
         row.scales[scale] = scale == 0
-    if pair.options.paper:
-        return
     emit(row, BIAS, 1.0)
     emit(row, MEANS, means)
     emit(row, SENTENCES, sentences)

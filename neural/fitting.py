@@ -16,7 +16,7 @@ from latalign.neural.network import SiameseNetwork
 from latalign.neural.objectives import objective_for
 from latalign.neural.predictor import Predictor
 from latalign.neural.prescoring import Prescorer, Shortlist
-from latalign.neural.training import SiameseTrainer
+from latalign.neural.training import SiameseLearner
 from latalign.neural.vocabulary import Vocabulary
 from latalign.pairs.dataset import Dataset, Target
 from latalign.pairs.splits import query_numbers
@@ -62,11 +62,11 @@ def fit_predictor(
         _inherit(network, target, earlier.network, earlier.target)
     predictor = Predictor(target, shape, recipe, vocabulary, prescorer, network.to(device))
 
-    trainer = SiameseTrainer(network, train, Batcher(corpus, vocabulary, bm25), recipe, random)
+    learner = SiameseLearner(network, train, Batcher(corpus, vocabulary, bm25), recipe, random)
     if dev is None or not len(dev):
-        return predictor, trainer.run(None, progress)
+        return predictor, learner.fit(None, progress)
     prepared = predictor.prepare(dev.pairs)
-    return predictor, trainer.run(
+    return predictor, learner.fit(
         lambda: selection_score(dev, predictor.predict(prepared, recipe.precision)), progress
     )
 

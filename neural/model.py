@@ -10,7 +10,7 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.embeddings.vectors import WordVectors, load_vectors
 from latalign.errors import InputError, warn
-from latalign.models.protocol import Model, State
+from latalign.models.protocol import Model, State, finite
 from latalign.models.settings import configure
 from latalign.neural.design import design
 from latalign.neural.encoders import ENCODERS
@@ -87,7 +87,7 @@ class Siamese:
             return np.empty((0, *classes))
         self._check_lengths(pairs, self.predictor.recipe.max_tokens)
         with running(self.predictor.network.embeddings.device, self.settings.threads):
-            outputs = self.predictor.predict(self.predictor.prepare(pairs))
+            outputs = finite(self.predictor.predict(self.predictor.prepare(pairs)), pairs)
         if self._line is None or self.target.scale is None:
             return outputs
         intercept, slope = self._line

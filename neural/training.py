@@ -1,7 +1,8 @@
-"""The training loop: batches, updates, and early stopping on dev."""
+"""A Siamese network as a learner, for the one trainer."""
 
 import math
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from torch import nn
 
 from latalign.arrays import Array
 from latalign.errors import InputError
+from latalign.learning.trainer import train
 from latalign.neural.batches import Batcher, query_batches, shuffled_batches
 from latalign.neural.design import Recipe
 from latalign.neural.network import SiameseNetwork
@@ -35,7 +37,7 @@ class _Examples(NamedTuple):
         return _Examples(self.labels[indices], self.weights[indices], queries)
 
 
-class SiameseTrainer:
+class SiameseLearner:
     def __init__(
         self,
         network: SiameseNetwork,
@@ -54,37 +56,51 @@ class SiameseTrainer:
         self._sorted_together = 1 if data.target.kind == "similarity" else _BATCHES_SORTED_TOGETHER
         self._swaps = data.target.symmetric and network.directional
         self._optimizer = _optimizer(network, recipe)
+        self._steps = math.ceil(len(self._one_pass()) * recipe.epoch_share)
+        self._batches = self._endless_batches()
 
-    def run(self, dev_score: Callable[[], float] | None, progress: Progress) -> list[float]:
+    def fit(self, dev_score: Callable[[], float] | None, progress: Progress) -> list[float]:
         """Train, leave the network at its best epoch, and return each epoch's dev score."""
-        recipe, history = self._recipe, []
-        steps = math.ceil(len(self._one_pass()) * recipe.epoch_share)
-        patience = recipe.patience or max(_PATIENCE, math.ceil(_LEAST_UPDATES_WAITED / steps))
-        batches = self._endless_batches()
-        best_score, best_epoch, best_weights = -math.inf, 0, None
-        for epoch in range(recipe.epochs):
-            description = f"epoch {epoch + 1} of at most {recipe.epochs}"
-            if best_weights is not None:
-                description += f", best on dev {best_score:.3f}"
-            for step in range(steps):
-                self._update(next(batches))
-                progress(description, step + 1, steps)
-            self._check_finite(epoch)
-            if dev_score is None:
-                continue
+        history, least = [], max(_PATIENCE, math.ceil(_LEAST_UPDATES_WAITED / self._steps))
+
+        def recorded(_: object) -> float:
+            assert dev_score is not None
             history.append(score := dev_score())
-            if score > best_score:
-                best_score, best_epoch = score, epoch
-            # Of equal epochs the later is kept, since it has the surer probabilities.
-            if score == best_score > -math.inf:
-                best_weights = [weights.detach().clone() for weights in self._network.parameters()]
-            if best_weights is not None and epoch - best_epoch >= patience:
-                break
-        if best_weights is not None:
-            for weights, best in zip(self._network.parameters(), best_weights, strict=True):
-                weights.detach().copy_(best)
+            return score
+
+        kept = train(
+            self,
+            epochs=self._recipe.epochs,
+            seed=self._random,
+            dev_score=None if dev_score is None else recorded,
+            patience=self._recipe.patience or least,
+            progress=progress,
+        )
+        for weights, best in zip(self._network.parameters(), kept.learned, strict=True):
+            weights.detach().copy_(best)
         self._network.zero_grad()
         return history
+
+    def batches(self, random: np.random.Generator) -> list[Array]:
+        """An epoch may be a part of a pass over the pairs."""
+        return list(islice(self._batches, self._steps))
+
+    def step(self, indices: Array) -> None:
+        swap = self._random.random(len(indices)) < 0.5 if self._swaps else False
+        self._network.train()
+        self._network.zero_grad()
+        with arithmetic(self._recipe.precision, self._network.embeddings.device):
+            scores = self._network(self._batcher.batch(indices, swap))
+        loss = self._objective.loss(scores, self._examples.take(indices))
+        torch.autograd.backward(loss)
+        self._optimizer.step()
+
+    def learned(self, epoch: int) -> list[torch.Tensor]:
+        if not all(weights.isfinite().all() for weights in self._network.parameters()):
+            raise InputError(
+                f"training diverged in epoch {epoch}; set a rate below {self._recipe.rate:g}"
+            )
+        return [weights.detach().clone() for weights in self._network.parameters()]
 
     def _one_pass(self) -> list[Array]:
         sizes, (labels, _, queries) = self._batcher.sizes, self._examples
@@ -96,22 +112,6 @@ class SiameseTrainer:
     def _endless_batches(self) -> Iterator[Array]:
         while True:
             yield from self._one_pass()
-
-    def _update(self, indices: Array) -> None:
-        swap = self._random.random(len(indices)) < 0.5 if self._swaps else False
-        self._network.train()
-        self._network.zero_grad()
-        with arithmetic(self._recipe.precision, self._network.embeddings.device):
-            scores = self._network(self._batcher.batch(indices, swap))
-        loss = self._objective.loss(scores, self._examples.take(indices))
-        torch.autograd.backward(loss)
-        self._optimizer.step()
-
-    def _check_finite(self, epoch: int) -> None:
-        if not all(weights.isfinite().all() for weights in self._network.parameters()):
-            raise InputError(
-                f"training diverged in epoch {epoch + 1}; set a rate below {self._recipe.rate:g}"
-            )
 
 
 def _weights(data: Dataset, recipe: Recipe) -> Array:

@@ -4,19 +4,16 @@ from collections.abc import Iterable
 
 from latalign.aligner.effects import NETWORK_CONSTANT, NETWORK_VECTORS
 from latalign.explanation.groups import GROUP_MEANINGS
+from latalign.features.candidate_features import candidate_catalogue
 from latalign.features.category_lens import CategoryLens
 from latalign.features.field_lens import FieldLens
 from latalign.features.fields import features_for
 from latalign.features.grading_lens import GradingLens
 from latalign.features.links import LINK
+from latalign.features.paper import PAPER
 from latalign.features.unaligned import UNALIGNED
 from latalign.features.whole_pair import WHOLE_PAIR
 from latalign.files.output import write_text
-from latalign.gold_links.passes import known_columns
-from latalign.pairs.dataset import Pairs
-from latalign.reading.reader import Reader
-from latalign.reading.resources import Resources
-from latalign.reading.vocabulary import Vocabulary
 
 _OPENING = """\
 # The features
@@ -37,8 +34,7 @@ Each `any field: NAME` has a weight shared by all fields, and one more for each,
 
 
 def feature_page() -> str:
-    corpus = Reader(Resources(), Vocabulary(), symmetric=False).read(Pairs([], [])).corpus
-    of_gold_links = ((c.name, c.group, c.meaning) for c in known_columns(corpus))
+    of_gold_links = (feature[:3] for feature in candidate_catalogue().features.values())
     of_records = ((name, FieldLens.group, cue.meaning) for name, cue in features_for(()).items())
     of_answers, of_categories = (
         [(name, lens.group, cue.meaning) for name, cue in lens.features.items()]
@@ -53,6 +49,7 @@ def feature_page() -> str:
         _section("Of records", of_records, _FIELDS_NOTE),
         _section("Of an answer to a question", of_answers),
         _section("Of a model that learns categories", of_categories),
+        _section("Of the method `paper`", (feature[:3] for feature in PAPER.features)),
         _section("Of the network", (NETWORK_VECTORS[:3], NETWORK_CONSTANT[:3])),
         _section("Of a model that learns from [gold links](word-alignment.md)", of_gold_links),
     ]

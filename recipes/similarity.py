@@ -125,6 +125,7 @@ def training_pairs(splits: tuple[str, ...] = ("train", "dev")) -> Dataset:
 def train() -> Aligner:
     model = Aligner(METHOD, SETTINGS)
     fit_for_user(model, training_pairs(), None, None, silent)
+    model.origin = model.origin._replace(general=True)
     return model
 
 

@@ -24,6 +24,7 @@ from demo_data import (
 
 from latalign import AlignmentRegressor, InputError, load
 from latalign.aligner import batches
+from latalign.explanation.breakdown import Account
 from latalign.explanation.summary import summary
 from latalign.pairs.python_input import as_pairs
 from latalign.reading import lexicon
@@ -69,6 +70,12 @@ def test_the_parts_add_up_and_each_token_is_in_one_link(method, kind):
             assert tuple(b[i:j] for i, j in link.offsets_b) == link.words_b
 
 
+def only_adds_words(alignment):
+    linked = [reason for reason in Account(alignment).reasons if reason.section == "links"]
+    conflict = any(difference.conflict for difference in alignment.differences)
+    return not conflict and all(reason.words_a == reason.words_b for reason in linked)
+
+
 @every_aligner
 @pytest.mark.parametrize("glossary", [False, True])
 def test_the_reasons_of_many_pairs_are_the_summaries_of_their_alignments(
@@ -76,17 +83,19 @@ def test_the_reasons_of_many_pairs_are_the_summaries_of_their_alignments(
 ):
     monkeypatch.setattr(batches, "_CELLS_PER_BATCH", 5000)
     model = copy.deepcopy(trained(method, kind))
-    # An alignment lacks the labels that close reading gives to single links.
-    monkeypatch.setattr(model.model_._explainer, "reads_closely", False)
     if glossary:
         model.add_glossary(
             [("isn't  here", "away"), ("a man", "a woman")], [("on", "switched off")]
         )
     texts = [*VARIED, ("she isn't here", "she is away"), ("it is switched\noff", "it is on")]
-    expected = [summary(model.align(a, b)) for a, b in texts]
-    assert model.model_.review(as_pairs(texts)).reasons == expected
+    found = [model.align(a, b) for a, b in texts]
+    reasons = model.model_.review(as_pairs(texts)).reasons
+    # Close reading names how two words differ, which an alignment's links do not record.
+    compared = [k for k, one in enumerate(found) if method == "paper" or only_adds_words(one)]
+    assert len(compared) > 30
+    assert [reasons[k] for k in compared] == [summary(found[k]) for k in compared]
     assert model.model_.review(as_pairs([("", "")])).reasons == [""]
-    assert not glossary or re.search("isn't here [→~] away", expected[-2])
+    assert not glossary or re.search("isn't here [→~] away", reasons[-2])
 
 
 @every_aligner
@@ -165,7 +174,7 @@ def test_a_forked_child_scores_with_its_parents_model(monkeypatch):
     model.predict(PAIRS)
     results = context.Queue()
     # As if another thread were meeting a new word at the moment of the fork.
-    with model.model_._reader._lexicon._lock:
+    with model.model_.reader._lexicon._lock:
         child = context.Process(target=lambda: results.put(model.predict(TEST)), daemon=True)
         child.start()
     np.testing.assert_array_equal(results.get(timeout=120), model.predict(TEST))

@@ -7,11 +7,11 @@ import pytest
 from demo_data import AWKWARD, PAIRS, SCORES, TEST, fitted
 
 from latalign import AlignmentRegressor, InputError, load
+from latalign.alignment.grid import compare
 from latalign.compiled.cosines import UNIT
 from latalign.embeddings.wordnet import find_wordnet
 from latalign.features.catalogue import FEATURES, GROUPS
 from latalign.features.prior import Prior
-from latalign.gold_links.grid import compare
 from latalign.pairs.python_input import as_pairs
 
 
@@ -161,7 +161,7 @@ def test_each_cell_has_the_cosine_of_its_two_words_whatever_the_lengths():
     words = sorted({word for a, _ in PAIRS for word in a.split() if word.isalpha()})
     random = np.random.default_rng(0)
     texts = [" ".join(random.choice(words, length)) for length in range(10)]
-    corpus = load().model_._reader.read(as_pairs(list(product(texts, texts)))).corpus
+    corpus = load().model_.reader.read(as_pairs(list(product(texts, texts)))).corpus
     grid = compare(corpus, Prior())
     for sides, found in zip(corpus.sides, grid.shapes.matrices(grid.cells["cosine"]), strict=True):
         u, v = (corpus.units[corpus.ids[slice(*corpus.first[k : k + 2])]] / UNIT for k in sides)

@@ -127,11 +127,11 @@ def test_cutoffs_are_the_best_of_exhaustive_search(seed):
 @pytest.mark.parametrize("layer", ["inputs", "outputs"])
 def test_the_networks_gradient_agrees_with_finite_differences(layer):
     model = fitted("deep", "classification", epochs=2, hidden=8, share=0).model_
-    corpus, label = model._reader.read(as_pairs(TEST[:1])).corpus, 1
+    reading, label = model.reader.read(as_pairs(TEST[:1])), 1
     trained = model._trained
     plan = trained.plan._replace(optimiser=trained.plan.optimiser._replace(dropout=0.0))
     assert plan.optimiser.objective == losses.SOFTMAX
-    learner = LatentLearner(trained._replace(plan=plan), Labelled(None, corpus), seed=0)
+    learner = LatentLearner(trained._replace(plan=plan), Labelled(None, reading), seed=0)
     learner.latent_steps(np.array([(0, 0, label, 1.0)], EXAMPLE))
 
     weights, gradient = (getattr(n, layer) for n in (trained.weights.network, learner.gradient))
@@ -139,7 +139,9 @@ def test_the_networks_gradient_agrees_with_finite_differences(layer):
 
     def loss(step):
         moved = trained.weights.network._replace(**{layer: weights + np.float32(step) * direction})
-        raw = trained._replace(weights=replace(trained.weights, network=moved)).raw(corpus)[0]
+        raw = trained._replace(weights=replace(trained.weights, network=moved)).raw(reading.corpus)[
+            0
+        ]
         return np.logaddexp.reduce(raw) - raw[label]
 
     assert np.abs(gradient).sum() > 0.01
@@ -156,8 +158,9 @@ def test_learned_scores_move_links_only_when_they_have_a_share():
     assert links(1.0, -50) == []
 
 
-@pytest.mark.parametrize("loss", ["log", "squared"])
-def test_probabilities_are_calibrated_under_label_noise(loss):
+# Least squares learns no log odds: it leans to one class a little, which no temperature corrects.
+@pytest.mark.parametrize(("loss", "tolerance"), [("log", 0.04), ("squared", 0.06)])
+def test_probabilities_are_calibrated_under_label_noise(loss, tolerance):
     # The 270 noisy pairs that calibrate one model leave it up to 0.1 out, so take several.
     found = []
     for seed in range(6):
@@ -168,4 +171,4 @@ def test_probabilities_are_calibrated_under_label_noise(loss):
         model = AlignmentClassifier(loss=loss, without="conjunctions").fit(pairs, labels)
         probabilities = model.predict_proba(pairs)[:, 1]
         found.append([probabilities[same].mean(), probabilities[~same].mean()])
-    assert np.mean(found, axis=0) == pytest.approx([0.8, 0.2], abs=0.06)
+    assert np.mean(found, axis=0) == pytest.approx([0.8, 0.2], abs=tolerance)

@@ -10,17 +10,22 @@ import numpy as np
 import pytest
 
 import latalign
+from latalign.alignment.candidate_scores import CandidateScorer, Inputs, sigmoid
+from latalign.alignment.network import Network
+from latalign.alignment.phrases import choose_links
 from latalign.datasets.catalogue import load_task
 from latalign.errors import InputError
-from latalign.gold_links import prior, training
-from latalign.gold_links.cues import Cue
-from latalign.gold_links.network import Inputs, LinkNetwork, sigmoid
-from latalign.gold_links.phrases import choose_links
+from latalign.features.catalogue import FEATURE_COUNT
+from latalign.features.prior import Prior
+from latalign.hashing import empty_table
+from latalign.learning import link_learner
+from latalign.learning.examples import Labelled
 from latalign.models.file import fingerprint, load_model, save_model
 from latalign.models.measuring import evaluate
 from latalign.models.protocol import Explains
 from latalign.models.registry import create
 from latalign.pairs.dataset import Dataset, GoldLinks, Pairs, Target
+from recipes import prior
 
 WORDS = "farmer river engine window garden doctor ticket planet candle market violin winter".split()  # noqa: SIM905
 # No similarity source knows these, so they can only be learnt from the links.
@@ -78,7 +83,7 @@ def words_linked(alignment):
 def test_learns_links_that_the_prior_cannot_find(model):
     assert isinstance(model, Explains)
     assert evaluate(model, TEST)["f1"] > 0.93
-    assert prior.prior_f1(model._reader, model._scorers.prior, TEST) < 0.85
+    assert prior.prior_f1(Prior(), Labelled(TEST, model.reader.read(TEST.pairs))) < 0.85
 
 
 def test_a_word_links_to_a_phrase_unless_that_is_turned_off(model):
@@ -207,7 +212,9 @@ def test_training_goes_on_from_another_model(own):
     assert evaluate(warm, TEST)["f1"] > evaluate(cold, TEST)["f1"] + 0.03
     with pytest.raises(InputError, match="same sim"):
         trained(own.method, few, init=own, passes=1)
-    with pytest.raises(InputError, match="only from another"):
+    with pytest.raises(InputError, match="cannot start from a 'linear' model of similarity"):
+        trained(own.method, few, init=load_model())
+    with pytest.raises(InputError, match="same sim"):
         trained(own.method, few, init=trained({"linear": "deep"}.get(own.method, "linear"), few))
 
 
@@ -231,7 +238,7 @@ def test_training_needs_links_and_has_a_stated_limit(monkeypatch):
     empty = np.fromiter([GoldLinks(frozenset())] * len(DEV), object)
     with pytest.raises(InputError, match="no sure links"):
         trained(train=replace(DEV, labels=empty))
-    monkeypatch.setattr(training, "MOST_TOKENS", 200)
+    monkeypatch.setattr(link_learner, "MOST_TOKENS", 200)
     with pytest.warns(match="at most 200 tokens"):
         trained()
 
@@ -252,22 +259,25 @@ def test_phrases_are_adjacent_words_that_share_one_partner(gains, longest, links
     assert choose_links(places, np.ravel(gains).astype(float), longest) == links
 
 
-def test_gradients_match_finite_differences():
+def test_the_networks_gradient_matches_finite_differences():
     rng = np.random.default_rng(0)
-    cues = [Cue("one", "", "", rng.normal(size=9)), Cue("each", "", "", rng.normal(size=(2, 9)))]
-    inputs, gold = Inputs.of(cues, 9, with_odd=True), rng.random(9) < 0.5
-    network = LinkNetwork(*(rng.normal(size=shape) for shape in (2, (2, 3), (1, 3), 3)))
+    inputs = Inputs.of([rng.normal(size=9), rng.normal(size=(2, 9))], 9, with_odd=True)
+    shapes, gold = [(FEATURE_COUNT + 1, 3), (1, 4, 3)], rng.random(9) < 0.5
+    network = Network(*(rng.normal(size=shape).astype(np.float32) for shape in shapes))
+    no_conjunctions = empty_table(0), np.zeros(1, np.float32)
+    scorer = CandidateScorer(np.arange(2), rng.normal(size=2), network, *no_conjunctions)
 
     def loss():
-        return -np.log(sigmoid(np.where(gold, 1, -1) * network.scores(inputs))).sum()
+        return -np.log(sigmoid(np.where(gold, 1, -1) * scorer.scores(inputs))).sum()
 
-    scores, views = network.forward(inputs)
-    gradients = network.backward(inputs, views, sigmoid(scores) - gold)
-    for weights, gradient in zip(network, gradients, strict=True):
-        for place in np.ndindex(weights.shape):
+    gradient = network.with_layers([np.zeros_like(layer) for layer in network.layers])
+    scorer.add_gradient(inputs, sigmoid(scorer.scores(inputs)) - gold, gradient)
+    assert [np.count_nonzero(layer) for layer in gradient.layers] == [9, 3]
+    for weights, slopes in zip(network.layers, gradient.layers, strict=True):
+        for place in zip(*np.nonzero(slopes), strict=True):
             before = loss()
-            weights[place] += 1e-7
-            assert (loss() - before) / 1e-7 == pytest.approx(gradient[place], abs=1e-3)
+            weights[place] += 1e-3
+            assert (loss() - before) / 1e-3 == pytest.approx(slopes[place], abs=0.05)
 
 
 def test_the_command_line_trains_on_a_pharaoh_file(cli, tmp_path):

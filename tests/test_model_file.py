@@ -1,5 +1,6 @@
 import json
 import pickle
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -7,11 +8,12 @@ import pytest
 import safetensors
 import safetensors.numpy
 
-from latalign import InputError, load
+from latalign import InputError, LatalignError, load
 from latalign.embeddings.wordnet import find_wordnet
 from latalign.errors import LatalignWarning
 from latalign.models import file as model_file
 from latalign.models.file import BUILTIN_MODEL, FORMAT_VERSION, load_model, save_model
+from latalign.models.protocol import State
 from latalign.pairs.python_input import as_pairs
 
 SAVED = Path(__file__).with_name("saved_models")
@@ -47,6 +49,43 @@ def test_a_pickle_remembers_the_training_pairs(name):
     assert (
         pickle.loads(pickle.dumps(model)).origin.digests.tolist() == model.origin.digests.tolist()
     )
+
+
+def test_a_saved_copy_of_the_built_in_model_reads_a_file_as_it_does(cli):
+    load().save("copy.latalign")
+    Path("a.csv").write_text(
+        "question,reference,answer\nWhy is ice cold?,Ice holds no heat,Ice is cold\n"
+    )
+    Path("b.csv").write_text("reference,answer\nIce holds no heat,Ice is cold\n")
+    copied, built_in = cli("score", "a.csv", "--model", "copy.latalign"), cli("score", "a.csv")
+    assert copied == built_in
+    assert copied.out.split(",")[-1] != cli("score", "b.csv").out.split(",")[-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "work"),
+    [
+        *product(["linear-similarity", "deep-alignment"], ["score", "review", "explain"]),
+        ("bm25-ranking", "score"),
+        ("attn1511-ranking", "score"),
+    ],
+)
+def test_a_score_that_is_not_finite_is_an_error(name, work):
+    model = load_model(SAVED / "format-1" / f"{name}.latalign")
+    config, arrays = model.state()
+    spoilt = {k: v * np.nan for k, v in arrays.items() if k.startswith(("dense", "line", "net"))}
+    model = model.restore(model.method, model.target, State(config, arrays | spoilt), {})
+    with pytest.raises(LatalignError, match=r"index 0.*not a finite number"):
+        list(getattr(model, work)(as_pairs([("a cat", "a cat")])))
+
+
+def test_a_model_names_its_language(tmp_path, monkeypatch):
+    load().save(tmp_path / "mine")
+    with safetensors.safe_open(tmp_path / "mine", "numpy") as opened:
+        assert json.loads(opened.metadata()["latalign"])["language"] == "english"
+    monkeypatch.setattr(model_file, "LANGUAGE", "welsh")
+    with pytest.raises(InputError, match="reads english"):
+        load(tmp_path / "mine")
 
 
 def test_a_device_that_the_model_cannot_use_is_warned_of():

@@ -161,7 +161,7 @@ def test_training_stops_early_and_keeps_the_best_epoch(vectors):
     assert len(model.history) == np.argmax(model.history) + 3 < 32
     found = selection_score(misleading, model.score(dev.pairs))
     assert found == pytest.approx(max(model.history), abs=1e-3) and found > model.history[-1] + 0.01
-    assert ("epoch 1 of at most 32", 4, 4) in reports
+    assert ("training, epoch 1 of at most 32", 4, 4) in reports
 
 
 def test_bm25_is_an_input_and_prunes(vectors):

@@ -123,11 +123,11 @@ def test_a_pair_counts_by_its_weight(method):
             if method != "tfidf"
             else AlignmentClassifier(method)
         )
-        found = model.fit(pairs, labels, sample_weight=weights).predict_proba(TEST)[:, 1]
+        found = model.fit(pairs, labels, sample_weight=weights).predict_proba(PAIRS)[:, 1]
         if method == "paper":
             assert (found.mean() > 0.5) == (share > 0.5)
         else:
-            assert found.mean() == pytest.approx(share, abs=0.12)
+            assert found.mean() == pytest.approx(share, abs=0.08)
 
 
 def test_a_weighted_baseline_is_weighted_least_squares():

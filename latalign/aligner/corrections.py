@@ -16,32 +16,35 @@ Ends: TypeAlias = tuple[int | str, int | str]
 """A token of each text, by index or as a word."""
 
 
-def corrected(
-    solver: Solver, layout: TokenLayout, link: Iterable[Ends], unlink: Iterable[Ends]
-) -> Solver:
-    """A solver that obeys the corrections and otherwise does its best."""
-    forced = {cell for ends in link for cell in _cells(layout, ends, unique=True)}
-    forbidden = {cell for ends in unlink for cell in _cells(layout, ends, unique=False)}
-    if forced & forbidden:
-        raise InputError("the same link is both forced and forbidden")
-    if any(len({cell[side] for cell in forced}) < len(forced) for side in (0, 1)):
-        raise InputError("a word can have only one link, but two are forced on it")
+class Corrections:
+    """The cells of one pair that are forced or forbidden."""
 
-    def solve(gains: Array) -> Array:
+    def __init__(self, layout: TokenLayout, link: Iterable[Ends], unlink: Iterable[Ends]) -> None:
+        self._forced = forced = {c for ends in link for c in _cells(layout, ends, unique=True)}
+        self._forbidden = {c for ends in unlink for c in _cells(layout, ends, unique=False)}
+        if forced & self._forbidden:
+            raise InputError("the same link is both forced and forbidden")
+        if any(len({cell[side] for cell in forced}) < len(forced) for side in (0, 1)):
+            raise InputError("a word can have only one link, but two are forced on it")
+
+    def applied(self, gains: Array) -> Array:
+        """With a decisive gain for each forced cell, and none for those that are ruled out."""
         gains = gains.copy()
         decisive = 2 * np.abs(gains).max(initial=0) * len(gains) + 1
-        for i, j in forbidden:
+        for i, j in self._forbidden:
             gains[i, j] = -np.inf
-        for i, j in forced:
+        for i, j in self._forced:
             gains[i], gains[:, j] = -np.inf, -np.inf
-        for i, j in forced:
+        for i, j in self._forced:
             gains[i, j] = decisive
-        columns = solver(gains)
-        if any(columns[i] != j for i, j in forced):
+        return gains
+
+    def solve(self, solver: Solver, gains: Array) -> Array:
+        """As `solver` would, but obeying the corrections."""
+        columns = solver(self.applied(gains))
+        if any(columns[i] != j for i, j in self._forced):
             raise InputError("the forced links cross, and this model allows no crossing links")
         return columns
-
-    return solve
 
 
 def _cells(layout: TokenLayout, ends: Ends, unique: bool) -> list[tuple[int, int]]:

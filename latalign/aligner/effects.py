@@ -1,12 +1,13 @@
-"""Measures the effects of an aligner's features, from the shares that also explain one pair."""
+"""Measures the effects of an aligner's features, from the reasons that also explain one pair."""
 
 from collections.abc import Iterable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from latalign.aligner.explain import VECTOR_INPUTS, Explainer, layout_of, make_link
-from latalign.alignment.pair_rows import PairRows
+from latalign.aligner.splitting import Reasons
 from latalign.arrays import Array
 from latalign.explanation.breakdown import NO_FIELD, example
 from latalign.explanation.effects import Effect, EffectSums
@@ -14,6 +15,8 @@ from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.rows import Feature
 from latalign.features.whole_pair import BIAS, WHOLE_PAIR
 from latalign.learning.points import exchange
+from latalign.pairs.dataset import Pairs
+from latalign.reading.reader import Reading
 
 NETWORK_VECTORS = Feature(
     VECTOR_INPUTS, "network", "What the network of deep reads from the words' own vectors.", 0.0
@@ -21,6 +24,15 @@ NETWORK_VECTORS = Feature(
 NETWORK_CONSTANT = Feature(
     "network's constant", "network", "What the active units of deep's network add in any case.", 0.0
 )
+
+
+class Explained(NamedTuple):
+    """The pair `number` of `pairs`."""
+
+    pairs: Pairs
+    reading: Reading
+    number: int
+    reasons: Reasons
 
 
 def features_of(explainer: Explainer) -> dict[int, Feature]:
@@ -31,13 +43,13 @@ def features_of(explainer: Explainer) -> dict[int, Feature]:
     ]
     keys += explainer.lens.keys if explainer.lens else []
     features = {key: catalogue[key]._replace(name=explainer.name_of(key)) for key in keys}
-    if weights.network.inputs.size:
+    if weights.network.inputs.size and not explainer.in_passes:
         features |= {explainer.splitter.vectors_key: NETWORK_VECTORS, BIAS: NETWORK_CONSTANT}
     return features
 
 
 def measure_effects(
-    explainer: Explainer, batches: Iterable[PairRows], examples: bool
+    explainer: Explainer, explained: Iterable[Explained], examples: bool = False
 ) -> tuple[int, dict[str, list[Effect]]]:
     """How many pairs there were, and the tables."""
     head, splitter, features = explainer.head, explainer.splitter, features_of(explainer)
@@ -59,21 +71,17 @@ def measure_effects(
     )
 
     count = 0
-    for batch, index in ((each, k) for each in batches for k in range(len(each.pairs))):
-        batch.align(index)
-        shares = splitter.split(batch.work)
-        rates = exchange(head, batch.work.raw[np.newaxis], splitter.bias).rates[0]
-        kept = shares.of_network | (shares.keys != BIAS)
-        found, rows, points = shares.keys[kept], shares.rows[kept], shares.values[kept] @ rates.T
-        by_key.add(
-            found,
-            points,
-            partial(_example, batch, index, found, rows, features) if examples else None,
-        )
+    for pair in explained:
+        parts = pair.reasons.parts
+        rates = exchange(head, pair.reasons.raw[np.newaxis], splitter.bias).rates[0]
+        kept = parts.of_network | (parts.keys != BIAS)
+        found, rows, points = parts.keys[kept], parts.rows[kept], parts.values[kept] @ rates.T
+        describe = partial(_example, pair, found, rows, features) if examples else None
+        by_key.add(found, points, describe)
         by_group.add(group_of[found], points)
         if fields:
             # A link across two fields counts half for each.
-            ends = np.where(rows == 0, field_of[found], _fields_of_ends(batch)[:, rows])
+            ends = np.where(rows == 0, field_of[found], _fields_of_ends(pair)[:, rows])
             by_field.add(ends.ravel(), np.tile(points / 2, (2, 1)))
         count += 1
 
@@ -87,22 +95,20 @@ def measure_effects(
     }
 
 
-def _fields_of_ends(batch: PairRows) -> Array:
+def _fields_of_ends(pair: Explained) -> Array:
     """(end, row). Both ends of an unaligned word are that word; the whole pair's mean nothing."""
-    rows, cues = batch.work.rows[1 : batch.work.row_count[0]], batch.reading.corpus.cues
+    cues = pair.reading.corpus.cues
     assert cues is not None
-    ends = np.array([rows["a"], rows["b"]])
-    positions = batch.work.tokens["position"][np.where(ends < 0, ends[::-1], ends)]
-    return np.pad(cues.fields[positions], ((0, 0), (1, 0)))
+    ends = np.array([(own[0], own[-1]) for own in pair.reasons.ends[1:]], np.int64).reshape(-1, 2)
+    return np.pad(cues.fields[pair.reasons.tokens["position"][ends.T]], ((0, 0), (1, 0)))
 
 
 def _example(
-    batch: PairRows, index: int, keys: Array, rows: Array, features: dict[int, Feature], share: int
+    pair: Explained, keys: Array, rows: Array, features: dict[int, Feature], part: int
 ) -> str:
-    if keys[share] not in features:
+    if keys[part] not in features:
         return ""
-    pairs = batch.pairs
-    row = batch.work.rows[0 if WHOLE_PAIR.first <= keys[share] < FEATURE_COUNT else rows[share]]
-    ends = [end for end in (row["a"], row["b"]) if end >= 0]
-    link = make_link(layout_of(pairs, batch.reading, index), ends, 0.0, {})
+    pairs, reading, index, reasons = pair
+    ends = reasons.ends[0 if WHOLE_PAIR.first <= keys[part] < FEATURE_COUNT else rows[part]]
+    link = make_link(layout_of(pairs, reading, index), ends, 0.0, {}, 0.0)
     return example((pairs.a[index], pairs.b[index]), (link.offsets_a, link.offsets_b))

@@ -1,6 +1,5 @@
-"""Reads an `Alignment` off the workspace in which a pair has just been scored."""
+"""From the reasons for a pair's score to an `Alignment`."""
 
-import math
 from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,8 +9,7 @@ import numpy as np
 from latalign.aligner.differences import Marked, from_links, gather
 from latalign.aligner.lens_reasons import LensReasons
 from latalign.aligner.names import Names
-from latalign.aligner.splitting import Shares, Splitter
-from latalign.alignment.workspace import Workspace
+from latalign.aligner.splitting import Parts, Reasons, Splitter
 from latalign.arrays import Array
 from latalign.explanation.alignment import Alignment, Link, Term, Token
 from latalign.explanation.difference import Difference
@@ -62,7 +60,7 @@ def make_link(
     tokens: list[int],
     contribution: float,
     features: dict[str, float],
-    points: float = math.nan,
+    points: float,
 ) -> Link:
     """The link of these tokens of the scored pair."""
     indices: tuple[list[int], list[int]] = [], []
@@ -91,13 +89,14 @@ class Explainer:
         self.weights, self.head, self.names = trained.weights, trained.head, names
         self.lens = None if lens is None else LensReasons(lens, trained.weights.dense)
         self.splitter = Splitter(trained.weights, self.lens)
+        self.in_passes = trained.head.target.kind == "alignment"
         self.reads_closely = trained.plan.options.close_reading
 
     def explain(
-        self, target: Target, texts: tuple[str, str], layout: TokenLayout, work: Workspace
+        self, target: Target, texts: tuple[str, str], layout: TokenLayout, reasons: Reasons
     ) -> Alignment:
-        raw, shares = work.raw[np.newaxis], self.splitter.split(work)
-        scores, names = self.head.decode(raw), self._names_of(shares)
+        raw, parts = reasons.raw[np.newaxis], reasons.parts
+        scores, names = self.head.decode(raw), self._names_of(parts)
         baselines, rates = exchange(self.head, raw, self.splitter.bias)
         lens = self.lens
         if not lens and isinstance(texts[0], Reference):
@@ -111,15 +110,17 @@ class Explainer:
                 *texts,
                 *layout.tokens,
                 prediction=prediction,
-                raw=float(work.raw[output]),
+                raw=float(reasons.raw[output]),
                 bias=float(self.splitter.bias[output]),
-                links=_links(layout, work, shares, names, output, rates[0, explained]),
-                terms=self._terms(shares, names, output, rates[0, explained]),
+                links=_links(layout, reasons, names, output, rates[0, explained]),
+                terms=self._terms(parts, names, output, rates[0, explained]),
                 scale=self.head.target.scale,
                 baseline=float(baselines[0, explained]),
                 explained_class=target.classes[explained] if target.classes else None,
             )
-            alignment = replace(alignment, differences=self._differences(alignment, layout, work))
+            alignment = replace(
+                alignment, differences=self._differences(alignment, layout, reasons)
+            )
             if not lens:
                 return alignment
             alignment = lens.completed(alignment)
@@ -136,16 +137,16 @@ class Explainer:
         return replace(alignment, probabilities=probabilities, runner_up=runner_up)
 
     def _differences(
-        self, alignment: Alignment, layout: TokenLayout, work: Workspace
+        self, alignment: Alignment, layout: TokenLayout, reasons: Reasons
     ) -> tuple[Difference, ...]:
         if not self.reads_closely:
             return from_links(layout.tokens, [(link.a, link.b) for link in alignment.links])
-        tokens = work.tokens[: len(layout.places)]
+        tokens = reasons.tokens[: len(layout.places)]
         marked = Marked(layout.places, tokens["partner"].tolist(), tokens["difference"].tolist())
         return gather(layout.tokens, marked)
 
     def name_of(self, key: int) -> str:
-        """Of what a share is due to."""
+        """Of what a part is due to."""
         if key < FEATURE_COUNT:
             return self.names.features[key]
         if key < self.splitter.vectors_key:
@@ -155,24 +156,20 @@ class Explainer:
         parts = self.weights.conjunctions[key - self.splitter.first_conjunction]
         return self.names.conjunction(*parts.tolist())
 
-    def _names_of(self, shares: Shares) -> list[str]:
+    def _names_of(self, parts: Parts) -> list[str]:
         """What the network makes of the whole pair's features is shown as one sum a row."""
-        names = list(map(self.name_of, shares.keys.tolist()))
-        of_pair = (shares.keys >= WHOLE_PAIR.first) & (shares.keys < FEATURE_COUNT)
-        for k in np.flatnonzero(shares.of_network & (of_pair | (shares.rows == 0))).tolist():
-            names[k] = _PAIR_INPUTS if shares.rows[k] else _PAIR_NETWORK
+        names = list(map(self.name_of, parts.keys.tolist()))
+        of_pair = (parts.keys >= WHOLE_PAIR.first) & (parts.keys < FEATURE_COUNT)
+        for k in np.flatnonzero(parts.of_network & (of_pair | (parts.rows == 0))).tolist():
+            names[k] = _PAIR_INPUTS if parts.rows[k] else _PAIR_NETWORK
         return names
 
-    def _terms(
-        self, shares: Shares, names: list[str], output: int, rates: Array
-    ) -> tuple[Term, ...]:
+    def _terms(self, parts: Parts, names: list[str], output: int, rates: Array) -> tuple[Term, ...]:
         sums: dict[tuple[str, str], Array] = {}
-        is_term = (shares.rows == 0) & (shares.of_network | (shares.keys != BIAS))
+        is_term = (parts.rows == 0) & (parts.of_network | (parts.keys != BIAS))
         for k in np.flatnonzero(is_term).tolist():
-            group = (
-                "network" if shares.of_network[k] else self.names.catalogue[shares.keys[k]].group
-            )
-            sums[names[k], group] = shares.values[k] + sums.get((names[k], group), 0.0)
+            group = "network" if parts.of_network[k] else self.names.catalogue[parts.keys[k]].group
+            sums[names[k], group] = parts.values[k] + sums.get((names[k], group), 0.0)
         return tuple(
             Term(name, float(values[output]), points=float(values @ rates), group=group)
             for (name, group), values in sums.items()
@@ -181,22 +178,17 @@ class Explainer:
 
 def _links(
     layout: TokenLayout,
-    work: Workspace,
-    shares: Shares,
+    reasons: Reasons,
     names: list[str],
     output: int,
     rates: Array,
 ) -> tuple[Link, ...]:
-    count = work.row_count[0]
-    features: list[dict[str, float]] = [defaultdict(float) for _ in range(count)]
-    values = shares.values[:, output].tolist()
-    for row, name, value in zip(shares.rows.tolist(), names, values, strict=True):
+    parts = reasons.parts
+    features: list[dict[str, float]] = [defaultdict(float) for _ in reasons.ends]
+    values = parts.values[:, output].tolist()
+    for row, name, value in zip(parts.rows.tolist(), names, values, strict=True):
         if value:
             features[row][name] += value
-    scores, points = work.scores[:count, output].tolist(), (work.scores[:count] @ rates).tolist()
-    return in_reading_order(
-        [
-            make_link(layout, [end for end in ends if end >= 0], scores[r], features[r], points[r])
-            for r, ends in enumerate(work.rows[["a", "b"]][1:count].tolist(), 1)
-        ]
-    )
+    scores, points = reasons.scores[:, output].tolist(), (reasons.scores @ rates).tolist()
+    rows = list(zip(reasons.ends, scores, features, points, strict=True))
+    return in_reading_order([make_link(layout, *row) for row in rows[1:]])

@@ -31,7 +31,7 @@ class LensReasons:
         self.keys: list[int] = np.unique(self._own_keys[: len(lens.fields) or 1]).tolist()
         self.fields = lens.fields
 
-    def shares(self, cues: Array) -> tuple[Array, Array, Array]:
+    def parts(self, cues: Array) -> tuple[Array, Array, Array]:
         """Each cue's row, its feature's key, and what it adds to each output."""
         cues = cues[: np.argmax(cues["row"] == END)]
         features = cues["feature"] - FEATURE_COUNT

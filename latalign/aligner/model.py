@@ -1,4 +1,4 @@
-"""The methods `linear`, `deep` and `paper`, behind the model protocol."""
+"""The one aligner, behind the model protocol. `designs.py` makes it each of its methods."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -11,48 +11,59 @@ import numpy as np
 
 from latalign.aligner import state as saved
 from latalign.aligner.batches import Result, batches, map_batches, reads_on_any_thread
-from latalign.aligner.corrections import Ends, corrected
+from latalign.aligner.corrections import Corrections, Ends
+from latalign.aligner.designs import design_of, settings_of
 from latalign.aligner.differences import conflicting, from_ledger
-from latalign.aligner.effects import features_of, measure_effects
+from latalign.aligner.effects import Explained, features_of, measure_effects
 from latalign.aligner.explain import Explainer, layout_of
-from latalign.aligner.lenses import lens_for, shared_cues
+from latalign.aligner.lenses import lens_for
 from latalign.aligner.names import Names
 from latalign.aligner.references import with_best_references
-from latalign.aligner.settings import AlignerSettings, aligner_settings
-from latalign.aligner.shell import AligningModel
-from latalign.aligner.starting import paced, plans_for, starts_for, with_cues
+from latalign.aligner.starting import starts_for, with_cues
 from latalign.aligner.summaries import summaries
 from latalign.alignment.assignment import best_matching
 from latalign.alignment.dry_run import scorer_compiled_aside
-from latalign.alignment.inference import CompiledModel
 from latalign.alignment.pair_rows import PairRows
-from latalign.alignment.scoring import Solver, raw_scores
+from latalign.alignment.scoring import lengths_of, raw_scores
 from latalign.alignment.workspace import Ledger, new_ledger
 from latalign.arrays import Array
 from latalign.errors import InputError, warn
 from latalign.explanation.alignment import Alignment
-from latalign.explanation.effects import Effect
+from latalign.explanation.difference import Difference
+from latalign.explanation.effects import Effects, sample_for_effects
+from latalign.explanation.summary import summary
+from latalign.features.catalogue import STANDARD
 from latalign.features.prior import Prior
 from latalign.learning import trainer
 from latalign.learning.examples import Labelled
 from latalign.learning.heads import Head
 from latalign.learning.model_state import ModelState
-from latalign.models.protocol import Model, Review, State, Weight
+from latalign.models.lengths import LengthWatch
+from latalign.models.protocol import Model, Review, State, Weight, finite
 from latalign.models.settings import available_cores
-from latalign.pairs.dataset import Dataset, Pairs, Target
+from latalign.pairs.dataset import Dataset, Kind, Pairs, Target
 from latalign.pairs.fields import Fields
+from latalign.pairs.origin import Origin
 from latalign.progress import Progress, silent
 from latalign.reading.reader import Reader, Reading
+from latalign.reading.resources import load_resources
 from latalign.reading.vocabulary import Vocabulary
+from latalign.text.tokenizer import MAX_TOKENS, check_lengths
+
+_LARGEST_WEIGHT = 1e6
 
 
-class Aligner(AligningModel):
-    settings: AlignerSettings
+class Aligner:
+    target: Target
+    origin = Origin()
+    _training_sample: Pairs | None = None
+    """Kept in memory only, so that training does not wait for effects that nobody may ask for."""
+    _training_effects: Effects | None = None
 
-    def __init__(self, method: str, settings: Mapping[str, Any]) -> None:
-        self.method = method
-        self.settings = aligner_settings(method, settings)
-        self._token_limit = self.settings.token_limit
+    def __init__(self, method: str, settings: Mapping[str, Any], kind: Kind = "similarity") -> None:
+        """Of the kinds of task, only "alignment" has features and settings of its own."""
+        self.method, self._kind, self.design = method, kind, design_of(method, kind)
+        self.settings = settings_of(self.design, method, settings)
 
     @classmethod
     def untrained(cls, pairs: Pairs, target: Target, prior: Prior, **settings: Any) -> Self:
@@ -61,9 +72,9 @@ class Aligner(AligningModel):
         It is for a job that wants the `rows` of aligned pairs, and not their weighted sum.
         """
         aligner = cls("linear", {"share": 0.0, "without": ("conjunctions",), **settings})
+        aligner.design = aligner.design._replace(prior=prior)
         reader, (start,) = aligner._prepare(Dataset(pairs, np.zeros(len(pairs)), target), None)
-        plan = start.plan._replace(steering=start.plan.steering._replace(prior=prior))
-        aligner._adopt(reader, start._replace(plan=plan))
+        aligner._adopt(reader, start)
         return aligner
 
     def fit(
@@ -74,34 +85,32 @@ class Aligner(AligningModel):
         init: Model | None = None,
         progress: Progress = silent,
     ) -> None:
-        """The trainer runs `LatentLearner.step` from each start, and dev chooses among them."""
+        """The trainer runs `LatentLearner.step`, or for gold links `LinkLearner.step`."""
         from latalign.learning.latent_learner import LatentLearner
         from latalign.learning.selection import train_best
 
         self._check_lengths(train.pairs, *([] if dev is None else [dev.pairs]))
         reader, starts = self._prepare(train, init)
-        trained = train_best(
-            LatentLearner,
-            starts,
-            train,
-            dev,
-            read=partial(self._labelled, reader, starts[0], progress),
-            epochs=self.settings.epochs,
-            patience=self.settings.patience,
-            seed=self.settings.seed,
-            progress=progress,
-        )
-        self._adopt(reader, trained)
-        self._sample(train.pairs)
+        settings, read = self.settings, partial(self._labelled, reader, starts[0], progress)
+        schedule = trainer.Schedule(settings.epochs, settings.patience, settings.seed, progress)
+        if settings.passes:
+            from latalign.learning.link_learner import train_passes
+
+            self._adopt(reader, train_passes(starts[0], train, dev, read, schedule))
+        else:
+            self._adopt(reader, train_best(LatentLearner, starts, train, dev, read, schedule))
+        self._training_sample = sample_for_effects(train.pairs)
 
     def partial_fit(self, data: Dataset, *, init: Model | None = None) -> None:
         """One more pass of online learning, or the first."""
         from latalign.learning.latent_learner import LatentLearner
         from latalign.learning.selection import with_cutoffs
 
+        if self.settings.passes:
+            raise InputError("a model of gold links cannot learn incrementally")
         self._check_lengths(data.pairs)
         if hasattr(self, "_trained"):
-            reader, start = self._reader, self._trained
+            reader, start = self.reader, self._trained
             reader.vocabulary.learn_names(Vocabulary().count(data.pairs).counts)
             start = start._replace(head=_widened(replace(start.head, target=self.target), data))
         else:
@@ -109,16 +118,19 @@ class Aligner(AligningModel):
         seen, seed = self._labelled(reader, start, silent, data), self.settings.seed
         kept = trainer.train(LatentLearner(start, seen, seed), epochs=1, seed=seed)
         self._adopt(reader, with_cutoffs(kept.learned, seen))
-        self._sample(data.pairs, keep_earlier=True)
-
-    @property
-    def fields(self) -> Fields:
-        """The fields of the records that it compares; none if it compares plain texts."""
-        return () if self._reader.lens is None else self._reader.lens.fields
+        pairs = data.pairs
+        if (earlier := self._training_sample) is not None:
+            pairs = replace(pairs, a=[*earlier.a, *pairs.a], b=[*earlier.b, *pairs.b], lines=None)
+        self._training_sample = sample_for_effects(pairs)
 
     @property
     def reader(self) -> Reader:
         return self._reader
+
+    @property
+    def fields(self) -> Fields:
+        """The fields of the records that it compares; none if it compares plain texts."""
+        return () if self.reader.lens is None else self.reader.lens.fields
 
     @property
     def features(self) -> dict[int, str]:
@@ -126,87 +138,131 @@ class Aligner(AligningModel):
         used = np.flatnonzero(self._trained.weights.trainable).tolist()
         return {number: self._names.catalogue[number].name for number in used}
 
-    def rows(self, pairs: Pairs) -> PairRows:
-        """Read one or more `pairs`, to be aligned one by one as they are asked for."""
-        pairs = self._ready(self._reader, self._trained, pairs)
-        return PairRows(self._scorer, pairs, self._read(pairs), self._solver)
+    def usual_words(self) -> float:
+        """How many different words and marks a training text had, on average."""
+        vocabulary = self.reader.vocabulary
+        return sum(vocabulary.counts.values()) / max(vocabulary.texts, 1)
 
     def score(self, pairs: Pairs) -> Array:
         def work(batch: Pairs) -> Array:
-            return raw_scores(self._scorer, self._read(batch).corpus, self._solver)
+            corpus = self._read(batch).corpus
+            if self._passes:
+                return self._passes.raw_scores(corpus)
+            return raw_scores(self._scorer, corpus, self._trained.plan.solver)
 
-        head = self._trained.head
-        return head.decode(np.concatenate([np.empty((0, head.outputs)), *self._map(work, pairs)]))
+        return self._decoded(self._map(work, pairs), pairs)
+
+    def rows(self, pairs: Pairs) -> PairRows:
+        """Read one or more `pairs`, to be aligned one by one as they are asked for."""
+        pairs = self._ready(self.reader, self._trained, pairs)
+        return PairRows(self._scorer, pairs, self._read(pairs), self._trained.plan.solver)
 
     def conflicts(self, pairs: Pairs) -> Array:
         """For each pair, whether any of its differences is a conflict, without listing them."""
-        if not self.settings.close_reading:
+        if not self._trained.plan.options.close_reading:
             return np.array([any(d.conflict for d in own) for own in self.differences(pairs)], bool)
         found = self._map(lambda batch: conflicting(*self._tally(batch)[:2]), pairs)
         return np.concatenate([np.zeros(0, bool), *found])
 
+    def differences(self, pairs: Pairs) -> list[tuple[Difference, ...]]:
+        return self.review(pairs, reasons=False).differences
+
     def review(self, pairs: Pairs, differences: bool = True, reasons: bool = True) -> Review:
-        explainer, head, closely = self._explainer, self._trained.head, self.settings.close_reading
+        explainer, closely = self._explainer, self.settings.close_reading
 
         def work(batch: Pairs) -> Review:
+            if self._passes:
+                # A ledger has no room for phrases.
+                found = list(self._explain(batch))
+                return Review(
+                    np.array([[alignment.raw] for alignment in found]),
+                    [alignment.differences for alignment in found if differences],
+                    [summary(alignment) for alignment in found if reasons],
+                )
             reading, ledger, raw = self._tally(batch)
+            sound = reasons and np.isfinite(raw).all()
             return Review(
                 raw,
                 from_ledger(batch, reading, ledger, closely) if differences else [],
-                summaries(explainer, self.target, batch, reading, ledger, raw) if reasons else [],
+                summaries(explainer, self.target, batch, reading, ledger, raw) if sound else [],
             )
 
         parts = self._map(work, pairs)
-        raw = np.concatenate([np.empty((0, head.outputs)), *(part.outputs for part in parts)])
         return Review(
-            head.decode(raw),
+            self._decoded([part.outputs for part in parts], pairs),
             [found for part in parts for found in part.differences],
             [line for part in parts for line in part.reasons],
         )
+
+    def explain(self, pairs: Pairs) -> Iterator[Alignment]:
+        self._check_lengths(pairs)
+        return self._explain(pairs)
+
+    def align(
+        self,
+        a: str,
+        b: str,
+        *,
+        link: Iterable[Ends] = (),
+        unlink: Iterable[Ends] = (),
+        pretokenized: bool = False,
+    ) -> Alignment:
+        pairs = Pairs([a], [b], pretokenized, source="pair", lines=np.ones(1, int))
+        self._check_lengths(pairs)
+        LengthWatch(self).see([a, b])
+        return next(self._explain(pairs, list(link), list(unlink)))
+
+    def effects(self, chunks: Iterable[Pairs] | None = None) -> Effects:
+        if chunks is not None:
+            explained = (e for pairs in map(self._checked, chunks) for e in self._explained(pairs))
+            found = Effects("given", *measure_effects(self._explainer, explained, examples=True))
+        else:
+            found = self._effects_in_training() or self._effects_on_demo()
+        features = features_of(self._explainer).values()
+        return found.with_meanings({feature.name: feature.meaning for feature in features})
 
     def weights(self) -> Sequence[Weight]:
         return self._names.list_weights(self._trained.weights)
 
     def set_weight(self, name: str, value: float, output: int | None = None) -> None:
-        if not math.isfinite(value):
-            raise InputError(f"the weight {name!r} must be a finite number, not {value}")
+        if not (math.isfinite(value) and abs(value) <= _LARGEST_WEIGHT):
+            raise InputError(f"the weight {name!r} must be a finite number, at most a million")
         if output is None and self._trained.head.outputs > 1:
             raise InputError(f"{name!r} has a weight for each class; say which class to change")
         index = output if output is not None and self._trained.head.outputs > 1 else 0
         weights = self._names.with_weight(self._trained.weights, name, value, index)
         head = replace(self._trained.head, target=self.target)
-        self._adopt(self._reader, self._trained._replace(weights=weights, head=head))
+        self._adopt(self.reader, self._trained._replace(weights=weights, head=head))
+
+    def add_glossary(
+        self, synonyms: Iterable[tuple[str, str]] = (), opposites: Iterable[tuple[str, str]] = ()
+    ) -> None:
+        self.reader.glossary = self.reader.glossary.extended(synonyms, opposites)
 
     def state(self) -> State:
-        head, plan = self._trained.head, self._trained.plan
-        reading = saved.reader_state(self.settings, self._reader)
-        weights = saved.weights_state(self._trained.weights, self._reader)
-        chosen = {
-            "epochs": self._trained.epochs,
-            "prior": plan.steering.prior._asdict(),
-            "share": plan.steering.share,
-            "steering_output": plan.steering.output,
-            "penalty": plan.optimiser.penalty,
-            "objective": head.objective,
-            "sharpness": head.sharpness,
-            "cutoffs": head.cutoffs,
-        }
-        chosen |= self._effects_state()
-        return State(reading.config | weights.config | chosen, reading.arrays | weights.arrays)
+        config, arrays = saved.state_of(self.design, self.settings, self.reader, self._trained)
+        effects = self._effects_in_training()
+        return State(config if effects is None else config | {"effects": effects.saved()}, arrays)
 
     @classmethod
     def restore(cls, method: str, target: Target, state: State, options: Mapping[str, Any]) -> Self:
-        model, config = cls(method, saved.saved_settings(state, options)), state.config
-        with scorer_compiled_aside(method) if available_cores() > 1 else nullcontext():
+        model = cls(method, saved.saved_settings(state, options), target.kind)
+        aside = available_cores() > 1 and not model.settings.passes
+        with scorer_compiled_aside(method) if aside else nullcontext():
             reader = saved.restore_reader(state, model.settings, target.symmetric)
-        head = Head(target, config["objective"], config["sharpness"], tuple(config["cutoffs"]))
-        chosen = replace(model.settings, share=(config["share"],), penalty=(config["penalty"],))
-        (plan,) = plans_for(method, chosen, head, config["steering_output"])
-        plan = plan._replace(steering=plan.steering._replace(prior=Prior(**config["prior"])))
-        weights = saved.restore_weights(state, reader)
-        model._adopt(reader, ModelState(paced(plan, reader.lens), config["epochs"], weights, head))
-        model._restore_effects(config)
+        trained = saved.restore_trained(state, model.design, model.settings, reader, target)
+        model._adopt(reader, trained)
+        if "effects" in state.config:
+            model._training_effects = Effects.restored(state.config["effects"])
         return model
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the saved form, as the reader's locks and caches cannot travel."""
+        if not hasattr(self, "_trained"):
+            return type(self), (self.method, vars(self.settings), self._kind)
+        options = {name: getattr(self.settings, name) for name in saved.NOT_SAVED}
+        arguments = self.method, self.target, self.state(), options
+        return type(self).restore, arguments, {"origin": self.origin}
 
     def _prepare(self, train: Dataset, init: Model | None) -> tuple[Reader, list[ModelState]]:
         """A reader for these pairs, and an untrained or warm-started model for each plan."""
@@ -214,44 +270,52 @@ class Aligner(AligningModel):
 
         if not len(train):
             raise InputError("there are no pairs to train on")
-        if init is not None and (
-            not isinstance(init, Aligner) or (init.method == "paper") != (self.method == "paper")
+        if init is not None and not (
+            isinstance(init, Aligner) and init.design.features is self.design.features
         ):
-            raise InputError(f"a '{self.method}' model cannot start from a '{init.method}' model")
+            raise InputError(
+                f"a '{self.method}' model of {train.target.kind} cannot start from "
+                f"a '{init.method}' model of {init.target.kind}"
+            )
         target = train.target
         if target.kind == "similarity" and target.scale is None:
             target = replace(target, scale=(float(train.labels.min()), float(train.labels.max())))
-        reader = self._new_reader(train.pairs, target, init)
-        starts = starts_for(self.method, self.settings, reader, train, target)
-        earlier = None if init is None else init._reader.lens
-        reader.lens = lens_for(train.pairs, self.method, self.settings, earlier)
+        vocabulary = (Vocabulary() if init is None else init.reader.vocabulary).count(train.pairs)
+        reader = Reader(load_resources(self.settings, {}), vocabulary, target.symmetric)
+        if init is not None:
+            reader.glossary = init.reader.glossary
+        starts = starts_for(self.design, self.settings, reader, train, target)
+        earlier = None if init is None else init.reader.lens
+        if self.design.features is STANDARD:
+            reader.lens = lens_for(train.pairs, self.settings, earlier)
         starts = [with_cues(start, reader.lens) for start in starts]
         if init is not None:
-            cues = shared_cues(reader.lens, earlier)
-            starts = [warm_started(start, init._trained, cues) for start in starts]
+            starts = [warm_started(start, init._trained, reader.lens, earlier) for start in starts]
         return reader, starts
 
     def _adopt(self, reader: Reader, trained: ModelState) -> None:
         self._reader, self._trained, self.target = reader, trained, trained.head.target
-        self._scorer: CompiledModel = trained.scorer()
+        self._scorer = trained.scorer()
+        self._passes = trained.passes() if self.settings.passes else None
         for derived in ("_names", "_explainer", "_training_effects"):
             self.__dict__.pop(derived, None)
 
-    def _meanings(self) -> dict[str, str]:
-        return {feature.name: feature.meaning for feature in features_of(self._explainer).values()}
-
     @cached_property
     def _names(self) -> Names:
-        sources = list(self._reader.resources.sources)
-        return Names(self._reader.vocabulary, sources, self.method == "paper", self._reader.lens)
+        return Names(self.reader, self.design.features)
 
     @cached_property
     def _explainer(self) -> Explainer:
-        return Explainer(self._trained, self._names, self._reader.lens)
+        return Explainer(self._trained, self._names, self.reader.lens)
 
-    @property
-    def _solver(self) -> Solver | None:
-        return self._trained.plan.solver
+    def _check_lengths(self, *sets: Pairs) -> None:
+        limit = self.settings.token_limit
+        for pairs in () if self.settings.truncate else sets:
+            check_lengths(pairs, limit, "the" if limit == MAX_TOKENS else "the ILP solver's")
+
+    def _checked(self, pairs: Pairs) -> Pairs:
+        self._check_lengths(pairs)
+        return pairs
 
     def _ready(self, reader: Reader, model: ModelState, pairs: Pairs) -> Pairs:
         """The pairs in the form that `reader` needs, each with one reference at most."""
@@ -261,45 +325,72 @@ class Aligner(AligningModel):
         self, reader: Reader, model: ModelState, progress: Progress, data: Dataset
     ) -> Labelled:
         pairs = self._ready(reader, model, data.pairs)
-        corpus = reader.read(pairs, self.settings.token_limit, progress).corpus
-        return Labelled(replace(data, pairs=pairs), corpus)
+        reading = reader.read(pairs, self.settings.token_limit, progress)
+        return Labelled(replace(data, pairs=pairs), reading)
 
     def _read(self, pairs: Pairs) -> Reading:
-        return self._reader.read(pairs, self.settings.token_limit)
+        return self.reader.read(pairs, self.settings.token_limit)
+
+    def _map(self, work: Callable[[Pairs], Result], pairs: Pairs) -> list[Result]:
+        pairs = self._ready(self.reader, self._trained, self._checked(pairs))
+        # The ILP holds the interpreter.
+        alone = self._trained.plan.solver is not None or not reads_on_any_thread(self.reader)
+        return map_batches(work, pairs, 1 if alone else self.settings.threads)
+
+    def _decoded(self, raw: Sequence[Array], pairs: Pairs) -> Array:
+        head = self._trained.head
+        return head.decode(finite(np.concatenate([np.empty((0, head.outputs)), *raw]), pairs))
 
     def _tally(self, batch: Pairs) -> tuple[Reading, Ledger, Array]:
         """The raw scores, with the links and differences behind them."""
-        reading = self._read(batch)
+        reading, solver = self._read(batch), self._trained.plan.solver
         ledger = new_ledger(len(reading.corpus.ids), self._trained.head.outputs)
-        return reading, ledger, raw_scores(self._scorer, reading.corpus, self._solver, ledger)
-
-    def _map(self, work: Callable[[Pairs], Result], pairs: Pairs) -> list[Result]:
-        self._check_lengths(pairs)
-        pairs = self._ready(self._reader, self._trained, pairs)
-        # The ILP holds the interpreter.
-        alone = self._solver is not None or not reads_on_any_thread(self._reader)
-        return map_batches(work, pairs, 1 if alone else self.settings.threads)
-
-    def _batches(self, pairs: Pairs) -> Iterator[Pairs]:
-        return batches(pairs)
+        return reading, ledger, raw_scores(self._scorer, reading.corpus, solver, ledger)
 
     def _explain(
         self, pairs: Pairs, link: Sequence[Ends] = (), unlink: Sequence[Ends] = ()
     ) -> Iterator[Alignment]:
-        rows = self.rows(pairs)
-        for index, texts in enumerate(zip(rows.pairs.a, rows.pairs.b, strict=True)):
-            layout = layout_of(rows.pairs, rows.reading, index)
-            solver = self._solver
-            if link or unlink:
-                solver = corrected(solver or best_matching, layout, link, unlink)
-            rows.align(index, solver)
-            yield self._explainer.explain(self.target, texts, layout, rows.work)
+        for batch, reading, index, reasons in self._explained(pairs, link, unlink):
+            texts, layout = (batch.a[index], batch.b[index]), layout_of(batch, reading, index)
+            yield self._explainer.explain(self.target, texts, layout, reasons)
 
-    def _measure(
-        self, chunks: Iterable[Pairs], examples: bool
-    ) -> tuple[int, dict[str, list[Effect]]]:
-        parts = (self.rows(batch) for pairs in chunks for batch in batches(pairs))
-        return measure_effects(self._explainer, parts, examples)
+    def _explained(
+        self, pairs: Pairs, link: Sequence[Ends] = (), unlink: Sequence[Ends] = ()
+    ) -> Iterator[Explained]:
+        """`link` and `unlink` are for a single pair."""
+        splitter, solver, done = self._explainer.splitter, self._trained.plan.solver, 0
+        for batch in batches(pairs):
+            rows, rules = self.rows(batch), None
+            corpus = rows.reading.corpus
+            if link or unlink:
+                corrections = Corrections(layout_of(rows.pairs, rows.reading, 0), link, unlink)
+                solver = partial(corrections.solve, solver or best_matching)
+                rules = corrections.applied(np.zeros(lengths_of(corpus, np.array(0)))).ravel()
+            if self._passes:
+                found = splitter.of_passes(self._passes, corpus, rules)
+            else:
+                found = splitter.of_rows(rows, solver)
+            for index, reasons in enumerate(found):
+                finite(reasons.raw[np.newaxis], pairs, done + index)
+                yield Explained(rows.pairs, rows.reading, index, reasons)
+            done += len(batch)
+
+    def _effects_in_training(self) -> Effects | None:
+        if self._training_effects is None and self._training_sample is not None:
+            measured = measure_effects(self._explainer, self._explained(self._training_sample))
+            self._training_effects = Effects("training", *measured)
+        return self._training_effects
+
+    def _effects_on_demo(self) -> Effects:
+        if self.reader.lens is not None:
+            raise InputError(
+                "this model was changed after it was saved, so its effects must be measured anew: "
+                "give pairs with --input FILE, or ask for the weights themselves with --raw"
+            )
+        from latalign.datasets.catalogue import load_task
+
+        explained = self._explained(load_task("demo").train.pairs)
+        return Effects("demo", *measure_effects(self._explainer, explained))
 
 
 def _widened(head: Head, data: Dataset) -> Head:

@@ -1,34 +1,30 @@
 """The readable names of an aligner's weights, and changing a weight by its name."""
 
 import difflib
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from latalign.alignment.weights import Weights
 from latalign.errors import InputError
-from latalign.features import links
-from latalign.features.catalogue import features_with
+from latalign.features.catalogue import FeatureSet
 from latalign.features.rows import SCALES, TEMPLATES
 from latalign.features.whole_pair import WHOLE_PAIR
 from latalign.hashing import string_keys
 from latalign.models.protocol import Weight
-from latalign.reading.lens import Lens
-from latalign.reading.vocabulary import Vocabulary
+from latalign.reading.reader import Reader
 from latalign.reading.word_facts import SHAPES
 
 
 class Names:
-    def __init__(
-        self, vocabulary: Vocabulary, sources: Sequence[str], paper: bool, lens: Lens | None = None
-    ) -> None:
-        words = [*vocabulary.counts, *SHAPES]
+    def __init__(self, reader: Reader, features: FeatureSet) -> None:
+        words = [*reader.vocabulary.counts, *SHAPES]
         self._words = dict(zip(string_keys(words).tolist(), words, strict=True))
-        self._paper = paper
-        self.catalogue = features_with(lens)
+        self.catalogue, self._scaled = features.through(reader.lens)
         self.features = {index: feature.name for index, feature in self.catalogue.items()}
-        self.features |= {links.CUSTOM + k: f"source: {name}" for k, name in enumerate(sources)}
+        own = (index for index, feature in self.catalogue.items() if feature.group == "sources")
+        sources = (f"source: {name}" for name in reader.resources.sources)
+        self.features |= dict(zip(own, sources, strict=False))
 
     def words(self, first: int, second: int) -> tuple[str, ...]:
         return tuple(self._words[key] for key in (first, second) if key)
@@ -74,7 +70,7 @@ class Names:
         places = {}
         for index in np.flatnonzero(weights.trainable).tolist():
             name = self.features[index]
-            if self._paper or index >= WHOLE_PAIR.first:
+            if not self._scaled or index >= WHOLE_PAIR.first:
                 places[name] = index, 0
             else:
                 places |= {f"{name} ({scale})": (index, k) for k, scale in enumerate(SCALES)}

@@ -1,4 +1,4 @@
-"""The aligner's settings, and how the three methods differ in their defaults."""
+"""The aligner's settings, with the defaults of `linear`. `designs.py` has the other methods'."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class WordSettings(Settings):
     sources: Any = None
     """The user's own word similarities: functions of two words, by name."""
     without: tuple[str, ...] = ()
-    close_reading: bool = False
+    close_reading: bool = True
     """Whether values, variants of words, conflicts and the table of English are read."""
 
     def __post_init__(self) -> None:
@@ -62,6 +62,10 @@ class AlignerSettings(WordSettings):
     batch_size: int = 32
     network_rate: float = 0.002
     weight_decay: float = 0.0
+    passes: int = 0
+    """For gold links: the learned passes, after the prior's."""
+    phrase: int = 1
+    """For gold links: the most words that one word is linked to."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -91,45 +95,6 @@ class AlignerSettings(WordSettings):
         from latalign.alignment.ilp import MAX_ILP_TOKENS
 
         return MAX_ILP_TOKENS
-
-
-_NETWORK_SETTINGS = ["hidden", "vector_inputs", "context_inputs", "dropout"]
-_NETWORK_SETTINGS += ["batch_size", "network_rate", "weight_decay"]
-
-DEFAULTS = {
-    "linear": AlignerSettings(close_reading=True),
-    "deep": AlignerSettings(
-        close_reading=True,
-        share=(0.1,),
-        hidden=64,
-        vector_inputs=128,
-        context_inputs=128,
-        dropout=0.5,
-    ),
-    "paper": AlignerSettings(
-        share=(1.0,),
-        epochs=50,
-        patience=50,
-        learning_rate=0.05,
-        conjunction_rate=0.05,
-        penalty=(1e-4, 1e-5, 1e-6),
-    ),
-}
-
-
-def unused_settings(method: str) -> list[str]:
-    return [] if method == "deep" else _NETWORK_SETTINGS
-
-
-def aligner_settings(method: str, given: Mapping[str, Any]) -> AlignerSettings:
-    settings = configure(DEFAULTS[method], with_implied_sim(given), method)
-    for name in unused_settings(method):
-        unchanged = getattr(settings, name) == getattr(DEFAULTS[method], name)
-        settings.require(name, unchanged, "left out unless the method is deep")
-    settings.require(
-        "close_reading", method != "paper" or not settings.close_reading, "false for paper"
-    )
-    return settings
 
 
 def with_implied_sim(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,17 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from latalign.aligner.settings import AlignerSettings, WordSettings
+from latalign.aligner.designs import Design
+from latalign.aligner.settings import AlignerSettings
 from latalign.alignment.inference import Steering
 from latalign.alignment.network import Network, input_count
 from latalign.alignment.weights import Weights
 from latalign.arrays import Array
 from latalign.errors import InputError
-from latalign.features import links
-from latalign.features.catalogue import CLOSE_READING, FEATURE_COUNT, FEATURES, RELATIONS_OF_GROUP
-from latalign.features.prior import NO_PRIOR, Prior
+from latalign.features.catalogue import (
+    CLOSE_READING,
+    FEATURE_COUNT,
+    FEATURES,
+    PAPER_FEATURES,
+    RELATIONS_OF_GROUP,
+    STANDARD,
+)
+from latalign.features.prior import NO_PRIOR
 from latalign.features.rows import FAMILY_SIZE, SCALE_COUNT
-from latalign.features.unaligned import UNALIGNED
+from latalign.features.unaligned import RETIRED, UNALIGNED
 from latalign.learning import losses
 from latalign.learning.heads import Head
 from latalign.learning.latent_step import Optimiser
@@ -23,14 +30,8 @@ from latalign.pairs.dataset import Dataset, Target
 from latalign.reading.layouts import Options
 from latalign.reading.lens import Lens
 from latalign.reading.reader import Reader
-from latalign.reading.resources import SETTING_OF_SIM, Resources
+from latalign.reading.resources import SETTING_OF_SIM
 
-_PAPER = [
-    links.PAPER_COSINE,
-    links.PAPER_PPDB,
-    links.PAPER_WORDNET,
-    links.PAPER_CONTEXT,
-]
 # Ranking meets each relevant candidate many times an epoch, so it takes smaller steps.
 _RANKING_PACE = 1 / 3
 # So does grading: many answers share a question, and what suits it alone helps with no other.
@@ -41,40 +42,31 @@ _PAIRS_TO_FIND_MATCHING_CLASS = 5000
 
 
 def starts_for(
-    method: str, settings: AlignerSettings, reader: Reader, data: Dataset, target: Target
+    design: Design, settings: AlignerSettings, reader: Reader, data: Dataset, target: Target
 ) -> list[ModelState]:
     """An untrained model for each plan."""
-    head = head_for(method, settings, target)
-    output = _matching_class(method, settings, reader, data, head) if head.outputs > 1 else 0
-    weights = first_weights(method, settings, head, reader.resources, output)
-    return [
-        ModelState(plan, 0, weights, head) for plan in plans_for(method, settings, head, output)
-    ]
+    head, random = head_for(design, settings, target), np.random.default_rng(settings.seed)
+    output = _matching_class(design, settings, reader, data, head) if head.outputs > 1 else 0
+    linear = _first_weights(design, settings, head, output)
+    *earlier, weights = (
+        replace(linear, network=_first_network(settings, head, reader, linear.trainable, random))
+        for _ in range(settings.passes or 1)
+    )
+    plans = plans_for(design, settings, head, output, weights.trainable)
+    return [ModelState(plan, 0, weights, head, tuple(earlier)) for plan in plans]
 
 
-def _matching_class(
-    method: str, settings: AlignerSettings, reader: Reader, data: Dataset, head: Head
-) -> int:
-    """The class whose pairs align best before training. Its output steers the links."""
-    sample = data.take(np.arange(0, len(data), len(data) // _PAIRS_TO_FIND_MATCHING_CLASS + 1))
-    plain = replace(settings, hidden=0, share=(0.0,))
-    weights = first_weights(method, plain, head, reader.resources, 0)
-    plan = plans_for(method, plain, head, 0)[0]._replace(solver=None)
-    corpus = reader.read(sample.pairs, settings.token_limit).corpus
-    fit = ModelState(plan, 0, weights, head).raw(corpus)[:, 0]
-    return int(max(np.unique(sample.labels), key=lambda k: fit[sample.labels == k].mean()))
-
-
-def head_for(method: str, settings: AlignerSettings, target: Target) -> Head:
+def head_for(design: Design, settings: AlignerSettings, target: Target) -> Head:
+    """The loss to learn by, and so how the raw outputs are read."""
     if target.kind == "ranking":
         return Head(target, losses.PAIRWISE)
-    if method == "paper":
+    if design.loss is not None:
         if len(target.classes) > 2 and not target.ordered:
             raise InputError(
-                "the paper method needs the classes in order, from the least to the most alike: "
+                "this method needs the classes in order, from the least to the most alike: "
                 "give them with --classes (classes=[...])"
             )
-        return Head(target, losses.SQUARED)
+        return Head(target, design.loss)
     if target.kind == "similarity":
         return Head(target, losses.SIGMOID_SQUARED)
     if settings.loss == "log":
@@ -82,83 +74,93 @@ def head_for(method: str, settings: AlignerSettings, target: Target) -> Head:
     return Head(target, losses.ONE_AGAINST_REST, sharpness=4.0)
 
 
-def options_for(method: str, settings: WordSettings, target: Target) -> Options:
+def plans_for(
+    design: Design, settings: AlignerSettings, head: Head, output: int, used: Array
+) -> list[Plan]:
+    """One plan for each choice that is left to dev, given the features that are `used`.
+
+    `output` is the one that steers.
+    """
     ignored = sum(bits for group, bits in RELATIONS_OF_GROUP.items() if group in settings.without)
-    return Options(
-        symmetric=target.symmetric,
-        paper=method == "paper",
+    options = Options(
+        symmetric=head.target.symmetric,
+        paper=design.features is PAPER_FEATURES,
         relations=~ignored,
         conjunctions="conjunctions" not in settings.without,
-        answer_types=target.kind == "ranking" and "answer-types" not in settings.without,
-        close_reading=settings.close_reading,
+        answer_types=any(used[k] for k, feature in FEATURES.items() if feature.group == RETIRED),
+        close_reading=settings.close_reading and design.features is STANDARD,
     )
-
-
-def plans_for(method: str, settings: AlignerSettings, head: Head, output: int) -> list[Plan]:
-    """One plan for each choice that is left to dev. `output` is the one that steers."""
-    paper = method == "paper"
-    prior, evidence = (NO_PRIOR, -np.inf) if paper else (Prior(), settings.least_evidence)
-    pace = _RANKING_PACE if head.objective == losses.PAIRWISE and not paper else 1.0
+    evidence = -np.inf if design.prior == NO_PRIOR else settings.least_evidence
+    pace = _RANKING_PACE if head.objective == losses.PAIRWISE and design.adaptive else 1.0
     rates = pace * settings.learning_rate, pace * settings.conjunction_rate
     return [
         Plan(
-            options_for(method, settings, head.target),
-            Steering(prior, share, output, evidence),
-            Optimiser(head.objective, not paper, *rates, penalty, settings.dropout),
+            options,
+            Steering(design.prior, share, output, evidence),
+            Optimiser(head.objective, design.adaptive, *rates, penalty, settings.dropout),
             settings.outside_solver(),
             settings.batch_size,
             pace * settings.network_rate,
             settings.weight_decay,
+            settings.phrase,
         )
         for share in settings.share
         for penalty in settings.penalty
     ]
 
 
-def features_in_use(method: str, settings: WordSettings, target: Target) -> Array:
-    unused = {*settings.without, *(set(SETTING_OF_SIM) - set(settings.sim))}
+def _matching_class(
+    design: Design, settings: AlignerSettings, reader: Reader, data: Dataset, head: Head
+) -> int:
+    """The class whose pairs align best before training. Its output steers the links."""
+    sample = data.take(np.arange(0, len(data), len(data) // _PAIRS_TO_FIND_MATCHING_CLASS + 1))
+    weights = _first_weights(design, settings, head, 0)
+    plan = plans_for(design, replace(settings, share=(0.0,)), head, 0, weights.trainable)[0]
+    corpus = reader.read(sample.pairs, settings.token_limit).corpus
+    fit = ModelState(plan._replace(solver=None), 0, weights, head).raw(corpus)[:, 0]
+    return int(max(np.unique(sample.labels), key=lambda k: fit[sample.labels == k].mean()))
+
+
+def _features_in_use(design: Design, settings: AlignerSettings, target: Target) -> Array:
+    unused = {RETIRED, *settings.without, *(set(SETTING_OF_SIM) - set(settings.sim))}
     if settings.close_reading and "wordnet" not in settings.without:
         unused.discard("wordnet")
     if "vectors" in unused:
         unused.add("means")
-    if target.kind != "ranking":
-        unused.add("answer-types")
-    used = np.zeros(FEATURE_COUNT, bool)
-    used[[index for index, feature in FEATURES.items() if feature.group not in unused]] = True
-    used[CLOSE_READING] &= settings.close_reading
-    sources = range(links.CUSTOM, links.CUSTOM + len(settings.sources or ()))
-    used[sources.stop : links.CUSTOM + links.MOST_SOURCES] = False
-    sides = used[UNALIGNED.first :][: 3 * FAMILY_SIZE].reshape(3, -1)
-    sides[[1, 2] if target.symmetric else [0]] = False
-    paper = np.isin(np.arange(FEATURE_COUNT), _PAPER)
-    if method == "paper":
-        paper[sources] = True
-    return np.asarray(used & (paper == (method == "paper")))
+    features, used = design.features.features.items(), np.zeros(FEATURE_COUNT, bool)
+    used[[index for index, feature in features if feature.group not in unused]] = True
+    sources = [index for index, feature in features if feature.group == "sources"]
+    used[sources[len(settings.sources or ()) :]] = False
+    if design.features is STANDARD:
+        used[CLOSE_READING] &= settings.close_reading
+        sides = used[UNALIGNED.first :][: 3 * FAMILY_SIZE].reshape(3, -1)
+        sides[[1, 2] if target.symmetric else [0]] = False
+    return used
 
 
-def first_weights(
-    method: str, settings: AlignerSettings, head: Head, resources: Resources, output: int
-) -> Weights:
-    weights = Weights.zeros(head.outputs)
-    used = features_in_use(method, settings, head.target)
-    if method == "paper":
-        weights.dense[used, 0, 0] = 1.0
-    else:
-        for index, feature in FEATURES.items():
-            weights.dense[index, output, :2] = _start_size(head) * feature.start * used[index]
-    weights = replace(weights, trainable=used)
-    return replace(weights, network=_first_network(settings, head, resources, used))
+def _first_weights(design: Design, settings: AlignerSettings, head: Head, output: int) -> Weights:
+    weights, used = Weights.zeros(head.outputs), _features_in_use(design, settings, head.target)
+    scales = slice(2 if design.features.scaled else 1)
+    for index, feature in design.features.features.items():
+        weights.dense[index, output, scales] = _start_size(head) * feature.start * used[index]
+    return replace(weights, trainable=used)
 
 
 def _first_network(
-    settings: AlignerSettings, head: Head, resources: Resources, used: Array
+    settings: AlignerSettings, head: Head, reader: Reader, used: Array, random: np.random.Generator
 ) -> Network:
-    words = min(settings.vector_inputs, resources.vectors.dim if resources.vectors else 0)
-    context = min(settings.context_inputs, resources.context.dim if resources.context else 0)
-    random = np.random.default_rng(settings.seed)
-    inputs = random.normal(0, 0.2, (input_count(words, context), settings.hidden))
+    vectors, encoder = reader.resources.vectors, reader.resources.context
+    words = min(settings.vector_inputs, vectors.dim if vectors else 0)
+    context = min(settings.context_inputs, encoder.dim if encoder else 0)
+    if settings.passes:
+        from latalign.features.candidate_features import two_ended
+
+        odd = int(two_ended()[np.flatnonzero(used)].sum())
+        inputs = random.normal(0, 0.08, (FEATURE_COUNT + odd, settings.hidden))
+    else:
+        inputs = random.normal(0, 0.2, (input_count(words, context), settings.hidden))
+        inputs[FEATURE_COUNT:] *= 0.1
     inputs[:FEATURE_COUNT][~used] = 0
-    inputs[FEATURE_COUNT:] *= 0.1
     outputs = random.normal(0, 0.05, (head.outputs, SCALE_COUNT, settings.hidden))
     return Network(inputs.astype(np.float32), outputs.astype(np.float32), words, context)
 

@@ -7,26 +7,76 @@ from typing import Any
 
 import numpy as np
 
+from latalign.aligner.designs import Design
 from latalign.aligner.lenses import restore_lens
-from latalign.aligner.settings import WordSettings
+from latalign.aligner.settings import AlignerSettings, WordSettings
+from latalign.aligner.starting import paced, plans_for
 from latalign.alignment.network import Network
-from latalign.alignment.weights import Weights
+from latalign.alignment.weights import Weights, numbered, word_keys
 from latalign.arrays import Array
 from latalign.errors import InputError
-from latalign.features.catalogue import FEATURE_COUNT, features_with
-from latalign.hashing import string_keys
+from latalign.features.catalogue import FEATURE_COUNT
+from latalign.features.prior import Prior
+from latalign.learning.heads import Head
+from latalign.learning.model_state import ModelState
 from latalign.models.protocol import State
+from latalign.pairs.dataset import Target
 from latalign.reading.glossary import Entry, Glossary
 from latalign.reading.reader import Reader
 from latalign.reading.resources import SETTING_OF_SIM, load_resources
 from latalign.reading.vocabulary import Vocabulary
-from latalign.reading.word_facts import SHAPES
 from latalign.text.tokenizer import TOKENIZER_VERSION
 
 NOT_SAVED = ("n_jobs", "truncate", "sources")
 
 
-def reader_state(settings: WordSettings, reader: Reader) -> State:
+def state_of(
+    design: Design, settings: AlignerSettings, reader: Reader, trained: ModelState
+) -> State:
+    head, plan, weights = trained.head, trained.plan, trained.weights
+    config, arrays = _reader_state(settings, reader)
+    features = design.features.through(reader.lens).features
+    config |= {
+        "features": [features[index].name for index in np.flatnonzero(weights.trainable).tolist()],
+        "network": weights.network[2:],
+        "epochs": trained.epochs,
+        "prior": plan.steering.prior._asdict(),
+        "share": plan.steering.share,
+        "steering_output": plan.steering.output,
+        "penalty": plan.optimiser.penalty,
+        "objective": head.objective,
+        "sharpness": head.sharpness,
+        "cutoffs": head.cutoffs,
+    }
+    keys = word_keys(reader.vocabulary.counts)
+    for prefix, own in zip(_prefixes(settings), [*trained.earlier_passes, weights], strict=True):
+        arrays |= {prefix + name: array for name, array in _arrays_of(own, keys).items()}
+    return State(config, arrays)
+
+
+def restore_trained(
+    state: State, design: Design, settings: AlignerSettings, reader: Reader, target: Target
+) -> ModelState:
+    config, keys = state.config, word_keys(reader.vocabulary.counts)
+    index_of = {f.name: index for index, f in design.features.through(reader.lens).features.items()}
+    for name in set(config["features"]) - set(index_of):
+        raise InputError(f"the model uses the feature {name!r} of a newer latalign; upgrade it")
+    used = [index_of[name] for name in config["features"]]
+    cues = 0 if reader.lens is None else len(reader.lens.features)
+    *earlier, weights = (_weights(state, own, used, cues, keys) for own in _prefixes(settings))
+    head = Head(target, config["objective"], config["sharpness"], tuple(config["cutoffs"]))
+    design = design._replace(prior=Prior(**config["prior"]))
+    chosen = replace(settings, share=(config["share"],), penalty=(config["penalty"],))
+    (plan,) = plans_for(design, chosen, head, config["steering_output"], weights.trainable)
+    return ModelState(paced(plan, reader.lens), config["epochs"], weights, head, tuple(earlier))
+
+
+def _prefixes(settings: AlignerSettings) -> list[str]:
+    """Of the names of each pass's arrays."""
+    return [*(f"pass_{number}_" for number in range(1, settings.passes)), ""]
+
+
+def _reader_state(settings: WordSettings, reader: Reader) -> State:
     """The settings, and all that is needed to read texts exactly as in training."""
     saved = {f.name: getattr(settings, f.name) for f in fields(settings) if f.name not in NOT_SAVED}
     for name in SETTING_OF_SIM.values():
@@ -55,7 +105,7 @@ def reader_state(settings: WordSettings, reader: Reader) -> State:
 
 def saved_settings(state: State, options: Mapping[str, Any]) -> dict[str, Any]:
     """The saved settings, with the run-time options that concern this model."""
-    settings: dict[str, Any] = {"close_reading": False} | state.config["settings"]
+    settings: dict[str, Any] = state.config["settings"]
     for sim, name in SETTING_OF_SIM.items():
         if name in options and sim not in settings["sim"]:
             raise InputError(f"this model was trained without {sim}, so it cannot use --{name}")
@@ -73,27 +123,19 @@ def restore_reader(state: State, settings: WordSettings, symmetric: bool) -> Rea
         )
     words = state.arrays["words"].tobytes().decode("utf-8", "surrogatepass").split("\n")[:-1]
     counts = dict(zip(words, state.arrays["word_counts"].tolist(), strict=True))
-    resources = load_resources(settings, config["resources"], config.get("conventions", {}))
+    resources = load_resources(settings, config["resources"], config["conventions"])
     reader = Reader(resources, Vocabulary(counts, config["texts"]), symmetric)
     reader.glossary = Glossary(Entry(*entry) for entry in config["glossary"])
     reader.lens = restore_lens(state)
     return reader
 
 
-def weights_state(weights: Weights, reader: Reader) -> State:
+def _arrays_of(weights: Weights, keys: Array) -> dict[str, Array]:
     used, network = np.flatnonzero(weights.trainable), weights.network
-    keys, features = _word_keys(reader.vocabulary), features_with(reader.lens)
-    order = np.argsort(keys)
-    conjunctions = weights.conjunctions.copy()
-    conjunctions[:, 1:] = order[np.searchsorted(keys[order], conjunctions[:, 1:])]
-    config = {
-        "features": [features[index].name for index in used.tolist()],
-        "network": network[2:],
-    }
     arrays = {
         "dense": weights.dense[used],
         "dense_squares": weights.dense_squares[used],
-        "conjunctions": conjunctions.astype(np.uint16 if len(keys) < 2**16 else np.int32),
+        "conjunctions": numbered(weights.conjunctions, keys),
         "sparse": weights.sparse,
         "sparse_squares": weights.sparse_squares,
     }
@@ -101,28 +143,23 @@ def weights_state(weights: Weights, reader: Reader) -> State:
         arrays["network_features"] = network.inputs[used[used < FEATURE_COUNT]]
         arrays["network_vectors"] = network.inputs[FEATURE_COUNT:]
         arrays["network_outputs"] = network.outputs
-    return State(config, arrays)
+    return arrays
 
 
-def restore_weights(state: State, reader: Reader) -> Weights:
-    config, arrays = state
-    index_of = {feature.name: index for index, feature in features_with(reader.lens).items()}
-    for name in set(config["features"]) - set(index_of):
-        raise InputError(f"the model uses the feature {name!r} of a newer latalign; upgrade it")
-    used = [index_of[name] for name in config["features"]]
-    cues = 0 if reader.lens is None else len(reader.lens.features)
+def _weights(state: State, prefix: str, used: list[int], cues: int, keys: Array) -> Weights:
+    arrays = {k.removeprefix(prefix): v for k, v in state.arrays.items() if k.startswith(prefix)}
     weights = Weights.zeros(arrays["dense"].shape[1], cues)
     weights.trainable[used] = True
     weights.dense[used] = arrays["dense"]
     weights.dense_squares[used] = arrays["dense_squares"]
     conjunctions = arrays["conjunctions"].astype(np.int64)
-    conjunctions[:, 1:] = _word_keys(reader.vocabulary)[conjunctions[:, 1:]]
+    conjunctions[:, 1:] = keys[conjunctions[:, 1:]]
     network = weights.network
     if "network_outputs" in arrays:
         inputs = np.zeros((FEATURE_COUNT, arrays["network_outputs"].shape[2]), np.float32)
         inputs[[index for index in used if index < FEATURE_COUNT]] = arrays["network_features"]
         inputs = np.concatenate([inputs, arrays["network_vectors"]])
-        network = Network(inputs, arrays["network_outputs"].copy(), *config["network"])
+        network = Network(inputs, arrays["network_outputs"].copy(), *state.config["network"])
     return replace(
         weights,
         conjunctions=conjunctions,
@@ -130,8 +167,3 @@ def restore_weights(state: State, reader: Reader) -> Weights:
         sparse_squares=arrays["sparse_squares"],
         network=network,
     )
-
-
-def _word_keys(vocabulary: Vocabulary) -> Array:
-    """What a saved conjunction's numbers index: no word, the shapes, then the vocabulary."""
-    return np.concatenate([[0], string_keys([*SHAPES, *vocabulary.counts])])

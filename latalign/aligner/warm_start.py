@@ -1,27 +1,31 @@
 """Starting from another aligner's weights."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from latalign.alignment.weights import SPARSE_SQUARES, Weights
 from latalign.arrays import Array
+from latalign.errors import InputError
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.rows import FAMILY_SIZE, LONE_WORD, LONE_WORD_A, LONE_WORD_B, WORD_PAIR
 from latalign.features.unaligned import UNALIGNED
 from latalign.features.whole_pair import BIAS
 from latalign.learning.model_state import ModelState
+from latalign.reading.lens import Lens
 
 
-def warm_started(start: ModelState, earlier: ModelState, cues: Mapping[int, int]) -> ModelState:
+def warm_started(
+    start: ModelState, earlier: ModelState, lens: Lens | None, earlier_lens: Lens | None
+) -> ModelState:
     """Take over whatever the two models have in common.
 
     With the same outputs, all are carried over. Otherwise the output that steers the earlier
     model's alignment, its "these texts match", becomes the one that steers this model's.
-    `cues` gives the earlier number of each feature that the two models' lenses share.
     """
-    new, old = start.weights, earlier.weights
+    new, old, cues = start.weights, earlier.weights, _shared_cues(lens, earlier_lens)
+    if start.head.target.kind == "alignment":
+        return _with_passes_of(earlier, start)
     if earlier.head.target.symmetric != start.head.target.symmetric:
         old = _untied(old) if earlier.head.target.symmetric else _tied(old)
     heads = earlier.head, start.head
@@ -56,6 +60,29 @@ def warm_started(start: ModelState, earlier: ModelState, cues: Mapping[int, int]
         network=network,
     )
     return start._replace(weights=weights)
+
+
+def _shared_cues(lens: Lens | None, earlier: Lens | None) -> dict[int, int]:
+    """From the numbers of a lens's features to those of their namesakes in an `earlier` one."""
+    if lens is None or earlier is None:
+        return {}
+    old = {name: index for index, name in enumerate(earlier.features, FEATURE_COUNT)}
+    return {k: old[name] for k, name in enumerate(lens.features, FEATURE_COUNT) if name in old}
+
+
+def _with_passes_of(earlier: ModelState, start: ModelState) -> ModelState:
+    """Each pass depends on those before it, so it is all of them or none."""
+    old, new = (
+        (len(model.earlier_passes), model.weights.network.outputs.shape, *model.weights.trainable)
+        for model in (earlier, start)
+    )
+    if old != new:
+        raise InputError("the starting model must have the same sim, without, passes and hidden")
+    weights = earlier.weights.keeping(
+        np.full(len(earlier.weights.sparse), start.plan.options.conjunctions)
+    )
+    plan = start.plan._replace(steering=earlier.plan.steering)
+    return start._replace(plan=plan, weights=weights, earlier_passes=earlier.earlier_passes)
 
 
 def _side(number: int) -> slice:

@@ -10,7 +10,7 @@ from latalign.arrays import Array, Record
 from latalign.compiled import inlined, kernel, subroutine
 from latalign.compiled.cosines import dot
 from latalign.compiled.prefetch import prefetch
-from latalign.features import differences
+from latalign.features import differences, paper
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.comparison import prefetch_words, prepare_pair, sum_up_evidence
 from latalign.features.cues import prefer_own_field, score_cues
@@ -106,15 +106,31 @@ def _link_opposites(pair: Pair, gains: Array) -> None:
             gains[c] = _CERTAIN
 
 
+@inlined
+def _link_row(row: Record, pair: Pair, i: int, j: int) -> None:
+    if pair.options.paper:
+        paper.link_features(row, pair, i, j)
+    else:
+        link_features(row, pair, i, j)
+
+
+@inlined
+def _unaligned_row(row: Record, pair: Pair, k: int) -> None:
+    if pair.options.paper:
+        paper.unaligned_features(row, pair, k)
+    else:
+        unaligned_features(row, pair, k)
+
+
 @subroutine
 def _learned_gain(linear: Linear, output: int, pair: Pair, i: int, j: int, row: Record) -> float:
     """What the output gains by this link, against leaving both of its words unaligned."""
     for k in (i, pair.n + j):
         if math.isnan(pair.tokens[k].null_score):
-            unaligned_features(row, pair, k)
+            _unaligned_row(row, pair, k)
             _find_conjunctions(linear, row)
             pair.tokens[k].null_score = _linear_score(linear, row, output)
-    link_features(row, pair, i, j)
+    _link_row(row, pair, i, j)
     unaligned: float = pair.tokens[i].null_score + pair.tokens[pair.n + j].null_score
     _find_conjunctions(linear, row)
     return _linear_score(linear, row, output) - unaligned
@@ -124,20 +140,20 @@ def _learned_gain(linear: Linear, output: int, pair: Pair, i: int, j: int, row: 
 def _fill_rows(pair: Pair, columns: Array, rows: Array, conjunctions: KeyTable) -> int:
     """Write the rows of the links and unaligned words after the first row, and count them all."""
     place_links(pair, columns)
-    count, close = 1, pair.options.close_reading
+    count, placed, close = 1, not pair.options.paper, pair.options.close_reading
     if close:
         differences.mark_differences(pair)
     for k in range(pair.n + pair.m):
         row = rows[count]
         if pair.tokens[k].partner == NULL:
-            unaligned_features(row, pair, k)
-            if not pair.options.paper:
+            _unaligned_row(row, pair, k)
+            if placed:
                 placement_features(row, pair, k)
             if close:
                 differences.unaligned_difference_features(row, pair, k)
         elif k < pair.n:
-            link_features(row, pair, k, pair.tokens[k].partner - pair.n)
-            if not pair.options.paper:
+            _link_row(row, pair, k, pair.tokens[k].partner - pair.n)
+            if placed:
                 order_features(row, pair)
             if close:
                 differences.link_difference_features(row, pair)

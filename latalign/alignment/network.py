@@ -13,6 +13,7 @@ from latalign.arrays import Array, Record
 from latalign.compiled import inlined, subroutine
 from latalign.compiled.cosines import UNIT
 from latalign.features.catalogue import FEATURE_COUNT
+from latalign.features.rows import SCALE_COUNT
 from latalign.hashing import mix
 
 VECTOR_BLOCKS = ("|u-v|", "u+v", "u-v", "unaligned", "unaligned in b", "|U-V|", "U+V", "U-V")
@@ -51,6 +52,13 @@ class Network(NamedTuple):
         return self.with_layers([new * share + old * (1 - share) for old, new in layers])
 
 
+def without_units(outputs: int) -> Network:
+    return Network(np.zeros((0, 0), np.float32), np.zeros((outputs, SCALE_COUNT, 0), np.float32))
+
+
+NO_NETWORK = without_units(1)
+
+
 class Activity(NamedTuple):
     """What the network did for each row of one pair."""
 
@@ -78,7 +86,7 @@ def new_activity(network: Network, rows: int) -> Activity:
 
 
 @inlined
-def _append(inputs: Array, count: int, index: int, value: float) -> int:
+def add_input(inputs: Array, count: int, index: int, value: float) -> int:
     inputs[count].id, inputs[count].value = index, value
     return count + (value != 0)
 
@@ -86,7 +94,7 @@ def _append(inputs: Array, count: int, index: int, value: float) -> int:
 @inlined
 def add_features(inputs: Array, count: int, row: Record) -> int:
     for k in range(row.count):
-        count = _append(inputs, count, row.ids[k], row.values[k])
+        count = add_input(inputs, count, row.ids[k], row.values[k])
     return count
 
 
@@ -99,15 +107,15 @@ def add_vectors(
     if (row.a < 0) != (row.b < 0):
         first += (_UNALIGNED + (row.a < 0 and not tied)) * width
         for d in range(width):
-            count = _append(inputs, count, first + d, u[d] * scale)
+            count = add_input(inputs, count, first + d, u[d] * scale)
         return count
     first += (_TEXTS if row.a < 0 else _LINK) * width
     for d in range(width):
         difference = (u[d] - v[d]) * scale
-        count = _append(inputs, count, first + d, abs(difference))
-        count = _append(inputs, count, first + width + d, (u[d] + v[d]) * scale / 2)
+        count = add_input(inputs, count, first + d, abs(difference))
+        count = add_input(inputs, count, first + width + d, (u[d] + v[d]) * scale / 2)
         if not tied:
-            count = _append(inputs, count, first + 2 * width + d, difference)
+            count = add_input(inputs, count, first + 2 * width + d, difference)
     return count
 
 
@@ -117,7 +125,7 @@ def drop_inputs(inputs: Array, start: int, end: int, rate: float, random: Array)
     for k in range(start, end):
         random[0] = mix(random[0], k)
         kept = (random[0] & 0xFFFF) >= rate * 0x10000
-        count = _append(inputs, count, inputs[k].id, kept * inputs[k].value / (1 - rate))
+        count = add_input(inputs, count, inputs[k].id, kept * inputs[k].value / (1 - rate))
     return count
 
 

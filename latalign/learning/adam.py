@@ -12,10 +12,14 @@ from latalign.learning.trainer import share_of_average
 
 
 class Adam:
-    """Moves some `layers` in place. A loss adds to `gradients`, and `step` uses them up."""
+    """Moves some `layers` in place. A loss adds to `gradients`, and `step` uses them up.
 
-    def __init__(self, layers: Sequence[Array]) -> None:
+    The weights decay towards 0, or if `anchored` towards where they started.
+    """
+
+    def __init__(self, layers: Sequence[Array], anchored: bool = False) -> None:
         self._layers, self._steps = layers, 0
+        self._anchors = [layer.copy() for layer in layers if anchored]
         self.gradients = [np.zeros_like(layer) for layer in layers]
         self._moments = [np.zeros((2, layer.size), np.float32) for layer in layers]
 
@@ -24,6 +28,8 @@ class Adam:
         corrected = rate * (math.sqrt(1 - 0.999**self._steps) / (1 - 0.9**self._steps))
         for layer, slopes, moments in zip(self._layers, self.gradients, self._moments, strict=True):
             adam_step(layer.ravel(), slopes.ravel(), moments, corrected, rate * weight_decay)
+        for layer, anchor in zip(self._layers, self._anchors, strict=False):
+            layer += rate * weight_decay * anchor
 
 
 class NetworkLearner:

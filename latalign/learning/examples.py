@@ -1,4 +1,4 @@
-"""The examples of one epoch, in the order in which they are learned."""
+"""Labelled pairs as the learners need them: the examples of an epoch, or the gold links' cells."""
 
 from typing import NamedTuple
 
@@ -6,10 +6,12 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.errors import InputError
+from latalign.features.candidates import Shapes
 from latalign.learning.heads import Head
 from latalign.pairs.dataset import Dataset
 from latalign.pairs.splits import query_numbers
 from latalign.reading.layouts import Corpus
+from latalign.reading.reader import Reading
 
 EXAMPLE = np.dtype(
     [("pair", np.int64), ("rival", np.int64), ("label", np.float64), ("weight", np.float64)]
@@ -22,7 +24,11 @@ _MOST_PER_QUERY = 24
 
 class Labelled(NamedTuple):
     data: Dataset
-    corpus: Corpus
+    reading: Reading
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.reading.corpus
 
 
 def draw_examples(data: Dataset, head: Head, random: np.random.Generator) -> Array:
@@ -67,3 +73,24 @@ def _can_win(queries: Array, levels: Array) -> Array:
     lowest = np.full(queries.max() + 1, levels.max())
     np.minimum.at(lowest, queries, levels)
     return np.asarray(levels > lowest[queries])
+
+
+def gold_cells(seen: Labelled, part: slice, shapes: Shapes) -> Array:
+    """Whether each cell of these pairs is a sure link. Links past a text's cut are dropped."""
+    data, reading = seen
+    gold = np.zeros(shapes.first_cell[-1], np.bool_)
+    for k, matrix in enumerate(shapes.matrices(gold), part.start):
+        ends = np.array(list(data.labels[k].sure), np.int64).reshape(-1, 2)
+        rows, columns = (_scored(reading, k + side * len(data), ends[:, side]) for side in (0, 1))
+        view = matrix if reading.corpus.sides[k, 0] == k else matrix.T
+        kept = (rows < view.shape[0]) & (columns < view.shape[1])
+        view[rows[kept], columns[kept]] = True
+    return gold
+
+
+def _scored(reading: Reading, text: int, written: Array) -> Array:
+    """A glossary may have joined several written tokens into one."""
+    if reading.covers is None:
+        return written
+    lasts = reading.covers[slice(*reading.corpus.first[text : text + 2]), 1]
+    return np.asarray(np.searchsorted(lasts, written + reading.scan.first[text]))

@@ -18,12 +18,17 @@ class Head:
     sharpness: float = 1.0
     """Raw class scores are multiplied by this before the softmax."""
     cutoffs: tuple[float, ...] = ()
-    """Where the `paper` method's one output passes from each class to the next."""
+    """Where a single output for all classes passes from each to the next."""
 
     @property
     def outputs(self) -> int:
         per_class = self.objective in (losses.ONE_AGAINST_REST, losses.SOFTMAX)
         return len(self.target.classes) if per_class else 1
+
+    @property
+    def is_unscaled(self) -> bool:
+        """Whether the raw output is the prediction."""
+        return self.objective in (losses.PAIRWISE, losses.HINGE)
 
     def encode(self, labels: Array) -> Array:
         if self.objective != losses.SIGMOID_SQUARED:
@@ -36,7 +41,7 @@ class Head:
         if self.target.kind == "classification":
             return softmax(self.sharpness * self._class_scores(raw))
         scores = raw[:, 0]
-        if self.target.kind == "ranking":
+        if self.is_unscaled:
             return scores
         low, high = self._scale
         if self.objective == losses.SIGMOID_SQUARED:

@@ -24,7 +24,8 @@ class LatentLearner:
     """The linear weights step on each example, and the network on each batch."""
 
     def __init__(self, start: ModelState, train: Labelled, seed: int) -> None:
-        self._start, self._plan, (self._data, self._corpus) = start, start.plan, train
+        self._start, self._plan = start, start.plan
+        self._data, self._corpus = train.data, train.corpus
         self._network, self._average = start.weights.network.copy(), start.weights
         self._adam = Adam(self._network.layers)
         self.gradient = self._network.with_layers(self._adam.gradients)

@@ -1,4 +1,8 @@
-"""The losses, as their slopes with respect to the raw outputs."""
+"""The losses, as their slopes with respect to the raw outputs.
+
+To add one: number it here, give its slope in `fill_slopes`, say in `heads.py` how its outputs are
+read, and choose it in `head_for` in `aligner/starting.py`.
+"""
 
 import math
 
@@ -6,7 +10,8 @@ from latalign.arrays import Array
 from latalign.compiled import subroutine
 from latalign.features.rows import larger
 
-SQUARED, SIGMOID_SQUARED, ONE_AGAINST_REST, SOFTMAX, PAIRWISE = range(5)
+SQUARED, SIGMOID_SQUARED, ONE_AGAINST_REST, SOFTMAX, PAIRWISE, HINGE = range(6)
+"""Models save these numbers. `HINGE` is on gold links, so it stands in `link_learner.py`."""
 
 STRETCH = 0.05
 """The sigmoid runs this far past each end of the scale, so that the ends can be reached."""

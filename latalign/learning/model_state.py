@@ -1,6 +1,6 @@
 """A model in the making or made: its weights, and how it is trained and run."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from latalign.alignment.inference import CompiledModel, Steering
 from latalign.alignment.scoring import Solver, raw_scores
@@ -9,6 +9,9 @@ from latalign.arrays import Array
 from latalign.learning.heads import Head
 from latalign.learning.latent_step import Optimiser
 from latalign.reading.layouts import Corpus, Options
+
+if TYPE_CHECKING:
+    from latalign.alignment.passes import Passes
 
 
 class Plan(NamedTuple):
@@ -22,6 +25,8 @@ class Plan(NamedTuple):
     """The examples between two steps of the network; the linear weights step on each."""
     network_rate: float
     weight_decay: float
+    longest_phrase: int
+    """Only the passes link a word to more than one."""
 
 
 class ModelState(NamedTuple):
@@ -29,6 +34,8 @@ class ModelState(NamedTuple):
     epochs: int
     weights: Weights
     head: Head
+    earlier_passes: tuple[Weights, ...] = ()
+    """Of a model of gold links, whose `weights` are those of its last pass."""
 
     def scorer(self) -> CompiledModel:
         weights = self.weights
@@ -36,5 +43,13 @@ class ModelState(NamedTuple):
             self.plan.options, self.plan.steering, weights.linear(), weights.network
         )
 
+    def passes(self) -> "Passes":
+        from latalign.alignment.passes import Passes
+
+        passes = [*self.earlier_passes, self.weights]
+        return Passes(self.plan.steering.prior, passes, self.plan.longest_phrase)
+
     def raw(self, corpus: Corpus) -> Array:
+        if self.head.target.kind == "alignment":
+            return self.passes().raw_scores(corpus)
         return raw_scores(self.scorer(), corpus, self.plan.solver)

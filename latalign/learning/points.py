@@ -30,7 +30,7 @@ def exchange(head: Head, raw: Array, bias: Array, classes: Array | None = None) 
     if head.target.kind != "classification":
         step = np.where(abs(raw - start) < _LEAST_STEP, _LEAST_STEP, raw - start)
         slopes = (head.decode(start + step) - baselines) / step[:, 0]
-        slopes[:] = 1.0 if head.target.kind == "ranking" else slopes
+        slopes[:] = 1.0 if head.is_unscaled else slopes
         return Exchange(baselines[:, None], slopes[:, None, None])
 
     count = len(head.target.classes)

@@ -8,12 +8,12 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.learning.examples import Labelled
+from latalign.learning.losses import PAIRWISE, SQUARED
 from latalign.learning.model_state import ModelState
-from latalign.learning.trainer import Learner, train
+from latalign.learning.trainer import Learner, Schedule, train
 from latalign.metrics.figures import selection_score
 from latalign.pairs.dataset import Dataset
 from latalign.pairs.splits import LARGEST_REFIT, hold_out
-from latalign.progress import Progress
 
 MakeLearner: TypeAlias = Callable[[ModelState, Labelled, int], Learner[ModelState]]
 """From a start, the pairs to learn from, and a seed."""
@@ -26,17 +26,14 @@ def train_best(
     starts: Sequence[ModelState],
     data: Dataset,
     dev: Dataset | None,
-    *,
     read: Callable[[Dataset], Labelled],
-    epochs: int,
-    patience: int,
-    seed: int,
-    progress: Progress,
+    schedule: Schedule,
 ) -> ModelState:
     """The best epoch of the best of the `starts`, the later on a tie.
 
     Without `dev`, choose on a part of `data` and then learn from all of it.
     """
+    epochs, patience, seed, progress = schedule
 
     def train_blind(start: ModelState, epochs: int) -> ModelState:
         everything = read(data)
@@ -79,7 +76,8 @@ def _judged(model: ModelState, dev: Labelled) -> tuple[ModelState, float]:
     raw = model.raw(dev.corpus)
     model = model._replace(head=model.head.calibrated(raw, dev.data.labels, dev.data.weights))
     outputs = model.head.decode(raw)
-    if model.plan.options.paper or dev.data.target.kind == "ranking":
+    # These losses do not try for outputs on the labels' scale, so the task's own figure judges.
+    if model.head.objective in (PAIRWISE, SQUARED):
         return model, selection_score(dev.data, outputs)
     return model, -_loss(dev.data, outputs)
 

@@ -12,7 +12,7 @@ from latalign.embeddings.vectors import WordVectors, load_vectors
 from latalign.errors import InputError
 from latalign.learning.heads import softmax
 from latalign.models.overlap import Bm25, CharTfIdf, TfIdf
-from latalign.models.protocol import Model, State
+from latalign.models.protocol import Model, State, finite
 from latalign.models.settings import Settings, configure
 from latalign.pairs.dataset import Dataset, Pairs, Target
 from latalign.pairs.origin import Origin
@@ -125,7 +125,7 @@ class Baseline:
     def score(self, pairs: Pairs) -> Array:
         self._check_lengths(pairs)
         intercept, slope = self._line
-        outputs: Array = intercept + np.multiply.outer(self._raw(pairs), slope)
+        outputs = finite(intercept + np.multiply.outer(self._raw(pairs), slope), pairs)
         if self.target.kind == "classification":
             return softmax(outputs)
         if self.target.kind == "similarity" and self.target.scale is not None:

@@ -13,6 +13,7 @@ import safetensors.numpy
 from latalign import __version__
 from latalign.arrays import Array
 from latalign.errors import InputError, warn
+from latalign.models.migration import FORMAT_VERSION, migrate
 from latalign.models.protocol import Model, State
 from latalign.models.registry import model_class
 from latalign.models.settings import RUNTIME_SETTINGS
@@ -20,7 +21,6 @@ from latalign.pairs.dataset import Target
 from latalign.pairs.origin import Origin
 from latalign.storage import PathLike, atomic_path
 
-FORMAT_VERSION = 1
 BUILTIN_MODEL = Path(__file__).with_name("builtin.latalign")
 NAMED_MODELS = {"similarity": BUILTIN_MODEL} | {
     name: BUILTIN_MODEL.with_name(f"{name}.latalign") for name in ("entailment", "check")
@@ -29,6 +29,8 @@ NAMED_MODELS = {"similarity": BUILTIN_MODEL} | {
 
 _HEADER_KEY = "latalign"
 _DIGESTS = "training_digests"
+LANGUAGE = "english"
+"""Of the word lists, the stemmer and the words for values, which are in `latalign.english`."""
 
 
 def save_model(model: Model, path: PathLike) -> None:
@@ -55,9 +57,9 @@ def load_model(path: PathLike | None = None, **options: Any) -> Model:
     origin = Origin(
         document["columns"],
         arrays.pop(_DIGESTS),
-        tuple(document.get("fields", ())),
-        document.get("question"),
-        general=file == BUILTIN_MODEL,
+        tuple(document["fields"]),
+        document["question"],
+        document["general"],
     )
     state = State(document["config"], arrays)
     model = model_class(method, target.kind).restore(method, target, state, given)
@@ -76,15 +78,15 @@ def _contents(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
     config, arrays = model.state()
     document = {
         "format": FORMAT_VERSION,
+        "language": LANGUAGE,
         "method": model.method,
         "target": asdict(model.target),
         "config": config,
         "columns": model.origin.columns,
+        "fields": model.origin.fields,
+        "question": model.origin.question,
+        "general": model.origin.general,
     }
-    if model.origin.fields:
-        document["fields"] = model.origin.fields
-    if model.origin.question is not None:
-        document["question"] = model.origin.question
     arrays = arrays | {_DIGESTS: model.origin.digests}
     contiguous = {name: np.require(array, requirements="C") for name, array in arrays.items()}
     return json.loads(json.dumps(document)), contiguous
@@ -121,6 +123,11 @@ def _read(file: Path) -> tuple[dict[str, Any], dict[str, Array]]:
         )
     if document.pop("checksum", None) != _checksum(document, arrays):
         raise InputError(f"the model {file} is damaged: its checksum does not match")
+    migrate(document, arrays)
+    if document["language"] != LANGUAGE:
+        raise InputError(
+            f"the model {file} reads {document['language']}, and this latalign only {LANGUAGE}"
+        )
     return document, arrays
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, Self, runtime_checkable
 
+import numpy as np
+
 from latalign.arrays import Array
-from latalign.errors import InputError
+from latalign.errors import InputError, LatalignError
 from latalign.explanation.alignment import Alignment
 from latalign.explanation.difference import Difference
 from latalign.explanation.effects import Effects
@@ -43,7 +45,7 @@ class Model(Protocol):
         """Learn from `train`, starting from `init`. Without `dev`, split one off if needed."""
 
     def score(self, pairs: Pairs) -> Array:
-        """One float64 a pair, or for classes one row of probabilities a pair."""
+        """One float64 a pair, or for classes a row of probabilities. It checks `finite`."""
 
     def state(self) -> State: ...
 
@@ -106,6 +108,16 @@ class Explains(Protocol):
         self, synonyms: Iterable[tuple[str, str]] = (), opposites: Iterable[tuple[str, str]] = ()
     ) -> None:
         """Teach the model word pairs without retraining. They are saved with it."""
+
+
+def finite(scores: Array, pairs: Pairs, first: int = 0) -> Array:
+    """The `scores` of the `pairs` from `first` on, or an error if any is not a finite number."""
+    for row, *_ in np.argwhere(~np.isfinite(scores)).tolist():
+        raise LatalignError(
+            f"{pairs.place(first + row)}: the score is not a finite number. "
+            "This is a fault in the model or in latalign, and not in your texts"
+        )
+    return scores
 
 
 def explainer(model: Model) -> Explains:

@@ -26,7 +26,6 @@ class Method(NamedTuple):
 
 
 _ALIGNER = Method("latalign.aligner.model", "Aligner")
-_LINK_MODEL = Method("latalign.gold_links.model", "LinkModel")
 _BASELINE = Method("latalign.models.baselines", "Baseline", random=False)
 _SIAMESE = Method("latalign.neural.model", "Siamese", needs_torch=True)
 
@@ -43,10 +42,8 @@ def model_class(name: str, kind: "Kind") -> "type[Model]":
     if name not in METHODS:
         raise InputError(f"there is no method '{name}'; choose from {', '.join(METHODS)}")
     method = METHODS[name]
-    if kind == "alignment":
-        if name not in ("linear", "deep"):
-            raise InputError(f"'{name}' cannot learn from gold links; use linear or deep")
-        method = _LINK_MODEL
+    if kind == "alignment" and name not in ("linear", "deep"):
+        raise InputError(f"'{name}' cannot learn from gold links; use linear or deep")
     if method.needs_torch and importlib.util.find_spec("torch") is None:
         raise missing_extra(f"the method '{name}'", "neural")
     found: type[Model] = getattr(importlib.import_module(method.module), method.class_name)
@@ -55,7 +52,8 @@ def model_class(name: str, kind: "Kind") -> "type[Model]":
 
 def create(name: str, kind: "Kind", settings: Mapping[str, Any] | None = None) -> "Model":
     """An untrained model for one kind of task."""
-    return model_class(name, kind)(name, settings or {})
+    told = {"kind": kind} if METHODS.get(name) is _ALIGNER else {}
+    return model_class(name, kind)(name, settings or {}, **told)
 
 
 def default_method(data: "Dataset") -> str:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from latalign.aligner.settings import AlignerSettings, unused_settings
+from latalign.aligner.model import Aligner
 from latalign.arrays import Array
 from latalign.embeddings.vectors import load_vectors
 from latalign.errors import InputError
@@ -57,10 +57,10 @@ class Variant:
         return METHODS[self.method].random
 
     def setting_names(self, kind: Kind) -> set[str]:
-        settings = create(self.method, kind).settings
-        names = {each.name for each in fields(settings)}
-        if isinstance(settings, AlignerSettings):
-            names -= set(unused_settings(self.method))
+        model = create(self.method, kind)
+        names = set(vars(model.settings)) - (
+            model.design.fixed if isinstance(model, Aligner) else set()
+        )
         # The methods without randomness are the untrained ones.
         return names | {"init"} if self.random else names
 

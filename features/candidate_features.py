@@ -1,27 +1,46 @@
-"""The features of a candidate link, each computed for a whole batch at once.
+"""The feature set for gold links: those of a candidate link, each for a whole batch at once.
 
-A cue holds a value for each candidate, or two where it describes either end of the link. Models
-save the names, so a cue that has been released never changes its meaning.
+Models save the names, so a feature that has been released never changes its meaning or its order.
 """
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from latalign.arrays import Array
 from latalign.compiled import kernel
+from latalign.features.candidates import Candidates, Shapes, Words
+from latalign.features.catalogue import FeatureSet
+from latalign.features.rows import JOINS_AFTER, JOINS_BEFORE, UNLIKE, WORD_PAIR, Feature
 from latalign.features.spelling import spelling_overlap
-from latalign.gold_links.candidates import Candidates
 from latalign.reading import layouts as r
 
 
-class Cue(NamedTuple):
+class Column(NamedTuple):
     name: str
     group: str
     meaning: str
     values: Array
+    """One for each candidate, or (end, candidate) where it describes either end of the link."""
 
+
+ANY_LINK = 0
+"""The number of the feature that every candidate has."""
+ABSENT = -1
+"""The template of a conjunction that a candidate does not have."""
+
+# So that a handful of pairs starts from a reasonable aligner.
+_START = {
+    "link": -2.5,
+    "similarity": 4.0,
+    "similar words before": 1.5,
+    "similar words after": 1.5,
+    "position gap": -2.5,
+    "function word": -0.5,
+    "rival links": -1.0,
+}
 
 _SAME_ROOT = r.IDENTICAL | r.STEM | r.LEMMA
 _RELATIONS = (
@@ -58,38 +77,74 @@ _CLASSES_OF_NEIGHBOURS = _CLASSES[:5]
 _DIRECTIONS = (("before", -1), ("after", 1))
 
 
-def word_cues(candidates: Candidates, cells: Array) -> Iterator[Cue]:
+@cache
+def candidate_catalogue() -> FeatureSet:
+    features = (Feature(*column[:3], _START.get(column.name, 0.0)) for column in _empty_columns())
+    return FeatureSet(dict(enumerate(features)))
+
+
+@cache
+def two_ended() -> Array:
+    """For each feature, whether it has a value for each end."""
+    return np.array([column.values.ndim == 2 for column in _empty_columns()])
+
+
+def _empty_columns() -> list[Column]:
+    nothing, zero = np.zeros(0, np.int64), np.zeros(1, np.int64)
+    words = Words(Shapes(nothing.reshape(0, 2), zero, zero), np.zeros(0, r.TOKEN))
+    none = Candidates(words, nothing, nothing.reshape(2, 0))
+    of_words = word_features(none, np.zeros(0, r.CELL))
+    return [*of_words, *pass_features(none, np.zeros(0), np.zeros(0, np.bool_))]
+
+
+def conjoin(candidates: Candidates, linked: Array) -> Array:
+    """(candidate, conjunction, part): a template or `ABSENT`, and the keys of up to two words."""
+    words, x = candidates.words, candidates.x
+    keys = words.facts["key"][x]
+    rival = words.partners(x[:, linked])[candidates.y]
+    before, after = ((rival != words.edge) & (rival == words.step(x, by)) for by in (-1, 1))
+    of_each_end = {UNLIKE: keys != keys[::-1], JOINS_BEFORE: before, JOINS_AFTER: after}
+    found = np.zeros((x.shape[1], 1 + 2 * len(of_each_end), 3), np.int64)
+    found[:, 0, 0], found[:, 0, 1:] = WORD_PAIR, np.sort(keys.T)
+    for k, (template, holds) in enumerate(of_each_end.items()):
+        own = found[:, 2 * k + 1 : 2 * k + 3]
+        own[:, :, 0] = np.where(holds, template, ABSENT).T
+        own[:, :, 1] = np.where(holds, keys, 0).T
+    return found
+
+
+def word_features(candidates: Candidates, cells: Array) -> Iterator[Column]:
     """What is known before any link is chosen."""
-    yield Cue("link", "links", "Any two words are linked.", np.ones(len(candidates.cells)))
+    yield Column("link", "links", "Any two words are linked.", np.ones(len(candidates.cells)))
     yield from _likeness(candidates, cells[candidates.cells])
     yield from _each_word(candidates, cells[candidates.cells])
     yield from _neighbours(candidates, np.append(cells["similarity"], np.array([0, 1], np.float32)))
 
 
-def _likeness(candidates: Candidates, cell: Array) -> Iterator[Cue]:
+def _likeness(candidates: Candidates, cell: Array) -> Iterator[Column]:
     facts, x = candidates.words.facts, candidates.x
     same = cell["relations"] & r.IDENTICAL != 0
     flags = facts["flags"][x]
-    yield Cue(
+    yield Column(
         "similarity",
         "links",
         "The strongest evidence from any source that the words are alike.",
         cell["similarity"],
     )
-    yield Cue("identical", "identity", "The words are the same.", same)
-    yield Cue(
+    yield Column("identical", "identity", "The words are the same.", same)
+    yield Column(
         "identical function words",
         "identity",
         "The words are the same function word.",
         same & (flags[0] & r.FUNCTION != 0),
     )
-    yield Cue(
+    yield Column(
         "identical punctuation",
         "identity",
         "The tokens are the same punctuation mark.",
         same & (flags[0] & r.PUNCTUATION != 0),
     )
-    yield Cue(
+    yield Column(
         "cosine",
         "vectors",
         "How close the vectors of two different words are.",
@@ -97,30 +152,30 @@ def _likeness(candidates: Candidates, cell: Array) -> Iterator[Cue]:
     )
     for level in (0.1, 0.2, 0.35, 0.55):
         ramp = np.clip(5 * (cell["cosine"] - level), 0, 1)
-        yield Cue(
+        yield Column(
             f"cosine above {level}",
             "vectors",
             f"The cosine of two different words is above {level}.",
             ramp * ~same,
         )
-    yield Cue(
+    yield Column(
         "context cosine",
         "context",
         "How close the encoder finds the words in their sentences.",
         cell["context"],
     )
     for name, group, bits, meaning in _RELATIONS:
-        yield Cue(name, group, meaning, (cell["relations"] & bits != 0) & ~same)
+        yield Column(name, group, meaning, (cell["relations"] & bits != 0) & ~same)
     overlaps = np.empty(len(cell))
     _compare_spellings(facts, np.ascontiguousarray(x.T), overlaps)
-    yield Cue(
+    yield Column(
         "similar spelling",
         "spelling",
         "The share of three-letter runs that two different words have in common.",
         overlaps * ~same,
     )
     for name, group, bit in _CLASSES:
-        yield Cue(
+        yield Column(
             f"both: {name}",
             group,
             f"Both words are of the class '{name}'.",
@@ -134,63 +189,63 @@ def _compare_spellings(facts: Array, ends: Array, overlaps: Array) -> None:
         overlaps[k] = spelling_overlap(facts[ends[k, 0]], facts[ends[k, 1]])
 
 
-def _each_word(candidates: Candidates, cell: Array) -> Iterator[Cue]:
+def _each_word(candidates: Candidates, cell: Array) -> Iterator[Column]:
     words, x = candidates.words, candidates.x
     facts = words.facts
     for name, group, bit in _CLASSES:
-        yield Cue(name, group, f"A word is of the class '{name}'.", facts["flags"][x] & bit != 0)
+        yield Column(name, group, f"A word is of the class '{name}'.", facts["flags"][x] & bit != 0)
     importance, best = facts["importance"][x], facts["best"][x]
-    yield Cue("importance", "importance", "How much meaning each word carries.", importance)
-    yield Cue(
+    yield Column("importance", "importance", "How much meaning each word carries.", importance)
+    yield Column(
         "unequal importance",
         "importance",
         "One word carries far more meaning than the other.",
         abs(importance[0] - importance[1]),
     )
-    yield Cue(
+    yield Column(
         "rarity", "importance", "How rare each word was in the training texts.", facts["rarity"][x]
     )
-    yield Cue(
+    yield Column(
         "best similarity on offer",
         "links",
         "How alike each word is to its closest in the other text.",
         best,
     )
-    yield Cue(
+    yield Column(
         "short of the best similarity",
         "links",
         "How much more alike a word is to another than to this partner.",
         best - cell["similarity"],
     )
-    yield Cue(
+    yield Column(
         "most similar word",
         "links",
         "The partner is the word's closest in the other text.",
         best <= cell["similarity"],
     )
     elsewhere = (facts["related"][x] & _SAME_ROOT != 0) & (cell["relations"] & _SAME_ROOT == 0)
-    yield Cue(
+    yield Column(
         "the same word is elsewhere",
         "identity",
         "The other text has the same word, but not at this place.",
         elsewhere,
     )
     _, kind, count = np.unique(facts["key"] ^ words.text, return_inverse=True, return_counts=True)
-    yield Cue(
+    yield Column(
         "repeated word",
         "identity",
         "A word occurs several times in its own text.",
         1 - 1 / count[kind[x]],
     )
     position = (words.index[x] + 0.5) / words.length[x]
-    yield Cue(
+    yield Column(
         "position gap",
         "position",
         "How far apart the words stand, as a share of their texts' lengths.",
         abs(position[0] - position[1]),
     )
     # Capped, so that a model trained on sentences stays in its range on a page of text.
-    yield Cue(
+    yield Column(
         "text length",
         "position",
         "How long each word's text is.",
@@ -198,7 +253,7 @@ def _each_word(candidates: Candidates, cell: Array) -> Iterator[Cue]:
     )
 
 
-def _neighbours(candidates: Candidates, similarity: Array) -> Iterator[Cue]:
+def _neighbours(candidates: Candidates, similarity: Array) -> Iterator[Column]:
     words, x, y = candidates.words, candidates.x, candidates.y
     for where, by in _DIRECTIONS:
         beside = words.step(x, by)
@@ -209,21 +264,23 @@ def _neighbours(candidates: Candidates, similarity: Array) -> Iterator[Cue]:
             (f"similar content words {where}", f"the nearest content words {where}", content),
             (f"word {where} is like the partner", f"the word {where} and the partner", (beside, y)),
         ):
-            yield Cue(name, "neighbours", f"How alike {which} are.", similarity[words.cell(*ends)])
-        yield Cue(
+            yield Column(
+                name, "neighbours", f"How alike {which} are.", similarity[words.cell(*ends)]
+            )
+        yield Column(
             f"no word {where}",
             "position",
             f"The text has no word {where} this one.",
             beside == words.edge,
         )
-        yield Cue(
+        yield Column(
             f"word {where} has a match",
             "neighbours",
             f"How alike the word {where} is to anything in the other text.",
             words.facts["best"][beside],
         )
         for name, group, bit in _CLASSES_OF_NEIGHBOURS:
-            yield Cue(
+            yield Column(
                 f"word {where}: {name}",
                 group,
                 f"The word {where} is of the class '{name}'.",
@@ -231,7 +288,7 @@ def _neighbours(candidates: Candidates, similarity: Array) -> Iterator[Cue]:
             )
 
 
-def pass_cues(candidates: Candidates, belief: Array, linked: Array) -> Iterator[Cue]:
+def pass_features(candidates: Candidates, belief: Array, linked: Array) -> Iterator[Column]:
     """What the last pass made of the other candidates: their probabilities, and its matching."""
     words, x, y = candidates.words, candidates.x, candidates.y
     beliefs = candidates.spread(belief.astype(np.float32), both_edges=1.0)
@@ -239,29 +296,29 @@ def pass_cues(candidates: Candidates, belief: Array, linked: Array) -> Iterator[
     partner = words.partners(x[:, linked])
     aligned = partner != words.edge
     elsewhere, taken = total[x] - belief, aligned[x] & ~linked
-    yield Cue(
+    yield Column(
         "rival links",
         "links",
         "How likely each word's other links were in the last pass.",
         np.minimum(elsewhere, 1.5),
     )
-    yield Cue(
+    yield Column(
         "linked to another word", "links", "The last pass gave a word another partner.", taken
     )
-    yield Cue(
+    yield Column(
         "linked far away",
         "order",
         "The last pass gave a word a partner far from this one.",
         taken * (1 - 1 / np.maximum(abs(partner[x] - y), 1)),
     )
-    yield Cue(
+    yield Column(
         "neither has another link",
         "links",
         "The last pass gave neither word another partner.",
         ~taken.any(axis=0),
     )
     share = np.bincount(words.text, aligned)[words.text[x]] / words.length[x]
-    yield Cue(
+    yield Column(
         "share of the text linked", "links", "How much of each text the last pass linked.", share
     )
 
@@ -277,40 +334,40 @@ def pass_cues(candidates: Candidates, belief: Array, linked: Array) -> Iterator[
             (f"word two {where} shares the partner", (two, y)),
             (f"content word {where} shares the partner", (content, y)),
         ):
-            yield Cue(
+            yield Column(
                 name,
                 "neighbours",
                 f"How likely it was in the last pass that the {name}.",
                 beliefs[words.cell(*ends)],
             )
-        yield Cue(
+        yield Column(
             f"word {where} has a link",
             "neighbours",
             f"How likely the word {where} is to have any link.",
             np.minimum(total[one], 1),
         )
         joins = beliefs[words.cell(one, y)] * (1 - np.minimum(elsewhere, 1))
-        yield Cue(
+        yield Column(
             f"free to join the word {where}",
             "neighbours",
             f"The word {where} has this partner, and this word has no other.",
             joins,
         )
-        yield Cue(
+        yield Column(
             f"function word joins the word {where}",
             "neighbours",
             f"A function word with no other link shares the partner of the word {where}.",
             joins * ~words.content[x],
         )
     before, after = words.step(x, -1), words.step(x, 1)
-    yield Cue(
+    yield Column(
         "swaps with a neighbour",
         "order",
         "The word and the next are linked in the opposite order.",
         beliefs[words.cell(after, before[::-1])],
     )
     between = beliefs[words.cell(*before)] * beliefs[words.cell(*after)]
-    yield Cue(
+    yield Column(
         "between two links",
         "neighbours",
         "The words on both sides are linked to each other.",
@@ -322,7 +379,9 @@ def pass_cues(candidates: Candidates, belief: Array, linked: Array) -> Iterator[
     yield from _distortion(candidates, partner, aligned & likely & words.content, "content link")
 
 
-def _distortion(candidates: Candidates, partner: Array, anchors: Array, kind: str) -> Iterator[Cue]:
+def _distortion(
+    candidates: Candidates, partner: Array, anchors: Array, kind: str
+) -> Iterator[Column]:
     """How a candidate lies to the nearest anchor each way. The texts' ends are anchors too."""
     words, x, y = candidates.words, candidates.x, candidates.y
     in_order = []
@@ -333,27 +392,29 @@ def _distortion(candidates: Candidates, partner: Array, anchors: Array, kind: st
         there = np.where(anchor == words.edge, to_end[::-1], (partner[anchor] - y) * by)
         jump, last = abs(here - there), f"the {kind} {where}"
         in_order.append(there > 0)
-        yield Cue(f"in order with {last}", "order", f"The link does not cross {last}.", there > 0)
-        yield Cue(
+        yield Column(
+            f"in order with {last}", "order", f"The link does not cross {last}.", there > 0
+        )
+        yield Column(
             f"in step with {last}",
             "order",
             f"Both words are about equally far from {last}.",
             1 / (1 + jump),
         )
-        yield Cue(
+        yield Column(
             f"jump from {last}",
             "order",
             f"How far the link is out of step with {last}.",
             np.log1p(np.minimum(jump, 60)) / 2,
         )
-        yield Cue(f"close to {last}", "order", f"How close the word stands to {last}.", 1 / here)
-        yield Cue(
+        yield Column(f"close to {last}", "order", f"How close the word stands to {last}.", 1 / here)
+        yield Column(
             f"partner close to {last}",
             "order",
             f"How close its partner stands to {last}.",
             (there > 0) / np.maximum(there, 1),
         )
-    yield Cue(
+    yield Column(
         f"in the gap between {kind}s",
         "order",
         f"The link crosses neither the {kind} before nor the one after.",

@@ -1,16 +1,29 @@
 """The links worth scoring in a batch of pairs, and how to look around them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.gold_links.grid import Grid, Shapes
 from latalign.reading import layouts as r
 
-_BEST_PER_WORD = 2
-_REACH = 2
 _PAST_THE_END = 1 << 40
+
+
+class Shapes(NamedTuple):
+    """Where each pair lies in the flat arrays. Its tokens are a's n and then b's m."""
+
+    sizes: Array
+    """(pair, side)"""
+    first_token: Array
+    first_cell: Array
+
+    def matrices(self, cells: Array) -> Iterator[Array]:
+        """Each pair's n by m view of an array with an entry a cell."""
+        for (n, m), first in zip(self.sizes.tolist(), self.first_cell.tolist(), strict=False):
+            yield cells[first : first + n * m].reshape(n, m, *cells.shape[1:])
 
 
 class Words:
@@ -96,32 +109,3 @@ class Candidates:
         dense = np.zeros(self.words.shapes.first_cell[-1] + 2, values.dtype)
         dense[self.cells], dense[-1] = values, both_edges
         return dense
-
-    def match(self, gains: Array) -> Array:
-        """Which candidates are in their pair's best one-to-one matching."""
-        return np.asarray(self.words.shapes.match(self.spread(gains))[self.cells])
-
-
-def find_candidates(grid: Grid, linked: Array) -> Candidates:
-    """Each word's best cells, and those at or near the cells that the prior has `linked`.
-
-    That is a few for each word, however long the texts are.
-    """
-    words, shapes = Words(grid.shapes, grid.tokens), grid.shapes
-    chosen = np.zeros(len(grid.cells) + 2, np.bool_)
-    for values in (grid.gains, grid.cells["similarity"] + grid.gains / 100):
-        for matrix, marks in zip(shapes.matrices(values), shapes.matrices(chosen), strict=True):
-            _mark_best(matrix, marks)
-            _mark_best(matrix.T, marks.T)
-    x, y = words.ends(linked)
-    for by_x in range(-_REACH, _REACH + 1):
-        for by_y in range(-_REACH, _REACH + 1):
-            if by_x * by_y >= -1:
-                chosen[words.cell(words.step(x, by_x), words.step(y, by_y))] = True
-    cells = np.flatnonzero(chosen[:-2])
-    return Candidates(words, cells, words.ends(cells))
-
-
-def _mark_best(matrix: Array, marks: Array) -> None:
-    best = np.argsort(-matrix, axis=1, kind="stable")[:, :_BEST_PER_WORD]
-    marks[np.arange(len(matrix))[:, np.newaxis], best] = True

@@ -1,1 +1,0 @@
-"""The model that learns from links made by people."""
