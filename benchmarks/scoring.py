@@ -20,12 +20,12 @@ from scipy.optimize import linear_sum_assignment
 from threadpoolctl import threadpool_limits
 
 import latalign
-from latalign.aligner.batches import batches
 from latalign.alignment.assignment import NODE, best_matching, solve
 from latalign.alignment.scoring import raw_scores
 from latalign.arrays import Array
 from latalign.compiled import kernel
 from latalign.embeddings.context import DEFAULT_ENCODER
+from latalign.models.aligner.batches import batches
 from latalign.models.file import load_model, save_model
 from latalign.models.registry import create
 from latalign.pairs.python_input import as_pairs

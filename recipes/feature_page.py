@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from latalign.aligner.effects import NETWORK_CONSTANT, NETWORK_VECTORS
 from latalign.explanation.groups import GROUP_MEANINGS
+from latalign.explanation.measuring import NETWORK_CONSTANT, NETWORK_VECTORS
 from latalign.features.candidate_features import candidate_catalogue
 from latalign.features.category_lens import CategoryLens
 from latalign.features.field_lens import FieldLens

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from latalign.aligner.model import Aligner
 from latalign.alignment.assignment import best_matching
 from latalign.alignment.grid import compare, matched
 from latalign.arrays import Array
@@ -10,6 +9,7 @@ from latalign.datasets.catalogue import load_task
 from latalign.features.prior import Prior
 from latalign.learning.examples import Labelled, gold_cells
 from latalign.learning.trainer import train
+from latalign.models.aligner.model import Aligner
 from latalign.pairs.dataset import Target
 
 _EPOCHS = 3

@@ -8,8 +8,8 @@ from random import Random
 
 import numpy as np
 
-from latalign.aligner.model import Aligner
 from latalign.datasets.catalogue import load_task
+from latalign.models.aligner.model import Aligner
 from latalign.models.file import BUILTIN_MODEL, save_model
 from latalign.models.protocol import fit_for_user
 from latalign.pairs.dataset import Dataset, Pairs

@@ -23,9 +23,9 @@ from demo_data import (
 )
 
 from latalign import AlignmentRegressor, InputError, load
-from latalign.aligner import batches
 from latalign.explanation.breakdown import Account
 from latalign.explanation.summary import summary
+from latalign.models.aligner import batches
 from latalign.pairs.python_input import as_pairs
 from latalign.reading import lexicon
 

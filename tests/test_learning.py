@@ -11,13 +11,13 @@ from demo_data import PAIRS, SCORES, TEST, classes_of, fitted
 from scipy.optimize import linear_sum_assignment
 
 from latalign import AlignmentClassifier, AlignmentRegressor, InputError
-from latalign.aligner.model import Aligner
 from latalign.features.prior import Prior
 from latalign.learning import losses
 from latalign.learning.examples import EXAMPLE, Labelled
 from latalign.learning.heads import _best_cutoffs
 from latalign.learning.latent_learner import LatentLearner
 from latalign.learning.trainer import train
+from latalign.models.aligner.model import Aligner
 from latalign.pairs.dataset import Target
 from latalign.pairs.python_input import as_pairs
 

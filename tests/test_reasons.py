@@ -14,14 +14,14 @@ from demo_data import AWKWARD, PAIRS, SCORES, TEST, fitted
 from made_up_alignments import build, tokens
 
 from latalign import AlignmentClassifier, load
-from latalign.aligner import model as aligner
-from latalign.aligner.differences import from_links
 from latalign.explanation.difference import Difference
+from latalign.explanation.gathering import from_links
 from latalign.explanation.numbers import rounded_to_sum
+from latalign.explanation.points import exchange
 from latalign.explanation.summary import summary
 from latalign.learning import losses
 from latalign.learning.heads import Head
-from latalign.learning.points import exchange
+from latalign.models.aligner import model as aligner
 from latalign.pairs.dataset import Target
 from latalign.pairs.python_input import as_pairs
 

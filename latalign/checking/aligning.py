@@ -4,7 +4,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from latalign.aligner.model import Aligner
 from latalign.alignment.scoring import score_one
 from latalign.alignment.workspace import new_workspace
 from latalign.arrays import Array, Record
@@ -12,6 +11,7 @@ from latalign.checking.passages import Passage
 from latalign.compiled import inlined, kernel, subroutine
 from latalign.features.catalogue import FEATURE_COUNT, FEATURES
 from latalign.features.prior import Prior
+from latalign.models.aligner.model import Aligner
 from latalign.pairs.dataset import Dataset, Pairs, Target
 from latalign.reading import layouts as r
 from latalign.reading.reader import Reader

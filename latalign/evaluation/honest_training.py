@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from latalign.aligner.model import Aligner
 from latalign.arrays import Array
 from latalign.errors import InputError, warn
 from latalign.evaluation.crossval import CrossValidation, cross_validate
 from latalign.evaluation.thresholds import best_f1_threshold, threshold_for
+from latalign.models.aligner.model import Aligner
 from latalign.models.measuring import outputs_of
 from latalign.models.protocol import Model, fit_for_user
 from latalign.models.registry import METHODS, create

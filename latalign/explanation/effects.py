@@ -10,12 +10,21 @@ from latalign.explanation.groups import GROUP_MEANINGS
 from latalign.files.output import printable
 from latalign.pairs.dataset import Pairs, Target
 
-Source: TypeAlias = Literal["training", "given", "page", "demo"]
+MeasuredOn: TypeAlias = Literal["training", "given", "page", "demo"]
 TABLES = ("feature", "group", "field", "word")
 
 _WORDS_SAVED = 100
 # Enough to rank the features, and few enough to measure in a moment.
 _SAMPLE_PAIRS, _SAMPLE_CHARACTERS = 1000, 200_000
+
+
+class Weight(NamedTuple):
+    name: str
+    group: str
+    words: tuple[str, ...]
+    """The words that a conjunction is about; empty for other features."""
+    values: tuple[float, ...]
+    """One weight an output: one in all, or one a class."""
 
 
 class Effect(NamedTuple):
@@ -49,7 +58,7 @@ class Effect(NamedTuple):
 
 
 class Effects(NamedTuple):
-    source: Source
+    source: MeasuredOn
     pairs: int
     tables: Mapping[str, Sequence[Effect]]
     """For each of `TABLES`, the largest effects first."""

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latalign.aligner.model import Aligner
 from latalign.arrays import Array
 from latalign.matching.linkage import Linkage
 from latalign.matching.options import Options
 from latalign.matching.retriever import Neighbours, Retriever
 from latalign.matching.scorer import MatchScorer
 from latalign.matching.texts import Distinct, Entry
+from latalign.models.aligner.model import Aligner
 from latalign.pairs.dataset import Pairs
 from latalign.progress import Progress, silent
 from latalign.streaming.cluster import Workers

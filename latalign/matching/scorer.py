@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from latalign.aligner.model import Aligner
 from latalign.arrays import Array
 from latalign.errors import InputError
+from latalign.models.aligner.model import Aligner
 from latalign.models.file import load_model
 from latalign.models.protocol import Model
 from latalign.pairs.class_names import class_index

@@ -9,7 +9,7 @@ from latalign.arrays import Array
 from latalign.errors import InputError, LatalignError
 from latalign.explanation.alignment import Alignment
 from latalign.explanation.difference import Difference
-from latalign.explanation.effects import Effects
+from latalign.explanation.effects import Effects, Weight
 from latalign.pairs.dataset import Dataset, Pairs, Target
 from latalign.pairs.origin import Origin
 from latalign.progress import Progress, silent
@@ -52,15 +52,6 @@ class Model(Protocol):
     @classmethod
     def restore(cls, method: str, target: Target, state: State, options: Mapping[str, Any]) -> Self:
         """Rebuild a saved model; `options` override its run-time settings."""
-
-
-class Weight(NamedTuple):
-    name: str
-    group: str
-    words: tuple[str, ...]
-    """The words that a conjunction is about; empty for other features."""
-    values: tuple[float, ...]
-    """One weight an output: one in all, or one a class."""
 
 
 class Review(NamedTuple):

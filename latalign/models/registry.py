@@ -25,7 +25,7 @@ class Method(NamedTuple):
         return self.needs_torch or self is METHODS[CHECK]
 
 
-_ALIGNER = Method("latalign.aligner.model", "Aligner")
+_ALIGNER = Method("latalign.models.aligner.model", "Aligner")
 _BASELINE = Method("latalign.models.baselines", "Baseline", random=False)
 _SIAMESE = Method("latalign.neural.model", "Siamese", needs_torch=True)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from latalign.explanation.effects import Weight
 from latalign.explanation.numbers import decimals_for, signed
-from latalign.models.protocol import Weight
 from latalign.pairs.dataset import Target
 from latalign.reports import columns
 

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from latalign.aligner.model import Aligner
 from latalign.arrays import Array
 from latalign.embeddings.vectors import load_vectors
 from latalign.errors import InputError
+from latalign.models.aligner.model import Aligner
 from latalign.models.file import fingerprint, load_model
 from latalign.models.measuring import outputs_of
 from latalign.models.protocol import Model

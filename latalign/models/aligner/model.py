@@ -9,18 +9,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from latalign.aligner import state as saved
-from latalign.aligner.batches import Result, batches, map_batches, reads_on_any_thread
-from latalign.aligner.corrections import Corrections, Ends
-from latalign.aligner.designs import design_of, settings_of
-from latalign.aligner.differences import conflicting, from_ledger
-from latalign.aligner.effects import Explained, features_of, measure_effects
-from latalign.aligner.explain import Explainer, layout_of
-from latalign.aligner.lenses import lens_for
-from latalign.aligner.names import Names
-from latalign.aligner.references import with_best_references
-from latalign.aligner.starting import starts_for, with_cues
-from latalign.aligner.summaries import summaries
 from latalign.alignment.assignment import best_matching
 from latalign.alignment.dry_run import scorer_compiled_aside
 from latalign.alignment.pair_rows import PairRows
@@ -30,16 +18,28 @@ from latalign.arrays import Array
 from latalign.errors import InputError, warn
 from latalign.explanation.alignment import Alignment
 from latalign.explanation.difference import Difference
-from latalign.explanation.effects import Effects, sample_for_effects
+from latalign.explanation.effects import Effects, Weight, sample_for_effects
+from latalign.explanation.explainer import Explainer, layout_of
+from latalign.explanation.gathering import conflicting, from_ledger
+from latalign.explanation.measuring import Explained, features_of, measure_effects
+from latalign.explanation.summarising import summaries
 from latalign.explanation.summary import summary
+from latalign.explanation.weight_names import Names
 from latalign.features.catalogue import STANDARD
 from latalign.features.prior import Prior
 from latalign.learning import trainer
 from latalign.learning.examples import Labelled
 from latalign.learning.heads import Head
 from latalign.learning.model_state import ModelState
+from latalign.models.aligner import state as saved
+from latalign.models.aligner.batches import Result, batches, map_batches, reads_on_any_thread
+from latalign.models.aligner.corrections import Corrections, Ends
+from latalign.models.aligner.designs import design_of, settings_of
+from latalign.models.aligner.lenses import lens_for
+from latalign.models.aligner.references import with_best_references
+from latalign.models.aligner.starting import starts_for, with_cues
 from latalign.models.lengths import LengthWatch
-from latalign.models.protocol import Model, Review, State, Weight, finite
+from latalign.models.protocol import Model, Review, State, finite
 from latalign.models.settings import available_cores
 from latalign.pairs.dataset import Dataset, Kind, Pairs, Target
 from latalign.pairs.fields import Fields
@@ -266,7 +266,7 @@ class Aligner:
 
     def _prepare(self, train: Dataset, init: Model | None) -> tuple[Reader, list[ModelState]]:
         """A reader for these pairs, and an untrained or warm-started model for each plan."""
-        from latalign.aligner.warm_start import warm_started
+        from latalign.models.aligner.warm_start import warm_started
 
         if not len(train):
             raise InputError("there are no pairs to train on")

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from latalign.aligner.differences import KINDS
-from latalign.aligner.explain import Explainer
-from latalign.aligner.lens_reasons import LensReasons
 from latalign.alignment.assignment import NULL
 from latalign.alignment.workspace import Ledger
 from latalign.arrays import Array
+from latalign.explanation.explainer import Explainer
+from latalign.explanation.gathering import KINDS
+from latalign.explanation.lens_reasons import LensReasons
+from latalign.explanation.points import exchange
 from latalign.explanation.summary import CHANGED, SIMILAR, SWAPPED, Units, summary_line
-from latalign.learning.points import exchange
 from latalign.pairs.dataset import Pairs, Target
 from latalign.reading import layouts as r
 from latalign.reading.reader import Reading

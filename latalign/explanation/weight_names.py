@@ -7,11 +7,11 @@ import numpy as np
 
 from latalign.alignment.weights import Weights
 from latalign.errors import InputError
+from latalign.explanation.effects import Weight
 from latalign.features.catalogue import FeatureSet
 from latalign.features.rows import SCALES, TEMPLATES
 from latalign.features.whole_pair import WHOLE_PAIR
 from latalign.hashing import string_keys
-from latalign.models.protocol import Weight
 from latalign.reading.reader import Reader
 from latalign.reading.word_facts import SHAPES
 

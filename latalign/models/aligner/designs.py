@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
-from latalign.aligner.settings import AlignerSettings, WordSettings, with_implied_sim
 from latalign.features.catalogue import PAPER_FEATURES, STANDARD, FeatureSet
 from latalign.features.prior import NO_PRIOR, Prior
 from latalign.learning import losses
+from latalign.models.aligner.settings import AlignerSettings, WordSettings, with_implied_sim
 from latalign.models.settings import configure
 from latalign.pairs.dataset import Kind
 

@@ -7,10 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from latalign.aligner.designs import Design
-from latalign.aligner.lenses import restore_lens
-from latalign.aligner.settings import AlignerSettings, WordSettings
-from latalign.aligner.starting import paced, plans_for
 from latalign.alignment.network import Network
 from latalign.alignment.weights import Weights, numbered, word_keys
 from latalign.arrays import Array
@@ -19,6 +15,10 @@ from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.prior import Prior
 from latalign.learning.heads import Head
 from latalign.learning.model_state import ModelState
+from latalign.models.aligner.designs import Design
+from latalign.models.aligner.lenses import restore_lens
+from latalign.models.aligner.settings import AlignerSettings, WordSettings
+from latalign.models.aligner.starting import paced, plans_for
 from latalign.models.protocol import State
 from latalign.pairs.dataset import Target
 from latalign.reading.glossary import Entry, Glossary

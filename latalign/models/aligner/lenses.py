@@ -1,6 +1,6 @@
 """Which lens a model reads its pairs through. Plain texts need none, and import none."""
 
-from latalign.aligner.settings import WordSettings
+from latalign.models.aligner.settings import WordSettings
 from latalign.models.protocol import State
 from latalign.pairs.categories import Example
 from latalign.pairs.dataset import Pairs

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from latalign.aligner.batches import batches
 from latalign.arrays import Array
 from latalign.learning.model_state import ModelState
+from latalign.models.aligner.batches import batches
 from latalign.pairs.dataset import Pairs
 from latalign.pairs.references import Reference
 from latalign.reading.reader import Reader

@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latalign.aligner.differences import Marked, from_links, gather
-from latalign.aligner.lens_reasons import LensReasons
-from latalign.aligner.names import Names
-from latalign.aligner.splitting import Parts, Reasons, Splitter
 from latalign.arrays import Array
 from latalign.explanation.alignment import Alignment, Link, Term, Token
 from latalign.explanation.difference import Difference
+from latalign.explanation.gathering import Marked, from_links, gather
+from latalign.explanation.lens_reasons import LensReasons
+from latalign.explanation.points import exchange
+from latalign.explanation.splitting import Parts, Reasons, Splitter
+from latalign.explanation.weight_names import Names
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.whole_pair import BIAS, WHOLE_PAIR
 from latalign.learning.model_state import ModelState
-from latalign.learning.points import exchange
 from latalign.pairs.dataset import Label, Pairs, Target
 from latalign.pairs.references import Reference
 from latalign.reading.lens import Lens

@@ -4,8 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from latalign.aligner.designs import Design
-from latalign.aligner.settings import AlignerSettings
 from latalign.alignment.inference import Steering
 from latalign.alignment.network import Network, input_count
 from latalign.alignment.weights import Weights
@@ -26,6 +24,8 @@ from latalign.learning import losses
 from latalign.learning.heads import Head
 from latalign.learning.latent_step import Optimiser
 from latalign.learning.model_state import ModelState, Plan
+from latalign.models.aligner.designs import Design
+from latalign.models.aligner.settings import AlignerSettings
 from latalign.pairs.dataset import Dataset, Target
 from latalign.reading.layouts import Options
 from latalign.reading.lens import Lens

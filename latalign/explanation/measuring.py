@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latalign.aligner.explain import VECTOR_INPUTS, Explainer, layout_of, make_link
-from latalign.aligner.splitting import Reasons
 from latalign.arrays import Array
 from latalign.explanation.breakdown import NO_FIELD, example
 from latalign.explanation.effects import Effect, EffectSums
+from latalign.explanation.explainer import VECTOR_INPUTS, Explainer, layout_of, make_link
+from latalign.explanation.points import exchange
+from latalign.explanation.splitting import Reasons
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.rows import Feature
 from latalign.features.whole_pair import BIAS, WHOLE_PAIR
-from latalign.learning.points import exchange
 from latalign.pairs.dataset import Pairs
 from latalign.reading.reader import Reading
 

@@ -6,10 +6,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from latalign.aligner.explain import TokenLayout
 from latalign.alignment.scoring import Solver
 from latalign.arrays import Array
 from latalign.errors import InputError
+from latalign.explanation.explainer import TokenLayout
 from latalign.text.forms import normalize
 
 Ends: TypeAlias = tuple[int | str, int | str]

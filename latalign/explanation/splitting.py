@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from latalign.aligner.lens_reasons import LensReasons
 from latalign.alignment.pair_rows import PairRows
 from latalign.alignment.scoring import Solver
 from latalign.alignment.weights import Weights
 from latalign.alignment.workspace import Workspace
 from latalign.arrays import Array
+from latalign.explanation.lens_reasons import LensReasons
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.whole_pair import BIAS
 from latalign.reading.layouts import Corpus
