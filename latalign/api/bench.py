@@ -2,9 +2,10 @@
 
 import numbers
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
-from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 from latalign.datasets.catalogue import load_task
@@ -12,25 +13,25 @@ from latalign.errors import InputError, LatalignError, warn
 from latalign.evaluation.bench.contenders import Variant
 from latalign.evaluation.bench.outsiders import Outsider
 from latalign.evaluation.bench.own_problem import own_problem
-from latalign.evaluation.bench.plan import Candidate, Plan, Planned, choose_metrics, make_plan
+from latalign.evaluation.bench.plan import Candidate, Entry, choose_metrics, make_plan
 from latalign.evaluation.bench.predictions import Predictions
 from latalign.evaluation.bench.problem import Problem
-from latalign.evaluation.bench.results import Entry, section_of
-from latalign.evaluation.bench.run_store import RunStore
-from latalign.evaluation.bench.runs import Failure
+from latalign.evaluation.bench.results import section_of
+from latalign.evaluation.bench.run_store import load_run, save_run
+from latalign.evaluation.bench.runs import Run
 from latalign.evaluation.bench.workers import run_all
 from latalign.models.registry import DEFAULT_METHOD
 from latalign.models.settings import Settings, configure
 from latalign.pairs.dataset import Kind
 from latalign.progress import Progress, silent
 from latalign.reports.comparison import Comparison, FailedRun
-from latalign.storage import PathLike
+from latalign.storage import PathLike, cache_dir
 
 DEFAULT_SEEDS = 16
 
 
 def bench(
-    tasks: str | Iterable[str] = (),
+    tasks: str | Iterable[str | Problem] = (),
     methods: Any = DEFAULT_METHOD,
     *,
     train: Any = None,
@@ -71,41 +72,14 @@ def bench(
         **settings: Settings for the methods that have them.
     """
     candidates = candidates_from(methods)
-    problems = [Problem.of_task(name, load_task(name)) for name in dict.fromkeys(_listed(tasks))]
+    problems = [
+        task if isinstance(task, Problem) else Problem.of_task(task, load_task(task))
+        for task in dict.fromkeys(_listed(tasks))
+    ]
     if train is not None:
         problems.append(own_problem(train, dev, test, kind))
     elif dev is not None or test is not None or kind is not None:
         raise InputError("dev, test and kind describe your own pairs, so they need train")
-    return compare(
-        problems,
-        candidates,
-        settings,
-        seeds=seeds,
-        limits=list(limit) if isinstance(limit, Iterable) else [limit],
-        against=against,
-        metric=metric,
-        n_jobs=n_jobs,
-        scheduler=scheduler,
-        store=RunStore(store, fresh),
-        progress=progress,
-    )
-
-
-def compare(
-    problems: Sequence[Problem],
-    candidates: Mapping[str, Candidate],
-    settings: Mapping[str, Any],
-    *,
-    seeds: int,
-    limits: Sequence[int | None],
-    against: str | None,
-    metric: str | None,
-    n_jobs: int | None,
-    scheduler: str | None,
-    store: RunStore,
-    progress: Progress,
-) -> Comparison:
-    """`bench`, once the data and the methods have been read."""
     if not problems:
         raise InputError("there is nothing to compare on; name a task, or give training pairs")
     if not candidates:
@@ -114,17 +88,19 @@ def compare(
         raise InputError(f"cannot test against '{against}'; choose from {', '.join(candidates)}")
     processes = configure(Settings(), {"n_jobs": n_jobs}, "bench").threads
     metrics = choose_metrics(problems, metric)
+    limits = list(limit) if isinstance(limit, Iterable) else [limit]
     sizes = [None if size is None else _positive("limit", size) for size in limits or [None]]
-    plan = make_plan(problems, candidates, settings, sizes, _positive("seeds", seeds))
-    _carry_out(plan, store, processes, scheduler, progress)
+    folder = cache_dir() / "bench" if store is None else Path(store)
+    plan = list(make_plan(problems, candidates, settings, sizes, _positive("seeds", seeds), folder))
+    reused = 0 if fresh else _recall(plan)
+    _carry_out(plan, processes, scheduler, progress)
 
-    failures = _report_trouble(plan.entries)
+    failures = _report_trouble(plan)
     sections = []
-    finished = (entry for entry in plan.entries if entry.runs)
-    for task, group in groupby(finished, key=lambda entry: entry.problem.name):
-        entries = list(group)
-        sections.append(section_of(entries, metrics[task], against or entries[0].name))
-    return Comparison(tuple(sections), failures)
+    for problem in problems:
+        if entries := [entry for entry in plan if entry.problem is problem and entry.runs]:
+            sections.append(section_of(entries, metrics[problem.name], against or entries[0].name))
+    return Comparison(tuple(sections), failures, reused)
 
 
 def candidates_from(methods: Any) -> dict[str, Candidate]:
@@ -143,6 +119,8 @@ def candidates_from(methods: Any) -> dict[str, Candidate]:
 def _candidate(method: Any) -> tuple[str, Candidate]:
     if isinstance(method, str):
         return Variant.parse(method)
+    if isinstance(method, Candidate):
+        return "", method
     if isinstance(method, os.PathLike):
         return os.fspath(method), Predictions([method])
     if Outsider.accepts(method):
@@ -169,50 +147,52 @@ def _positive(name: str, value: object) -> int:
     return int(value)
 
 
+def _recall(plan: Sequence[Entry]) -> int:
+    """Fill in the stored runs, and count them."""
+    for entry in plan:
+        entry.runs |= {j.seed: run for j in entry.jobs if j.path and (run := load_run(j.path))}
+    return sum(len(entry.runs) for entry in plan if entry.jobs)
+
+
 def _carry_out(
-    plan: Plan, store: RunStore, processes: int, scheduler: str | None, progress: Progress
+    plan: Sequence[Entry], processes: int, scheduler: str | None, progress: Progress
 ) -> None:
-    pending: list[Planned] = []
-    for planned in plan.runs:
-        if planned.key is not None and (run := store.get(planned.key)) is not None:
-            planned.entry.runs[planned.job.seed] = run
-        else:
-            pending.append(planned)
-    done = len(plan.runs) - len(pending)
-    progress("runs", done, len(plan.runs))
-    jobs = [(planned.entry.problem, planned.job) for planned in pending]
-    with closing(run_all(jobs, processes, scheduler)) as outcomes:
-        for index, outcome in outcomes:
-            entry, job, key = pending[index]
-            if isinstance(outcome, Failure):
-                entry.failures[job.seed] = outcome
-            else:
+    pending = [(entry, job) for entry in plan for job in entry.jobs if job.seed not in entry.runs]
+    # A task at a time keeps its encoded texts in the cache; a seed at a time leaves an interrupted
+    # bench with about as many runs of every method.
+    order = [entry.problem for entry in plan]
+    pending.sort(key=lambda item: (order.index(item[0].problem), item[1].seed))
+    total = sum(len(entry.jobs) for entry in plan)
+    progress("runs", total - len(pending), total)
+    work = [(entry.problem, job) for entry, job in pending]
+    with closing(run_all(work, processes, scheduler)) as outcomes:
+        for done, (index, outcome) in enumerate(outcomes, total - len(pending) + 1):
+            entry, job = pending[index]
+            if isinstance(outcome, Run):
                 entry.runs[job.seed] = outcome
-                if key is not None:
-                    store.put(key, outcome)
-            done += 1
-            progress("runs", done, len(plan.runs))
+                if job.path:
+                    save_run(job.path, outcome)
+            else:
+                entry.failures[job.seed] = outcome
+            progress("runs", done, total)
 
 
-def _report_trouble(entries: Sequence[Entry]) -> tuple[FailedRun, ...]:
+def _report_trouble(plan: Sequence[Entry]) -> tuple[FailedRun, ...]:
     """Pass on the runs' warnings and failures, each once. With no finished run, raise."""
-    messages = []
-    for entry in entries:
+    messages, failed = [], []
+    for entry in plan:
         limit = "" if entry.limit is None else f" with {entry.limit:,} pairs"
         whose = f"{entry.name} on {entry.problem.name}{limit}"
         messages += [f"{whose}: {text}" for run in entry.runs.values() for text in run.warnings]
-        for failure in dict.fromkeys(entry.failures.values()):
-            if not any(other.runs for other in entries):
-                error = InputError if failure.bad_input else LatalignError
-                raise error(f"no run finished. {whose}: {failure.message}")
-            seeds = sorted(seed for seed, other in entry.failures.items() if other == failure)
-            messages.append(
-                f"{whose} failed (seed {', '.join(map(str, seeds))}): {failure.message}"
-            )
+        seeds_by_cause = defaultdict(list)
+        for seed, error in sorted(entry.failures.items()):
+            if not any(other.runs for other in plan):
+                kind = InputError if isinstance(error, InputError) else LatalignError
+                raise kind(f"no run finished. {whose}: {error}")
+            seeds_by_cause[str(error)].append(str(seed))
+            failed.append(FailedRun(entry.problem.name, entry.name, entry.limit, seed, str(error)))
+        for cause, seeds in seeds_by_cause.items():
+            messages.append(f"{whose} failed (seed {', '.join(seeds)}): {cause}")
     for message in dict.fromkeys(messages):
         warn(message)
-    return tuple(
-        FailedRun(entry.problem.name, entry.name, entry.limit, seed, failure.message)
-        for entry in entries
-        for seed, failure in sorted(entry.failures.items())
-    )
+    return tuple(failed)

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,7 +41,7 @@ if TYPE_CHECKING:
     help="Also save as .md, .csv, .json, .png, .svg, …; may be repeated.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the tables.")
-@click.option("--store", "folder", metavar="DIR", help="Where finished runs are kept [the cache].")
+@click.option("--store", metavar="DIR", help="Where finished runs are kept [the cache].")
 @click.option("--fresh", is_flag=True, help="Redo runs that are already stored.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @with_training_data
@@ -52,8 +53,6 @@ def command(
     limit: str | None,
     outputs: tuple[str, ...],
     as_json: bool,
-    folder: str | None,
-    fresh: bool,
     settings: dict[str, Any],
     **options: Any,
 ) -> None:
@@ -67,9 +66,8 @@ def command(
     Options such as --sim apply to every method that has the setting. An interrupted bench
     resumes where it stopped.
     """
-    from latalign.api.bench import compare
+    from latalign.api.bench import bench
     from latalign.evaluation.bench.problem import Problem
-    from latalign.evaluation.bench.run_store import RunStore
     from latalign.files.writing import strict_json
     from latalign.reports.comparison import check_destination
 
@@ -87,20 +85,14 @@ def command(
         problems = [Problem.of_task(name, data.load(name)) for name in tasks]
     if not named:
         candidates = _candidates([default_method(problems[0].splits.train)], predictions)
-    store = RunStore(folder, fresh)
+    for name in settings.keys() & signature(bench).parameters.keys() - {"n_jobs"}:
+        raise InputError(f"{name} is not a method's setting, so --set cannot give it")
     with show_progress() as progress:
-        comparison = compare(
-            problems,
-            candidates,
-            {name: value for name, value in settings.items() if name != "n_jobs"},
-            limits=limits,
-            n_jobs=settings.get("n_jobs"),
-            store=store,
-            progress=progress,
-            **options,
+        comparison = bench(
+            problems, candidates, limit=limits, progress=progress, **options, **settings
         )
-    if store.reused:
-        note(f"reused {store.reused:,} stored run(s) from {store.folder}; --fresh redoes them")
+    if comparison.reused:
+        note(f"reused {comparison.reused:,} stored run(s); --fresh redoes them")
     for path in outputs:
         comparison.save(path)
         note(f"wrote {path}")

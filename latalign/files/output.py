@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterable
 
-from latalign.storage import atomic_path, naming_failure
+from latalign.storage import PathLike, atomic_path, naming_failure
 
 # Control codes, line separators, direction overrides, and surrogates that no encoding can print.
 _UNPRINTABLE = re.compile(
@@ -18,7 +18,7 @@ def printable(text: str, keep: str = "") -> str:
     return _UNPRINTABLE.sub(lambda m: m[0] if m[0] in keep else ascii(m[0])[1:-1], text)
 
 
-def write_text(path: str | None, pieces: Iterable[str]) -> None:
+def write_text(path: PathLike | None, pieces: Iterable[str]) -> None:
     """Files and pipes get UTF-8; a terminal gets escapes for what its encoding lacks."""
     if path is not None and path != "-":
         with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:

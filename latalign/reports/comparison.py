@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from latalign import __version__
 from latalign.errors import InputError
 from latalign.evaluation.bench.results import Result, Section
+from latalign.files.output import write_text
 from latalign.files.writing import strict_json, write_table
 from latalign.reports import comparison_text
 from latalign.storage import PathLike, atomic_path, check_writable
@@ -34,6 +35,8 @@ class Comparison:
 
     sections: tuple[Section, ...]
     failures: tuple[FailedRun, ...] = ()
+    reused: int = 0
+    """How many of the runs came from the store."""
 
     @property
     def results(self) -> list[Result]:
@@ -55,15 +58,15 @@ class Comparison:
     def to_dict(self) -> dict[str, Any]:
         """What `latalign bench --json` prints, the figures of every run included."""
         tasks = {
-            section.task: {
-                "kind": section.kind,
-                "training_pairs": section.training_pairs,
-                "test_pairs": section.test_pairs,
-                "cross_validated": section.cross_validated,
-                "caveat": section.caveat,
-                "published": [found._asdict() for found in section.published],
+            problem.name: {
+                "kind": problem.kind,
+                "training_pairs": problem.training_pairs,
+                "test_pairs": len(problem.test),
+                "cross_validated": problem.cross_validated,
+                "caveat": problem.caveat,
+                "published": [found._asdict() for found in problem.published],
             }
-            for section in self.sections
+            for problem in (section.problem for section in self.sections)
         }
         return {
             "latalign": __version__,
@@ -84,20 +87,16 @@ class Comparison:
         if ending in _TABLES:
             records = self._records()
             columns = list(dict.fromkeys(name for record in records for name in record))
-            write_table(
-                path, columns, ([record.get(name) for name in columns] for record in records)
-            )
-            return
-        with atomic_path(path) as scratch:
-            if ending in _PLOTS:
-                from latalign.reports.comparison_plot import plot
+            write_table(path, columns, (list(map(record.get, columns)) for record in records))
+        elif ending in _PLOTS:
+            from latalign.reports.comparison_plot import plot
 
+            with atomic_path(path) as scratch:
                 plot(self.sections, scratch, ending[1:])
-            elif ending == ".json":
-                scratch.write_text(strict_json(self.to_dict()) + "\n", encoding="utf-8")
-            else:
-                text = self.to_markdown() if ending == ".md" else f"{self!r}\n"
-                scratch.write_text(text, encoding="utf-8")
+        elif ending == ".json":
+            write_text(path, [strict_json(self.to_dict()), "\n"])
+        else:
+            write_text(path, [self.to_markdown() if ending == ".md" else f"{self!r}\n"])
 
     def _records(self) -> list[dict[str, Any]]:
         # Only NaN differs from itself; an empty cell says "unknown" better.

@@ -28,7 +28,7 @@ def plot(sections: Sequence[Section], path: Path, file_format: str) -> None:
         panels = figure.subplots(len(sections), squeeze=False, height_ratios=heights)[:, 0]
         for axes, section, is_curve in zip(panels, sections, curves, strict=True):
             (_learning_curves if is_curve else _side_by_side)(axes, section)
-            axes.set_title(one_line(section.task), loc="left", fontweight="bold")
+            axes.set_title(one_line(section.problem.name), loc="left", fontweight="bold")
             axes.spines[["top", "right"]].set_visible(False)
             axes.grid(alpha=0.25)
         figure.savefig(path, format=file_format, dpi=150)
@@ -53,11 +53,11 @@ def _learning_curves(axes: Axes, section: Section) -> None:
     lines = []
     for index, method in enumerate(methods):
         results = [result for result in section.results if result.method == method]
-        sizes = [result.limit or section.training_pairs for result in results]
+        sizes = [result.limit or section.problem.training_pairs for result in results]
         means, intervals = _points(results, section.metric)
         marker = _MARKERS[index % len(_MARKERS)]
         lines.append(axes.errorbar(sizes, means, yerr=intervals, marker=marker, capsize=3))
-    ticks = sorted({result.limit or section.training_pairs for result in section.results})
+    ticks = sorted({result.limit or section.problem.training_pairs for result in section.results})
     axes.set_xscale("log")
     axes.minorticks_off()
     axes.set_xticks(ticks, [f"{size:,}" for size in ticks])
@@ -73,5 +73,5 @@ def _points(results: Sequence[Result], metric: str) -> tuple[list[float], list[f
 
 
 def _label(section: Section) -> str:
-    part = "cross-validated" if section.cross_validated else "test"
+    part = "cross-validated" if section.problem.cross_validated else "test"
     return f"{part} {one_line(section.metric)}, 95% interval over seeds"

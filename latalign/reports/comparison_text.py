@@ -49,9 +49,10 @@ def _escape(text: str) -> str:
 
 
 def _title(section: Section) -> str:
-    if section.cross_validated:
-        return f"{section.task}: {FOLDS}-fold cross-validation on {section.test_pairs:,} pairs"
-    return f"{section.task}: {section.test_pairs:,} test pairs"
+    name, size = section.problem.name, len(section.problem.test)
+    if section.problem.cross_validated:
+        return f"{name}: {FOLDS}-fold cross-validation on {size:,} pairs"
+    return f"{name}: {size:,} test pairs"
 
 
 def _table(section: Section) -> list[list[str]]:
@@ -60,7 +61,9 @@ def _table(section: Section) -> list[list[str]]:
     limited = any(result.limit is not None for result in results)
     cells: dict[str, Callable[[Result], str]] = {
         "method": lambda r: r.method,
-        "train pairs": lambda r: f"{r.limit or section.training_pairs:,}" if limited else "",
+        "train pairs": lambda r: (
+            f"{r.limit or section.problem.training_pairs:,}" if limited else ""
+        ),
         "runs": lambda r: str(len(r.runs)),
         **{_heading(section, name): _test_cell(name) for name in _shown_metrics(section)},
         "published": lambda r: _published(r, metric),
@@ -77,9 +80,13 @@ def _table(section: Section) -> list[list[str]]:
 
 def _shown_metrics(section: Section) -> list[str]:
     figures = section.results[0].test
-    cited = (name for found in section.published for name in found.figures if name in figures)
+    cited = (
+        name for found in section.problem.published for name in found.figures if name in figures
+    )
     recalls = (name for name in figures if name.startswith("recall_"))
-    return list(dict.fromkeys([section.metric, *HEADLINE_METRICS[section.kind], *recalls, *cited]))
+    return list(
+        dict.fromkeys([section.metric, *HEADLINE_METRICS[section.problem.kind], *recalls, *cited])
+    )
 
 
 def _heading(section: Section, metric: str) -> str:
@@ -107,9 +114,9 @@ def _number(value: float, form: str) -> str:
 
 def _notes(section: Section) -> Iterator[str]:
     first = section.results[0]
-    if section.caveat is not None:
-        yield f"Note: {section.caveat}."
-    if section.kind == "ranking":
+    if section.problem.caveat is not None:
+        yield f"Note: {section.problem.caveat}."
+    if section.problem.kind == "ranking":
         yield (
             f"Counted: the {first.test['queries']:,.0f} of {first.test['all_queries']:,.0f} "
             "queries that have both relevant and other candidates."
@@ -125,7 +132,7 @@ def _notes(section: Section) -> Iterator[str]:
     if any(len(result.runs) > 1 for result in section.results):
         sentences.append("Means over seeds ± their 95% interval.")
     if any(not math.isnan(result.difference) for result in section.results):
-        unit = "queries" if section.kind == "ranking" else "pairs"
+        unit = "queries" if section.problem.kind == "ranking" else "pairs"
         sentences.append(
             f"The difference in {section.metric} and its p are paired over the test {unit} "
             "and allow for the spread between seeds."
@@ -139,11 +146,11 @@ def _notes(section: Section) -> Iterator[str]:
 
 def _published_notes(section: Section) -> Iterator[str]:
     in_table = {result.method for result in section.results if result.published}
-    sources = (found.source for found in section.published if found.system in in_table)
+    sources = (found.source for found in section.problem.published if found.system in in_table)
     if cited := "; ".join(dict.fromkeys(filter(None, sources))):
         yield f"Published: {cited}."
     others: dict[str, list[str]] = {}
-    for system, source, figures in section.published:
+    for system, source, figures in section.problem.published:
         if system not in in_table:
             name = section.metric if section.metric in figures else next(iter(figures))
             label = f"{name} ({source})" if source else name

@@ -1,12 +1,11 @@
 """What methods are compared on: a public task or a user's own pairs."""
 
-import hashlib
-import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+import joblib
 import numpy as np
 
 from latalign.arrays import Array
@@ -19,7 +18,7 @@ from latalign.pairs.splits import folds, overlap
 FOLDS = 5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Problem:
     """With no test pairs, every training pair is predicted by a model that did not see it."""
 
@@ -79,22 +78,8 @@ class Problem:
     @cached_property
     def fingerprint(self) -> str:
         """Identifies the pairs and labels by their content."""
-        digest = hashlib.sha256()
-        for data in self.splits:
-            for part in ["none"] if data is None else _parts(data):
-                digest.update(json.dumps(part).encode() + b"\n")
-        return digest.hexdigest()
-
-
-def _parts(data: Dataset) -> Iterator[object]:
-    yield len(data), data.pairs.pretokenized, asdict(data.target)
-    yield from zip(data.pairs.a, data.pairs.b, strict=True)
-    if data.pairs.fields or data.pairs.are_graded:
-        yield from (
-            text.__reduce__()[1] for text in (*data.pairs.a, *data.pairs.b) if type(text) is not str
-        )
-    if data.target.kind == "alignment":
-        yield from ([sorted(links) for links in gold] for gold in data.labels)
-    else:
-        yield data.labels.tolist()
-    yield None if data.queries is None else data.queries.tolist()
+        contents = [
+            (d.pairs.a, d.pairs.b, d.labels, d.target, d.queries, d.genres, d.marks) if d else None
+            for d in self.splits
+        ]
+        return str(joblib.hash(contents, "sha1"))

@@ -1,22 +1,23 @@
-"""One run: a contender trained with one seed, and its outputs on the dev and test pairs."""
+"""One run: a contender trained with one seed, and its figures on the dev and test pairs."""
 
 import threading
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.errors import InputError, LatalignError, LatalignWarning
+from latalign.errors import LatalignError, LatalignWarning
 from latalign.evaluation.bench.contenders import Variant
 from latalign.evaluation.bench.outsiders import Outsider
 from latalign.evaluation.bench.problem import Problem
-from latalign.metrics.figures import summarize
+from latalign.metrics.figures import measure
 from latalign.models.registry import METHODS
+from latalign.pairs.dataset import Dataset
 from latalign.pairs.splits import sample
 
 _WARM_UP_PAIRS = 32
@@ -30,29 +31,31 @@ class Job(NamedTuple):
     contender: Variant | Outsider
     limit: int | None
     seed: int
+    path: Path | None
+    """Where its run is stored, if it can be."""
 
 
-@dataclass(frozen=True)
-class Run:
-    test: Array
-    dev: Array | None = None
-    train_seconds: float = np.nan
-    pairs_per_second: float = np.nan
-    warnings: tuple[str, ...] = ()
+class Run(NamedTuple):
+    outputs: Array
+    """On the test pairs."""
+    figures: dict[str, Any]
+    """`dev`, `test`, `train_seconds` and `pairs_per_second`."""
+    warnings: Sequence[str] = ()
 
 
-class Failure(NamedTuple):
-    message: str
-    bad_input: bool = False
-
-    @classmethod
-    def of(cls, error: BaseException) -> "Failure":
-        if isinstance(error, LatalignError):
-            return cls(str(error), isinstance(error, InputError))
-        return cls(f"{type(error).__name__}: {error}")
+def measured(problem: Problem, outputs: Array) -> Run:
+    """A run of which only the outputs on the test pairs are known."""
+    unknown = {"train_seconds": np.nan, "pairs_per_second": np.nan}
+    return Run(outputs, {"dev": {}, "test": _figures(problem.test, outputs)} | unknown)
 
 
-def execute(problem: Problem, job: Job) -> Run | Failure:
+def as_failure(error: BaseException) -> LatalignError:
+    if isinstance(error, LatalignError):
+        return error
+    return LatalignError(f"{type(error).__name__}: {error}")
+
+
+def execute(problem: Problem, job: Job) -> Run | LatalignError:
     """Do a job on one thread. What goes wrong is returned, so that the other jobs go on."""
     from threadpoolctl import threadpool_limits
 
@@ -64,7 +67,7 @@ def execute(problem: Problem, job: Job) -> Run | Failure:
                 _warm_up(problem, contender)
             return _run(problem, job)
     except Exception as error:
-        return Failure.of(error)
+        return as_failure(error)
 
 
 def _run(problem: Problem, job: Job) -> Run:
@@ -80,14 +83,19 @@ def _run(problem: Problem, job: Job) -> Run:
             scoring += time.perf_counter() - trained
             training.append(trained - started)
             places.append(rows)
-        outputs = np.concatenate(parts)[np.argsort(np.concatenate(places))]
-        # Outputs that cannot be measured must fail this run, not the final table.
-        summarize(problem.test, outputs)
-        dev_outputs = None
+        run = measured(problem, np.concatenate(parts)[np.argsort(np.concatenate(places))])
         if dev is not None and not problem.cross_validated:
-            summarize(dev, dev_outputs := predict(dev))
-    speed = len(outputs) / max(scoring, 1e-9)
-    return Run(outputs, dev_outputs, float(np.mean(training)), speed, tuple(messages))
+            run.figures["dev"] = _figures(dev, predict(dev))
+    run.figures["train_seconds"] = float(np.mean(training))
+    run.figures["pairs_per_second"] = len(run.outputs) / max(scoring, 1e-9)
+    return run._replace(warnings=messages)
+
+
+def _figures(data: Dataset, outputs: Array) -> dict[str, float]:
+    figures = measure(data, outputs)
+    if "ece" in figures and np.isin(outputs, (0, 1)).all():
+        figures["ece"] = np.nan  # Bare classes are not probabilities.
+    return figures
 
 
 def _warm_up(problem: Problem, contender: Variant | Outsider) -> None:

@@ -10,15 +10,16 @@ from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from typing import Any, TypeAlias
 
+from latalign.errors import LatalignError
 from latalign.evaluation.bench.problem import Problem
-from latalign.evaluation.bench.runs import Failure, Job, Run, execute
+from latalign.evaluation.bench.runs import Job, Run, as_failure, execute
 from latalign.streaming.cluster import connect, send_once
 
 Work: TypeAlias = dict[int, tuple[Problem, Job]]
-Outcomes: TypeAlias = Generator[tuple[int, Run | Failure], None, None]
+Outcomes: TypeAlias = Generator[tuple[int, Run | LatalignError], None, None]
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_DIED = Failure("its worker process died, perhaps for lack of memory; try fewer --threads")
+_DIED = LatalignError("its worker process died, perhaps for lack of memory; try fewer --threads")
 
 
 def run_all(jobs: Sequence[tuple[Problem, Job]], processes: int, scheduler: str | None) -> Outcomes:
@@ -48,7 +49,7 @@ def _in_processes(work: Work, processes: int) -> Outcomes:
     """Each process has an executor to itself, so that its death fails only its own job."""
     waiting = deque(work.items())
     idle: list[Any] = []
-    running: dict[Future[Run | Failure], tuple[int, Any]] = {}
+    running: dict[Future[Run | LatalignError], tuple[int, Any]] = {}
     try:
         while waiting or running:
             while waiting and len(running) < processes:
@@ -62,7 +63,7 @@ def _in_processes(work: Work, processes: int) -> Outcomes:
                     yield index, future.result()
                 else:
                     executor.shutdown(kill_workers=True)
-                    yield index, _DIED if isinstance(error, BrokenExecutor) else Failure.of(error)
+                    yield index, _DIED if isinstance(error, BrokenExecutor) else as_failure(error)
     finally:
         for _, executor in running.values():
             executor.shutdown(kill_workers=True)
@@ -101,9 +102,7 @@ def _on_cluster(work: Work, scheduler: str) -> Outcomes:
             for index, (problem, job) in work.items()
         }
         for future in as_completed(futures, loop=client.loop):
-            outcome: Run | Failure
             try:
-                outcome = future.result()
+                yield futures[future], future.result()
             except Exception as error:
-                outcome = Failure.of(error)
-            yield futures[future], outcome
+                yield futures[future], as_failure(error)
