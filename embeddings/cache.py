@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.errors import InputError, LatalignError, warn
+from latalign.errors import InputError, warn
 from latalign.storage import atomic_path, cache_dir
 from latalign.text.tokenizer import TOKENIZER_VERSION
 
@@ -73,7 +73,7 @@ class ResourceCache:
             with self._lock:
                 content = self._by_stamp.get(stamp) or self._load_anew(path, stamp)
         except FileNotFoundError:
-            if copy := self._copy_of(fingerprint, last_resort=True):
+            if copy := self._copy_of(fingerprint):
                 return copy
             need = "" if fingerprint is None else " or a copy of what the model was trained with"
             raise InputError(
@@ -86,24 +86,17 @@ class ResourceCache:
 
     def load_default(self, find: Callable[[], Path], fingerprint: str | None) -> Content:
         """The copy with this fingerprint, or else the file that `find` may have to download."""
-        if copy := self._copy_of(fingerprint):
-            return copy
-        try:
-            return self.load(find(), fingerprint)
-        except LatalignError:
-            if copy := self._copy_of(fingerprint, last_resort=True):
-                return copy
-            raise
+        return self._copy_of(fingerprint) or self.load(find(), fingerprint)
 
-    def _copy_of(self, fingerprint: str | None, last_resort: bool = False) -> Content | None:
-        """The sound cached copy, if any. The first release's have no checksum to prove it."""
+    def _copy_of(self, fingerprint: str | None) -> Content | None:
+        """The sound cached copy, if any. One that was saved without a checksum is trusted."""
         if fingerprint is None or not re.fullmatch("[0-9a-f]+", fingerprint):
             return None
         if fingerprint not in self._by_fingerprint:
             with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
                 path = self._folder() / f"{fingerprint}.safetensors"
                 arrays, checksum = _map_arrays(path)
-                if last_resort if checksum is None else _is_sound(path, arrays, checksum):
+                if checksum is None or _is_sound(path, arrays, checksum):
                     self._by_fingerprint[fingerprint] = Content(fingerprint, arrays)
         return self._by_fingerprint.get(fingerprint)
 

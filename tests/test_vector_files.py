@@ -230,7 +230,7 @@ def test_no_changed_byte_of_the_cache_changes_a_vector(
     assert len(parses) > len(sound) // 6
 
 
-def test_a_copy_without_a_checksum_serves_only_for_a_lost_file(write, restart, parses, tmp_path):
+def test_a_copy_without_a_checksum_still_serves(write, restart, parses, tmp_path):
     path = write(TEXT)
     fingerprint = load_vectors(path).fingerprint
     (file,) = (tmp_path / "cache").rglob("*.safetensors")
@@ -242,7 +242,7 @@ def test_a_copy_without_a_checksum_serves_only_for_a_lost_file(write, restart, p
         if lost:
             path.unlink()
         np.testing.assert_array_equal(load_vectors(path, fingerprint).lookup(WORDS), MATRIX)
-        assert len(parses) == 2
+        assert len(parses) == 1
 
 
 def test_an_unwritable_cache_is_done_without(write):

@@ -100,7 +100,8 @@ def _ends(given: str) -> tuple[int, int] | tuple[str, str]:
 
 
 def _corrected(before: "Alignment", after: "Alignment", style: str) -> list[str]:
-    from latalign.reports.formats import FORMATS, json_line
+    from latalign.files.writing import strict_json
+    from latalign.reports.formats import FORMATS
     from latalign.reports.terminal import format_change
 
     if style in ("text", "full"):
@@ -108,7 +109,7 @@ def _corrected(before: "Alignment", after: "Alignment", style: str) -> list[str]
     note(format_change(before, after))
     if style == "json":
         earlier = {"prediction": before.prediction, "raw": before.raw}
-        return [json_line(after.to_dict() | {"before": earlier})]
+        return [strict_json(after.to_dict() | {"before": earlier}), "\n"]
     return list(FORMATS[style]([after]))
 
 

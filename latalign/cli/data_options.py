@@ -28,7 +28,7 @@ _FORMAT: Options = {
     "delimiter": click.option(
         "--delimiter", metavar="CHAR", help="A character, tab or none [detected]."
     ),
-    "encoding": click.option("--encoding", metavar="NAME", help="Such as cp1251 [detected]."),
+    "encoding": click.option("--encoding", metavar="NAME", help="Such as cp1252 [Unicode]."),
 }
 _TEXTS: Options = {
     "text_a": click.option(

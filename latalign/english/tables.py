@@ -81,6 +81,11 @@ COLUMN_WORDS = (TEXT | QUERY | SCORE | CLASS | LINKS | IDENTIFIER | PREDICTED).u
 NOT_YET_LABELLED = _set("? tbd tbc todo ungraded unmarked unlabelled unlabeled")
 NO_VALUE = _set("- – — ? na n/a #n/a null none")
 TOTAL = r"((grand |sub)?totals?|sum|summe|average|avg|mean|median):?"
+CALENDAR_WORD = (
+    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
+    "|(nov|dec)(ember)?|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?"
+    "|st|nd|rd|th|of|at|[ap]m|[apmtz年月日时分秒]|utc|gmt|[a-z][sd]t|[cew]es?t"
+)
 
 # Each scale lists classes by how alike they say the texts are: unlike, in between, alike.
 YES_OR_NO = ("0 -1 no n f neg negative - nein non falsch faux", "", "1 yes y t pos positive + ja")

@@ -14,7 +14,7 @@ from latalign.files.cells import MAX_CHARACTERS, Row, too_long
 from latalign.files.grid import table_from_grid
 from latalign.files.header import MAX_TITLE_ROWS, usual_names
 from latalign.files.input_file import InputFile
-from latalign.files.table import Record, Table, TableOptions, Tally
+from latalign.files.table import Record, Table, Tally
 
 MAX_COLUMNS = 100_000
 
@@ -39,11 +39,11 @@ class _Dialect(NamedTuple):
 
 
 def read_delimited(
-    file: InputFile, options: TableOptions, expected: Collection[str], pairs: bool
+    file: InputFile, given: str | None, header: bool | None, expected: Collection[str], pairs: bool
 ) -> Table:
     lines = _first_lines(file)
     declared = _DECLARATION.fullmatch(lines[0]) if lines else None
-    delimiter = _given_delimiter(options.delimiter) or (declared and declared[1])
+    delimiter = _given_delimiter(given) or (declared and declared[1])
     delimiter = delimiter or _find_delimiter(lines, expected, pairs, file.suffix == ".csv")
     dialect = _dialect(file, lines, delimiter)
     swallowing: set[int] = set()
@@ -51,7 +51,6 @@ def read_delimited(
     def grid() -> Iterator[Record]:
         return islice(_records(file, dialect, swallowing), 1 if declared else 0, None)
 
-    header = options.header
     if header is None and delimiter == _NO_DELIMITER and file.suffix not in (".csv", ".tsv"):
         header = usual_names(lines[:1], expected) > 0
     table = table_from_grid(file.name, "line", grid, header, expected, delimiter)

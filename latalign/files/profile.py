@@ -16,11 +16,7 @@ _CODE = re.compile(r"[!-~]*\d[!-~]*|\S+@\S+|https?://\S+|[\d\s:./T+-]+")
 # Scripts from Thai to Chinese are written without spaces.
 _WORDY = re.compile(r"\S\s+\S|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]{5}")
 _YEAR_OR_TIME = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)|\d:\d\d|\d/\d\d?/\d")
-_CALENDAR_WORD = re.compile(
-    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
-    "|(nov|dec)(ember)?|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?"
-    "|st|nd|rd|th|of|at|[ap]m|[apmtz年月日时分秒]|utc|gmt|[a-z][sd]t|[cew]es?t"
-)
+_CALENDAR_WORD = re.compile(english.CALENDAR_WORD)
 _CHARACTERS_EXAMINED = 1000
 
 

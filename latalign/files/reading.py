@@ -7,7 +7,7 @@ from latalign.errors import InputError
 from latalign.files.delimited import read_delimited
 from latalign.files.input_file import ZIP, InputFile
 from latalign.files.json_tables import is_json, read_json
-from latalign.files.table import Table, TableOptions
+from latalign.files.table import Table
 from latalign.storage import PathLike
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
@@ -28,7 +28,6 @@ def read_table(
     `expected` holds column names that the user gave, which help to find the header. `pairs` says
     that two columns are needed, so that the file cannot be plain lines with commas in them.
     """
-    options = TableOptions(sheet, header, encoding, delimiter)
     if str(path) != "-" and Path(path).is_dir():
         from latalign.files.parquet import read_dataset
 
@@ -41,7 +40,7 @@ def read_table(
     if file.head.startswith(ZIP):
         from latalign.files.workbook import read_workbook
 
-        return read_workbook(file, options, expected)
+        return read_workbook(file, sheet, header, expected)
     if file.head.startswith(b"PAR1") and (file.suffix == ".parquet" or b"\0" in file.head):
         from latalign.files.parquet import read_parquet
 
@@ -50,4 +49,4 @@ def read_table(
         raise InputError(f"{file.name} is not CSV, TSV, JSON, Parquet, xlsx or plain text")
     if is_json(file):
         return read_json(file, header, expected)
-    return read_delimited(file, options, expected, pairs)
+    return read_delimited(file, delimiter, header, expected, pairs)

@@ -16,16 +16,6 @@ SAMPLE_ROWS = 1000
 
 
 @dataclass(frozen=True)
-class TableOptions:
-    """What is otherwise worked out from the file."""
-
-    sheet: str | None = None
-    header: bool | None = None
-    encoding: str | None = None
-    delimiter: str | None = None
-
-
-@dataclass(frozen=True)
 class Table:
     name: str
     unit: str

@@ -2,6 +2,7 @@
 
 import datetime
 import errno
+import io
 import math
 import re
 import warnings
@@ -16,14 +17,13 @@ import openpyxl
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.rich_text import CellRichText
 from openpyxl.styles.numbers import is_datetime
-from openpyxl.writer.excel import ExcelWriter
 
 from latalign.errors import InputError, warn
 from latalign.files.cells import MAX_CHARACTERS, Cell, text_of, too_long
 from latalign.files.grid import Grid, first_rows, table_from_grid
 from latalign.files.header import MAX_TITLE_ROWS, usual_names
 from latalign.files.input_file import InputFile
-from latalign.files.table import Record, Table, TableOptions
+from latalign.files.table import Record, Table
 
 MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384
 MAX_CELL_CHARACTERS = 32_767
@@ -40,19 +40,21 @@ _INSIDE_LOOKALIKE = re.compile(f"(?<=_)(?!{_CODE})(?=x[0-9A-Fa-f]{{4}}_)")
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,8})(\.[0-9]{0,5}[1-9])?")
 
 
-def read_workbook(file: InputFile, options: TableOptions, expected: Collection[str]) -> Table:
+def read_workbook(
+    file: InputFile, wanted: str | None, header: bool | None, expected: Collection[str]
+) -> Table:
     with _opened(file) as book:
         grids: dict[str, Grid] = {s.title: partial(_rows, file, s.title) for s in book.worksheets}
         visible = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    if options.sheet is None:
+    if wanted is None:
         title = _table_sheet(file.name, {t: grids[t] for t in visible} or grids, expected)
     else:
-        title = _named_sheet(file.name, list(grids), options.sheet)
+        title = _named_sheet(file.name, list(grids), wanted)
     with file.binary() as stream:
         is_small = len(stream.read(_BYTES_LOADED_WHOLE)) < _BYTES_LOADED_WHOLE
     grid = _with_merged_cells(file, title).__iter__ if is_small else grids[title]
     name = f"{file.name}, sheet {title!r}" if len(grids) > 1 else file.name
-    return table_from_grid(name, "row", grid, options.header, expected)
+    return table_from_grid(name, "row", grid, header, expected)
 
 
 def write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
@@ -70,8 +72,9 @@ def write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Sequence[C
             if number > MAX_ROWS:
                 raise InputError(f"a sheet holds {MAX_ROWS:,} rows at most; write CSV or Parquet")
             sheet.append([_cell(sheet, cell, number) for cell in row])
-        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-            ExcelWriter(book, archive).write_data()
+        # Saved straight to a full disk, the zip file would be left open and print a traceback.
+        book.save(packed := io.BytesIO())
+        path.write_bytes(packed.getbuffer())
     except BaseException as error:
         # Left open, the sheet would print a traceback when it is collected.
         with suppress(Exception):

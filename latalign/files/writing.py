@@ -12,7 +12,7 @@ from typing import Any
 
 from latalign.errors import InputError
 from latalign.files.cells import ABSENT, Cell, text_of
-from latalign.files.output import printable, write_text
+from latalign.files.output import UNPRINTABLE, printable, write_text
 from latalign.storage import PathLike, atomic_path, check_writable
 
 Rows = Iterable[Sequence[Cell]]
@@ -27,7 +27,6 @@ _FORMATS = {
 }
 _FORMULA = re.compile(r"[\t\r]|\s*[=@＝＠]|\s*[-+＋－](?!([\d.,]+([eE][-+]?\d+)?%?)?\Z)")
 _ESCAPE_CODE = re.compile(r"[\x1b\x90\x9b\x9d]")
-_LEFT_RAW = re.compile(r"[\x80-\x9f\u2028\u2029\ud800-\udfff]")
 _LINES_WRITTEN_AT_ONCE = 1000
 
 
@@ -78,7 +77,7 @@ def strict_json(value: Any) -> str:
             text = json.dumps(_finite(value), ensure_ascii=False, default=_json_value)
     except RecursionError:
         raise InputError("a cell holds lists or objects that are nested too deeply") from None
-    return text if text.isascii() else _LEFT_RAW.sub(lambda c: f"\\u{ord(c[0]):04x}", text)
+    return text if text.isprintable() else UNPRINTABLE.sub(lambda c: f"\\u{ord(c[0]):04x}", text)
 
 
 def _format_of(path: Path) -> str:

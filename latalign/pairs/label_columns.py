@@ -9,11 +9,11 @@ from latalign.english import tables as english
 from latalign.errors import InputError
 from latalign.files import names
 from latalign.files.cells import Cell, number_of, text_of
-from latalign.files.profile import Column
+from latalign.files.profile import Column, profile
 from latalign.files.table import Table
 from latalign.pairs.class_names import class_key, distinct_classes, known_order
 from latalign.pairs.dataset import Kind, Label, Pairs, Target
-from latalign.pairs.layout import describe_columns
+from latalign.pairs.layout import describe_columns, named_column
 
 _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)", re.IGNORECASE)
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
@@ -24,9 +24,15 @@ _NOT_THE_LABEL = (
 
 
 def label_column(
-    table: Table, columns: Sequence[Column], kind: Kind | None, target: Target | None
+    table: Table,
+    given: str | None,
+    columns: Sequence[Column],
+    kind: Kind | None,
+    target: Target | None,
 ) -> Column:
-    """Of the columns that are not texts, the only one named as labels are, or that holds such."""
+    """The `given` one; or of `columns` the only one named as labels are, or that holds such."""
+    if given is not None:
+        return profile(table)[named_column(table, given)]
     columns = [column for column in columns if not column.mentions(_NOT_THE_LABEL)]
     named = [column for column in columns if column.mentions(english.SCORE | english.CLASS)]
     links = [column for column in columns if column.is_links or column.mentions(english.LINKS)]

@@ -5,15 +5,19 @@ from dataclasses import dataclass, replace
 
 from latalign.errors import InputError
 from latalign.files.reading import read_table
-from latalign.files.table import Table, TableOptions
+from latalign.files.table import Table
 from latalign.pairs.origin import Origin
 from latalign.storage import PathLike
 
 
 @dataclass(frozen=True)
-class Layout(TableOptions):
+class Layout:
     """A column is given by name or by number from 1; a text may be a comma list of columns."""
 
+    sheet: str | None = None
+    header: bool | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
     text_a: str | None = None
     text_b: str | None = None
     label: str | None = None

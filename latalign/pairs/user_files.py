@@ -65,9 +65,10 @@ def read_labelled(
     table = layout.read(path, pairs=True)
     if not table.size:
         raise InputError(f"{table.name} has a header but no rows")
+    label = layout.label or (usual_label if usual_label in table.columns else None)
     if links is None and _holds_judgements(table, layout, meaning):
         positive = meaning.positive if isinstance(meaning, Meaning) else None
-        return _read_judgements(table, layout, positive, usual_label)
+        return _read_judgements(table, layout, positive, label)
     file = pairs_in(table, layout)
     if links is not None:
         return _with_links_file(file, links, meaning)
@@ -76,11 +77,7 @@ def read_labelled(
     others = [column for column in profile(table) if column.index not in file.sides.used]
     query = _query_column(file, layout, others)
     others = [column for column in others if column.index != query]
-    label = layout.label or (usual_label if usual_label in table.columns else None)
-    if label is None:
-        column = label_column(table, others, kind, target)
-    else:
-        column = profile(table)[named_column(table, label)]
+    column = label_column(table, label, others, kind, target)
     name = table.columns[column.index]
     description = f"{file.describe()}, the labels {name!r}"
 
@@ -89,14 +86,10 @@ def read_labelled(
         data = labelled(pairs, list(map(_links, sure, possible)), target or _links_target(meaning))
         return LabelledFile(data, name, description)
 
-    pairs, (cells, ids) = _gather(file, [column.index, query])
-    found = read_labels(pairs, cells, table, meaning.classes or ())
-    kept = _labelled_rows(pairs, found, f"{table.name} has no labels in the column {name!r}")
-    labels = [label for label in found if label is not None]
-    pairs = pairs if len(kept) == len(pairs) else pairs.take(kept)
+    pairs, labels, ids = _labelled_rows(file, column, query, meaning.classes or ())
     queries: Sequence[Hashable] = pairs.a
     if query is not None:
-        queries = [text_of(ids[row]).strip() or (a,) for row, a in zip(kept, pairs.a, strict=True)]
+        queries = [text_of(cell).strip() or (a,) for cell, a in zip(ids, pairs.a, strict=True)]
     kind = kind or ("ranking" if layout.query_id is not None else None)
     # An id that is named for a query says as much as a text that is.
     asked = query is not None and names.mentions(table.columns[query], ("query", "qid"))
@@ -136,22 +129,14 @@ def _holds_judgements(table: Table, layout: Layout, meaning: Meaning | Target) -
 
 
 def _read_judgements(
-    table: Table, layout: Layout, positive: str | None, usual_label: str | None
+    table: Table, layout: Layout, positive: str | None, label: str | None
 ) -> LabelledFile:
     file, spans = judgements.sources_and_texts(table, layout), find_column(table, judgements.SPANS)
-    if label := layout.label or (usual_label if usual_label in table.columns else None):
-        index = named_column(table, label)
-    else:
-        others = [
-            column for column in profile(table) if column.index not in (*file.sides.used, spans)
-        ]
-        index = label_column(table, others, "classification", None).index
-    name = table.columns[index]
-    pairs, (cells, marks) = _gather(file, [index, spans])
-    found = read_labels(pairs, cells, table)
-    kept = _labelled_rows(pairs, found, f"{table.name} has no labels in the column {name!r}")
-    labels = [label for label in found if label is not None]
-    data = judgements.judged(pairs.take(kept), labels, name, positive, [marks[k] for k in kept])
+    others = [c for c in profile(table) if c.index not in (*file.sides.used, spans)]
+    column = label_column(table, label, others, "classification", None)
+    name = table.columns[column.index]
+    pairs, labels, marks = _labelled_rows(file, column, spans, ())
+    data = judgements.judged(pairs, labels, name, positive, marks)
     description = "{}: the sources are {!r}, the texts {!r}, the labels {!r}".format(
         table.name, *file.names, name
     )
@@ -202,15 +187,19 @@ def _query_column(file: PairTable, layout: Layout, columns: Sequence[Column]) ->
     return None
 
 
-def _labelled_rows(pairs: Pairs, labels: Sequence[Label | None], complaint: str) -> list[int]:
-    kept = [row for row, label in enumerate(labels) if label is not None]
+def _labelled_rows(
+    file: PairTable, column: Column, other: int | None, classes: Sequence[Label]
+) -> tuple[Pairs, list[Label], list[Cell]]:
+    """The pairs that have a label, their labels, and their cells in one `other` column."""
+    pairs, (cells, others) = _gather(file, [column.index, other])
+    found = read_labels(pairs, cells, file.table, classes)
+    kept = [row for row, label in enumerate(found) if label is not None]
     if not kept:
-        raise InputError(complaint)
-    if len(kept) < len(labels):
-        Tally(len(labels) - len(kept), pairs.place(labels.index(None))).warn(
-            "with no label left out as unlabelled"
-        )
-    return kept
+        name = file.table.columns[column.index]
+        raise InputError(f"{file.table.name} has no labels in the column {name!r}")
+    if left_out := len(found) - len(kept):
+        Tally(left_out, pairs.place(found.index(None))).warn("with no label left out as unlabelled")
+    return pairs.take(kept), [x for x in found if x is not None], [others[row] for row in kept]
 
 
 def _target(

@@ -1,14 +1,14 @@
 """Many alignments in one of `align`'s formats, a piece at a time."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from latalign.errors import InputError
 from latalign.explanation.alignment import Alignment
 from latalign.files.output import printable
+from latalign.files.writing import strict_json
 
 _PAIRS_IN_A_PICTURE = 100
 
@@ -20,14 +20,6 @@ class Skipped(NamedTuple):
 
 
 Results = Iterable[Alignment | Skipped]
-
-
-def json_line(fields: dict[str, Any]) -> str:
-    """Readable in any script, with every character that could act on a terminal escaped."""
-    line = json.dumps(fields, ensure_ascii=False)
-    if not line.isprintable():
-        line = "".join(c if printable(c) == c else f"\\u{ord(c):04x}" for c in line)
-    return line + "\n"
 
 
 def _text(results: Results, full: bool = False) -> Iterator[str]:
@@ -44,9 +36,9 @@ def _text(results: Results, full: bool = False) -> Iterator[str]:
 def _json(results: Results) -> Iterator[str]:
     for result in results:
         if isinstance(result, Skipped):
-            yield json_line({"prediction": None, "skipped": result.cause})
+            yield strict_json({"prediction": None, "skipped": result.cause}) + "\n"
         else:
-            yield json_line(result.to_dict())
+            yield strict_json(result.to_dict()) + "\n"
 
 
 def _pharaoh(results: Results) -> Iterator[str]:
