@@ -80,6 +80,8 @@ COLUMN_WORDS = (TEXT | QUERY | SCORE | CLASS | LINKS | IDENTIFIER | PREDICTED).u
 
 NOT_YET_LABELLED = _set("? tbd tbc todo ungraded unmarked unlabelled unlabeled")
 NO_VALUE = _set("- – — ? na n/a #n/a null none")
+MISSING_FIELD = _set("n/a N/A nan NaN NULL #N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL!")
+"""As programs write it. "NA", "Nan" and "Null" may be a country or a name."""
 TOTAL = r"((grand |sub)?totals?|sum|summe|average|avg|mean|median):?"
 CALENDAR_WORD = (
     "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"

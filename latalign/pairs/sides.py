@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from latalign.english.tables import MISSING_FIELD
 from latalign.files import names
 from latalign.files.cells import Cell, Row, text_of
 from latalign.pairs.fields import Fields, RecordText
@@ -13,7 +14,6 @@ from latalign.pairs.references import Reference
 
 _LONGEST_NUMBER = 30
 _NARROW = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
-_ERRORS = frozenset(("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#N/A"))
 _EXPONENT = re.compile(r"-?\d(\.\d+[eE][-+]?|[eE][-+])[01]?\d")
 _GROUPED = re.compile(
     r"(?P<whole>-?[1-9]\d{0,2}(?P<mark>[.,'’ \xa0\u2009\u202f])\d{3}(?:(?P=mark)\d{3})*)"
@@ -64,7 +64,7 @@ def field_text(cell: Cell) -> str:
     if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
         return cell.date().isoformat()
     text = _text(cell).strip()
-    if text in _ERRORS:
+    if text in MISSING_FIELD:
         return ""
     return _plain_number(text) if len(text) <= _LONGEST_NUMBER and text[-1:].isdigit() else text
 
