@@ -20,7 +20,7 @@ import os, subprocess, sys, time
 started = time.perf_counter()
 child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
 _, status, usage = os.wait4(child.pid, 0)
-print(time.perf_counter() - started, usage.ru_maxrss)
+print(time.perf_counter() - started, usage.ru_maxrss, usage.ru_utime + usage.ru_stime)
 sys.exit(status != 0)
 """
 
@@ -28,6 +28,7 @@ sys.exit(status != 0)
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
     def __str__(self) -> str:
         return f"{self.seconds:.{1 + (self.seconds < 10)}f} s, {self.megabytes:,.0f} MB"
@@ -35,7 +36,10 @@ class Cost(NamedTuple):
 
 def cost_of(*arguments: object, environment: Mapping[str, str] | None = None) -> Cost:
     """The wall time and peak memory of one whole `latalign` command."""
-    command = [sys.executable, "-m", "latalign", *map(str, arguments)]
+    return cost_of_process([sys.executable, "-m", "latalign", *map(str, arguments)], environment)
+
+
+def cost_of_process(command: list[str], environment: Mapping[str, str] | None = None) -> Cost:
     done = subprocess.run(
         [sys.executable, "-c", _MEASURE, *command],
         capture_output=True,
@@ -44,8 +48,8 @@ def cost_of(*arguments: object, environment: Mapping[str, str] | None = None) ->
     )
     if done.returncode:
         raise SystemExit(f"{' '.join(command)} failed:\n{done.stderr}")
-    seconds, peak = map(float, done.stdout.split())
-    return Cost(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10))
+    seconds, peak, cpu_seconds = map(float, done.stdout.split())
+    return Cost(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), cpu_seconds)
 
 
 def seconds_of(work: Callable[[], object]) -> float:

@@ -45,7 +45,7 @@ class FieldLens:
             )
         if len(set(fields)) < len(fields):
             raise InputError(f"two fields have the same name: {listed(fields)}")
-        records = [_as_record(text, fields, 0) for text in dict.fromkeys(chain(pairs.a, pairs.b))]
+        records = [as_record(text, fields, 0) for text in dict.fromkeys(chain(pairs.a, pairs.b))]
         lengths = np.diff([record.starts for record in records])
         # The first field that is about as often filled with words as any other.
         wordy = np.minimum(lengths, 20).sum(axis=0)
@@ -74,7 +74,7 @@ class FieldLens:
                 f"the model compares records with the fields {listed(self.fields)}; "
                 f"a plain text is read as {self.fields[self._main]!r}, with the rest missing"
             )
-        a, b = ([_as_record(t, self.fields, self._main) for t in s] for s in (pairs.a, pairs.b))
+        a, b = ([as_record(t, self.fields, self._main) for t in s] for s in (pairs.a, pairs.b))
         return replace(pairs, a=a, b=b)
 
     def view(self, pairs: Pairs, tokens: Tokens) -> View:
@@ -126,7 +126,7 @@ def _one_edit_apart(letters: Array, likeness: Array) -> Array:
     return np.asarray((own == other) & (own > SHORTEST_CODE) & (np.rint((1 - likeness) * own) == 1))
 
 
-def _as_record(text: str, fields: Fields, main: int) -> RecordText:
+def as_record(text: str, fields: Fields, main: int) -> RecordText:
     if not isinstance(text, RecordText):
         return RecordText(fields, [text * (k == main) for k in range(len(fields))])
     if text.fields == fields:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from latalign.api.bench import bench
     from latalign.api.check import check
     from latalign.api.diff import diff
+    from latalign.api.lookup import Lookup
     from latalign.api.match import match
     from latalign.errors import InputError, LatalignError
     from latalign.explanation.alignment import Alignment
@@ -29,6 +30,7 @@ __all__ = [
     "AlignmentRegressor",
     "InputError",
     "LatalignError",
+    "Lookup",
     "bench",
     "check",
     "diff",
@@ -40,6 +42,7 @@ _MODULES = {
     "Alignment": "explanation.alignment",
     "InputError": "errors",
     "LatalignError": "errors",
+    "Lookup": "api.lookup",
     "bench": "api.bench",
     "check": "api.check",
     "diff": "api.diff",

@@ -88,9 +88,9 @@ def test_groups_keep_every_row(match):
 def test_a_date_or_an_address_is_not_taken_for_the_text(match, other):
     frame = pd.DataFrame({"id": [1, 2, 3], "ware": ["Hose", "Shirt", "Hose"]})
     frame.assign(added=[other.format(day) for day in (1, 1, 2)]).to_csv("a.csv", index=False)
-    rows, notes = match("a.csv", "--groups")
+    rows, notes = match("a.csv", "--threshold", 4)
     assert "the text is 'ware'" in notes
-    assert [row["id"] for row in rows if row["group"] == "1"] == ["1", "3"]
+    assert [(row["query_id"], row["candidate_id"]) for row in rows] == [("1", "3")]
 
 
 def test_a_title_is_the_text_even_beside_a_longer_column(match):

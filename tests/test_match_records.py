@@ -77,7 +77,7 @@ def test_columns_of_other_names_are_paired_by_option_and_a_missing_one_is_named(
         ours, theirs, model=path, one_to_one=True, candidate_text=["product", "maker", "cost"]
     )
     assert named.score.tolist() == found.score.tolist()
-    with pytest.warns(LatalignWarning, match="no column is used for the model's 'brand', 'price'"):
+    with pytest.warns(LatalignWarning, match="no column is used for the model's 'price'"):
         assert right(match(ours, theirs, model=path, top=1)).sum() >= 66
     with pytest.raises(InputError, match="name a column for each"):
         match(ours, theirs, model=path, candidate_text=["product", "maker"])
@@ -97,12 +97,13 @@ def test_learning_finds_the_duplicates_in_one_file():
 
 
 @pytest.mark.parametrize("sizes", [(6, 2), (0, 150)])
-def test_with_too_little_to_learn_from_the_built_in_model_is_used(sizes, tmp_path):
+def test_with_too_little_to_learn_from_the_score_is_still_a_probability(sizes, tmp_path):
     ours, theirs = catalogues(*sizes)
-    with pytest.warns(LatalignWarning, match="too little to learn from.*is not written"):
-        found = match(ours, theirs, learn=True, save=tmp_path / "model", top=1, shortlist=5)
-    assert found.score.tolist() == match(ours, theirs, top=1, shortlist=5).score.tolist()
-    assert not list(tmp_path.iterdir())
+    (path := tmp_path / "model").write_text("an older file")
+    with pytest.warns(LatalignWarning, match="too little to learn from"):
+        found = match(ours, theirs, learn=True, save=path, top=1, threshold=0.9)
+    assert right(found).all() and len(found) >= sizes[0] - 1
+    assert match(ours, theirs, model=path, top=1, threshold=0.9).score.equals(found.score)
 
 
 def test_the_command_suggests_learning_for_records_only_and_says_what_it_learned(cli):

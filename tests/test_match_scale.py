@@ -17,7 +17,7 @@ from latalign.matching.job import Job
 from latalign.matching.options import Options
 from latalign.matching.preparing import prepare
 from latalign.matching.retriever import Retriever
-from latalign.matching.text_columns import Source
+from latalign.matching.text_columns import InputTable
 from latalign.streaming.cluster import Workers
 
 
@@ -90,7 +90,7 @@ def start_job(*collections, read=None, progress=None, **options):
                 count[:] = [number]
                 yield number, [text]
 
-        return Source(Table("texts", "row", ["text"], len(texts), records), "--text")
+        return InputTable(Table("texts", "row", ["text"], len(texts), records), "--text")
 
     sources = [table(texts, [] if k else read or []) for k, texts in enumerate(collections)]
     prepared = prepare(Overlap(), sources, Options(**options), print)

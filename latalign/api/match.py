@@ -13,14 +13,15 @@ from latalign.files.reading import read_table
 from latalign.files.table import Table, distinct_names
 from latalign.matching.job import Job
 from latalign.matching.options import Options
-from latalign.matching.preparing import check_learning, prepare, prepare_by_learning
-from latalign.matching.text_columns import Source
+from latalign.matching.preparing import check_learning, learner, prepare
+from latalign.matching.records.model import FieldModel
+from latalign.matching.records.table import learned_columns
+from latalign.matching.text_columns import InputTable
 from latalign.matching.texts import Collection
-from latalign.models.file import load_model
+from latalign.models.file import load_model, save_model
 from latalign.models.protocol import Model
 from latalign.models.settings import configure
 from latalign.pairs.dataset import Label
-from latalign.progress import silent
 from latalign.reports.match_page import write_match_page
 from latalign.reports.pair_table import MOST_ROWS
 from latalign.storage import PathLike, check_writable
@@ -55,11 +56,15 @@ def match(
     join_conflicts: bool = False,
     exact: bool = False,
     scheduler: str | None = None,
+    decided: Any = None,
+    previous: Any = None,
+    merge: bool = False,
 ) -> pd.DataFrame:
     """Find each query's best partners among the candidates, or among the other queries.
 
     Returns a row for each match. Its `attrs` hold the "counts" of rows and matches, the
-    "threshold", and with `gold` the figures under "gold".
+    "threshold", and with `gold` the figures under "gold". With `learn` they have what was learned
+    about the "columns", and with `previous` the groups that "merged" and "split".
 
     Args:
         queries: A list of texts, a Series or a DataFrame, also of polars or pyarrow.
@@ -86,6 +91,10 @@ def match(
         join_conflicts: Let the built-in model's groups join texts that conflict.
         exact: Search all the candidates even where an index would be quicker.
         scheduler: The address of a Dask cluster to do the work.
+        decided: Pairs to obey and to learn from: a labelled sample, as a path or a DataFrame, or
+            triples of two ids and yes or no.
+        previous: An earlier result of `groups`, as a path or a DataFrame, whose ids are kept.
+        merge: Give one row for each group.
     """
     options = Options(
         *(top, threshold, groups, sample, positive, shortlist, reasons, skip_long),
@@ -93,53 +102,68 @@ def match(
         by=None if by is None else str(by),
         join_conflicts=join_conflicts,
         exact=exact,
+        learn=learn,
+        merge=merge,
         graded=gold is not None,
+        has_previous=previous is not None,
+        has_decided=decided is not None,
     )
     if truncate and skip_long:
         raise InputError("give truncate or skip_long, not both")
     check_learning(learn, save, model is not None)
     if report is not None:
         check_writable(report)
-    sources = [_source(queries, "queries", "text=", text)]
+    sources = [source_of(queries, "queries", "text=", text)]
     if candidates is not None:
-        sources.append(_source(candidates, "candidates", "candidate_text=", candidate_text, text))
-    known = None if gold is None else _known_partners(gold)
-    loaded = _model(model, truncate=truncate, n_jobs=n_jobs)
+        sources.append(source_of(candidates, "candidates", "candidate_text=", candidate_text, text))
+    known = _given_table(gold, "gold", ["first", "second"])
+    labelled = _given_table(decided, "decided", ["first", "second", "label"])
+    earlier = _given_table(previous, "previous", [])
+    running = {"truncate": truncate, "n_jobs": n_jobs}
+    loaded = learner(**running) if learn else model_of(model, **running)
     with workers_at(scheduler) as workers:
-        if learn:
-            prepared = prepare_by_learning(loaded, sources, options, save, _unsaid, silent)
-        else:
-            prepared = prepare(loaded, sources, options, _unsaid)
+        prepared = prepare(loaded, sources, options, unsaid, labelled)
         for collection in prepared.collections:
             _check_cells(collection)
         job = Job(prepared, options, workers, most_shown=0 if report is None else MOST_ROWS)
         if known is not None:
-            job.grade_against(known, _unsaid)
+            job.grade_against(known, unsaid)
+        if earlier is not None:
+            job.continue_from(earlier)
         columns, found, types = job.table()
         rows = list(found)
+    if save is not None:
+        save_model(loaded, save)
     if report is not None:
         write_match_page(report, job)
     frame = pd.DataFrame(
         {name: _series([row[k] for row in rows], types.get(name)) for k, name in enumerate(columns)}
     )
-    frame = frame if sample else frame.astype({"score": float})
+    numeric: dict[str, Any] = {"score": float, "previous_group": "Int64"}
+    frame = frame.astype({name: numeric[name] for name in numeric if name in columns and not merge})
     frame.attrs = {"counts": job.facts(), "threshold": job.threshold}
     if job.grades is not None:
         frame.attrs["gold"] = job.grades.figures()
+    if isinstance(loaded, FieldModel):
+        frame.attrs["columns"] = [column._asdict() for column in learned_columns(loaded)]
+    if job.previous is not None:
+        frame.attrs |= {"merged": job.previous.merged, "split": job.previous.split}
     return frame
 
 
-def _unsaid(note: str) -> None:
+def unsaid(note: str) -> None:
     """A function warns of what is amiss, and is silent about the rest."""
 
 
-def _model(model: Any, **options: Any) -> Model:
+def model_of(model: Any, **options: Any) -> Model:
     if model is None or isinstance(model, str) or hasattr(model, "__fspath__"):
         return load_model(model, **options)
     found: Model = getattr(model, "model_", model)
     if not hasattr(found, "target"):
         raise InputError(f"model must be a fitted latalign estimator or a path, not {model!r}")
-    if given := {name: value for name, value in options.items() if value is not None}:
+    given = {name: value for name, value in options.items() if value is not None}
+    # What is learned from decided pairs must not change the caller's model.
+    if given or isinstance(found, FieldModel):
         found = copy.copy(found)
         found.settings = configure(found.settings, given, found.method)
     return found
@@ -158,7 +182,9 @@ def _in_pandas(given: Any) -> Any:
     return given.to_pandas() if hasattr(given, "to_pandas") else given
 
 
-def _source(given: Any, role: str, option: str, named: Columns, also_try: Columns = None) -> Source:
+def source_of(
+    given: Any, role: str, option: str, named: Columns, also_try: Columns = None
+) -> InputTable:
     given = _in_pandas(given)
     if isinstance(given, str | bytes | Mapping | Set) or not isinstance(given, Iterable):
         raise InputError(
@@ -171,7 +197,7 @@ def _source(given: Any, role: str, option: str, named: Columns, also_try: Column
     elif not isinstance(given, pd.DataFrame):
         given = pd.Series(list(given), dtype=object).to_frame("text")
     table = _table(given, f"the {role}", is_typed)
-    return Source(table, option, _names(named), _names(also_try), given.index.tolist())
+    return InputTable(table, option, _names(named), _names(also_try), given.index.tolist())
 
 
 def _table(frame: pd.DataFrame, name: str, is_typed: bool = False) -> Table:
@@ -181,16 +207,19 @@ def _table(frame: pd.DataFrame, name: str, is_typed: bool = False) -> Table:
     return Table(name, "row", columns, len(rows), lambda: enumerate(rows), types=types)
 
 
-def _known_partners(gold: Any) -> Table:
-    if isinstance(gold, str | os.PathLike):
-        return read_table(gold)
-    if not isinstance(gold := _in_pandas(gold), pd.DataFrame):
+def _given_table(given: Any, keyword: str, columns: list[str]) -> Table | None:
+    """A path, a frame, or else rows of these `columns`."""
+    if given is None or isinstance(given, str | os.PathLike):
+        return None if given is None else read_table(given)
+    if not isinstance(given := _in_pandas(given), pd.DataFrame):
         try:
-            pairs = [(a, b) for a, b in (gold.items() if isinstance(gold, Mapping) else gold)]
+            rows = given.items() if isinstance(given, Mapping) else given
+            named = [dict(zip(columns, row, strict=True)) for row in rows]
         except (TypeError, ValueError):
-            raise InputError("gold must be a path, a DataFrame or a list of pairs") from None
-        gold = pd.DataFrame(pairs, columns=["first", "second"], dtype=object)
-    return _table(gold, "the known partners")
+            lists = f", or a list of ({', '.join(columns)})" * bool(columns)
+            raise InputError(f"{keyword} must be a path or a DataFrame{lists}") from None
+        given = pd.DataFrame(named, columns=columns, dtype=object)
+    return _table(given, f"{keyword}=")
 
 
 def _check_cells(collection: Collection) -> None:

@@ -17,7 +17,7 @@ from latalign.errors import InputError
 
 if TYPE_CHECKING:
     from latalign.matching.job import Job
-    from latalign.matching.text_columns import Source
+    from latalign.matching.text_columns import InputTable
     from latalign.models.protocol import Model
     from latalign.pairs.layout import Layout
 
@@ -35,6 +35,9 @@ _COUNT = click.IntRange(min=1)
 @click.option("--by", metavar="COLUMN", help="List each of the candidates' categories once.")
 @click.option("--learn", is_flag=True, help="Fit a model to these records, without labels.")
 @click.option("--save", metavar="MODEL", help="Save the model that --learn makes.")
+@click.option("--decided", metavar="FILE", help="Pairs marked yes or no, to obey and learn from.")
+@click.option("--previous", metavar="FILE", help="An earlier output, whose groups keep their ids.")
+@click.option("--merge", is_flag=True, help="Write one row for each group.")
 @click.option("--gold", metavar="FILE", help="Measure against these known partners.")
 @click.option("--sample", type=_COUNT, metavar="N", help="Draw N pairs worth labelling instead.")
 @click.option("-o", "--out", metavar="OUT", help="The table to write [CSV on stdout].")
@@ -63,9 +66,10 @@ def command(
     candidate_sheet: str | None,
     reasons: bool | None,
     verbatim: bool,
-    learn: bool,
     save: str | None,
     gold: str | None,
+    decided: str | None,
+    previous: str | None,
     scheduler: str | None,
     **arguments: Any,
 ) -> None:
@@ -80,49 +84,58 @@ def command(
     from latalign.files.writing import check_output, write_table
     from latalign.matching.job import Job
     from latalign.matching.options import Options
-    from latalign.matching.preparing import check_learning, prepare, prepare_by_learning
+    from latalign.matching.preparing import check_learning, learner, prepare
+    from latalign.models.file import save_model
     from latalign.models.protocol import explainer
     from latalign.reports.pair_table import MOST_ROWS
     from latalign.streaming.cluster import workers_at
 
-    options = Options(reasons=reasons is not False, graded=gold is not None, **arguments)
+    options = Options(
+        reasons=reasons is not False,
+        graded=gold is not None,
+        has_decided=decided is not None,
+        has_previous=previous is not None,
+        **arguments,
+    )
+    inputs = queries, candidates, gold, decided, previous
     given = click.get_current_context().params
-    check_learning(learn, save, given["model_path"] is not None)
-    if learn and given["glossary"] is not None:
+    check_learning(options.learn, save, given["model_path"] is not None)
+    if options.learn and given["glossary"] is not None:
         raise InputError("to use a glossary, --learn and --save a model, then match with --model")
     if reasons:
         explainer(model)
-    if [queries, candidates, gold].count("-") > 1:
+    if inputs.count("-") > 1:
         raise InputError("only one of the files can be standard input")
     if candidates is None and (candidate_text or candidate_sheet):
         raise InputError("--candidate-text and --candidate-sheet need a CANDIDATES file")
     check_output(out)
-    check_not_input(out, queries, candidates, gold)
-    check_not_input(save, queries, candidates, gold)
+    check_not_input(out, *inputs)
+    check_not_input(save, *inputs)
     if save is not None and Path(save).resolve() in (Path(p).resolve() for p in (out, report) if p):
         raise InputError(f"{save} is named for two outputs; give the model a file of its own")
     if report is not None:
-        check_report(report, queries, candidates, gold, out, save)
+        check_report(report, *inputs, out, save)
     sources = [_read(queries, "--text", text, None, layout)]
     if candidates is not None:
         layout = replace(layout, sheet=candidate_sheet)
         sources.append(
             _read(candidates, "--candidate-text", candidate_text, text, layout, options.by)
         )
-    known = None if gold is None else read_table(gold)
+    known, labelled, earlier = (None if path is None else read_table(path) for path in inputs[2:])
+    if options.learn:
+        model = learner(n_jobs=model.settings.n_jobs, truncate=model.settings.truncate)
     table_is_printed = out in (None, "-")
     with ExitStack() as stack:
         workers = stack.enter_context(workers_at(scheduler))
         with show_progress() as progress:
-            if learn:
-                prepared = prepare_by_learning(model, sources, options, save, note, progress)
-            else:
-                prepared = prepare(model, sources, options, note)
+            prepared = prepare(model, sources, options, note, labelled, progress)
         bar = stack.enter_context(ExitStack())
         most_shown = 0 if report is None else MOST_ROWS
         job = Job(prepared, options, workers, bar.enter_context(show_progress()), most_shown)
         if known is not None:
             job.grade_against(known, note)
+        if earlier is not None:
+            job.continue_from(earlier)
         columns, rows, types = job.table()
         rows = iter(rows)
         first = list(islice(rows, 1))
@@ -130,6 +143,9 @@ def command(
         if table_is_printed and sys.stdout.isatty():
             bar.close()
         write_table(out, columns, chain(first, rows), verbatim=verbatim, types=types)
+    if save is not None:
+        save_model(model, save)
+        note(f"saved the model to {save}")
     _conclude(job, table_is_printed, report)
 
 
@@ -140,26 +156,30 @@ def _read(
     also_try: str | None,
     layout: "Layout",
     category: str | None = None,
-) -> "Source":
+) -> "InputTable":
     from latalign.files.cells import text_of
     from latalign.files.names import could_be_name
-    from latalign.matching.text_columns import Source
+    from latalign.matching.text_columns import InputTable
 
     table = layout.read(path, named or also_try, category)
     no_header = layout.header is None and not table.has_header and not path.endswith(".txt")
     first = text_of(table.sample[0][0]) if len(table.columns) == 1 and table.size else ""
     if no_header and first and could_be_name(first):
         note(f"{table.name}: {first!r} is read as a text; if it is a header, pass --header")
-    return Source(table, option, named, also_try)
+    return InputTable(table, option, named, also_try)
 
 
 def _conclude(job: "Job", table_is_printed: bool, report: str | None) -> None:
+    from latalign.reports.match_tables import describe_changes, describe_columns, describe_grades
+
+    if job.options.learn:
+        note(describe_columns(job.scorer.model))
+    for line in () if job.previous is None else describe_changes(job.previous):
+        note(line)
     note("; ".join(f"{name}: {count:,}" for name, count in job.facts().items()))
     threshold = "" if job.threshold is None else f", and the threshold is {job.threshold:g}"
     note(f"the score is {job.scorer.describe()}{threshold}")
     if job.grades is not None:
-        from latalign.reports.match_grades import describe_grades
-
         (note if table_is_printed else print)(describe_grades(job.grades))
     if report is not None:
         from latalign.reports.match_page import write_match_page

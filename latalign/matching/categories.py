@@ -14,7 +14,7 @@ from latalign.matching.fields import Note
 from latalign.matching.partners import FIRST_LIST_OF_CATEGORIES
 from latalign.matching.retriever import Retriever
 from latalign.matching.scorer import MatchScorer
-from latalign.matching.text_columns import Source
+from latalign.matching.text_columns import InputTable
 from latalign.models.protocol import Model, fit_for_user
 from latalign.pairs.categories import Example, category_of, warn_of_lookalikes
 from latalign.pairs.dataset import Pairs, Target
@@ -45,7 +45,7 @@ def read_examples(path: str, layout: Layout, category: str, truncate: bool, note
     table = layout.read(path, category)
     if len(table.columns) < 2:
         raise InputError(f"{table.name} needs a column of texts and a column of categories")
-    source = Source(table, "--text-a", layout.text_a, category=named_column(table, category))
+    source = InputTable(table, "--text-a", layout.text_a, category=named_column(table, category))
     assert source.category is not None
     if source.category in source.text:
         raise InputError(f"{table.columns[source.category]!r} cannot be both text and category")

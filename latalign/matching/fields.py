@@ -1,12 +1,19 @@
 """What is compared: one text a row, or records whose columns are paired across the two tables."""
 
 import re
+from bisect import insort
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import islice
 from typing import TypeAlias
 
+from latalign.english.records import ATTRIBUTE_HEADINGS, PROSE_HEADINGS
+from latalign.english.words import STOP_WORDS
 from latalign.errors import InputError, warn
+from latalign.files.cells import is_empty, text_of
 from latalign.files.names import twin_stem, words
-from latalign.matching.text_columns import Source, is_id
+from latalign.files.profile import Column
+from latalign.matching.text_columns import InputTable, counts_up
 from latalign.matching.texts import Collection
 from latalign.pairs.fields import Fields
 from latalign.pairs.origin import Origin
@@ -14,21 +21,28 @@ from latalign.pairs.origin import Origin
 Note: TypeAlias = Callable[[str], None]
 """Tells the user what was decided for them."""
 
-_CODE = re.compile(r"\b(?=\w*\d)(?=\w*[^\W\d])\w{4,}")
-_PROSE = frozenset(("question", "query", "text", "sentence", "message", "body", "content"))
+_WORD = re.compile(r"\w+")
+_ROWS_COMPARED = 20_000
+_SHARE_OF_WORDS_TO_PAIR = 0.3
+_WORDS_IN_A_SENTENCE, _SHARE_OF_SMALL_WORDS = 4, 0.2
 _SAYS_NOTHING = frozenset(("text", "sentence", "sent", "string", "column", "s", "t"))
 
 
-def collections_for(origin: Origin, sources: Sequence[Source], note: Note) -> list[Collection]:
+def collections_for(origin: Origin, sources: Sequence[InputTable], note: Note) -> list[Collection]:
     """The tables as a model with this origin expects them."""
     if origin.fields:
         return [_with_fields(origin, side, sources, note) for side in range(len(sources))]
     return [_as_texts(origin, side, source, note) for side, source in enumerate(sources)]
 
 
-def as_records(sources: Sequence[Source], note: Note) -> list[Collection]:
+def as_records(sources: Sequence[InputTable], note: Note) -> list[Collection]:
     """The tables as records with the same fields, for a model that is yet to be learned."""
     paired = paired_columns(sources)
+    if not paired:
+        raise InputError(
+            f"{sources[0].table.name}: cannot tell which columns to compare; "
+            f"name them with {' and '.join(source.option for source in sources)}"
+        )
     fields = tuple(paired)
     collections = []
     for side, source in enumerate(sources):
@@ -38,11 +52,11 @@ def as_records(sources: Sequence[Source], note: Note) -> list[Collection]:
     return collections
 
 
-def paired_columns(sources: Sequence[Source]) -> dict[str, list[list[int]]]:
+def paired_columns(sources: Sequence[InputTable]) -> dict[str, list[list[int]]]:
     """For each field, named as in the first table, its columns in each table.
 
-    Named columns pair in their order. Otherwise columns pair by their names, ids apart, and then
-    the two tables' main texts pair if neither has found a partner.
+    Named columns pair in their order. Otherwise columns pair by their names, and the rest by the
+    words in them. Those that only number the rows are passed over.
     """
     first, last = sources[0], sources[-1]
     if any(source.named for source in sources):
@@ -50,39 +64,131 @@ def paired_columns(sources: Sequence[Source]) -> dict[str, list[list[int]]]:
             pairs = [([a], [b]) for a, b in zip(first.text, last.text, strict=True)]
         else:
             pairs = [(first.text, last.text)]
+    elif first is last:
+        pairs = [([k], [k]) for k in _filled(first) if k not in first.numbering]
     else:
-        theirs = {_key(last, c.index): c.index for c in last.columns if c.name and not is_id(c)}
-        ours = [column.index for column in first.columns if column.name and not is_id(column)]
-        pairs = [([k], [theirs.pop(_key(first, k))]) for k in ours if _key(first, k) in theirs]
+        pairs = [pair for pair in _pairs(first, last) if not _only_numbers(sources, pair)]
+    return {first.table.columns[pair[0][0]]: list(pair)[: len(sources)] for pair in pairs}
+
+
+def holds_records(sources: Sequence[InputTable], must_know: bool) -> bool:
+    """Whether the rows are things with attributes, or else texts. If it `must_know`, it may ask."""
+    source = sources[0]
+    columns = [c for c in source.columns if c.values and c.index not in source.numbering]
+    if len(columns) < 2:
+        return False
+    headed = any(c.mentions(PROSE_HEADINGS) and not c.is_numeric for c in columns)
+    if not (headed or any(map(_is_running_text, columns))):
+        return True
+    texts = [column for column in columns if column.index in source.text]
+    if any(column.mentions(frozenset({"name"})) for column in texts):
+        return True
+    is_text = any(c.mentions(PROSE_HEADINGS) or _is_running_text(c) for c in texts)
+    others = [c for c in columns if c.mentions(ATTRIBUTE_HEADINGS)]
+    if must_know and (
+        not is_text or (others and not any(c.mentions(PROSE_HEADINGS) for c in texts))
+    ):
+        raise InputError(
+            f"{source.table.name}: cannot tell whether its rows are texts or records. To group "
+            f"them by one text, pass {source.option}, such as {source.listed(source.text)}; "
+            "to compare all their columns, pass --learn (learn=True)"
+        )
+    return False
+
+
+def knows_text(origin: Origin, source: InputTable) -> bool:
+    """Whether the table has the columns that the model's texts came from."""
+    names = _text_names(origin, 0)
+    return bool(names) and all(_find(source, name) is not None for name in names)
+
+
+def _is_running_text(column: Column) -> bool:
+    found = _WORD.findall(" ".join(column.values).casefold())
+    is_long = len(found) >= _WORDS_IN_A_SENTENCE * len(column.values)
+    return is_long and sum(w in STOP_WORDS for w in found) >= _SHARE_OF_SMALL_WORDS * len(found)
+
+
+def _filled(source: InputTable) -> list[int]:
+    rows = source.table.rows
+    return [
+        column.index
+        for column in source.columns
+        if column.values or not all(is_empty(row[column.index]) for row in rows())
+    ]
+
+
+def _pairs(first: InputTable, last: InputTable) -> list[tuple[list[int], list[int]]]:
+    named = first.table.has_header and last.table.has_header
+    theirs = {_key(last, k): k for k in _filled(last) if named}
+    pairs = [
+        ([k], [theirs.pop(_key(first, k))]) for k in _filled(first) if _key(first, k) in theirs
+    ]
+    rest = [
+        [k for k in _filled(source) if all([k] != pair[side] for pair in pairs)]
+        for side, source in enumerate((first, last))
+    ]
+    if all(rest):
+        pairs += _pairs_by_words(*map(_words_in, (first, last), rest))
+    with suppress(InputError):
         a, b = (
-            [index for index in source.text if all([index] != pair[side] for pair in pairs)]
+            [index for index in source.text if all(index not in pair[side] for pair in pairs)]
             for side, source in enumerate((first, last))
         )
-        if a and b:
-            pairs.insert(0, (a, b))
-        elif a or b:
+        side, source = (0, first) if a else (1, last)
+        if a and b and first.text == a and last.text == b:
+            pairs.append((a, b))
+        elif home := next((pair for pair in pairs if pair[side][0] in source.text), None):
             # A description that only one table has is read with the text that it describes.
-            side, source = (0, first) if a else (1, last)
-            home = next((pair for pair in pairs if pair[side][0] in source.text), None)
-            if home is None:
-                pairs.insert(0, (a, b))
-            else:
-                home[side].extend(a or b)
-    names = (first.table.columns[a[0]] if a else last.table.columns[b[0]] for a, b in pairs)
-    return {name: list(pair)[: len(sources)] for name, pair in zip(names, pairs, strict=True)}
+            home[side].extend(a or b)
+    return sorted(pairs)
 
 
-def look_like_records(sources: Sequence[Source]) -> bool:
-    """Whether the rows are things with attributes or codes, rather than prose."""
-    source = sources[0]
-    texts = [column for column in source.columns if column.index in source.text]
-    values = [value for column in texts[:1] for value in column.values]
-    if sum(bool(_CODE.search(value)) for value in values) > len(values) / 2:
-        return True
-    return not any(column.mentions(_PROSE) for column in texts) and len(paired_columns(sources)) > 1
+def _words_in(source: InputTable, columns: Sequence[int]) -> dict[int, set[str]]:
+    rows = list(islice(source.table.rows(), _ROWS_COMPARED))
+    joined = (" ".join(text_of(row[k]) for row in rows).casefold() for k in columns)
+    return {k: set(_WORD.findall(text)) for k, text in zip(columns, joined, strict=True)}
 
 
-def _as_texts(origin: Origin, side: int, source: Source, note: Note) -> Collection:
+def _pairs_by_words(
+    ours: dict[int, set[str]], theirs: dict[int, set[str]]
+) -> list[tuple[list[int], list[int]]]:
+    """The likest first. A column may also join a pair, as a surname joins a full name's."""
+    shared = {(a, b): len(ours[a] & theirs[b]) for a in ours for b in theirs}
+    likeness = {(a, b): n / len(ours[a] | theirs[b]) for (a, b), n in shared.items() if n}
+    pairs: list[tuple[list[int], list[int]]] = []
+    for a, b in sorted(likeness, key=lambda pair: -likeness[pair]):
+        homes = [[p for p in pairs if k in p[side]] for side, k in enumerate((a, b))]
+        sizes = [
+            len(own) for own, home in zip((ours[a], theirs[b]), homes, strict=True) if not home
+        ]
+        if not sizes or shared[a, b] < _SHARE_OF_WORDS_TO_PAIR * min(sizes):
+            continue
+        if len(sizes) == 2:
+            pairs.append(([a], [b]))
+            continue
+        side = int(not homes[1])
+        home, new, vocabulary = homes[1 - side][0], (a, b)[side], (ours, theirs)[side]
+        known = set[str]().union(*(vocabulary[k] for k in home[side]))
+        if len(home[1 - side]) == 1 and len(vocabulary[new] - known) > len(vocabulary[new]) / 2:
+            insort(home[side], new)
+    return pairs
+
+
+def _only_numbers(sources: Sequence[InputTable], pair: tuple[list[int], list[int]]) -> bool:
+    """Each table's own ids, as against numbers that both know, such as national ids."""
+    if not any(own[0] in source.numbering for source, own in zip(sources, pair, strict=True)):
+        return False
+    ours, theirs = (
+        {text_of(row[own[0]]).strip() for row in source.table.rows()} - {""}
+        for source, own in zip(sources, pair, strict=True)
+    )
+    plain = (
+        {"".join(_WORD.findall(v.casefold())).lstrip("0") for v in own} for own in (ours, theirs)
+    )
+    return not set.intersection(*plain) or counts_up([*ours]) or counts_up([*theirs])
+
+
+def _as_texts(origin: Origin, side: int, source: InputTable, note: Note) -> Collection:
     table, remembered = source.table, _text_names(origin, side)
     found = [index for name in remembered if (index := _find(source, name)) is not None]
     if remembered and len(found) == len(remembered) and not source.chosen:
@@ -109,7 +215,9 @@ def _text_names(origin: Origin, side: int) -> list[str]:
     return [] if all(set(words(name)) <= _SAYS_NOTHING for name in names) else names
 
 
-def _with_fields(origin: Origin, side: int, sources: Sequence[Source], note: Note) -> Collection:
+def _with_fields(
+    origin: Origin, side: int, sources: Sequence[InputTable], note: Note
+) -> Collection:
     source, fields = sources[side], origin.fields
     found = [_find(source, field) for field in fields]
     if source.chosen and set(source.chosen) <= set(found):
@@ -137,7 +245,7 @@ def _with_fields(origin: Origin, side: int, sources: Sequence[Source], note: Not
 
 
 def _fill_from_pairing(
-    columns: list[list[int]], fields: Fields, side: int, sources: Sequence[Source]
+    columns: list[list[int]], fields: Fields, side: int, sources: Sequence[InputTable]
 ) -> None:
     """Pair the columns as learning from these tables would, or else use the main text."""
     source = sources[side]
@@ -149,7 +257,7 @@ def _fill_from_pairing(
         columns[0] += source.text
 
 
-def _describe(source: Source, fields: Fields, columns: Sequence[list[int]], note: Note) -> None:
+def _describe(source: InputTable, fields: Fields, columns: Sequence[list[int]], note: Note) -> None:
     if len(source.table.columns) == 1:
         return
     used = [
@@ -162,11 +270,11 @@ def _describe(source: Source, fields: Fields, columns: Sequence[list[int]], note
     note(f"{source.table.name}: the fields are {', '.join(used)}{unused}")
 
 
-def _key(source: Source, column: int) -> tuple[str, ...]:
+def _key(source: InputTable, column: int) -> tuple[str, ...]:
     return tuple(words(source.table.columns[column]))
 
 
-def _find(source: Source, name: str) -> int | None:
+def _find(source: InputTable, name: str) -> int | None:
     """In any case and style. A sample puts "input_" before a name that it uses itself."""
     for wanted in (name, name.removeprefix("input_")):
         for column in source.columns:

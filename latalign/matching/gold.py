@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from latalign.matching.groups import Grouping, Member
-from latalign.matching.partners import Match, Partners, Shortlist
-from latalign.matching.texts import Distinct
+from latalign.matching.groups import Grouping
+from latalign.matching.partners import Partners, Shortlist
+from latalign.matching.texts import Distinct, Match, Member
 
 _STEPS = 10
 
@@ -95,7 +95,7 @@ class Grader:
         }
         texts = np.sort(np.reshape([text_of.get(k, -1) for pair in apart for k in pair], (-1, 2)))
         as_key = [len(distinct.texts), 1]
-        lost = int((~np.isin(texts @ as_key, grouping.scored @ as_key)).sum())
+        lost = int((~np.isin(texts @ as_key, np.concatenate(grouping.scored) @ as_key)).sum())
         found = sum(member.size - 1 for member in members) // 2
         point = self._point(threshold, len(self._pairs) - len(apart), found)
         return Grades(len(self._pairs), lost, None, [point])

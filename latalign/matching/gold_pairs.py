@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Callable, Hashable, Sequence
-from typing import NamedTuple
+from pathlib import PurePath
+from typing import Any, NamedTuple
 
 from latalign.errors import InputError
 from latalign.files.cells import Cell, text_of
 from latalign.files.names import CLASS, IDENTIFIER, mentions, words
 from latalign.files.profile import profile
-from latalign.files.table import Table, Tally
+from latalign.files.table import Record, Table, Tally
 from latalign.matching.fields import Note
-from latalign.matching.partners import Identity
 from latalign.matching.text_columns import is_id
-from latalign.matching.texts import Collection, Entry
+from latalign.matching.texts import Collection, Entry, Identity
 from latalign.pairs.class_names import class_key
 
 _ROW_NUMBERS = (("query_row", "candidate_row"), ("row_a", "row_b"))
@@ -32,12 +32,32 @@ def read_gold(
     table: Table, queries: Collection, candidates: Collection, identity: Identity, note: Note
 ) -> set[tuple[Hashable, Hashable]]:
     """Pairs of a query's number and a candidate's identity."""
-    columns, label = _columns(table)
+    label = naming_columns(table)[1]
     records = [
-        (n, row) for n, row in table.records() if label is None or _is_yes(table, n, row[label])
+        (n, row) for n, row in table.records() if label is None or label_of(table, n, row[label])
     ]
     if not records:
         raise InputError(f"{table.name} holds no known partners")
+    found = read_pairs(table, records, queries, candidates, identity, note)
+    unknown = Tally()
+    for (number, _), (a, b) in zip(records, found, strict=True):
+        could_be_header = not (table.has_header or a or b) and number == records[0][0]
+        if not ((a and b) or could_be_header):
+            unknown.add(f"{table.source} {number}")
+    unknown.warn("of known partners with no such row, left out of the figures")
+    return {(i, j) for a, b in found for i in a for j in b}
+
+
+def read_pairs(
+    table: Table,
+    records: Sequence[Record],
+    queries: Collection,
+    candidates: Collection,
+    identity: Identity,
+    note: Note,
+) -> list[tuple[list[Any], list[Any]]]:
+    """For each of these `records` of the table, the queries and the candidates that it names."""
+    columns = naming_columns(table)[0]
 
     def resolve(first: int, second: int) -> list[_Reference]:
         return [
@@ -48,9 +68,13 @@ def read_gold(
             )
         ]
 
-    sides = resolve(*columns)
-    if _found(sides) < len(records) and _found(swapped := resolve(*columns[::-1])) > _found(sides):
-        sides, columns = swapped, columns[::-1]
+    def fit(order: list[int], sides: list[_Reference]) -> tuple[int, int]:
+        """Where both ways round find as many rows, as numbers from 1 do, the names decide."""
+        named = map(_is_named_after, (table.columns[k] for k in order), (queries, candidates))
+        return min(side.found for side in sides), sum(named)
+
+    orders = columns, columns[::-1]
+    columns, sides = max(((order, resolve(*order)) for order in orders), key=lambda o: fit(*o))
     for k, side, collection in zip(columns, sides, (queries, candidates), strict=True):
         if not side.found:
             raise InputError(
@@ -58,18 +82,14 @@ def read_gold(
                 f"(it starts with {_key(records[0][1][k])!r}); give ids, row numbers or texts"
             )
         note(f"{table.name}: {table.columns[k]!r} is {side.what} of {collection.table.name}")
-    pairs, unknown = set[tuple[Hashable, Hashable]](), Tally()
-    for number, row in records:
-        a, b = (side.rows.get(_key(row[k]), ()) for k, side in zip(columns, sides, strict=True))
-        could_be_header = not (table.has_header or a or b) and number == records[0][0]
-        if not ((a and b) or could_be_header):
-            unknown.add(f"{table.source} {number}")
-        pairs.update((i, j) for i in a for j in b)
-    unknown.warn("of known partners with no such row, left out of the figures")
-    return pairs
+    a, b = (
+        [list(side.rows.get(_key(row[k]), ())) for _, row in records]
+        for k, side in zip(columns, sides, strict=True)
+    )
+    return list(zip(a, b, strict=True))
 
 
-def _columns(table: Table) -> tuple[list[int], int | None]:
+def naming_columns(table: Table) -> tuple[list[int], int | None]:
     """The two that name rows, and any that says whether they match."""
     names = table.columns
     if len(names) < 2:
@@ -83,12 +103,19 @@ def _columns(table: Table) -> tuple[list[int], int | None]:
     return chosen, labels[-1] if labels else None
 
 
-def _is_yes(table: Table, number: int, cell: Cell) -> bool:
-    """A pair that is not yet labelled is not known to match."""
-    label = class_key(text_of(cell)) or "no"
-    if label not in ("yes", "no", "1", "0"):
+def label_of(table: Table, number: int, cell: Cell) -> bool | None:
+    """None for a pair that is not yet labelled."""
+    label = class_key(text_of(cell))
+    if label and label not in ("yes", "no", "1", "0"):
         raise InputError(f"{table.source} {number}: the label must be yes or no, not {cell!r}")
-    return label in ("yes", "1")
+    return label in ("yes", "1") if label else None
+
+
+def _is_named_after(name: str, collection: Collection) -> bool:
+    """As "shop_id" is after shops.csv, or after a table with a column of that name."""
+    own = {word.removesuffix("s") for word in words(name)} - IDENTIFIER
+    file = {word.removesuffix("s") for word in words(PurePath(collection.table.name).stem)}
+    return bool(own & file) or words(name) in map(words, collection.table.columns)
 
 
 def _reference(
@@ -114,10 +141,6 @@ def _reference(
                 found[what].setdefault(key, set()).add(of(entry))
     references = (_Reference(w, rows, sum(k in rows for k in wanted)) for w, rows in found.items())
     return max(references, key=lambda reference: reference.found)
-
-
-def _found(sides: Sequence[_Reference]) -> int:
-    return min(side.found for side in sides)
 
 
 def _key(cell: Cell) -> str:

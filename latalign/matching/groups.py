@@ -1,19 +1,23 @@
 """Duplicate groups: which pairs are worth scoring, which of them match, and the groups' rows."""
 
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.matching.decisions import Decision
+from latalign.matching.disagreement import Disagreement
+from latalign.matching.doubts import Doubts
 from latalign.matching.linkage import Linkage
 from latalign.matching.options import Options
 from latalign.matching.retriever import Neighbours, Retriever
-from latalign.matching.scorer import MatchScorer
-from latalign.matching.texts import Distinct, Entry
+from latalign.matching.scorer import MatchScorer, is_built_in, origin_of
+from latalign.matching.texts import Distinct, Member
 from latalign.models.aligner.model import Aligner
 from latalign.pairs.dataset import Pairs
+from latalign.pairs.fields import RecordText, fields_of
 from latalign.progress import Progress, silent
 from latalign.streaming.cluster import Workers
 
@@ -29,18 +33,8 @@ _FEWEST_PAIRS_SENT = 1000
 _CONFLICT = -np.inf
 
 
-class Member(NamedTuple):
-    row: Entry
-    group: int
-    """From 1, the largest group first."""
-    size: int
-    representative: Entry
-    score: float | None
-    """Against the representative; None for the representative itself."""
-
-
-class Grouping:
-    """Sorts `distinct` into groups. Exact copies always stay together."""
+class Grouping(ABC):
+    """Sorts `distinct` into groups. Exact copies stay together, unless they say too little."""
 
     def __init__(
         self,
@@ -49,23 +43,40 @@ class Grouping:
         options: Options,
         *,
         threshold: float,
-        conflicts_count: bool,
+        decisions: Sequence[Decision],
+        doubts: Doubts | None,
         workers: Workers,
         progress: Progress,
     ) -> None:
         self._distinct, self._options, self._threshold = distinct, options, threshold
+        self._scorer, self._doubts = scorer, doubts
         self._workers, self._progress = workers, progress
-        self._scorer, self._conflicts_count = scorer, conflicts_count
+        self._conflicts_count = not options.join_conflicts and is_built_in(scorer.model)
         self.conflicts = 0
         """How many of the pairs proposed reach the threshold but conflict."""
-        self.scored = np.zeros((0, 2), np.int64)
-        """The pairs of distinct texts that were proposed and scored."""
-        self._linkage = Linkage(distinct.texts, self._verdicts, threshold, conflicts_count)
-        if len(distinct.texts) > 1:
-            self.scored, scores = self._score_neighbours(self._find_neighbours())
-            self.conflicts = int((scores == _CONFLICT).sum())
-            matching = scores >= threshold
-            self._linkage.grow(self.scored[matching], scores[matching], progress)
+        self.scored = [np.zeros((0, 2), np.int64)]
+        """The pairs of distinct texts that were proposed, if there are known partners to find."""
+        self._linkage = Linkage(distinct.texts, self._votes, self._conflicts_count)
+        self._linkage.obey(decisions)
+        if distinct.texts:
+            self._grow()
+
+    @abstractmethod
+    def _grow(self) -> None:
+        """Give the linkage the pairs that match."""
+
+    @abstractmethod
+    def _votes(self, pairs: Array) -> Array:
+        """Of rows of (i, j), for the linkage."""
+
+    @abstractmethod
+    def _scores(self, pairs: Array) -> Array: ...
+
+    def _note(self, pairs: Array, scores: Array) -> None:
+        if self._options.graded:
+            self.scored.append(pairs)
+        if self._doubts is not None:
+            self._doubts.see(pairs, scores)
 
     def members(self) -> Iterator[Member]:
         """Every row, group by group, each representative first."""
@@ -74,15 +85,41 @@ class Grouping:
         pairs = [(g[0], text) for g in groups for text in g if text != g[0] or rows_of[text][1:]]
         wanted = np.array(pairs, np.int64).reshape(-1, 2)
         scores = np.zeros(len(rows_of))
-        scores[wanted[:, 1]] = self._scores(wanted, np.inf, self._progress)
+        scores[wanted[:, 1]] = self._scores(wanted) if pairs else 0
         score_of = {row.number: float(scores[text]) for _, text in pairs for row in rows_of[text]}
-        row_groups = [[row for text in group for row in rows_of[text]] for group in groups]
-        row_groups += [[row] for row in self._distinct.left_out]
+        row_groups = [[row] for row in self._distinct.left_out]
+        for head, *others in groups:
+            rows = [row for text in (head, *others) for row in rows_of[text]]
+            is_weak = len(rows) > 1 and not others and scores[head] < self._threshold
+            is_thin = is_weak and _is_mostly_empty(rows[0].text)
+            row_groups += [[row] for row in rows] if is_thin else [rows]
         row_groups.sort(key=lambda rows: (-len(rows), min(rows).number))
-        for number, (head, *rest) in enumerate(row_groups, start=1):
-            yield Member(head, number, 1 + len(rest), head, None)
+        for number, (first, *rest) in enumerate(row_groups, start=1):
+            yield Member(first, number, 1 + len(rest), first, None)
             for row in sorted(rest):
-                yield Member(row, number, 1 + len(rest), head, score_of[row.number])
+                yield Member(row, number, 1 + len(rest), first, score_of[row.number])
+
+
+class TextGrouping(Grouping):
+    """Every pair across two groups must reach the threshold, and have no conflict."""
+
+    def _grow(self) -> None:
+        texts, self._disagreement = self._distinct.texts, None
+        if fields_of(texts) and not self._options.join_conflicts:
+            self._disagreement = Disagreement(texts, bool(origin_of(self._scorer.model).fields))
+        if len(texts) > 1:
+            pairs, scores = self._score_neighbours(self._find_neighbours())
+            self._note(pairs, scores)
+            self.conflicts = int((scores == _CONFLICT).sum())
+            matching = scores >= self._threshold
+            self._linkage.grow(pairs[matching], scores[matching] - self._threshold, self._progress)
+
+    def _votes(self, pairs: Array) -> Array:
+        margins = self._verdicts(pairs) - self._threshold
+        return np.where(margins >= 0, margins, -np.inf)
+
+    def _scores(self, pairs: Array) -> Array:
+        return self._judged(pairs, np.inf, self._progress)
 
     def _find_neighbours(self) -> Neighbours:
         texts, options = self._distinct.texts, self._options
@@ -120,9 +157,13 @@ class Grouping:
         return pairs, np.concatenate([scores, self._verdicts(pairs[len(first) :], self._progress)])
 
     def _verdicts(self, pairs: Array, progress: Progress = silent) -> Array:
-        return self._scores(pairs, self._threshold if self._conflicts_count else np.inf, progress)
+        scores = self._judged(pairs, self._threshold if self._conflicts_count else np.inf, progress)
+        if self._disagreement is not None:
+            close = np.flatnonzero(scores >= self._threshold)
+            scores[close[self._disagreement(pairs[close])]] = _CONFLICT
+        return scores
 
-    def _scores(self, pairs: Array, check_from: float, progress: Progress) -> Array:
+    def _judged(self, pairs: Array, check_from: float, progress: Progress) -> Array:
         tokens = np.cumsum(self._distinct.lengths[pairs].sum(axis=1))
         starts = np.flatnonzero(np.diff(tokens // _TOKENS_IN_A_BATCH)) + 1
         batches = ((len(batch), batch) for batch in np.split(pairs, starts))
@@ -134,6 +175,10 @@ class Grouping:
             found.append(scores)
             progress("scoring candidates", done := done + count, len(pairs))
         return np.concatenate(found)
+
+
+def _is_mostly_empty(text: str) -> bool:
+    return isinstance(text, RecordText) and 2 * text.values.count("") >= len(text.fields)
 
 
 def _neighbours(retriever: Retriever, scorer: MatchScorer, texts: Array, count: int) -> Neighbours:

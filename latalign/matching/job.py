@@ -3,25 +3,30 @@
 import math
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import repeat
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from scipy.special import logit
 
 from latalign.errors import warn
 from latalign.explanation.words import in_plain_words
 from latalign.files.table import Table
 from latalign.matching import results
+from latalign.matching.doubts import Doubts
 from latalign.matching.fields import Note, paired_columns
 from latalign.matching.gold import Grader, Grades
 from latalign.matching.gold_pairs import read_gold
-from latalign.matching.groups import Grouping, Member
+from latalign.matching.groups import TextGrouping
 from latalign.matching.options import Options
-from latalign.matching.partners import Match, Partners
+from latalign.matching.partners import Partners, Shortlist
 from latalign.matching.preparing import Prepared
+from latalign.matching.previous import Previous
+from latalign.matching.record_groups import RecordGrouping
+from latalign.matching.records.model import FieldModel
+from latalign.matching.records.reasons import in_bits
 from latalign.matching.sampling import worth_labelling
-from latalign.matching.scorer import DUPLICATE, PARTNER, MatchScorer, is_built_in
-from latalign.matching.texts import Entry, Item, Screen, batched
+from latalign.matching.scorer import DUPLICATE, PARTNER, MatchScorer
+from latalign.matching.texts import Entry, Item, Match, Member, batched
 from latalign.models.protocol import Explains, explainer
 from latalign.pairs.categories import category_of
 from latalign.pairs.dataset import Pairs
@@ -30,8 +35,14 @@ from latalign.streaming.cluster import Workers
 
 _USUAL_TOP = 3
 _PAIRS_IN_A_BATCH = 5000
+_HOPELESS = 0.04
+"""The bottom of a scale, where nearly all pairs lie, is not drawn."""
 _PARTNERS_SAMPLED = 20
 """Enough to reach past a text's duplicates to its near misses."""
+
+
+_Review: TypeAlias = tuple[float, str, str]
+"""A pair's score, its reasons and its differences."""
 
 
 class Shown(NamedTuple):
@@ -59,7 +70,7 @@ class Job:
         # Explaining and writing hold the interpreter, which the compiled scoring does not need.
         self._workers = workers.working_ahead() if self.scorer.is_parallel else workers
         self._alone = self.candidates is self.queries
-        explains = options.reasons and isinstance(prepared.model, Explains)
+        explains = options.reasons and not options.merge and isinstance(prepared.model, Explains)
         self._explanation = results.EXPLANATION if explains else []
         self._most_shown = most_shown
         self._grader: Grader | None = None
@@ -70,6 +81,23 @@ class Job:
         self.scores = array("d")
         """Of all the matches."""
         self.grades: Grades | None = None
+        self.previous: Previous | None = None
+        self._doubts = self._watch_for_doubts() if most_shown else None
+        self.doubtful: list[Match] = []
+        """The pairs nearest to the threshold, on either side, if any matches are shown."""
+        self._decided = {
+            (prepared.held[0].rows[i][0].number, prepared.held[-1].rows[j][0].number): same
+            for i, j, same, _ in prepared.decisions
+        }
+
+    @property
+    def refused(self) -> list[float]:
+        """Some scores below the threshold, if any matches are shown."""
+        return [] if self._doubts is None else self._doubts.refused
+
+    def continue_from(self, previous: Table) -> None:
+        """Have the groups keep the ids that they had in this earlier output."""
+        self.previous = Previous(previous, self._prepared.sources[0])
 
     def grade_against(self, gold: Table, note: Note) -> None:
         """Have `grades` say how the matches compare with these known partners."""
@@ -79,8 +107,7 @@ class Job:
 
     def table(self) -> results.ResultTable:
         if self.options.groups:
-            members = self._explained(self._members(), _match_in_group)
-            return results.group_table(self.queries, members, self._explanation)
+            return self._group_table()
         if self.options.sample is not None:
             return self._sample_table(self.options.sample)
         found = self._explained(self._matches(self.options.top or _USUAL_TOP), lambda match: match)
@@ -91,8 +118,13 @@ class Job:
         counts, matched = {"texts": len(self.queries)}, int(self._matched.sum())
         if self._prepared.trusted is not None:
             counts["trusted pairs"] = self._prepared.trusted
+        if self.options.has_decided:
+            counts["decided pairs"] = len(self._decided)
         if self.options.groups:
             counts |= {"duplicate groups": matched, "duplicates": len(self.scores)}
+            if self.previous is not None:
+                changes = self.previous.merged, self.previous.split
+                counts |= {"groups merged": len(changes[0]), "groups split": len(changes[1])}
             conflicts = {"close pairs kept apart by a conflict": self._conflicts}
             return counts | conflicts if self._conflicts else counts
         if self.options.sample is not None:
@@ -110,6 +142,13 @@ class Job:
             return self.scorer.usual_threshold(DUPLICATE if options.groups else PARTNER)
         return self.scorer.saved_threshold() if options.sample is None else None
 
+    def _watch_for_doubts(self) -> Doubts | None:
+        middle = self.scorer.least_sure_at() if self.threshold is None else self.threshold
+        if middle is None:
+            return None
+        low, high = self.scorer.bounds or (-math.inf, 0)
+        return Doubts(middle, max(low + _HOPELESS * (high - low), low) if high else low)
+
     def _category(self) -> Callable[[Entry], Hashable] | None:
         if (column := self._prepared.sources[-1].category) is None:
             return None
@@ -124,10 +163,18 @@ class Job:
             None if self._alone else self.candidates,
             self.scorer,
             options,
-            whole=options.one_to_one,
+            held=self._prepared.held,
+            decisions=self._prepared.decisions,
             category=self._category(),
         )
+        shortlists: Iterable[Shortlist]
         shortlists = partners.shortlists(top, least, self._workers, self._progress)
+        if options.one_to_one and isinstance(self.scorer.model, FieldModel):
+            shortlists = partners.as_rivals(shortlists)
+        if self._decided:
+            shortlists = partners.obeying(shortlists)
+        if self._doubts is not None:
+            shortlists = self._watched(partners, shortlists)
         if grader is not None:
             shortlists = grader.watch(partners, shortlists)
         if options.one_to_one:
@@ -143,26 +190,54 @@ class Job:
             yield match
         self.grades = None if grader is None else grader.grades(self.threshold, self.scorer.bounds)
 
-    def _members(self) -> list[Member]:
-        model, options = self.scorer.model, self.options
+    def _watched(self, partners: Partners, shortlists: Iterable[Shortlist]) -> Iterator[Shortlist]:
+        """Each row's best pair is what may be in doubt."""
+        assert self._doubts is not None
+        for batch in batched(shortlists, _PAIRS_IN_A_BATCH):
+            firsts = (next(partners.ranked(own.rows[0], own), None) for own in batch)
+            best = {self._ends(match): match for match in (*self.doubtful, *firsts) if match}
+            fresh = [ends for ends, match in best.items() if match not in self.doubtful]
+            scores = np.array([best[ends].score for ends in fresh])
+            self._doubts.see(np.array(fresh, np.int64).reshape(-1, 2), scores)
+            self.doubtful = [best[i, j] for i, j in self._doubts.pairs.tolist()]
+            yield from batch
+
+    def _ends(self, match: Match) -> tuple[int, int]:
+        i, j = match.query.number, match.candidate.number
+        return (j, i) if self._alone and j < i else (i, j)
+
+    def _group_table(self) -> results.ResultTable:
         assert self.threshold is not None
-        distinct = Screen(model, options.skip_long).whole(self.queries)
-        grouping = Grouping(
+        distinct, is_learned = self._prepared.held[0], isinstance(self.scorer.model, FieldModel)
+        grouping = (RecordGrouping if is_learned else TextGrouping)(
             distinct,
             self.scorer,
-            options,
+            self.options,
             threshold=self.threshold,
-            conflicts_count=not options.join_conflicts and is_built_in(model),
+            decisions=self._prepared.decisions,
+            doubts=self._doubts,
             workers=self._workers,
             progress=self._progress,
         )
         members, self._conflicts = list(grouping.members()), grouping.conflicts
         if self._grader is not None:
             self.grades = self._grader.grades_of_groups(grouping, members, distinct, self.threshold)
-        return members
+        if self._doubts is not None:
+            found = zip(self._doubts.pairs, self._doubts.scores.tolist(), strict=True)
+            rows = distinct.rows
+            self.doubtful = [Match(rows[i][0], rows[j][0], 1, score) for (i, j), score in found]
+        if self.previous is not None:
+            members = self.previous.renumbered(members)
+        explained = self._explained(members, _match_in_group)
+        if self.options.merge:
+            id_column = next(iter(self._prepared.sources[0].numbering), None)
+            return results.merged_table(self.queries, (own for own, _ in explained), id_column)
+        earlier = None if self.previous is None else self.previous.group_of
+        return results.group_table(self.queries, explained, self._explanation, earlier)
 
     def _sample_table(self, count: int) -> results.ResultTable:
         matches = self._matches(max(self.options.top or 0, _PARTNERS_SAMPLED))
+        matches = (match for match in matches if self._ends(match) not in self._decided)
         sample = worth_labelling(matches, count, self.scorer.least_sure_at())
         if len(sample) < count:
             warn(f"the sample has {len(sample):,} of {count:,} pairs; a larger --top may give more")
@@ -185,21 +260,31 @@ class Job:
             return (batch, matches), Pairs(a, b)
 
         tasks = map(task, batched(items, _PAIRS_IN_A_BATCH))
-        explained: Iterable[tuple[tuple[list[Item], list[Match | None]], Iterable[Sequence[str]]]]
+        explained: Iterable[tuple[tuple[list[Item], list[Match | None]], Iterable[_Review]]]
         if self._explanation:
             explained = self._workers.map(_explain, (self.scorer,), tasks)
         else:
-            explained = ((kept, repeat(())) for kept, _ in tasks)
+            explained = ((kept, ()) for kept, _ in tasks)
         done, blank = 0, [""] * len(self._explanation)
         for (batch, matches), found in explained:
             lines = iter(found)
             for item, match in zip(batch, matches, strict=True):
-                line = blank if match is None else next(lines)
+                line: Sequence[str] = blank
                 if match is not None:
+                    line = self._completed(match, *next(lines)) if self._explanation else blank
                     self._keep(Shown(match, item.group if isinstance(item, Member) else None, line))
                 yield item, line
             if isinstance(items, list):
                 self._progress("writing", done := done + len(batch), len(items))
+
+    def _completed(self, match: Match, alone: float, reasons: str, differences: str) -> list[str]:
+        """With what has moved the score from that of the pair `alone`."""
+        if self._decided.get(self._ends(match)):
+            reasons = f"decided: yes; {reasons}"
+        elif self.options.one_to_one and isinstance(self.scorer.model, FieldModel):
+            before, after = logit(np.clip([alone, match.score], 1e-15, 1 - 1e-15))
+            reasons = "; ".join(filter(None, [reasons, in_bits("the other rows", after - before)]))
+        return [reasons, differences]
 
     def _keep(self, shown: Shown) -> None:
         match = shown.match
@@ -217,12 +302,13 @@ def _match_in_group(member: Member) -> Match | None:
     return Match(member.representative, member.row, 1, member.score)
 
 
-def _explain(scorer: MatchScorer, pairs: Pairs) -> list[tuple[str, str]]:
-    """The reasons and the differences of each pair."""
+def _explain(scorer: MatchScorer, pairs: Pairs) -> list[_Review]:
     model, texts = explainer(scorer.model), list(zip(pairs.a, pairs.b, strict=True))
     distinct = list(dict.fromkeys(texts))
     pairs = Pairs([a for a, _ in distinct], [b for _, b in distinct])
-    _, differences, reasons = model.review(pairs)
-    remarks = zip(reasons, map(in_plain_words, differences), strict=True)
+    outputs, differences, reasons = model.review(pairs)
+    remarks = zip(
+        scorer.of(outputs).tolist(), reasons, map(in_plain_words, differences), strict=True
+    )
     found = dict(zip(distinct, remarks, strict=True))
     return [found[pair] for pair in texts]

@@ -1,4 +1,4 @@
-"""Complete linkage: every member of a group matches every other, so nothing chains."""
+"""Joins groups by a vote of the pairs across them, so that nothing chains."""
 
 import re
 from collections import defaultdict
@@ -9,6 +9,8 @@ from itertools import product
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.errors import InputError
+from latalign.matching.decisions import Decision
 from latalign.progress import Progress
 
 WITNESSES = 50
@@ -30,34 +32,51 @@ class _Group:
 
 
 class Linkage:
-    """Joins groups along the best pairs first, and only if the pairs across them all match.
+    """Joins groups along the best pairs first, if the votes of the pairs across them add up.
 
-    `judge` gives the scores of rows of (i, j). Joins wait for it together, as one call for each
-    would cost far more than the scoring, but the result is that of taking them one by one.
+    `judge` gives the votes of rows of (i, j), of which minus infinity is a veto. Joins wait
+    for it together, as one call for each would cost far more than the scoring, but the result is
+    that of taking them one by one.
     """
 
     def __init__(
         self,
         texts: Sequence[str],
         judge: Callable[[Array], Array],
-        threshold: float,
         conflicts_count: bool,
     ) -> None:
-        self._texts, self._judge, self._threshold = texts, judge, threshold
-        self._conflicts_count = conflicts_count
+        self._texts, self._judge = texts, judge
+        self._size, self._conflicts_count = len(texts), conflicts_count
         self._group_of = list(range(len(texts)))
         self._groups: dict[int, _Group] = {}
         """Those of more than one text."""
         self._known: dict[int, float] = {}
         self._refused: set[int] = set()
+        self._barred: dict[int, set[int]] = defaultdict(set)
+        """For a group, the texts that it may never hold."""
         self._closeness: dict[int, float] = defaultdict(float)
-        """Each text's sum of scores with the rest of its group."""
+        """Each text's sum of votes with the rest of its group."""
 
-    def grow(self, pairs: Array, scores: Array, progress: Progress) -> None:
-        """`pairs` are rows of (i, j) with i < j, which reach the threshold with these `scores`."""
+    def obey(self, decisions: Sequence[Decision]) -> None:
+        for i, j, same, _ in decisions:
+            if same and self._group_of[i] != self._group_of[j]:
+                self._join(*self._by_size(self._group_of[i], self._group_of[j]))
+        for i, j, same, place in decisions:
+            if not same:
+                if self._group_of[i] == self._group_of[j]:
+                    raise InputError(f"{place}: this pair is a no, but other pairs' yes joins it")
+                self._barred[self._group_of[i]].add(j)
+                self._barred[self._group_of[j]].add(i)
+
+    def names(self) -> Array:
+        """For each text, a number that the others of its group have too."""
+        return np.array(self._group_of, np.int32)
+
+    def grow(self, pairs: Array, votes: Array, progress: Progress) -> None:
+        """`pairs` are rows of (i, j) with i < j, which match and have these `votes`."""
         keys = pairs[:, 0] * len(self._texts) + pairs[:, 1]
-        self._known = dict(zip(keys.tolist(), scores.tolist(), strict=True))
-        queue = keys[np.argsort(-scores, kind="stable")][::-1].tolist()
+        self._known = dict(zip(keys.tolist(), votes.tolist(), strict=True))
+        queue = keys[np.argsort(-votes, kind="stable")][::-1].tolist()
         while queue:
             progress("grouping", len(keys) - len(queue), len(keys))
             waiting, wanted = self._join_from(queue)
@@ -96,29 +115,41 @@ class Linkage:
 
     def _try_to_join(self, one: int, other: int) -> list[int]:
         """Join or refuse, or else return the pairs that must first be judged."""
+        one, other = self._by_size(one, other)
         small, large = self._group(one), self._group(other)
-        if len(small.members) > len(large.members):
-            one, other, small, large = other, one, large, small
         across = list(product(large.witnesses, small.members))
         keys = [self._key(*pair) for pair in across]
+        votes = [self._known.get(key) for key in keys]
         full = len(large.witnesses) >= MOST_WITNESSES
-        if any(self._known.get(key, np.inf) < self._threshold for key in keys) or (
-            full and not self._words(small.members) <= large.words
-        ):
+        is_refused = (
+            -np.inf in votes
+            or any(self._group_of[text] == other for text in self._barred.get(one, ()))
+            or (full and not self._words(small.members) <= large.words)
+        )
+        if None in votes and not is_refused:
+            return [key for key, vote in zip(keys, votes, strict=True) if vote is None]
+        if is_refused or sum(filter(None, votes)) < 0:
             self._refused.add(self._key(one, other))
             return []
-        if unknown := [key for key in keys if key not in self._known]:
-            return unknown
         for (i, j), key in zip(across, keys, strict=True):
-            score = self._known.pop(key)
-            self._closeness[i] += score
-            self._closeness[j] += score
-        self._groups.pop(one, None)
-        self._groups[other] = large
-        for text in small.members:
-            self._group_of[text] = other
-            self._admit(text, large)
+            vote = self._known.pop(key)
+            self._closeness[i] += vote
+            self._closeness[j] += vote
+        self._join(one, other)
         return []
+
+    def _by_size(self, one: int, other: int) -> tuple[int, int]:
+        is_larger = len(self._group(one).members) > len(self._group(other).members)
+        return (other, one) if is_larger else (one, other)
+
+    def _join(self, small: int, large: int) -> None:
+        group = self._groups[large] = self._group(large)
+        for text in self._group(small).members:
+            self._group_of[text] = large
+            self._admit(text, group)
+        self._groups.pop(small, None)
+        if small in self._barred:
+            self._barred[large] |= self._barred.pop(small)
 
     def _admit(self, text: int, group: _Group) -> None:
         group.members.append(text)
@@ -137,4 +168,4 @@ class Linkage:
         return {word for k in texts for word in re.findall(r"\w+", self._texts[k].casefold())}
 
     def _key(self, i: int, j: int) -> int:
-        return min(i, j) * len(self._texts) + max(i, j)
+        return i * self._size + j if i < j else j * self._size + i

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from ortools.graph.python.min_cost_flow import SimpleMinCostFlow
 
-from latalign.matching.partners import Match, Shortlist
-from latalign.matching.texts import Distinct
+from latalign.matching.partners import Shortlist
+from latalign.matching.texts import Distinct, Match
 
 _COST_STEPS = 1e9
 

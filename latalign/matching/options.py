@@ -24,8 +24,12 @@ class Options:
     by: str | None = None
     join_conflicts: bool = False
     exact: bool = False
+    learn: bool = False
+    merge: bool = False
     graded: bool = False
     """Whether there are known partners to measure against."""
+    has_previous: bool = False
+    has_decided: bool = False
 
     def __post_init__(self) -> None:
         for name in ("top", "sample", "shortlist"):
@@ -46,8 +50,16 @@ class Options:
             raise InputError("one to one, a row has one partner at most; leave out --top (top=)")
         if self.graded and self.sample is not None:
             raise InputError("a sample is not a set of matches, so leave out --gold (gold=)")
-        if self.join_conflicts and not self.groups:
-            raise InputError("--join-conflicts (join_conflicts=) is for --groups (groups=)")
+        if self.has_decided and self.by is not None:
+            raise InputError("--decided (decided=) is for pairs of rows, so leave out --by (by=)")
+        for name, is_given in (
+            ("join-conflicts", self.join_conflicts),
+            ("merge", self.merge),
+            ("previous", self.has_previous),
+        ):
+            if is_given and not self.groups:
+                keyword = name.replace("-", "_")
+                raise InputError(f"--{name} ({keyword}=) is for --groups (groups=)")
 
     def check_collections(self, count: int) -> None:
         """Refuse a job that makes no sense for one collection, or for two."""

@@ -1,23 +1,31 @@
 """Each text's best partners, in another collection or in its own."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from scipy.special import expit, logit
 
 from latalign.arrays import Array
+from latalign.errors import InputError
+from latalign.matching.decisions import Decision
 from latalign.matching.options import Options
+from latalign.matching.records.model import FieldModel
+from latalign.matching.records.rivals import among_rivals
+from latalign.matching.records.search import RecordSearch
 from latalign.matching.retriever import Retriever
 from latalign.matching.scorer import MatchScorer
-from latalign.matching.texts import Collection, Entry, Screen, batched
+from latalign.matching.texts import Collection, Distinct, Entry, Identity, Match, Screen, batched
 from latalign.progress import Progress
 from latalign.streaming.cluster import Workers
 
-Identity: TypeAlias = Callable[[Entry], Hashable]
-"""What a candidate stands for: its own number, or its category."""
+_Scored: TypeAlias = tuple[Array, Array]
+"""The indices and the scores of one shortlist."""
 
+_PAIRS_IN_A_BATCH = 100_000
 _FIRST_LIST, _LONGEST_LIST = 16, 512
 _WIDER_CHOICE, _GROWTH_OF_A_REORDERED_LIST = 1.5, 8
 """Where the words put a list in order, it is drawn from more candidates and can end sooner."""
@@ -28,14 +36,6 @@ _TOKENS_FOR_A_QUERY = 32_000
 _TOKENS_FOR_A_SMALL_JOB = 1_000_000
 _TOKENS_IN_A_BATCH = 1_000_000
 _MOST_QUERIES_IN_A_BATCH = 1024
-
-
-class Match(NamedTuple):
-    query: Entry
-    candidate: Entry
-    rank: int
-    """From 1, among the query's partners."""
-    score: float
 
 
 class Shortlist(NamedTuple):
@@ -49,7 +49,7 @@ class Shortlist(NamedTuple):
 class Partners:
     """Finds the partners of `queries` among `candidates`, or else among themselves.
 
-    Only the candidates are held in memory, unless the queries are wanted `whole`.
+    Only the candidates are held in memory, unless both are `held` already.
     """
 
     def __init__(
@@ -59,22 +59,27 @@ class Partners:
         scorer: MatchScorer,
         options: Options,
         *,
-        whole: bool,
+        held: Sequence[Distinct],
+        decisions: Sequence[Decision],
         category: Identity | None,
     ) -> None:
         self._queries, self._scorer, self._options = queries, scorer, options
         self._screen = Screen(scorer.model, options.skip_long)
         self._alone, self._category = candidates is None, category
         self.identity: Identity = category or (lambda entry: entry.number)
-        self._held = self._screen.whole(queries) if whole or self._alone else None
+        self._held = held[0] if held else None
+        self._decided: dict[int, dict[int, bool]] = defaultdict(dict)
+        """By the number of a query's row, and the index of a candidate."""
+        for i, j, same, _ in decisions:
+            self._decided[held[0].rows[i][0].number][j] = same
+            if self._alone:
+                self._decided[held[0].rows[j][0].number][i] = same
         if self._held is None:
             self._count, self._mean_length = self._screen.survey(queries)
         else:
             self._count = len(self._held.texts)
             self._mean_length = self._held.lengths.sum() / max(self._count, 1)
-        pool = self._held if candidates is None else self._screen.whole(candidates)
-        assert pool is not None
-        self.pool = pool
+        self.pool = held[-1] if held or candidates is None else self._screen.whole(candidates)
 
     def shortlists(
         self, top: int, threshold: float, workers: Workers, progress: Progress
@@ -84,22 +89,61 @@ class Partners:
             return
         tokens = float(self._mean_length + self.pool.lengths.mean())
         first, longest = self._list_lengths(top, tokens)
-        by_words = first < longest and self._category is None and not self._queries.fields
-        retriever = Retriever(
-            self.pool.texts,
-            self._count,
-            exact=self._options.exact,
-            weighs_words=by_words,
-            threads=self._scorer.model.settings.threads,
-            progress=progress,
-        )
-        search = _Search(retriever, self.pool.texts, self._kinds(), first, longest, top, threshold)
-        step = int(np.clip(_TOKENS_IN_A_BATCH / (first * tokens), 1, _MOST_QUERIES_IN_A_BATCH))
+        search: _Search | _FieldSearch
+        if isinstance(model := self._scorer.model, FieldModel):
+            progress("reading records", 0, len(self.pool.texts))
+            records = RecordSearch(model, self.pool.texts, self._count, self._options.exact)
+            search, step = _FieldSearch(records, first), _PAIRS_IN_A_BATCH // first + 1
+        else:
+            by_words = first < longest and self._category is None and not self._queries.fields
+            retriever = Retriever(
+                self.pool.texts,
+                self._count,
+                exact=self._options.exact,
+                weighs_words=by_words,
+                threads=model.settings.threads,
+                progress=progress,
+            )
+            kinds = self._kinds()
+            search = _Search(retriever, self.pool.texts, kinds, first, longest, top, threshold)
+            step = int(np.clip(_TOKENS_IN_A_BATCH / (first * tokens), 1, _MOST_QUERIES_IN_A_BATCH))
         done = 0
         for rows, found in workers.map(_shortlists, (search, self._scorer), self._batches(step)):
             done += sum(map(len, rows))
             progress("matching", done, len(self._queries))
             yield from (Shortlist(own, *best) for own, best in zip(rows, found, strict=True))
+
+    def as_rivals(self, shortlists: Iterable[Shortlist]) -> Iterable[Shortlist]:
+        """With the probabilities that hold where each row has one partner at most."""
+        lists = list(shortlists)
+        sizes = [len(own.indices) for own in lists]
+        if not sum(sizes):
+            return lists
+        j, scores = (np.concatenate([own[k] for own in lists]) for k in (1, 2))
+        i, counts = np.repeat(np.arange(len(lists)), sizes), (len(lists), len(self.pool.texts))
+        scores = expit(among_rivals(logit(scores.clip(1e-15, 1 - 1e-15)), i, j, counts))
+        # The order stays that of the pairs alone, so a rank above 1 shows that a rival won.
+        parts = np.split(scores, np.cumsum(sizes)[:-1])
+        return (own._replace(scores=part) for own, part in zip(lists, parts, strict=True))
+
+    def obeying(self, shortlists: Iterable[Shortlist]) -> Iterator[Shortlist]:
+        """A pair that is decided yes comes first, with the highest score, and a no is left out."""
+        taken = Counter(j for own in self._decided.values() for j, same in own.items() if same)
+        for rows, indices, scores in shortlists:
+            decided = self._decided.get(rows[0].number, {})
+            yes = [j for j, same in decided.items() if same]
+            free = ~np.isin(indices, list(decided))
+            if self._options.one_to_one:
+                if len(yes) > 1 or any(taken[j] > 1 for j in yes):
+                    raise InputError(
+                        f"{self._queries.place(rows[0])}: it or its partner is decided yes with "
+                        "two rows, which cannot be one to one"
+                    )
+                free &= np.array([not yes and j not in taken for j in indices.tolist()], bool)
+            bounds = self._scorer.bounds
+            best = scores.max(initial=self._options.threshold or 0) if bounds is None else bounds[1]
+            indices = np.concatenate([np.array(yes, np.int64), indices[free]])
+            yield Shortlist(rows, indices, np.concatenate([[best] * len(yes), scores[free]]))
 
     def ranked(self, row: Entry, shortlist: Shortlist) -> Iterator[Match]:
         """A row's partners, each row or category once, and never itself."""
@@ -116,7 +160,7 @@ class Partners:
             match
             for shortlist in shortlists
             for row in shortlist.rows
-            for match in islice(self.ranked(row, shortlist), top)
+            for match in islice(self.ranked(row, shortlist), max(top, self._partners_decided(row)))
             if match.score >= threshold
         )
         if self._held is None:
@@ -124,6 +168,9 @@ class Partners:
         once = self._alone and self._category is None
         found = _each_pair_once(matches) if once else matches
         return iter(sorted(found, key=lambda match: (match.query.number, match.rank)))
+
+    def _partners_decided(self, row: Entry) -> int:
+        return sum(self._decided.get(row.number, {}).values())
 
     def _list_lengths(self, top: int, tokens: float) -> tuple[int, int]:
         fixed = self._options.shortlist
@@ -199,27 +246,37 @@ class _Search:
             undecided, start, stop = undecided[go_on], stop, min(2 * stop, proposed.shape[1])
         return scores
 
+    def shortlists(self, scorer: MatchScorer, queries: list[str] | Array) -> list[_Scored]:
+        threads = scorer.model.settings.threads
+        if isinstance(queries, np.ndarray):
+            asked = distinct = [self.candidates[index] for index in queries.tolist()]
+            proposed = self.proposals(queries, threads)
+            itself = proposed == queries[:, None]
+        else:
+            asked, distinct = queries, list(dict.fromkeys(queries))
+            proposed = self.proposals(distinct, threads)
+            itself = np.zeros(proposed.shape, bool)
+        found = {}
+        scores = self.scores(scorer, distinct, proposed, itself)
+        for text, indices, row in zip(distinct, proposed, scores, strict=True):
+            # Equal scores, common at the top of a scale, stay in the retriever's order.
+            order = np.argsort(-row[row > -np.inf], kind="stable")
+            found[text] = indices[order], row[order]
+        return [found[text] for text in asked]
+
+
+class _FieldSearch(NamedTuple):
+    records: RecordSearch
+    length: int
+
+    def shortlists(self, scorer: MatchScorer, queries: list[str] | Array) -> list[_Scored]:
+        return self.records.shortlists(queries, self.length)
+
 
 def _shortlists(
-    search: _Search, scorer: MatchScorer, queries: list[str] | Array
-) -> list[tuple[Array, Array]]:
-    """The indices and scores of each query's shortlist."""
-    threads = scorer.model.settings.threads
-    if isinstance(queries, np.ndarray):
-        asked = distinct = [search.candidates[index] for index in queries.tolist()]
-        proposed = search.proposals(queries, threads)
-        itself = proposed == queries[:, None]
-    else:
-        asked, distinct = queries, list(dict.fromkeys(queries))
-        proposed = search.proposals(distinct, threads)
-        itself = np.zeros(proposed.shape, bool)
-    found = {}
-    scores = search.scores(scorer, distinct, proposed, itself)
-    for text, indices, row in zip(distinct, proposed, scores, strict=True):
-        # Equal scores, common at the top of a scale, stay in the retriever's order.
-        order = np.argsort(-row[row > -np.inf], kind="stable")
-        found[text] = indices[order], row[order]
-    return [found[text] for text in asked]
+    search: _Search | _FieldSearch, scorer: MatchScorer, queries: list[str] | Array
+) -> list[_Scored]:
+    return search.shortlists(scorer, queries)
 
 
 def _each_pair_once(matches: Iterable[Match]) -> Iterable[Match]:

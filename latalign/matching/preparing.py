@@ -4,27 +4,38 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from latalign.errors import InputError, warn
-from latalign.matching.fields import Note, as_records, collections_for, look_like_records
+from latalign.files.table import Table
+from latalign.matching.decisions import Decision, between_texts, read_decisions
+from latalign.matching.fields import Note, as_records, collections_for, holds_records, knows_text
 from latalign.matching.options import Options
+from latalign.matching.records.model import METHOD, FieldModel
 from latalign.matching.scorer import is_built_in, origin_of
-from latalign.matching.text_columns import Source
-from latalign.matching.texts import Collection, Screen
-from latalign.models.file import save_model
+from latalign.matching.text_columns import InputTable
+from latalign.matching.texts import Collection, Distinct, Screen
 from latalign.models.protocol import Model
 from latalign.pairs.categories import category_of, warn_of_lookalikes
+from latalign.pairs.dataset import Pairs
 from latalign.pairs.layout import named_column
-from latalign.progress import Progress
+from latalign.progress import Progress, silent
 from latalign.storage import PathLike, check_writable
+
+_FEWEST_MATCHES = 20
 
 
 class Prepared(NamedTuple):
     model: Model
-    sources: Sequence[Source]
+    sources: Sequence[InputTable]
     collections: Sequence[Collection]
     """The queries, and the candidates if there are any."""
+    held: Sequence[Distinct] = ()
+    """The texts of both, unless the queries can be read a batch at a time."""
+    decisions: Sequence[Decision] = ()
+    """Between those texts."""
     trusted: int | None = None
-    """How many pairs were trusted, if a model was to be learned."""
+    """If the model was learned here, how many pairs it found beyond doubt."""
 
 
 def check_learning(learn: bool, save: PathLike | None, model_is_given: bool) -> None:
@@ -36,47 +47,78 @@ def check_learning(learn: bool, save: PathLike | None, model_is_given: bool) -> 
         check_writable(save)
 
 
-def prepare(model: Model, sources: Sequence[Source], options: Options, note: Note) -> Prepared:
-    """For matching with `model`."""
-    sources = _with_category(sources, options)
-    collections = collections_for(origin_of(model), sources, note)
-    if look_like_records(sources) and is_built_in(model):
-        note("these rows look like records; --learn fits a model to their fields, without labels")
-    return Prepared(model, sources, collections)
+def learner(**running: object) -> FieldModel:
+    """The model that `prepare` will learn. `running` has the threads and whether to truncate."""
+    return FieldModel(METHOD, {name: value for name, value in running.items() if value is not None})
 
 
-def prepare_by_learning(
-    built_in: Model,
-    sources: Sequence[Source],
+def prepare(
+    model: Model,
+    sources: Sequence[InputTable],
     options: Options,
-    save: PathLike | None,
     note: Note,
-    progress: Progress,
+    decided: Table | None = None,
+    progress: Progress = silent,
 ) -> Prepared:
-    """For matching with a model learned from the tables, or else with the `built_in` one."""
-    from latalign.matching.self_training import FEWEST_TRUSTED, learn
-
+    """For matching with `model`, which with `options.learn` is learned here."""
     sources = _with_category(sources, options)
-    collections = as_records(sources, note)
-    screen = Screen(built_in, options.skip_long)
-    texts = [screen.whole(collection, warn_of_rest=False).texts for collection in collections]
-    running = {name: getattr(built_in.settings, name) for name in ("n_jobs", "truncate")}
-    model, trusted = learn(texts[0], texts[1] if len(texts) > 1 else None, running, progress)
-    if model is None:
-        unsaved = "" if save is None else f", and {save} is not written"
+    collections = _collections(model, sources, options, note)
+    decisions = [] if decided is None else read_decisions(decided, sources, collections, note)
+    if len(sources) == 2 and not (options.learn or options.one_to_one or decisions):
+        return Prepared(model, sources, collections)
+    screen, apart = Screen(model, options.skip_long), [set[int]() for _ in sources]
+    for decision in decisions:
+        apart[0].add(decision.query)
+        apart[-1].add(decision.candidate)
+    held = list(map(screen.whole, collections, apart))
+    decisions = between_texts(decisions, held[0], held[-1])
+    trusted = None
+    if isinstance(model, FieldModel):
+        if options.learn:
+            trusted = _learn(model, collections, held, progress)
+        if decisions:
+            a = [held[0].texts[decision.query] for decision in decisions]
+            b = [held[-1].texts[decision.candidate] for decision in decisions]
+            model.correct(Pairs(a, b), np.array([decision.same for decision in decisions]))
+    return Prepared(model, sources, collections, held, decisions, trusted)
+
+
+def _collections(
+    model: Model, sources: Sequence[InputTable], options: Options, note: Note
+) -> list[Collection]:
+    if options.learn:
+        return as_records(sources, note)
+    origin = origin_of(model)
+    if not (origin.fields or sources[0].named or knows_text(origin, sources[0])):
+        are_records = holds_records(sources, must_know=options.groups)
+        if are_records and is_built_in(model):
+            note(
+                "these rows look like records; --learn fits a model to their fields, without labels"
+            )
+        if are_records and options.groups:
+            return as_records(sources, note)
+    return collections_for(origin, sources, note)
+
+
+def _learn(
+    model: FieldModel,
+    collections: Sequence[Collection],
+    held: Sequence[Distinct],
+    progress: Progress,
+) -> int:
+    for collection, distinct in zip(collections, held, strict=True):
+        if not distinct.texts:
+            raise InputError(f"{collection.table.name} has no rows to learn from")
+    trusted = model.learn(collections[0].fields, [distinct.texts for distinct in held], progress)
+    if trusted < _FEWEST_MATCHES:
         warn(
-            f"too little to learn from: {trusted} pairs are clearly the same thing, and "
-            f"{FEWEST_TRUSTED} are needed; the built-in model is used instead{unsaved}"
+            f"too little to learn from: fewer than {_FEWEST_MATCHES} pairs seem to be the same "
+            "thing, so the weights stay near those that are usual for such columns"
         )
-        return Prepared(built_in, sources, collections_for(built_in.origin, sources, note), trusted)
-    note(f"learned a model from {trusted:,} trusted pairs and their near misses")
-    if save is not None:
-        save_model(model, save)
-        note(f"saved the model to {save}")
-    return Prepared(model, sources, collections, trusted)
+    return trusted
 
 
-def _with_category(sources: Sequence[Source], options: Options) -> Sequence[Source]:
+def _with_category(sources: Sequence[InputTable], options: Options) -> Sequence[InputTable]:
     """The candidates' column of categories is no part of their text, nor its twin the queries'."""
     options.check_collections(len(sources))
     if options.by is None:

@@ -1,13 +1,19 @@
 """The tables that matching gives: of matches, of groups, and of pairs to label."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple
 
-from latalign.matching.groups import Member
-from latalign.matching.partners import Match
-from latalign.matching.texts import Collection, Entry
+from latalign.files.cells import Cell, is_empty, text_of
+from latalign.matching.texts import Collection, Entry, Match, Member
 
 EXPLANATION = ["reasons", "differences"]
+BETWEEN_MEMBERS = "; "
+
+_OF_A_MEMBER = ["group", "group_size", "representative", "score"]
+_OF_A_GROUP = ["group", "group_size", "members", "other_values"]
+_PREVIOUS = "previous_group"
 
 
 class ResultTable(NamedTuple):
@@ -39,15 +45,61 @@ def match_table(
 
 
 def group_table(
-    collection: Collection, members: Iterable[tuple[Member, Sequence[str]]], explanation: list[str]
+    collection: Collection,
+    members: Iterable[tuple[Member, Sequence[str]]],
+    explanation: list[str],
+    previous: Mapping[int, int] | None,
 ) -> ResultTable:
-    added = ["group", "group_size", "representative", "score"]
-    names = _renamed(collection.table.columns, ["row", *added, "reasons", *explanation])
+    """`previous` has the earlier group of a row's number."""
+    names, before = group_names(collection.table.columns), [_PREVIOUS] * (previous is not None)
     rows = (
-        [*_cells(collection, row), group, size, row is representative, score, *why]
+        [
+            *(*_cells(collection, row), group, size, row is representative, score, *why),
+            *(() if previous is None else [previous.get(row.number)]),
+        ]
         for (row, group, size, representative, score), why in members
     )
-    return ResultTable(["row", *names, *added, *explanation], rows, _types(names, collection))
+    columns = ["row", *names, *_OF_A_MEMBER, *explanation, *before]
+    return ResultTable(columns, rows, _types(names, collection))
+
+
+def merged_table(
+    collection: Collection, members: Iterable[Member], id_column: int | None
+) -> ResultTable:
+    """A cell is the group's commonest value, or of those the representative's or else the first.
+
+    Every other value is listed, but for the ids, which are the `members`.
+    """
+    names = _renamed(collection.table.columns, ["row", *_OF_A_GROUP])
+
+    def merged(group: int, rows: list[Entry]) -> list[Any]:
+        cells, others = [], []
+        for k, name in enumerate(collection.table.columns):
+            written: dict[str, Cell] = {}
+            counts = Counter[str]()
+            for cell in (row.cells[k] for row in rows if not is_empty(row.cells[k])):
+                written.setdefault(text := text_of(cell).strip(), cell)
+                counts[text] += 1
+            ranked = [text for text, _ in counts.most_common()]
+            cells.append(written[ranked[0]] if ranked else rows[0].cells[k])
+            others += [f"{name}: {text}" for text in ranked[1:] if k != id_column]
+        ids = (collection.label(row) if id_column is None else row.cells[id_column] for row in rows)
+        listed = (BETWEEN_MEMBERS.join(own) for own in (map(text_of, ids), others))
+        return [collection.label(rows[0]), *cells, group, len(rows), *listed]
+
+    groups = groupby(members, lambda member: member.group)
+    rows = (merged(group, [member.row for member in own]) for group, own in groups)
+    return ResultTable(["row", *names, *_OF_A_GROUP], rows, _types(names, collection))
+
+
+def group_names(columns: Sequence[str]) -> list[str]:
+    """What a table's own columns are called in its groups."""
+    return _renamed(columns, ["row", *_OF_A_MEMBER, *EXPLANATION, _PREVIOUS])
+
+
+def sample_names(columns: Sequence[str]) -> list[str]:
+    """What a table's own columns are called in a sample, before their "_a" or "_b"."""
+    return _renamed(columns, ["row", "text"])
 
 
 def sample_table(
@@ -68,7 +120,7 @@ def sample_table(
     copied = {}
     for side, (collection, suffix) in enumerate(zip(sides, "ab", strict=True)):
         whole_text = [index for own in collection.text_columns for index in own]
-        for index, name in enumerate(_renamed(names[side], ["row", "text"])):
+        for index, name in enumerate(sample_names(names[side])):
             # A column that is the whole text is there already, unless its name is worth keeping.
             if [index] != whole_text or (collection.table.has_header and name != "input_text"):
                 copied[f"{name}_{suffix}"] = side, index

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.matching.partners import Match
+from latalign.matching.texts import Match
 
 _SCORE_RANGES = 10
 
@@ -14,7 +14,8 @@ def worth_labelling(matches: Iterable[Match], count: int, doubt: float | None) -
     """Half of them score nearest to `doubt`. Without one, they are from the whole range of scores.
 
     Random pairs would nearly all be unrelated, and the best matches nearly all alike. Repeated
-    pairs and exact copies teach nothing, and are left out. The order does not give the scores away.
+    pairs and exact copies teach nothing, and are left out. The most doubtful come first; without a
+    `doubt`, the order does not give the scores away.
     """
     by_texts: dict[frozenset[str], Match] = {}
     for match in matches:
@@ -26,7 +27,8 @@ def worth_labelling(matches: Iterable[Match], count: int, doubt: float | None) -
     pool = [pool[index] for index in random.permutation(len(pool))]
     scores = np.array([match.score for match in pool])
     turns = _turns_by_range(scores) if doubt is None else _turns_by_doubt(scores, doubt)
-    return [pool[index] for index in random.permutation(np.argsort(turns, kind="stable")[:count])]
+    chosen = [pool[index] for index in random.permutation(np.argsort(turns, kind="stable")[:count])]
+    return chosen if doubt is None else sorted(chosen, key=lambda match: abs(match.score - doubt))
 
 
 def _turns_by_range(scores: Array) -> Array:

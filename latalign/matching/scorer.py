@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.errors import InputError
+from latalign.errors import InputError, LatalignError
+from latalign.matching.records.model import FieldModel
 from latalign.models.aligner.model import Aligner
 from latalign.models.file import load_model
 from latalign.models.protocol import Model
@@ -33,12 +34,19 @@ class MatchScorer:
         self._column = (
             _matching_class(target) if positive is None else class_index(target, positive)
         )
+        if isinstance(model, FieldModel) and self._column != target.positive:
+            raise InputError("this model has one class that means a match; leave out --positive")
         self.bounds = target.scale if self._column is None else (0.0, 1.0)
 
     def __call__(self, a: Sequence[str], b: Sequence[str]) -> Array:
         if not a:
             return np.zeros(0)
-        outputs = self.model.score(Pairs(a, b))
+        scores = self.of(self.model.score(Pairs(a, b)))
+        for k in np.flatnonzero(~np.isfinite(scores))[:1]:
+            raise LatalignError(f"the model's score of {a[k]!r} and {b[k]!r} is {scores[k]}")
+        return scores
+
+    def of(self, outputs: Array) -> Array:
         return outputs if self._column is None else outputs[:, self._column]
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -1,12 +1,15 @@
 """Which columns of a table hold the text to match."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
+from latalign.english.records import OFFICIAL_NUMBER_HEADINGS, ROW_NUMBER_HEADINGS
 from latalign.errors import InputError
+from latalign.files.cells import text_of
 from latalign.files.names import IDENTIFIER, words
 from latalign.files.profile import Column, profile
 from latalign.files.table import Table
@@ -22,10 +25,13 @@ _USUAL = (
 )
 """The usual names, the surest first. A heading and its body make one text."""
 _HEADINGS = ("subject", "title", "summary", "description")
+_CODE = re.compile(r"(?=.*\d)[\w#/-]+")
+_LAST_NUMBER = re.compile(r"(\d{1,18})\D*$")
+_ROWS_THAT_WOULD_REPEAT = 50
 
 
 @dataclass(frozen=True)
-class Source:
+class InputTable:
     """A table to match, and what the user says of it."""
 
     table: Table
@@ -57,11 +63,16 @@ class Source:
         """The chosen columns, or those with the usual names, or the wordiest."""
         return self.chosen or _likely_text(self)
 
+    @cached_property
+    def numbering(self) -> list[int]:
+        """The columns of codes that only number the rows: no two rows have the same."""
+        return [column.index for column in self.columns if _numbers_rows(column, self.table)]
+
     def listed(self, columns: Iterable[int], between: str = " + ") -> str:
         return between.join(repr(self.table.columns[index]) for index in columns)
 
 
-def _likely_text(source: Source) -> list[int]:
+def _likely_text(source: InputTable) -> list[int]:
     table = source.table
     if len(table.columns) == 1:
         return [0]
@@ -89,6 +100,30 @@ def _likely_text(source: Source) -> list[int]:
             return list(dict.fromkeys(by_word[word] for word in usual))
     named_as_heading = [c for c in textual if c.is_wordy and c.name.casefold() in _HEADINGS]
     return [(named_as_heading or textual)[-1].index]
+
+
+def _numbers_rows(column: Column, table: Table) -> bool:
+    values = column.values
+    if len(table.columns) == 1 or len(set(values)) < len(values):
+        return False
+    is_named = column.mentions(ROW_NUMBER_HEADINGS) and not column.mentions(
+        OFFICIAL_NUMBER_HEADINGS
+    )
+    if not is_named and not (
+        len(values) > len(column.cells) / 2
+        and all(map(_CODE.fullmatch, values))
+        and not column.is_dates
+        and (table.size >= _ROWS_THAT_WOULD_REPEAT or counts_up(values))
+    ):
+        return False
+    every = [text for row in table.rows() if (text := text_of(row[column.index]).strip())]
+    return len(set(every)) == len(every)
+
+
+def counts_up(values: Sequence[str]) -> bool:
+    """Whether these codes end in numbers that fill most of their range."""
+    numbers = [int(found[1]) for value in values if (found := _LAST_NUMBER.search(value))]
+    return len(numbers) > len(values) / 2 and max(numbers) - min(numbers) < 2 * len(numbers)
 
 
 def _named(table: Table, names: str | Sequence[str]) -> list[int]:

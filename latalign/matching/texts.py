@@ -1,11 +1,12 @@
 """A collection of rows to match, and the distinct texts in it that can be matched."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from latalign.files.cells import Row
 from latalign.files.table import Table, Tally
 from latalign.models.lengths import LengthWatch
 from latalign.models.protocol import Model
-from latalign.pairs.fields import Fields, RecordText
+from latalign.pairs.fields import Fields, RecordText, fields_of
 from latalign.pairs.sides import field_text, joined_text
 from latalign.text.forms import MAX_TOKEN_CHARACTERS
 from latalign.text.tokenizer import MAX_TOKENS, count_tokens, long_token
@@ -23,6 +24,8 @@ from latalign.text.tokenizer import MAX_TOKENS, count_tokens, long_token
 Item = TypeVar("Item")
 
 _TEXTS_COUNTED_AT_ONCE = 5000
+_ONLY_AMOUNTS = re.compile(r"(?:[^\w\s]{0,2}(?:\d{1,6}|\d+[.,]\d+)(?: |$)){1,8}")
+"""A price or a total says nothing of what a row is."""
 
 
 class Entry(NamedTuple):
@@ -34,6 +37,28 @@ class Entry(NamedTuple):
     """The table's own number for it, such as its line."""
     cells: Row
     text: str
+
+
+Identity: TypeAlias = Callable[[Entry], Hashable]
+"""What a candidate stands for: its own number, or its category."""
+
+
+class Match(NamedTuple):
+    query: Entry
+    candidate: Entry
+    rank: int
+    """From 1, among the query's partners."""
+    score: float
+
+
+class Member(NamedTuple):
+    row: Entry
+    group: int
+    """From 1, the largest group first."""
+    size: int
+    representative: Entry
+    score: float | None
+    """Against the representative; None for the representative itself."""
 
 
 @dataclass(frozen=True)
@@ -96,11 +121,10 @@ class Screen:
         self._cut = settings.truncate and not skip_long
         self._skip_long = skip_long
 
-    def whole(self, collection: Collection, warn_of_rest: bool = True) -> Distinct:
-        """All the texts of a collection."""
-        distinct = self.distinct(collection)
-        warnings = self._account_for(collection, distinct.left_out)
-        for message in warnings if warn_of_rest else ():
+    def whole(self, collection: Collection, apart: Container[int] = ()) -> Distinct:
+        """All the texts of a collection. The rows with the numbers `apart` are never copies."""
+        distinct = self.distinct(collection, apart)
+        for message in self._account_for(collection, distinct.left_out):
             warn(message)
         return distinct
 
@@ -118,16 +142,19 @@ class Screen:
             warn(message)
         return count, tokens / max(count, 1)
 
-    def distinct(self, entries: Iterable[Entry]) -> Distinct:
-        rows_of: dict[str, list[Entry]] = {}
+    def distinct(self, entries: Iterable[Entry], apart: Container[int] = ()) -> Distinct:
+        rows_of: dict[str | int, list[Entry]] = {}
         for entry in entries:
-            rows_of.setdefault(entry.text, []).append(entry)
-        texts, rows = list(rows_of), list(rows_of.values())
+            key = entry.number if entry.number in apart else entry.text
+            rows_of.setdefault(key, []).append(entry)
+        texts, rows = [own[0].text for own in rows_of.values()], list(rows_of.values())
         counts = map(count_tokens, batched(texts, _TEXTS_COUNTED_AT_ONCE))
         lengths = np.concatenate([np.zeros(0, np.int64), *counts])
         if self._cut:
             lengths = np.minimum(lengths, self._limit)
         usable = (lengths > 0) & (lengths <= self._limit)
+        if len(fields_of(texts)) > 1:
+            usable &= [not _ONLY_AMOUNTS.fullmatch(text) for text in texts]
         if not self._cut:
             usable &= np.fromiter(map(long_token, texts), np.int64, len(texts)) == 0
         kept = np.flatnonzero(usable).tolist()

@@ -33,6 +33,7 @@ DEFAULT_METHOD, CHECK = "linear", "check"
 METHODS = {
     **dict.fromkeys(("linear", "deep", "paper"), _ALIGNER),
     CHECK: Method("latalign.checking.model", "Checker"),
+    "fields": Method("latalign.matching.records.model", "FieldModel", random=False),
     **dict.fromkeys(("tfidf", "char-tfidf", "bm25", "cosine"), _BASELINE),
     **dict.fromkeys(("avg", "dan", "rnn", "cnn", "rnn-cnn", "attn1511"), _SIAMESE),
 }

@@ -3,17 +3,23 @@
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.explanation.breakdown import shorten
+from latalign.explanation.words import in_plain_words
 from latalign.files.cells import text_of
 from latalign.files.names import IDENTIFIER, mentions
 from latalign.matching.job import Job
+from latalign.matching.records.model import FieldModel
 from latalign.matching.texts import Collection, Entry
+from latalign.models.protocol import Explains
 from latalign.pairs.dataset import Pairs
 from latalign.reports import charts, page
-from latalign.reports.match_grades import grade_rows, headline
+from latalign.reports.markup import escape
+from latalign.reports.match_tables import ABOUT_COLUMNS, column_rows, grade_rows, headline
 from latalign.reports.pair_table import Column, PairTable, pair_table
 from latalign.storage import PathLike
 
 _THRESHOLDS_SHOWN = 12
+_LONGEST_TEXT = 300
 
 
 def write_match_page(path: PathLike, job: Job) -> None:
@@ -21,7 +27,11 @@ def write_match_page(path: PathLike, job: Job) -> None:
     scores = np.array(job.scores)
     figures = {name: f"{count:,}" for name, count in job.facts().items()}
     figures["threshold"] = "none" if job.threshold is None else f"{job.threshold:g}"
-    spread = charts.histogram("score", [("matches", scores)], job.threshold)
+    series = [
+        ("matches", scores),
+        ("near misses", np.array(job.refused) if job.threshold is not None else scores[:0]),
+    ]
+    spread = charts.histogram("score", series, job.threshold)
     cards = [page.card("Scores", spread, f"The score is {job.scorer.describe()}.")]
     if len(scores):
         cards.append(page.card("Pairs that reach a stricter threshold", _by_threshold(scores)))
@@ -37,11 +47,45 @@ def write_match_page(path: PathLike, job: Job) -> None:
     parts = [
         page.tiles(figures),
         page.grid(cards),
-        page.weight_cards(model, matches.pairs),
+        _columns(model)
+        if isinstance(model, FieldModel)
+        else page.weight_cards(model, matches.pairs),
+        _doubtful(job),
         *pair_table(matches, model),
     ]
     title = "Duplicate groups" if job.options.groups else "Matches"
     page.write_page(path, title, model, subject, parts)
+
+
+def _columns(model: FieldModel) -> str:
+    header, *rows = column_rows(model)
+    peak = max(abs(float(row[k])) for row in rows for k in (3, 4))
+    cells = (
+        [page.bar(float(c), peak, c) if k in (3, 4) else escape(c) for k, c in enumerate(row)]
+        for row in rows
+    )
+    return page.card("Weights by field", page.table(header, cells, "weights"), ABOUT_COLUMNS)
+
+
+def _doubtful(job: Job) -> str:
+    if not job.doubtful:
+        return ""
+    model, found = job.scorer.model, job.doubtful
+    pairs = Pairs([match.query.text for match in found], [match.candidate.text for match in found])
+    differences = model.differences(pairs) if isinstance(model, Explains) else [()] * len(found)
+    rows = (
+        [
+            f"{job.queries.label(a)}, {job.candidates.label(b)}",
+            *(shorten(text, _LONGEST_TEXT) for text in (a.text, b.text)),
+            f"{score:.3f}",
+            shorten(in_plain_words(own), _LONGEST_TEXT),
+        ]
+        for (a, b, _, score), own in zip(found, differences, strict=True)
+    )
+    cells = ([f"<bdi>{escape(cell)}</bdi>" for cell in row] for row in rows)
+    table = page.table(["rows", "text A", "text B", "score", "differences"], cells, "weights")
+    advice = "Those nearest to the threshold. --sample writes such pairs out, for --decided."
+    return page.card("Doubtful pairs", table, advice)
 
 
 def _by_threshold(scores: Array) -> str:

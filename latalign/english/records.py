@@ -1,0 +1,62 @@
+"""English words that the columns of a list of people or firms are known by."""
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+GIVEN_NAME_HEADINGS = _set("first given forename forenames firstname givenname fname christian")
+FAMILY_NAME_HEADINGS = _set("last family surname lastname lname maiden")
+PHONE_HEADINGS = _set("phone telephone tel mobile cell fax")
+POSTCODE_HEADINGS = _set("zip zipcode postcode postal post")
+AMOUNT_HEADINGS = _set("price cost amount total weight salary fee")
+
+TITLES = _set("mr mrs ms miss mx dr prof sir rev")
+GENERATIONS = {"jr": "jr", "jnr": "jr", "junior": "jr", "sr": "sr", "snr": "sr", "senior": "sr"} | {
+    numeral: numeral for numeral in ("ii", "iii", "iv")
+}
+SEXES = {"m": "m", "male": "m", "man": "m", "f": "f", "female": "f", "woman": "f"}
+NO_VALUE = _set("na nan null none unknown missing tbc tbd notknown notgiven")
+"""As they are without spaces and marks."""
+
+STREETS = {
+    "street": "st",
+    "road": "rd",
+    "avenue": "ave",
+    "av": "ave",
+    "boulevard": "blvd",
+    "drive": "dr",
+    "lane": "ln",
+    "place": "pl",
+    "court": "ct",
+    "crescent": "cres",
+    "square": "sq",
+    "terrace": "ter",
+    "highway": "hwy",
+    "parkway": "pkwy",
+    "close": "cl",
+    "circuit": "cct",
+    "way": "way",
+}
+ADDRESS_ABBREVIATIONS = STREETS | {
+    "north": "n",
+    "south": "s",
+    "east": "e",
+    "west": "w",
+    "saint": "st",
+    "mount": "mt",
+    "apartment": "apt",
+    "flat": "apt",
+    "suite": "ste",
+    "floor": "fl",
+    "building": "bldg",
+}
+
+PROSE_HEADINGS = _set("question query text sentence message body content subject summary")
+ATTRIBUTE_HEADINGS = FAMILY_NAME_HEADINGS - {"last"} | _set(
+    "address dob birth price sku size colour color brand model year authors "
+    "note notes comment comments remarks"
+)
+"""Of the columns of records, where a ticket or a review has none."""
+ROW_NUMBER_HEADINGS = _set("id idx index row uuid guid unnamed")
+OFFICIAL_NUMBER_HEADINGS = _set("national social soc ssn tax vat nhs passport")

@@ -1,0 +1,155 @@
+"""Learns the weights by expectation and maximisation, and corrects them by any labels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import isotonic_regression, minimize
+from scipy.special import expit
+
+from latalign.arrays import Array
+from latalign.matching.records.columns import WORDY
+from latalign.matching.records.kinds import Kind, are_products
+from latalign.matching.records.levels import (
+    AGREES,
+    DIFFERENT,
+    LEVELS,
+    MISSING,
+    SAME,
+    SPREAD,
+    STEPS,
+    Links,
+)
+from latalign.matching.records.weights import SORTS_OF_RELATIVES, UNSEEN_RELATIVES, Weights
+
+_USUAL_M = np.array([0, 70, 3, 1, 8, 0.2, 1, 5, 2, 2, 2, 2, 2, 2]) / 100
+_USUAL_M_OF_TEXT = np.array([0, 30, *[0.01] * 5, 1, 2, 6, 12, 16, 18, 15]) / 100
+_USUAL_U = np.array([0, 1, 0.3, 1, 1, 0.1, 0.3, 900, 50, 10, 3, 1, 0.3, 0.1]) / 970
+_USUAL_PAIRS = 20
+"""The usual shares count as so many pairs, which is all that a short list has to go on."""
+_MATCHES_BY_LUCK = 3
+"""A pair drawn at random may stand for millions, so that one or two matches there mean nothing."""
+_USUAL_RELATIVES, _TWINS_AMONG_RELATIVES = 0.05, 0.05
+_USUAL_MOVES, _MOST_MOVES = 0.03, 0.2
+_MOST_WITH_OTHER_NAMES = 0.15
+"""Without this bound, a household would pass for one person with many given names."""
+_MOST_WITH_OTHER_CODES, _MOST_WITH_OTHER_TITLE = 0.08, 0.02
+"""Without these bounds, a family of products would pass for one product with many slips."""
+_LEAST_OVERLAP = np.log(2)
+_FOR_COPIES_AT_FIRST, _MOST_FOR_COPIES = 3.0, 4.0
+_AGREES_AT_KNOT = AGREES @ SPREAD / np.maximum(SPREAD.sum(axis=0), 1)
+_SPREAD_OF_A_CORRECTION = 1.0
+
+
+class Estimator:
+    """A `Learner` whose step is a round of EM (Winkler 1988).
+
+    It finds how likely every pair is to be the same thing, and counts the levels of the links by
+    that. The pairs stand for all, each for so many.
+    """
+
+    def __init__(self, kinds: Sequence[Kind], links: Links, stands_for: Array) -> None:
+        self._kinds, self._links, self._stands_for = kinds, links, stands_for
+        self._usual = np.array([_USUAL_M_OF_TEXT if k in WORDY else _USUAL_M for k in kinds])
+        self._in_all = _shares(links, stands_for, _USUAL_U)
+        have_relatives = "given name" in kinds or are_products(kinds)
+        self._weights = Weights(
+            prior=np.log((1 + len(stands_for) / 50) / (stands_for.sum() + _USUAL_PAIRS)),
+            relatives=np.full(len(SORTS_OF_RELATIVES), _USUAL_RELATIVES * have_relatives),
+            moves=_USUAL_MOVES,
+            m=self._usual,
+            ratios=_ratios(self._usual, self._in_all),
+            exact=np.where(np.isin(kinds, WORDY), _FOR_COPIES_AT_FIRST, 0.0),
+            overlaps=np.zeros((len(kinds), len(kinds))),
+            corrections=np.zeros(self._usual.shape),
+        )
+
+    def batches(self, random: np.random.Generator) -> list[Links]:
+        return [self._links]
+
+    def step(self, batch: Links) -> None:
+        stands_for, evidence = self._stands_for, self._weights.weigh(self._kinds, batch)
+        same = expit(evidence.odds)
+        drawn = same[stands_for > 1].sum()
+        counted = 1 + (stands_for - 1) * max(1 - _MATCHES_BY_LUCK / (drawn + 1e-9), 0)
+        matches, others = same * counted, (1 - same) * stands_for
+        m = _bounded(self._kinds, _shares(batch, matches, self._usual))
+        u = _shares(batch, others, _USUAL_U)
+        related = (counted - matches) * -np.expm1(evidence.relatives)
+        relatives = evidence.sorts @ related / (matches.sum() + 5) - UNSEEN_RELATIVES
+        relatives = np.maximum(relatives, 0)
+        moves = matches @ evidence.moved + _USUAL_PAIRS * _USUAL_MOVES
+        # A value's count includes the copies of its own thing, which say nothing of chance.
+        copies = np.clip(np.log(self._in_all[:, SAME] / u[:, SAME]), 0, _MOST_FOR_COPIES)
+        self._weights = self._weights._replace(
+            prior=float(np.log((matches.sum() + 0.5) / (others.sum() + _USUAL_PAIRS))),
+            relatives=np.maximum(relatives, _TWINS_AMONG_RELATIVES * relatives.sum()),
+            moves=min(float(moves / (matches.sum() + _USUAL_PAIRS)), _MOST_MOVES),
+            m=m,
+            ratios=_ratios(m, u),
+            exact=np.log(m @ _AGREES_AT_KNOT) + copies,
+            overlaps=_overlaps(batch, others),
+        )
+
+    def learned(self, epoch: int) -> Weights:
+        return self._weights
+
+
+def corrected(weights: Weights, kinds: Sequence[Kind], links: Links, same: Array) -> Weights:
+    """Moved as little as will explain some labelled pairs, by logistic regression."""
+    odds = weights.weigh(kinds, links).odds
+    features = np.hstack([*SPREAD[links.levels], np.ones((len(odds), 1))])
+
+    def loss(change: Array) -> tuple[float, Array]:
+        moved, pull = odds + features @ change, change / _SPREAD_OF_A_CORRECTION**2
+        value = np.logaddexp(0, moved).sum() - same @ moved + change @ pull / 2
+        return value, (expit(moved) - same) @ features + pull
+
+    change = minimize(loss, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B").x
+    return weights._replace(
+        corrections=weights.corrections + change[:-1].reshape(weights.m.shape),
+        correction=weights.correction + float(change[-1]),
+    )
+
+
+def _shares(links: Links, counts: Array, usual: Array) -> Array:
+    """(aspect, knot): among the pairs that have both values."""
+    found = np.array([np.bincount(own, counts, LEVELS) for own in links.levels]) @ SPREAD
+    found += _USUAL_PAIRS * usual
+    return np.asarray(np.maximum(found / found.sum(axis=1, keepdims=True), 1e-12))
+
+
+def _bounded(kinds: Sequence[Kind], m: Array) -> Array:
+    codes = ["model codes", "numbers", *["identifier"] * are_products(kinds)]
+    bounds = dict.fromkeys(codes, _MOST_WITH_OTHER_CODES) | {"given name": _MOST_WITH_OTHER_NAMES}
+    for kind, shares in zip(kinds, m, strict=True):
+        unlike = slice(DIFFERENT, DIFFERENT + 2)
+        if (share := shares[unlike].sum()) > (most := bounds.get(kind, 1)):
+            shares *= (1 - most) / (1 - share)
+            shares[unlike] *= most / shares[unlike].sum()
+    if are_products(kinds):
+        title = kinds.index("text")
+        m[title, DIFFERENT] = min(m[title, DIFFERENT], _MOST_WITH_OTHER_TITLE)
+    return m
+
+
+def _ratios(m: Array, u: Array) -> Array:
+    """More likeness never says less, and a weight's sign agrees with its evidence."""
+    ratios = np.log(np.maximum(m, 1e-12) / u)
+    for own, share in zip(ratios[:, DIFFERENT:], (m + u)[:, DIFFERENT:], strict=True):
+        own[:] = isotonic_regression(own, weights=share).x
+    ratios[:, _AGREES_AT_KNOT > 0.5] = np.maximum(ratios[:, _AGREES_AT_KNOT > 0.5], 0)
+    ratios[:, DIFFERENT] = np.minimum(ratios[:, DIFFERENT], 0)
+    ratios[:, MISSING] = 0
+    return np.asarray(ratios)
+
+
+def _overlaps(links: Links, others: Array) -> Array:
+    """How much oftener two aspects agree together than by chance, in pairs of different things."""
+    alike = AGREES[links.levels] | (links.levels > DIFFERENT + STEPS // 3)
+    known = (links.levels != MISSING).astype(np.float32)
+    weighted = alike * others.astype(np.float32)
+    u = (weighted.sum(axis=1) + 1) / (known @ others + _USUAL_PAIRS)
+    both, first = weighted @ alike.T.astype(np.float32), weighted @ known.T
+    lifts = np.log((both + _USUAL_PAIRS * u) / (first + _USUAL_PAIRS) / u).T
+    place = u.argsort(kind="stable").argsort()
+    return np.where((place[:, None] > place) & (lifts > _LEAST_OVERLAP), lifts, 0)

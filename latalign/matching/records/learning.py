@@ -1,0 +1,101 @@
+"""From one list of records, or two, to a model: which pairs to learn from, and what may cross."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.errors import InputError
+from latalign.learning.trainer import train
+from latalign.matching.records.columns import Frequencies, Records, by_field, choose_aspects
+from latalign.matching.records.estimation import Estimator
+from latalign.matching.records.kinds import Aspect
+from latalign.matching.records.levels import Comparer
+from latalign.matching.records.neighbours import Index
+from latalign.matching.records.weights import Weights
+from latalign.pairs.dataset import Pairs
+from latalign.pairs.fields import Fields
+from latalign.progress import Progress
+
+MOST_FIELDS = 100
+
+_MOST_ROWS, _NEIGHBOURS, _RANDOM_PAIRS = 8000, 20, 30_000
+_ROUNDS, _PAIRS_RETURNED = 10, 300
+_BEYOND_DOUBT = np.log(9)
+_MAY_CROSS = ("given name", "family name", "word", "text", "address", "phone", "email")
+_SHARE_THAT_CROSS = 0.0005
+
+
+class Learned(NamedTuple):
+    comparer: Comparer
+    weights: Weights
+    trusted: int
+    """How many of the pairs that it learned from are likelier than 0.9 to be the same thing."""
+    examples: Pairs
+    """A few of the rows with their nearest."""
+
+
+def comparer_for(fields: Fields, lists: Sequence[Sequence[str]]) -> tuple[Comparer, list[Records]]:
+    """What compares the records of these `lists`, with nothing yet known to cross, and those."""
+    if len(fields) > MOST_FIELDS:
+        raise InputError(
+            f"the records have {len(fields):,} fields and the limit is {MOST_FIELDS}; "
+            "choose some with --text (text=)"
+        )
+    aspects = choose_aspects(fields, lists)
+    records = [Records(aspects, by_field(own, len(fields))) for own in lists]
+    counted = map(Frequencies.counted, zip(*(own.aspects for own in records), strict=True))
+    return Comparer(fields, aspects, list(counted), []), records
+
+
+def learn(fields: Fields, lists: Sequence[Sequence[str]], progress: Progress) -> Learned:
+    """From the records of one list, to find its duplicates, or of two, to find partners."""
+    progress("reading records", 0, 2)
+    comparer, records = comparer_for(fields, lists)
+    progress("reading records", 1, 2)
+    i, j, stands_for = _pairs(records[0], records[-1])
+    near = stands_for == 1
+    crossings = _crossings(comparer.aspects, records[0], i[near], records[-1], j[near])
+    comparer = comparer._replace(crossings=crossings)
+    sides = [comparer.side(own) for own in records]
+    links = comparer.link(sides[0], i, sides[-1], j)
+    estimator = Estimator(comparer.kinds, links, stands_for)
+    weights = train(estimator, epochs=_ROUNDS, seed=0, progress=progress).learned
+    sure = np.column_stack([i, j])[weights.weigh(comparer.kinds, links).odds > _BEYOND_DOUBT]
+    # Within one list a pair may have been found from both ends.
+    trusted = len(np.unique(np.sort(sure) if len(lists) == 1 else sure, axis=0))
+    some = np.unique(i[near], return_index=True)[1][:_PAIRS_RETURNED]
+    met = Pairs([lists[0][k] for k in i[some]], [lists[-1][k] for k in j[some]])
+    return Learned(comparer, weights, trusted, met)
+
+
+def _pairs(a: Records, b: Records) -> tuple[Array, Array, Array]:
+    """Some rows with their nearest, and with others at random, each of which stands for many."""
+    random, alone = np.random.default_rng(0), a is b
+    rows = np.sort(random.permutation(len(a))[:_MOST_ROWS])
+    groups = np.arange(len(a)) if alone else None
+    i, j = Index(b, len(a)).nearest(a, rows, _NEIGHBOURS, groups)
+    drawn = random.choice(count := len(rows) * len(b), min(count, _RANDOM_PAIRS), replace=False)
+    x, y = rows[drawn // len(b)], drawn % len(b)
+    far = ~np.isin(x * len(b) + y, i * len(b) + j) & ((x != y) | (not alone))
+    each = (count - len(rows) * alone - len(i)) / max(far.sum(), 1)
+    stands_for = np.concatenate([np.ones(len(i)), np.full(far.sum(), each)])
+    return np.concatenate([i, x[far]]), np.concatenate([j, y[far]]), stands_for
+
+
+def _crossings(
+    aspects: Sequence[Aspect], a: Records, i: Array, b: Records, j: Array
+) -> list[tuple[int, int]]:
+    """The aspects whose values are often found in each other's place. Names always may be."""
+    ours, theirs = (
+        [own.hashes[own.of_row[rows]] for own in side.aspects] for side, rows in ((a, i), (b, j))
+    )
+    found = []
+    for p, q in combinations([k for k, own in enumerate(aspects) if own.kind in _MAY_CROSS], 2):
+        crossed = sum(((ours[s] == theirs[t]) & (ours[s] != 0)).sum() for s, t in ((p, q), (q, p)))
+        are_names = {aspects[p].kind, aspects[q].kind} == {"given name", "family name"}
+        if are_names or crossed > 2 * _SHARE_THAT_CROSS * len(i):
+            found.append((p, q))
+    return found

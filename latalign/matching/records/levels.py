@@ -1,0 +1,221 @@
+"""Links two records aspect by aspect, and says how far each link's ends agree, as a level."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import cpdist
+from scipy import sparse
+
+from latalign.arrays import Array
+from latalign.english.records import GENERATIONS
+from latalign.matching.records.columns import WORDY, Frequencies, Records, Values
+from latalign.matching.records.kinds import Aspect, Kind, are_products, given_names
+from latalign.pairs.fields import Fields
+
+MISSING, SAME, VARIANT, PART, TYPO, NEXT, CROSSED, DIFFERENT = range(8)
+STEPS = 36
+"""The levels above `DIFFERENT` are so many steps of likeness."""
+LEVELS = DIFFERENT + STEPS + 1
+AGREES = np.isin(range(LEVELS), (SAME, VARIANT, PART, TYPO, CROSSED))
+AGREES[DIFFERENT + STEPS // 2 :] = True
+
+KNOTS = [
+    *("missing", "same", "a variant", "a part", "one slip", "the next number", "swapped"),
+    *("different", "mostly different", "a little alike", "half alike", "much alike"),
+    *("nearly the same", "all but the same"),
+]
+"""The levels that have weights. Those of the steps between them are interpolated."""
+_STEPS_TO_A_KNOT = STEPS // (len(KNOTS) - DIFFERENT - 1)
+_PLACES = np.append(range(DIFFERENT), DIFFERENT + np.arange(STEPS + 1) / _STEPS_TO_A_KNOT)
+SPREAD = np.maximum(1 - np.abs(_PLACES[:, None] - np.arange(len(KNOTS))), 0)
+"""(level, knot)"""
+SPREAD[MISSING] = 0
+NAMES = [KNOTS[knot] for knot in SPREAD.argmax(axis=1)]
+
+_SHORTEST_PART = 4
+_RUNS_AT_ONCE = 4_000_000
+
+
+class Links(NamedTuple):
+    """Each is laid out as (aspect, pair)."""
+
+    levels: Array
+    rarities: Array
+    """Of the commoner of the two values."""
+
+
+class Side(NamedTuple):
+    """Records, with the rarity of each aspect's keys, and the vectors of the wordy ones."""
+
+    records: Records
+    rarities: list[Array]
+    vectors: dict[int, sparse.csr_array]
+
+
+class Comparer(NamedTuple):
+    """All that is needed to link two records."""
+
+    fields: Fields
+    aspects: Sequence[Aspect]
+    frequencies: Sequence[Frequencies]
+    crossings: Sequence[tuple[int, int]]
+    """The aspects whose values may be swapped."""
+
+    @property
+    def kinds(self) -> list[Kind]:
+        return [aspect.kind for aspect in self.aspects]
+
+    @property
+    def names(self) -> list[str]:
+        return [self.fields[field] + f" ({kind})" * part for field, kind, part in self.aspects]
+
+    def side(self, records: Records) -> Side:
+        both = list(zip(records.aspects, self.frequencies, strict=True))
+        rarities = [known.rarity(own.hashes) for own, known in both]
+        wordy = (k for k, kind in enumerate(self.kinds) if kind in WORDY)
+        vectors = {k: self.frequencies[k].vectors(records.aspects[k].runs) for k in wordy}
+        return Side(records, rarities, vectors)
+
+    def link(self, a: Side, i: Array, b: Side, j: Array) -> Links:
+        """Of the rows `i` of `a` and `j` of `b`."""
+        ours, theirs = a.records.aspects, b.records.aspects
+        links = Links(*(np.zeros((len(ours), len(i)), kind) for kind in (np.uint8, np.float32)))
+        for k, (own, other, levels) in enumerate(zip(ours, theirs, links.levels, strict=True)):
+            x, y = own.of_row[i], other.of_row[j]
+            links.rarities[k] = np.minimum(a.rarities[k][x], b.rarities[k][y])
+            levels[(own.hashes[x] == other.hashes[y]) & (x > 0)] = SAME
+            is_code = own.kind == "identifier" and are_products(self.kinds)
+            sought = _model_number if is_code else _SOUGHT.get(own.kind)
+            filled = (x > 0) | (y > 0) if sought else (x > 0) & (y > 0)
+            rest = np.flatnonzero(filled & (levels != SAME))
+            x, y = x[rest], y[rest]
+            if sought:
+                among = a.records.spellings[i[rest]], b.records.spellings[j[rest]]
+                levels[rest] = list(map(sought, own.keys[x], other.keys[y], *among))
+            elif own.kind in WORDY:
+                levels[rest] = _step(_cosines(a.vectors[k], x, b.vectors[k], y))
+            else:
+                levels[rest] = _levels(own, x, other, y)
+            if own.kind == "words":
+                levels[levels == SAME] = VARIANT
+        for p, q in self.crossings:
+            free = np.flatnonzero(~AGREES[links.levels[p]] & ~AGREES[links.levels[q]])
+            forth, back = (
+                _nearly(ours[s], ours[s].of_row[i[free]], theirs[t], theirs[t].of_row[j[free]])
+                for s, t in ((p, q), (q, p))
+            )
+            # One crossed link counts for the same aspect whichever record comes first.
+            links.levels[p, free[forth | back]] = links.levels[q, free[forth & back]] = CROSSED
+        return links
+
+
+def _levels(own: Values, x: Array, other: Values, y: Array) -> Array:
+    """Of short keys that are neither missing nor the same."""
+    kind, a, b = own.kind, own.keys[x], other.keys[y]
+    if kind == "amount":
+        ratios = own.amounts[x] / other.amounts[y]
+        return _step(np.minimum(ratios, 1 / ratios) ** 3)
+    if kind == "numbers":
+        return np.fromiter(map(_numbers, a, b), np.uint8, len(a))
+    shorter, longer = np.sort([own.lengths[x], other.lengths[y]], axis=0)
+    edits = cpdist(a, b, scorer=OSA.distance, dtype=np.int32)
+    levels = _step(1 - 2 * (edits - 0.5) / longer)
+    levels[(edits == 1) & (longer > 2)] = TYPO
+    if kind == "given name":
+        pairs, places = np.unique(x.astype(np.int64) << 32 | y, return_inverse=True)
+        names = own.keys[pairs >> 32], other.keys[pairs & 0xFFFFFFFF]
+        found = np.fromiter(map(_given_names, *names), np.uint8, len(pairs))[places]
+        return np.where(found == MISSING, levels, found)
+
+    def mark(level: int, where: Array, test: Callable[[str, str], bool]) -> None:
+        some = np.flatnonzero(where)
+        levels[some[np.fromiter(map(test, a[some], b[some]), bool, len(some))]] = level
+
+    if kind == "date":
+        mark(VARIANT, edits <= 4, lambda s, t: s == t[:4] + t[6:] + t[4:6])
+    else:
+        is_part = (edits == longer - shorter) & (edits > 1) & (shorter >= _SHORTEST_PART)
+        mark(VARIANT, is_part, lambda s, t: s in t or t in s)
+    if kind == "identifier":
+        mark(NEXT, (edits <= 2) & (shorter == longer), _follow_each_other)
+    return levels
+
+
+def _step(likeness: Array) -> Array:
+    return np.asarray(DIFFERENT + np.rint(STEPS * np.clip(likeness, 0, 1)), np.uint8)
+
+
+def _cosines(a: sparse.csr_array, x: Array, b: sparse.csr_array, y: Array) -> Array:
+    sizes = np.cumsum(a.indptr[x + 1] - a.indptr[x] + b.indptr[y + 1] - b.indptr[y])
+    parts = np.split(np.arange(len(x)), np.flatnonzero(np.diff(sizes // _RUNS_AT_ONCE)))
+    return np.concatenate([a[x[part]].multiply(b[y[part]]).sum(axis=1) for part in parts])
+
+
+def _nearly(own: Values, x: Array, other: Values, y: Array) -> Array:
+    shorter, longer = np.sort([own.lengths[x], other.lengths[y]], axis=0)
+    found = (shorter > 0) & (longer - shorter <= 1)
+    edits = cpdist(own.keys[x[found]], other.keys[y[found]], scorer=OSA.distance, score_cutoff=1)
+    found[found] = edits <= (shorter[found] >= _SHORTEST_PART)
+    return np.asarray(found)
+
+
+def _follow_each_other(a: str, b: str) -> bool:
+    """As numbers do that were handed out in turn, to twins for instance."""
+    ends = a[-3:], b[-3:]
+    return a[:-3] == b[:-3] and "".join(ends).isdigit() and abs(int(ends[0]) - int(ends[1])) == 1
+
+
+def _given_names(a: str, b: str) -> int:
+    """`MISSING` leaves it to the spelling."""
+    ours, theirs = a.split(), b.split()
+    if ours[-1] != theirs[-1] and ours[-1] in GENERATIONS and theirs[-1] in GENERATIONS:
+        return DIFFERENT
+    first, second, known = ours[0], theirs[0], given_names()
+    if min(len(first), len(second)) == 1:
+        return PART if first[0] == second[0] else DIFFERENT
+    is_variant = first in known.get(second, (second,)) or second in known.get(first, ())
+    return VARIANT if is_variant else MISSING
+
+
+@lru_cache(maxsize=1 << 16)
+def _numbers(a: str, b: str) -> int:
+    ours, theirs = set(a.split()), set(b.split())
+    if ours <= theirs or theirs <= ours:
+        return VARIANT
+    return DIFFERENT + _STEPS_TO_A_KNOT * bool(ours & theirs)
+
+
+def _found(code: str, among: str) -> int:
+    """2 if it is there with no more than spaces and marks between its parts, 1 if it is a part."""
+    if len(code) < _SHORTEST_PART or code not in among.replace(" ", ""):
+        return 0
+    return 1 + bool(re.search(rf"(?<![^ |]){' ?'.join(map(re.escape, code))}(?![^ |])", among))
+
+
+def _model_codes(a: str, b: str, in_a: str, in_b: str) -> int:
+    ours, theirs = [_found(c, in_b) for c in a.split()], [_found(c, in_a) for c in b.split()]
+    if all(ours) or all(theirs):
+        return (MISSING, PART, VARIANT)[max(ours + theirs, default=0)]
+    return DIFFERENT + _STEPS_TO_A_KNOT * any(ours + theirs)
+
+
+def _model_number(a: str, b: str, in_a: str, in_b: str) -> int:
+    """One character apart is another model, not a slip."""
+    found = max(_found(a, in_b), _found(b, in_a))
+    return (DIFFERENT if a and b else MISSING, PART, VARIANT)[found]
+
+
+def _own_words(a: str, b: str, in_a: str, in_b: str) -> int:
+    if not (a and b):
+        return MISSING
+    in_a, in_b = in_a.replace(" ", ""), in_b.replace(" ", "")
+    own = min(sum(w not in in_b for w in a.split()), sum(w not in in_a for w in b.split()))
+    return DIFFERENT + _STEPS_TO_A_KNOT * max(3 - own, 0) if own else VARIANT
+
+
+_SOUGHT = {"model codes": _model_codes, "words": _own_words}
+"""The kinds whose words are sought in the whole of the other record."""

@@ -1,0 +1,232 @@
+"""Lists of people and firms, matched with no labels and no columns named."""
+
+import math
+import re
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks import made_up_lists
+from latalign import Lookup, load, match
+from latalign.errors import InputError, LatalignError
+from latalign.matching.records.kinds import Aspect
+from latalign.matching.records.rivals import among_rivals
+from latalign.models.file import load_model
+from latalign.pairs.dataset import Pairs
+from latalign.pairs.fields import RecordText
+
+pytestmark = pytest.mark.filterwarnings("ignore:too little to learn from")
+
+PERSON = {
+    "given_name": "margaret",
+    "born": "1961-04-09",
+    "surname": "Okonedo",
+    "address": "7 Heron Road",
+    "town": "Wexcombe",
+    "postcode": "48213",
+    "phone": "01632960417",
+    "national_id": "604817253",
+}
+MOVED = {"address": "31 Mill Lane", "town": "Saltby", "postcode": "90311", "phone": "01914980022"}
+THE_SAME = [
+    {"given_name": "Peggy"},
+    {"given_name": "M.", "address": "7 Heron Rd"},
+    {"given_name": "Okonedo", "surname": "Margaret", "born": "9 April 1961"},
+    {"surname": "Okonedp", "phone": "+44 (1632) 960-417", "national_id": ""},
+    MOVED,
+]
+RELATIVES = [
+    {"given_name": "daniel", "born": "1958-12-21", "national_id": "118230945"},
+    {"given_name": "helen", "national_id": "604817254"},
+    {"born": "1989-10-02", "national_id": "772019384"},
+]
+
+
+def pairs_in(groups):
+    rows = pd.Series(range(len(groups))).groupby(np.asarray(groups)).agg(list)
+    return {pair for own in rows for pair in combinations(own, 2)}
+
+
+def grouped(frame, **options):
+    found = match(frame.drop(columns="truth", errors="ignore"), learn=True, groups=True, **options)
+    return found.set_index("row").sort_index()
+
+
+def precision_and_recall(frame, found):
+    known, joined = pairs_in(frame.truth), pairs_in(found.group)
+    return len(known & joined) / len(joined), len(known & joined) / len(known)
+
+
+@pytest.fixture(scope="module")
+def customers(tmp_path_factory):
+    """A family comes first."""
+    family = [PERSON | own | {"truth": "her"} for own in ({}, *THE_SAME)]
+    family += [PERSON | own | {"truth": own["national_id"]} for own in RELATIVES]
+    frame = pd.concat([pd.DataFrame(family), made_up_lists.people(900)], ignore_index=True)
+    frame.insert(0, "customer_id", [f"C{k:04}" for k in frame.index])
+    path = tmp_path_factory.mktemp("learned") / "people.latalign"
+    return frame, grouped(frame, save=path), path
+
+
+def test_people_are_grouped_and_a_household_is_not_one_person(customers):
+    frame, found, _ = customers
+    precision, recall = precision_and_recall(frame, found)
+    assert precision > 0.98 and recall > 0.94
+    assert found.group[:6].nunique() == 1
+    assert found.group_size[:9].tolist() == [6] * 6 + [1] * 3
+
+
+def test_every_column_is_used_but_the_one_that_numbers_the_rows(customers):
+    columns = pd.DataFrame(customers[1].attrs["columns"]).drop_duplicates("column")
+    assert dict(zip(columns.column, columns.read_as, strict=True)) == {
+        "given_name": "given name",
+        "born": "date",
+        "surname": "family name",
+        "address": "address",
+        "town": "word",
+        "postcode": "code",
+        "phone": "phone",
+        "national_id": "identifier",
+    }
+    assert columns.set_index("column").counts_once_with["town"] in ("postcode", "address", "phone")
+
+
+def test_a_score_is_the_sum_of_its_links_whose_signs_agree_with_their_evidence(customers):
+    frame, found, path = customers
+    model = load_model(path)
+    texts = [RecordText(model.fields, row) for row in frame[list(model.fields)].values[:60]]
+    pairs = Pairs(*map(list, zip(*combinations(texts, 2), strict=True)))
+    scores = model.score(pairs)[:, 1]
+    assert scores == pytest.approx(model.score(Pairs(pairs.b, pairs.a))[:, 1], abs=1e-6)
+    for alignment, score in zip(model.explain(pairs), scores, strict=True):
+        parts = [part.contribution for part in (*alignment.links, *alignment.terms)]
+        assert 1 / (1 + math.exp(-alignment.bias - sum(parts))) == pytest.approx(score, abs=1e-6)
+    reasons = "; ".join([*model.review(pairs).reasons, *found.reasons])
+    assert "same (+" in reasons and "different (-" in reasons
+    assert not re.search(r": same \(-|: different \(\+|versions \(\+", reasons)
+
+
+def test_a_rare_value_says_more_than_a_common_one_and_a_missing_one_nothing(customers):
+    frame, _, path = customers
+    model = load_model(path)
+
+    def odds(a, b):
+        both = (
+            [RecordText(model.fields, [own.get(f, "") for f in model.fields])] for own in (a, b)
+        )
+        return next(model.explain(Pairs(*both))).raw
+
+    common, rare = ({"surname": name} for name in (frame.surname.mode()[0], "Quixlowe"))
+    assert odds(rare, rare) > odds(common, common) + 1
+    assert odds(rare | {"born": "1961-04-09"}, rare) == odds(rare, rare)
+
+
+@pytest.mark.parametrize("repeated", [0.05, 0.9])
+def test_the_scores_add_up_to_the_number_of_true_pairs(repeated):
+    frame = made_up_lists.people(1200, 1, repeated).drop(columns="national_id")
+    found = match(frame.drop(columns="truth"), learn=True, top=10, reasons=False)
+    assert found.score.sum() == pytest.approx(len(pairs_in(frame.truth)), rel=0.2)
+
+
+def test_firms_with_hundreds_of_rows_stay_whole():
+    frame = made_up_lists.firms(1200, 2)
+    assert frame.truth.value_counts().max() > 200
+    assert min(precision_and_recall(frame, grouped(frame, reasons=False))) > 0.98
+
+
+@pytest.mark.parametrize(
+    ("kind", "writings", "another"),
+    [
+        ("phone", ["020 7946 0958", "+44 (0)20 7946-0958", "02079460958 ext. 4"], "020 7946 0959"),
+        (
+            "date",
+            ["1984-11-23", "23/11/1984", "11/23/84", "Nov 23, 1984", "19841123"],
+            "1984-11-24",
+        ),
+        ("code", ["SW1A 2AA", "sw1a2aa"], "SW1A 2AB"),
+        ("code", ["02139", "2139"], "21390"),
+        ("text", ["Acme Ltd.", "ACME LIMITED", "The Acme Co"], "Apex Ltd."),
+        ("address", ["12 North Street", "12 N. St"], "12 South Street"),
+        ("family name", ["O'Néill", "oneill"], "Neill"),
+        ("word", ["", "N/A", "unknown"], "known"),
+    ],
+)
+def test_any_usual_writing_of_a_value_is_the_same(kind, writings, another):
+    (key,) = set(map(Aspect(0, kind).key, writings))
+    assert Aspect(0, kind).key(another) != key
+
+
+def test_rivals_get_the_probabilities_of_all_matchings_counted_out():
+    # Two rows that want one partner, in lists so long that few rows have any.
+    odds = np.log([3.0, 1.0])
+    found = among_rivals(odds, np.array([0, 1]), np.array([0, 0]), (10**6, 10**6))
+    assert 1 / (1 + np.exp(-found)) == pytest.approx([3 / 5, 1 / 5], abs=1e-4)
+
+
+def test_a_record_is_looked_up_with_the_scores_of_match(customers):
+    frame, _, path = customers
+    rows = frame.drop(columns="truth")
+    found = Lookup(rows, model=path).find(PERSON | RELATIVES[0] | {"given_name": "Dan"}, top=2)
+    assert found.index[0] == 6 and found.score.iloc[0] > 0.99 > 0.5 > found.score.iloc[1]
+    assert found.differences[6] == "given_name: Dan → daniel"
+    master = Lookup(rows[~frame.truth.duplicated()])
+    assert master.find(pd.Series(PERSON | MOVED), threshold=0.5).customer_id.tolist() == ["C0000"]
+    assert master.find({"surname": "Nobody", "born": None}, threshold=0.5).empty
+    with pytest.raises(InputError, match="no column 'zip'"):
+        master.find({"zip": "48213"})
+
+
+@pytest.mark.parametrize("learn", [False, True])
+@pytest.mark.parametrize(
+    ("rows", "groups"),
+    [
+        (
+            "given,family,town\nIda,Roe,Leeds\nTom,Kay,Leeds\nIda,Roe,leeds\nLu,Orr,Hull",
+            [1, 2, 1, 3],
+        ),
+        (
+            "sku,name,size,colour\n1,Linen shirt,S,red\n2,Linen shirt,XL,blue\n3,Hat,M,tan",
+            [1, 2, 3],
+        ),
+        ("name,price\nOrvane mixer TB-300,20\nOrvane mixer TB300,20\nOrvane iron,35", [1, 1, 2]),
+    ],
+)
+def test_records_that_disagree_are_not_joined_by_one_field(tmp_path, rows, groups, learn):
+    (path := tmp_path / "rows.csv").write_text(rows)
+    found = match(pd.read_csv(path), groups=True, learn=learn)
+    assert found.sort_values("row").group.tolist() == groups
+
+
+def test_a_table_of_texts_is_grouped_by_its_text_and_a_doubtful_one_is_refused():
+    texts = ["I cannot sign in to my account", "I cannot sign in to my account!", "Where is it?"]
+    tickets = pd.DataFrame({"agent": ["Ida", "Tom", "Ida"], "message": texts})
+    assert match(tickets, groups=True).group.tolist() == [1, 1, 2]
+    with pytest.raises(InputError, match=r"cannot tell whether.*text=.*learn=True"):
+        match(tickets.set_axis(["brand", "details"], axis=1), groups=True)
+
+
+def shops():
+    wares = ["Norvik kettle", "Altamar drill", "Quillon lamp"]
+    prices = [f"{20 + 7 * k}.00" for k in range(60)]
+    for form in ("{} XK-{}", "xk{1} {0}"):
+        names = [form.format(wares[k % 3], 1000 + 87 * k) for k in range(60)]
+        yield pd.DataFrame({"name": names, "price": prices})
+
+
+def test_a_row_with_only_a_price_matches_nothing_and_other_codes_are_other_products(tmp_path):
+    ours, theirs = shops()
+    odd = pd.DataFrame({"name": ["", "Total"], "price": theirs.price[:2]}, index=[0, 1])
+    ours = pd.concat([ours[2:], odd.set_axis([100, 101])])
+    with pytest.warns(match="row 100 has no text"):
+        found = match(ours, theirs, learn=True, threshold=0.5, save=tmp_path / "model")
+    assert found.query_row.tolist() == found.candidate_row.tolist() == list(range(2, 60))
+    assert match(theirs, model=tmp_path / "model", groups=True).group_size.max() == 1
+
+
+def test_a_score_that_is_not_finite_is_an_error():
+    model = load().model_
+    model.score = lambda pairs: np.full(len(pairs), np.nan)
+    with pytest.raises(LatalignError, match="is nan"):
+        match(["eight mile"], ["eight yile"], model=model)
