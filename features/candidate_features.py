@@ -317,9 +317,9 @@ def pass_features(candidates: Candidates, belief: Array, linked: Array) -> Itera
         "The last pass gave neither word another partner.",
         ~taken.any(axis=0),
     )
-    share = np.bincount(words.text, aligned)[words.text[x]] / words.length[x]
+    part = np.bincount(words.text, aligned)[words.text[x]] / words.length[x]
     yield Column(
-        "share of the text linked", "links", "How much of each text the last pass linked.", share
+        "share of the text linked", "links", "How much of each text the last pass linked.", part
     )
 
     for where, by in _DIRECTIONS:

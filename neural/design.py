@@ -1,15 +1,19 @@
-"""The published configurations, and how they combine with a user's settings."""
+"""A Siamese model's settings: the published configurations, and a user's changes to them."""
 
 import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass, fields, make_dataclass
+from typing import Any, Literal, NamedTuple, get_type_hints
 
 from latalign.errors import InputError
-from latalign.neural.settings import SiameseSettings
+from latalign.models.settings import Settings
 from latalign.pairs.dataset import Kind
 
+Part = Literal["embeddings", "rnn", "cnn", "dense", "attention", "projection", "scorer"]
 
-class Architecture(NamedTuple):
+
+@dataclass(frozen=True)
+class Architecture:
     """What fixes the weights' shapes. A model that starts from another inherits it."""
 
     width: int
@@ -22,44 +26,79 @@ class Architecture(NamedTuple):
     """The size of a text's vector; 0 leaves the projection out."""
     hidden: int
     """Of the MLP scorer."""
-    scorer: str
-    flags: bool
-    shared: bool
+    scorer: Literal["mlp", "dot"] = "mlp"
+    flags: bool = True
+    shared: bool = True
     """Whether both texts go through the same encoder."""
-    shared_cnn: bool
+    shared_cnn: bool = True
 
 
-class Recipe(NamedTuple):
-    """What the network is given, and how it is trained."""
+@dataclass(frozen=True)
+class Design(Architecture):
+    """With what the network is given, and how it is trained."""
 
-    bm25: bool
+    bm25: bool = False
     """Whether the scorer also sees the pair's BM25 score."""
-    prune: int
+    prune: int = 0
     """How many of a query's best candidates by BM25 reach the network; 0 is all."""
-    max_tokens: int
+    max_tokens: int = 0
     """Texts are cut to this length; 0 cuts none."""
-    max_words: int
+    max_words: int = 50_000
     """How many of the commonest training words get a trainable vector."""
-    max_pairs: int
+    max_pairs: int = 0
     """Only so many training pairs are used, from the start; 0 is all."""
-    dropout: float
-    input_dropout: float
-    word_dropout: float
-    optimizer: str
-    rate: float
-    l2: float
-    batch_size: int
-    epochs: int
-    epoch_share: float
-    """The share of the training pairs between two looks at dev."""
-    patience: int | None
+    dropout: float = 0.0
+    input_dropout: float = 0.0
+    word_dropout: float = 0.0
+    optimizer: Literal["adam", "rmsprop"] = "adam"
+    rate: float = 1e-3
+    l2: float = 1e-4
+    batch_size: int = 64
+    epochs: int = 32
+    epoch_share: float = 1.0
+    """The part of the training pairs between two looks at dev."""
+    patience: int | None = None
     """Epochs without a better dev score before stopping; None suits it to the epoch's length."""
-    pairwise: bool | None
+    pairwise: bool | None = None
     """Whether RankNet compares a query's candidates; None does so where the data allow."""
-    balanced: bool
+    balanced: bool = False
     """Whether each label weighs the same in the loss, however rare."""
-    freeze: tuple[str, ...]
-    precision: str
+    freeze: tuple[Part, ...] = ()
+    precision: Literal["float32", "bfloat16"] = "float32"
+
+
+_DesignChanges: Any = make_dataclass(
+    "_DesignChanges",
+    [(name, hint | None, None) for name, hint in get_type_hints(Design).items()],
+    bases=(Settings,),
+    frozen=True,
+)
+_POSITIVE = ("width", "units", "filters", "hidden", "max_words", "rate", "batch_size", "epochs")
+_NOT_NEGATIVE = ("projection", "max_tokens", "max_pairs", "prune", "l2")
+_NO_DROPOUT = {"dropout": 0.0, "input_dropout": 0.0, "word_dropout": 0.0}
+
+
+@dataclass(frozen=True)
+class SiameseSettings(_DesignChanges):  # type: ignore[misc]
+    """These, and each field of `Design`, where None stands for the published value."""
+
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    vectors: str | None = None
+    preset: Literal["wang", "large2470", "wqmprop", "ubuntu"] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name, value in vars(self).items():
+            if value is None:
+                continue
+            if name in (*_POSITIVE, "patience"):
+                self.require(name, value > 0, "above 0")
+            elif name in _NOT_NEGATIVE:
+                self.require(name, value >= 0, "0 or more")
+            elif name in _NO_DROPOUT:
+                self.require(name, 0 <= value < 1, "at least 0 and below 1")
+            elif name == "epoch_share":
+                self.require(name, 0 < value <= 1, "above 0 and at most 1")
 
 
 class Times(NamedTuple):
@@ -68,32 +107,7 @@ class Times(NamedTuple):
     factor: float
 
 
-_NO_DROPOUT = {"dropout": 0.0, "input_dropout": 0.0, "word_dropout": 0.0}
-_COMMON: dict[str, Any] = {
-    "units": Times(1),
-    "filters": Times(1),
-    "projection": Times(2),
-    "hidden": Times(2),
-    "scorer": "mlp",
-    "flags": True,
-    "shared": True,
-    "shared_cnn": True,
-    "bm25": False,
-    "prune": 0,
-    "max_tokens": 0,
-    "max_words": 50_000,
-    "max_pairs": 0,
-    "optimizer": "adam",
-    "rate": 1e-3,
-    "l2": 1e-4,
-    "batch_size": 64,
-    "balanced": False,
-    "epochs": 32,
-    "epoch_share": 1.0,
-    "patience": None,
-    "pairwise": None,
-    **_NO_DROPOUT,
-}
+_SIZES = {"units": Times(1), "filters": Times(1), "projection": Times(2), "hidden": Times(2)}
 _RANKING = {"bm25": True, "epoch_share": 1 / 4}
 _TRANSFER = {"optimizer": "rmsprop", "balanced": True, **_NO_DROPOUT}
 _PRESETS: dict[str | None, dict[str, Any]] = {
@@ -116,40 +130,38 @@ _PRESETS_OF_ONE_METHOD: dict[tuple[str | None, str], dict[str, Any]] = {
 }
 
 
-def design(
+def design_of(
     method: str,
     published: Mapping[str, Any],
     settings: SiameseSettings,
     kind: Kind,
     vector_width: int,
     inherited: Architecture | None = None,
-) -> tuple[Architecture, Recipe]:
+) -> Design:
     """Fill in the settings. `published` holds the encoder's own departures from the common."""
     given = {name: value for name, value in vars(settings).items() if value is not None}
-    values = {"width": vector_width, **_COMMON, **published}
+    values: dict[str, Any] = {"width": vector_width, **_SIZES, **published}
     if kind == "ranking":
         values |= _RANKING
     values |= _PRESETS[settings.preset] | _PRESETS_OF_ONE_METHOD.get((settings.preset, method), {})
     if inherited is not None:
-        _check_inherited(inherited, given)
-        values |= _TRANSFER | inherited._asdict()
-    values |= given
-    if values["prune"] and kind != "ranking":
+        values |= _TRANSFER | _inherited(inherited, given)
+    values |= {field.name: given[field.name] for field in fields(Design) if field.name in given}
+    if values.get("prune") and kind != "ranking":
         cause = "the setting prune" if "prune" in given else f"the preset {settings.preset}"
         raise InputError(f"{cause} is for ranking, and this is a {kind} task")
     for name, value in values.items():
         if isinstance(value, Times):
             values[name] = math.ceil(value.factor * values["width"])
-    return (
-        Architecture(*(values[name] for name in Architecture._fields)),
-        Recipe(*(values[name] for name in Recipe._fields)),
-    )
+    return Design(**values)
 
 
-def _check_inherited(inherited: Architecture, given: Mapping[str, Any]) -> None:
-    for name, value in inherited._asdict().items():
+def _inherited(earlier: Architecture, given: Mapping[str, Any]) -> dict[str, Any]:
+    inherited = {field.name: getattr(earlier, field.name) for field in fields(Architecture)}
+    for name, value in inherited.items():
         if given.get(name, value) != value:
             raise InputError(
                 f"the setting {name} is {given[name]!r}, but the model to start from has "
                 f"{value!r}; leave it out to inherit it"
             )
+    return inherited

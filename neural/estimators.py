@@ -6,11 +6,11 @@ from latalign.models.estimator_base import (
     CLASS_PARAMETERS,
     COMMON_PARAMETERS,
     PairClassifier,
+    PairEstimator,
     PairRanker,
     PairRegressor,
 )
 
-_DEFAULT_METHOD = "cnn"
 _PARAMETERS = f"""
 
     Args:
@@ -21,22 +21,18 @@ _PARAMETERS = f"""
 {COMMON_PARAMETERS}"""
 
 
-class SiameseRegressor(PairRegressor):
+class _Siamese(PairEstimator):
+    def __init__(self, method: str = "cnn", **parameters: Any) -> None:
+        super().__init__(method, **parameters)
+
+
+class SiameseRegressor(_Siamese, PairRegressor):
     __doc__ = f"Predicts a pair's similarity with a Siamese network.{_PARAMETERS}"
 
-    def __init__(self, method: str = _DEFAULT_METHOD, **parameters: Any) -> None:
-        super().__init__(method, **parameters)
 
-
-class SiameseClassifier(PairClassifier):
+class SiameseClassifier(_Siamese, PairClassifier):
     __doc__ = f"Predicts a pair's class with a Siamese network.{_PARAMETERS}{CLASS_PARAMETERS}"
 
-    def __init__(self, method: str = _DEFAULT_METHOD, **parameters: Any) -> None:
-        super().__init__(method, **parameters)
 
-
-class SiameseRanker(PairRanker):
+class SiameseRanker(_Siamese, PairRanker):
     __doc__ = f"Scores a query's candidates with a Siamese network.{_PARAMETERS}"
-
-    def __init__(self, method: str = _DEFAULT_METHOD, **parameters: Any) -> None:
-        super().__init__(method, **parameters)

@@ -1,164 +1,206 @@
-"""A Siamese network behind the model protocol."""
+"""A Siamese network as a model: it encodes each text as a vector, and scores the two vectors."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
+import torch
 
 from latalign.arrays import Array
 from latalign.embeddings.vectors import WordVectors, load_vectors
-from latalign.errors import InputError, warn
-from latalign.models.protocol import Model, State, finite
+from latalign.errors import InputError
+from latalign.metrics.figures import selection_score
+from latalign.models.calibration import rising_line
+from latalign.models.protocol import Model, State
 from latalign.models.settings import configure
-from latalign.neural.design import design
+from latalign.neural.batches import Batcher, scoring_batches
+from latalign.neural.corpus import read_corpus
+from latalign.neural.design import Design, SiameseSettings, design_of
 from latalign.neural.encoders import ENCODERS
-from latalign.neural.fitting import calibrate, fit_predictor
-from latalign.neural.predictor import Predictor
-from latalign.neural.runtime import choose_device, running, seeded
-from latalign.neural.saving import predictor_state, restore_predictor
-from latalign.neural.settings import SiameseSettings
-from latalign.pairs.dataset import Dataset, Pairs, Target
-from latalign.pairs.origin import Origin
-from latalign.pairs.splits import hold_out
-from latalign.progress import Progress, silent
-from latalign.text.tokenizer import MAX_TOKENS, check_lengths
+from latalign.neural.network import SiameseNetwork
+from latalign.neural.objectives import objective_for
+from latalign.neural.prescoring import Prescorer, Shortlist
+from latalign.neural.runtime import arithmetic, choose_device, running, seeded
+from latalign.neural.training import SiameseLearner
+from latalign.neural.transfer import check_vectors, inherit
+from latalign.neural.vocabulary import Vocabulary
+from latalign.pairs.dataset import Dataset, Pairs
+from latalign.pairs.splits import hold_out, query_numbers
+from latalign.progress import Progress
+from latalign.text.tokenizer import MAX_TOKENS
+
+_SCORING_BATCH = 128
+_FEWEST_PAIRS_TO_CALIBRATE = 30
+_MOST_PAIRS_TO_CALIBRATE = 2000
+_WEIGHTS = "network."
 
 
-class Siamese:
-    """Encodes each text as a vector, and scores the pair from the two vectors."""
-
-    target: Target
-    origin = Origin()
-    predictor: Predictor
+class Siamese(Model):
+    design: Design
+    vocabulary: Vocabulary
+    network: SiameseNetwork
     history: list[float]
     """The dev score after each epoch."""
-    _line: tuple[float, float] | None
+    _prescorer: Prescorer | None
+    _line: list[float] | None
     """Intercept and slope from the network's output to the similarity scale."""
-    _vectors_path: str | None
 
-    def __init__(self, method: str, settings: Mapping[str, Any]) -> None:
-        self.method = method
-        self.settings = configure(SiameseSettings(), settings, method)
-        choose_device(self.settings.device)
+    def _configured(self, given: Mapping[str, Any]) -> SiameseSettings:
+        settings = configure(SiameseSettings(), given, self.method)
+        choose_device(settings.device)
+        return settings
 
-    def fit(
-        self,
-        train: Dataset,
-        dev: Dataset | None = None,
-        *,
-        init: Model | None = None,
-        progress: Progress = silent,
+    def _fit(
+        self, train: Dataset, dev: Dataset | None, init: Model | None, progress: Progress
     ) -> None:
-        settings, device = self.settings, choose_device(self.settings.device)
-        if not len(train):
-            raise InputError("there are no pairs to learn from")
-        start = self._checked_start(init)
-        earlier = start.predictor if start else None
-        path, vectors = self._vectors(start)
-        shape, recipe = design(
-            self.method,
-            ENCODERS[self.method].published,
-            settings,
-            train.target.kind,
-            vectors.dim,
-            earlier.architecture if earlier else None,
+        if init is not None and not (isinstance(init, Siamese) and init.method == self.method):
+            raise InputError(
+                f"a '{self.method}' model cannot start from a '{init.method}' model; "
+                f"choose the method {init.method}, or another model to start from"
+            )
+        vectors, settings = self._vectors(init), self.settings
+        published, earlier = ENCODERS[self.method].published, init.design if init else None
+        self.design = design_of(
+            self.method, published, settings, train.target.kind, vectors.dim, earlier
         )
-        train = _with_scale(train)
-        if 0 < recipe.max_pairs < len(train):
-            train = train.take(np.arange(recipe.max_pairs))
-        for data in (train,) if dev is None else (train, dev):
-            self._check_lengths(data.pairs, recipe.max_tokens)
+        if 0 < self.design.max_pairs < len(train):
+            train = train.take(np.arange(self.design.max_pairs))
+        self._check_lengths(train.pairs, *([] if dev is None else [dev.pairs]))
         if dev is None:
             train, dev = hold_out(train, settings.seed)
-
+        self.target, device = train.target, choose_device(settings.device)
         with running(device, settings.threads), seeded(settings.seed, device):
-            random = np.random.default_rng(settings.seed)
-            self.predictor, self.history = fit_predictor(
-                self.method, shape, recipe, vectors, earlier, train, dev, device, random, progress
-            )
-            self._line = calibrate(self.predictor, train, dev)
-        self.target, self._vectors_path = train.target, path
+            learner = self._learner(train, vectors, init, progress)
+            self.history = learner.fit(self._judge(dev) if dev else None, progress)
+            self._line = self._calibration(train, dev) if self.target.kind == "similarity" else None
 
-    def score(self, pairs: Pairs) -> Array:
-        if not len(pairs):
-            classes = (len(self.target.classes),) if self.target.kind == "classification" else ()
-            return np.empty((0, *classes))
-        self._check_lengths(pairs, self.predictor.recipe.max_tokens)
-        with running(self.predictor.network.embeddings.device, self.settings.threads):
-            outputs = finite(self.predictor.predict(self.predictor.prepare(pairs)), pairs)
+    def _score(self, pairs: Pairs) -> Array:
+        self._check_lengths(pairs)
+        with running(self.network.embeddings.device, self.settings.threads):
+            outputs = self._predict(*self._prepare(pairs))
         if self._line is None or self.target.scale is None:
             return outputs
         intercept, slope = self._line
         return np.asarray(np.clip(intercept + slope * outputs, *self.target.scale))
 
-    def state(self) -> State:
-        config, arrays = predictor_state(self.predictor)
-        # Threads and device describe the machine that trained the model, not the model.
-        here = {"n_jobs": None, "device": "auto", "vectors": self._vectors_path}
-        config |= {"settings": asdict(self.settings) | here, "line": self._line}
-        return State(config, arrays | {"history": np.array(self.history, dtype=np.float64)})
+    def _state(self) -> State:
+        vocabulary = self.vocabulary
+        prescorer, arrays = self._prescorer.state() if self._prescorer else (None, {})
+        config = {
+            "design": asdict(self.design),
+            "vectors": {"fingerprint": vocabulary.source.fingerprint, "scale": vocabulary.scale},
+            "prescorer": prescorer,
+            "line": self._line,
+        }
+        arrays["words"] = np.frombuffer(json.dumps(vocabulary.words).encode(), dtype=np.uint8)
+        arrays["history"] = np.array(self.history, dtype=np.float64)
+        for name, weights in self.network.named_parameters():
+            arrays[_WEIGHTS + name] = weights.detach().cpu().numpy()
+        return State(config, arrays)
 
-    @classmethod
-    def restore(cls, method: str, target: Target, state: State, options: Mapping[str, Any]) -> Self:
-        saved = state.config["settings"]
-        model = cls(method, saved | {name: options[name] for name in options.keys() & saved.keys()})
-        device, path = choose_device(model.settings.device), model.settings.vectors
-        model.predictor = restore_predictor(method, target, state, path, device)
-        model.target, model._vectors_path = target, _absolute(path)
-        model.history = state.arrays["history"].tolist()
-        model._line = state.config["line"] and tuple(state.config["line"])
-        return model
+    def _restore(self, state: State) -> None:
+        config, arrays = state
+        source = load_vectors(self.settings.vectors, config["vectors"]["fingerprint"])
+        words = json.loads(arrays["words"].tobytes())
+        self.vocabulary = Vocabulary(words, source, config["vectors"]["scale"])
+        self.design, self._line = Design(**config["design"]), config["line"]
+        self.history, saved = arrays["history"].tolist(), config["prescorer"]
+        self._prescorer = saved and Prescorer.restore(State(saved, arrays), self.target.symmetric)
+        # New layers draw random weights, which must not use up the caller's random numbers.
+        with seeded(0, torch.device("cpu")):
+            self.network = self._new_network(arrays[_WEIGHTS + "embeddings"])
+        for name, weights in self.network.named_parameters():
+            weights.detach().copy_(torch.tensor(arrays[_WEIGHTS + name]))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Pickle as the saved state, which holds no mapped file and no tensor on a GPU."""
-        if not hasattr(self, "predictor"):
-            return type(self), (self.method, asdict(self.settings))
-        options = {"n_jobs": self.settings.n_jobs, "device": self.settings.device}
-        arguments = self.method, self.target, self.state(), options
-        return self.restore, arguments, {"origin": self.origin}
+    def _check_lengths(self, *sets: Pairs) -> None:
+        if not 0 < self.design.max_tokens <= MAX_TOKENS:
+            super()._check_lengths(*sets)
 
-    def _check_lengths(self, pairs: Pairs, cut_at: int) -> None:
-        if not self.settings.truncate and not 0 < cut_at <= MAX_TOKENS:
-            check_lengths(pairs)
-
-    def _checked_start(self, init: Model | None) -> "Siamese | None":
-        if init is None or (isinstance(init, Siamese) and init.method == self.method):
-            return init
-        raise InputError(
-            f"a '{self.method}' model cannot start from a '{init.method}' model; "
-            f"choose the method {init.method}, or another model to start from"
-        )
-
-    def _vectors(self, start: "Siamese | None") -> tuple[str | None, WordVectors]:
-        """The source of word vectors, and where a saved model will look for it."""
+    def _vectors(self, start: "Siamese | None") -> WordVectors:
+        """Those that the settings name, or else those of the model to `start` from."""
         path = self.settings.vectors
-        if start is None:
-            return _absolute(path), load_vectors(path)
-        earlier = start.predictor.vocabulary.source
-        if path is None:
-            return start._vectors_path, earlier
+        if start is not None and path is None:
+            self.settings = replace(self.settings, vectors=start.settings.vectors)
+            return start.vocabulary.source
         vectors = load_vectors(path)
-        if vectors.dim != earlier.dim:
-            raise InputError(
-                f"the vectors in {path} have {vectors.dim} dimensions, "
-                f"but those of the model to start from have {earlier.dim}"
-            )
-        if vectors.fingerprint != earlier.fingerprint:
-            warn(
-                f"the model to start from was trained with other vectors than {path}; "
-                "new words will make sense only if both come from one set"
-            )
-        return _absolute(path), vectors
+        if start is not None:
+            check_vectors(vectors, start.vocabulary.source, path)
+        return vectors
 
+    def _new_network(self, table: Array) -> SiameseNetwork:
+        outputs = objective_for(self.target).outputs
+        network = SiameseNetwork(ENCODERS[self.method], table, self.design, outputs)
+        return network.to(choose_device(self.settings.device))
 
-def _with_scale(data: Dataset) -> Dataset:
-    if data.target.kind != "similarity" or data.target.scale is not None:
-        return data
-    scale = (float(data.labels.min()), float(data.labels.max()))
-    return replace(data, target=replace(data.target, scale=scale))
+    def _learner(
+        self, train: Dataset, vectors: WordVectors, start: "Siamese | None", progress: Progress
+    ) -> SiameseLearner:
+        """Make the vocabulary and the untrained network too."""
+        design, self._prescorer, bm25 = self.design, None, None
+        if self.target.kind == "ranking":
+            train = replace(train, queries=query_numbers(train))
+        if design.bm25 or design.prune:
+            progress("computing BM25", 0, None)
+            self._prescorer = Prescorer.fit(train.pairs, self.target.symmetric)
+            bm25 = self._prescorer.score(train.pairs)
+            if design.prune:
+                kept = Shortlist(bm25, query_numbers(train), design.prune).kept
+                train, bm25 = train.take(kept), bm25[kept]
+        corpus = read_corpus(train.pairs, design.max_tokens or MAX_TOKENS, progress)
+        known, random = (
+            start.vocabulary if start else None,
+            np.random.default_rng(self.settings.seed),
+        )
+        self.vocabulary = Vocabulary.of(corpus, vectors, design.max_words, known)
+        self.network = self._new_network(self.vocabulary.starting_table(random))
+        if start is not None:
+            inherit(self.network, self.target, start.network, start.target)
+        batcher = Batcher(corpus, self.vocabulary, bm25)
+        return SiameseLearner(self.network, train, batcher, design, random)
 
+    def _judge(self, dev: Dataset) -> Callable[[], float]:
+        prepared = self._prepare(dev.pairs)
+        return lambda: selection_score(dev, self._predict(*prepared, self.design.precision))
 
-def _absolute(path: str | None) -> str | None:
-    return None if path is None else str(Path(path).expanduser().absolute())
+    def _calibration(self, train: Dataset, dev: Dataset | None) -> list[float]:
+        """The line from outputs to similarities, which a correlation objective leaves open."""
+        data = train
+        if dev is not None and len(dev) >= _FEWEST_PAIRS_TO_CALIBRATE and np.ptp(dev.labels) > 0:
+            data = dev
+        data = data.take(np.arange(0, len(data), 1 + len(data) // _MOST_PAIRS_TO_CALIBRATE))
+        return list(rising_line(self._predict(*self._prepare(data.pairs)), data).tolist())
+
+    def _prepare(self, pairs: Pairs) -> tuple[Batcher, Shortlist | None]:
+        """Tokenise and prune the pairs, so that every epoch can score them cheaply."""
+        bm25, shortlist = self._prescorer.score(pairs) if self._prescorer else None, None
+        if bm25 is not None and self.design.prune:
+            numbers: dict[str, int] = {}
+            queries = np.array([numbers.setdefault(text, len(numbers)) for text in pairs.a])
+            shortlist = Shortlist(bm25, queries, self.design.prune)
+            pairs, bm25 = pairs.take(shortlist.kept), bm25[shortlist.kept]
+        if self.target.symmetric:
+            # So that not even rounding can tell (a, b) from (b, a).
+            a, b = (list(map(choose, pairs.a, pairs.b)) for choose in (min, max))
+            pairs = replace(pairs, a=a, b=b)
+        corpus = read_corpus(pairs, self.design.max_tokens or MAX_TOKENS)
+        return Batcher(corpus, self.vocabulary, bm25), shortlist
+
+    def _predict(
+        self, batcher: Batcher, shortlist: Shortlist | None, precision: str = "float32"
+    ) -> Array:
+        """Class probabilities, ranking scores, or similarities as a fraction of the scale."""
+        objective, network = objective_for(self.target), self.network.eval()
+
+        def predict(swap: bool) -> Array:
+            scores = np.empty((len(batcher.sizes), objective.outputs))
+            with torch.no_grad(), arithmetic(precision, network.embeddings.device):
+                for indices in scoring_batches(batcher.sizes, _SCORING_BATCH):
+                    scores[indices] = network(batcher.batch(indices, swap)).cpu().numpy()
+            return objective.predict(torch.from_numpy(scores)).numpy()
+
+        outputs = predict(swap=False)
+        if self.target.symmetric and network.directional:
+            outputs = (outputs + predict(swap=True)) / 2
+        return outputs if shortlist is None else shortlist.complete(outputs)

@@ -10,7 +10,7 @@ from torch.nn import functional
 from latalign.arrays import Array
 from latalign.neural.batches import Batch
 from latalign.neural.corpus import FLAGS
-from latalign.neural.design import Architecture, Recipe
+from latalign.neural.design import Design
 from latalign.neural.encoders import Encoder
 from latalign.neural.layers import dense
 from latalign.neural.texts import Texts, rows
@@ -22,13 +22,13 @@ _FLAG_VALUE = 4.0
 class ScoringLayer(nn.Module):
     """Turns two texts' vectors, and perhaps BM25, into one score an output."""
 
-    def __init__(self, size: int, shape: Architecture, outputs: int, bm25: bool) -> None:
+    def __init__(self, size: int, design: Design, outputs: int) -> None:
         super().__init__()
-        self.hidden = dense(2 * size, shape.hidden) if shape.scorer == "mlp" else None
-        self.head = dense(1 if self.hidden is None else shape.hidden, outputs)
+        self.hidden = dense(2 * size, design.hidden) if design.scorer == "mlp" else None
+        self.head = dense(1 if self.hidden is None else design.hidden, outputs)
         # A lone number starts out favouring the last output: relevant, or the most similar.
         slopes = torch.linspace(1, -1, outputs).flip(0)
-        self.bm25 = nn.Parameter(slopes) if bm25 else None
+        self.bm25 = nn.Parameter(slopes) if design.bm25 else None
         if self.hidden is None:
             self.head.weight.detach().copy_(slopes[:, None])
 
@@ -47,40 +47,31 @@ class ScoringLayer(nn.Module):
 class Tower(nn.Module):
     """An encoder and the projection that follows it."""
 
-    def __init__(
-        self, encoder: type[Encoder], inputs: int, shape: Architecture, dropout: float
-    ) -> None:
+    def __init__(self, encoder: type[Encoder], inputs: int, design: Design) -> None:
         super().__init__()
-        self.encoder = encoder(inputs, shape, dropout)
-        self.size = shape.projection or self.encoder.size
-        self.projection = nn.Sequential(nn.Dropout(dropout))
-        if shape.projection:
+        self.encoder = encoder(inputs, design, design.dropout)
+        self.size = design.projection or self.encoder.size
+        self.projection = nn.Sequential(nn.Dropout(design.dropout))
+        if design.projection:
             self.projection.extend([dense(self.encoder.size, self.size), encoder.activation()])
 
 
 class SiameseNetwork(nn.Module):
-    def __init__(
-        self,
-        encoder: type[Encoder],
-        table: Array,
-        shape: Architecture,
-        recipe: Recipe,
-        outputs: int,
-    ) -> None:
+    def __init__(self, encoder: type[Encoder], table: Array, design: Design, outputs: int) -> None:
         super().__init__()
-        self._shape, self._recipe = shape, recipe
+        self._design = design
         self.embeddings = nn.Parameter(torch.tensor(table))
-        inputs = table.shape[1] + len(FLAGS) * shape.flags
-        self.first = self.second = Tower(encoder, inputs, shape, recipe.dropout)
+        inputs = table.shape[1] + len(FLAGS) * design.flags
+        self.first = self.second = Tower(encoder, inputs, design)
         layers = dict(self.first.encoder.named_children())
-        if not shape.shared:
-            self.second = Tower(encoder, inputs, shape, recipe.dropout)
-        elif not shape.shared_cnn and "cnn" in layers and not encoder.attends:
-            self.second = Tower(encoder, inputs, shape, recipe.dropout)
+        if not design.shared:
+            self.second = Tower(encoder, inputs, design)
+        elif not design.shared_cnn and "cnn" in layers and not encoder.attends:
+            self.second = Tower(encoder, inputs, design)
             self.second.projection = self.first.projection
             for name in layers.keys() - {"cnn"}:
                 setattr(self.second.encoder, name, layers[name])
-        self.scorer = ScoringLayer(self.first.size, shape, outputs, recipe.bm25)
+        self.scorer = ScoringLayer(self.first.size, design, outputs)
 
     @property
     def directional(self) -> bool:
@@ -95,13 +86,13 @@ class SiameseNetwork(nn.Module):
     def _embed(self, batch: Batch) -> Texts:
         frozen = torch.as_tensor(batch.frozen).to(self.embeddings)
         tokens = rows(torch.cat([rows(self.embeddings, batch.table_rows), frozen]), batch.tokens)
-        if self._shape.flags:
+        if self._design.flags:
             flags = _FLAG_VALUE * torch.as_tensor(batch.flags).to(tokens)
             tokens = torch.cat([tokens, flags], dim=1)
-        if self.training and self._recipe.word_dropout:
+        if self.training and self._design.word_dropout:
             ones = tokens.new_ones(len(tokens), 1)
-            tokens = tokens * functional.dropout(ones, self._recipe.word_dropout)
-        tokens = functional.dropout(tokens, self._recipe.input_dropout, self.training)
+            tokens = tokens * functional.dropout(ones, self._design.word_dropout)
+        tokens = functional.dropout(tokens, self._design.input_dropout, self.training)
         return Texts(tokens, batch.lengths)
 
     def _encode(self, texts: Texts, a: Array, b: Array) -> tuple[Tensor, Tensor]:

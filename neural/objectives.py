@@ -1,6 +1,6 @@
 """For each kind of task: the loss, and what the network's scores predict."""
 
-from typing import Protocol
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -14,30 +14,19 @@ _MOST_INTEGER_LEVELS = 11
 _LEVELS_OF_OTHER_SCALES = 6
 
 
-class Examples(Protocol):
-    """The labels of one batch."""
+class Examples(NamedTuple):
+    labels: Array
+    weights: Array
+    queries: Array | None
+    """Given where candidates are to be compared within their query."""
 
-    @property
-    def labels(self) -> Array: ...
-
-    @property
-    def weights(self) -> Array: ...
-
-    @property
-    def queries(self) -> Array | None:
-        """Given where candidates are to be compared within their query."""
-
-
-class Objective(Protocol):
-    outputs: int
-
-    def predict(self, scores: Tensor) -> Tensor: ...
-
-    def loss(self, scores: Tensor, examples: Examples) -> Tensor: ...
+    def take(self, indices: Array) -> "Examples":
+        queries = None if self.queries is None else self.queries[indices]
+        return Examples(self.labels[indices], self.weights[indices], queries)
 
 
 class Pearson:
-    """Predicts the expected score class, as a share of the scale, and maximises correlation."""
+    """Predicts the expected score class, as a fraction of the scale, and maximises correlation."""
 
     def __init__(self, scale: tuple[float, float]) -> None:
         self._low, self._span = scale[0], (scale[1] - scale[0]) or 1.0
@@ -96,7 +85,7 @@ class RankNet:
         return (functional.softplus(-margins) * _like(weights, scores)).sum()
 
 
-def objective_for(target: Target) -> Objective:
+def objective_for(target: Target) -> Pearson | CrossEntropy | RankNet:
     if target.kind == "classification":
         return CrossEntropy(len(target.classes))
     if target.scale is not None and target.kind == "similarity":

@@ -1,12 +1,11 @@
 """BM25 ahead of the network: as one more input, and to prune a query's candidates."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.models.overlap import Bm25
+from latalign.models.overlap import WordCounts
 from latalign.models.protocol import State
 from latalign.neural.batches import by_query
 from latalign.pairs.dataset import Pairs
@@ -14,38 +13,33 @@ from latalign.pairs.dataset import Pairs
 _PAIRS_TO_STANDARDISE_BY = 10_000
 
 
-@dataclass(frozen=True)
-class Prescorer:
+class Prescorer(NamedTuple):
     """BM25, standardised over the training pairs."""
 
-    bm25: Bm25
+    counts: WordCounts
     symmetric: bool
-    centre: float = 0.0
-    spread: float = 1.0
+    centre: float
+    spread: float
 
     @classmethod
     def fit(cls, pairs: Pairs, symmetric: bool) -> Self:
-        raw = cls(Bm25.fit(pairs), symmetric)
-        stride = 1 + len(pairs) // _PAIRS_TO_STANDARDISE_BY
-        scores = raw.score(pairs.take(np.arange(0, len(pairs), stride)))
+        counts, stride = WordCounts.of(pairs), 1 + len(pairs) // _PAIRS_TO_STANDARDISE_BY
+        scores = counts.bm25(pairs.take(np.arange(0, len(pairs), stride)), symmetric)
         spread = float(scores.std()) if np.ptp(scores) else 1.0
-        return replace(raw, centre=float(scores.mean()), spread=spread)
+        return cls(counts, symmetric, float(scores.mean()), spread)
 
     def score(self, pairs: Pairs) -> Array:
-        scores = self.bm25.score(pairs)
-        if self.symmetric:
-            scores = (scores + self.bm25.score(replace(pairs, a=pairs.b, b=pairs.a))) / 2
-        return (scores - self.centre) / self.spread
+        return (self.counts.bm25(pairs, self.symmetric) - self.centre) / self.spread
 
     def state(self) -> State:
-        config, arrays = self.bm25.state()
+        config, arrays = self.counts.state()
         return State({"bm25": config, "centre": self.centre, "spread": self.spread}, arrays)
 
     @classmethod
     def restore(cls, state: State, symmetric: bool) -> Self:
         config, arrays = state
-        bm25 = Bm25.restore(State(config["bm25"], arrays))
-        return cls(bm25, symmetric, config["centre"], config["spread"])
+        counts = WordCounts.restore(State(config["bm25"], arrays))
+        return cls(counts, symmetric, config["centre"], config["spread"])
 
 
 class Shortlist:

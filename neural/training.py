@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,9 +13,9 @@ from latalign.arrays import Array
 from latalign.errors import InputError
 from latalign.learning.trainer import train
 from latalign.neural.batches import Batcher, query_batches, shuffled_batches
-from latalign.neural.design import Recipe
+from latalign.neural.design import Design
 from latalign.neural.network import SiameseNetwork
-from latalign.neural.objectives import objective_for
+from latalign.neural.objectives import Examples, objective_for
 from latalign.neural.runtime import arithmetic
 from latalign.pairs.dataset import Dataset
 from latalign.progress import Progress
@@ -27,36 +27,26 @@ _LEAST_UPDATES_WAITED = 50
 """A small data set has short epochs, of which more must pass before giving up."""
 
 
-class _Examples(NamedTuple):
-    labels: Array
-    weights: Array
-    queries: Array | None
-
-    def take(self, indices: Array) -> "_Examples":
-        queries = None if self.queries is None else self.queries[indices]
-        return _Examples(self.labels[indices], self.weights[indices], queries)
-
-
 class SiameseLearner:
     def __init__(
         self,
         network: SiameseNetwork,
         data: Dataset,
         batcher: Batcher,
-        recipe: Recipe,
+        design: Design,
         random: np.random.Generator,
     ) -> None:
         self._network = network
         self._batcher = batcher
-        self._recipe = recipe
+        self._design = design
         self._random = random
         self._objective = objective_for(data.target)
-        self._examples = _Examples(data.labels, _weights(data, recipe), _compared(data, recipe))
+        self._examples = Examples(data.labels, _weights(data, design), _compared(data, design))
         # Correlation within a bucket would teach nothing about pairs of different lengths.
         self._sorted_together = 1 if data.target.kind == "similarity" else _BATCHES_SORTED_TOGETHER
         self._swaps = data.target.symmetric and network.directional
-        self._optimizer = _optimizer(network, recipe)
-        self._steps = math.ceil(len(self._one_pass()) * recipe.epoch_share)
+        self._optimizer = _optimizer(network, design)
+        self._steps = math.ceil(len(self._one_pass()) * design.epoch_share)
         self._batches = self._endless_batches()
 
     def fit(self, dev_score: Callable[[], float] | None, progress: Progress) -> list[float]:
@@ -70,10 +60,10 @@ class SiameseLearner:
 
         kept = train(
             self,
-            epochs=self._recipe.epochs,
+            epochs=self._design.epochs,
             seed=self._random,
             dev_score=None if dev_score is None else recorded,
-            patience=self._recipe.patience or least,
+            patience=self._design.patience or least,
             progress=progress,
         )
         for weights, best in zip(self._network.parameters(), kept.learned, strict=True):
@@ -89,7 +79,7 @@ class SiameseLearner:
         swap = self._random.random(len(indices)) < 0.5 if self._swaps else False
         self._network.train()
         self._network.zero_grad()
-        with arithmetic(self._recipe.precision, self._network.embeddings.device):
+        with arithmetic(self._design.precision, self._network.embeddings.device):
             scores = self._network(self._batcher.batch(indices, swap))
         loss = self._objective.loss(scores, self._examples.take(indices))
         torch.autograd.backward(loss)
@@ -98,13 +88,13 @@ class SiameseLearner:
     def learned(self, epoch: int) -> list[torch.Tensor]:
         if not all(weights.isfinite().all() for weights in self._network.parameters()):
             raise InputError(
-                f"training diverged in epoch {epoch}; set a rate below {self._recipe.rate:g}"
+                f"training diverged in epoch {epoch}; set a rate below {self._design.rate:g}"
             )
         return [weights.detach().clone() for weights in self._network.parameters()]
 
     def _one_pass(self) -> list[Array]:
         sizes, (labels, _, queries) = self._batcher.sizes, self._examples
-        batch_size = self._recipe.batch_size
+        batch_size = self._design.batch_size
         if queries is None:
             return shuffled_batches(sizes, batch_size, self._sorted_together, self._random)
         return query_batches(sizes, queries, labels > 0, batch_size, self._random)
@@ -114,28 +104,28 @@ class SiameseLearner:
             yield from self._one_pass()
 
 
-def _weights(data: Dataset, recipe: Recipe) -> Array:
-    if not recipe.balanced or data.target.kind == "similarity":
+def _weights(data: Dataset, design: Design) -> Array:
+    if not design.balanced or data.target.kind == "similarity":
         return data.relative_weights
     labels = data.labels > 0 if data.target.kind == "ranking" else data.labels
     _, numbers, counts = np.unique(labels, return_inverse=True, return_counts=True)
     return np.asarray(data.relative_weights * len(data) / len(counts) / counts[numbers])
 
 
-def _compared(data: Dataset, recipe: Recipe) -> Array | None:
+def _compared(data: Dataset, design: Design) -> Array | None:
     """The queries within which RankNet compares candidates, if it is to."""
-    if data.target.kind != "ranking" or data.queries is None or recipe.pairwise is False:
+    if data.target.kind != "ranking" or data.queries is None or design.pairwise is False:
         return None
     relevant = data.labels > 0
     mixed = np.intersect1d(data.queries[relevant], data.queries[~relevant])
-    if recipe.pairwise and not len(mixed):
+    if design.pairwise and not len(mixed):
         raise InputError("pairwise needs a query with both a relevant and an irrelevant candidate")
-    return data.queries if recipe.pairwise or np.isin(data.queries, mixed).mean() > 0.5 else None
+    return data.queries if design.pairwise or np.isin(data.queries, mixed).mean() > 0.5 else None
 
 
-def _optimizer(network: SiameseNetwork, recipe: Recipe) -> torch.optim.Optimizer:
+def _optimizer(network: SiameseNetwork, design: Design) -> torch.optim.Optimizer:
     named = dict(network.named_parameters())
-    for part in recipe.freeze:
+    for part in design.freeze:
         names = [name for name in named if part in name.split(".")]
         if not names:
             raise InputError(f"cannot freeze '{part}': this model has no such part")
@@ -147,9 +137,9 @@ def _optimizer(network: SiameseNetwork, recipe: Recipe) -> torch.optim.Optimizer
     # As published, L2 is on dense and convolution weights, not on embeddings, biases or the GRU.
     dense = {layer.weight for layer in network.modules() if isinstance(layer, nn.Linear)}
     groups: list[dict[str, Any]] = [
-        {"params": [w for w in trained if w in dense], "weight_decay": 2 * recipe.l2},
+        {"params": [w for w in trained if w in dense], "weight_decay": 2 * design.l2},
         {"params": [w for w in trained if w not in dense]},
     ]
-    if recipe.optimizer == "rmsprop":
-        return torch.optim.RMSprop(groups, recipe.rate, alpha=0.9, eps=1e-6)
-    return torch.optim.Adam(groups, recipe.rate, fused=network.embeddings.device.type != "mps")
+    if design.optimizer == "rmsprop":
+        return torch.optim.RMSprop(groups, design.rate, alpha=0.9, eps=1e-6)
+    return torch.optim.Adam(groups, design.rate, fused=network.embeddings.device.type != "mps")

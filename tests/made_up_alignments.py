@@ -24,12 +24,14 @@ def build(text_a, text_b, links, terms=(), bias=-0.5, **fields):
             tuple(b[j][1:] for j in right),
             sum(features.values()),
             features,
+            points=sum(features.values()),
         )
         for left, right, features in links
     )
-    whole = tuple(Term(*term) for term in terms)
+    whole = tuple(Term(name, value, points=value, group="") for name, value in terms)
     raw = bias + sum(part.contribution for part in made + whole)
     fields.setdefault("prediction", raw)
+    fields.setdefault("baseline", bias)
     return Alignment(text_a, text_b, a, b, raw=raw, bias=bias, links=made, terms=whole, **fields)
 
 

@@ -47,9 +47,8 @@ def classified(guitar):
     terms = [("cosine of the means", 0.25)]
     rival = build(guitar.text_a, guitar.text_b, links, terms, -0.25, prediction="neutral")
     probabilities = {"neutral": 0.4, "contradiction": 0.5, "entailment": 0.1}
-    return replace(
-        guitar, prediction="contradiction", scale=None, probabilities=probabilities, runner_up=rival
-    )
+    chosen = replace(guitar, prediction="contradiction", explained_class="contradiction")
+    return replace(chosen, scale=None, probabilities=probabilities, runner_up=rival)
 
 
 def cells(line):
@@ -118,7 +117,8 @@ def test_the_text_fits_80_columns_and_cannot_act_on_a_terminal(texts, classes):
     if classes:
         rival = linking_equal_words(*texts, seed=1, prediction="\x1b[2J" + "no " * 40)
         chances = {"是" * 50: 0.6, rival.prediction: 0.4}
-        alignment = replace(alignment, prediction="是" * 50, runner_up=rival, probabilities=chances)
+        alignment = replace(alignment, prediction="是" * 50, explained_class="是" * 50)
+        alignment = replace(alignment, runner_up=rival, probabilities=chances)
     lines = f"{alignment}\n{alignment.to_text(full=True)}".split("\n")
     assert max(map(cells, lines)) <= 80
     assert not [

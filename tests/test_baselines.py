@@ -12,7 +12,7 @@ from latalign.errors import InputError
 from latalign.metrics.figures import measure
 from latalign.models.file import load_model, save_model
 from latalign.models.measuring import evaluate
-from latalign.models.overlap import Bm25, CharTfIdf, TfIdf
+from latalign.models.overlap import RunCounts, WordCounts
 from latalign.models.registry import create
 from latalign.pairs.dataset import Dataset, Pairs, Target
 
@@ -45,13 +45,15 @@ def test_bm25_follows_its_formula():
     red = math.log(1 + 1.5 / 2.5) * 2 * 2.2 / (2 + damping)
     owl = math.log(1 + 3.5 / 0.5) * 2.2 / (1 + damping)
     pairs = Pairs(["the RED owl hen!", "the !", ""], ["The red red owl!", "the !", "fox"])
-    assert Bm25.fit(CORPUS).score(pairs) == approx([red + owl, 0, 0])
+    assert WordCounts.of(CORPUS).bm25(pairs, symmetric=False) == approx([red + owl, 0, 0])
 
 
 def test_tfidf_is_the_cosine_of_weighted_counts():
     red, fox = math.log(1 + 1.5 / 2.5), math.log(1 + 2.5 / 1.5)
     pairs = Pairs(["red", "owl", ""], ["red red fox", "an owl", ""])
-    assert TfIdf.fit(CORPUS).score(pairs) == approx([2 * red / math.hypot(2 * red, fox), 1, 0])
+    assert WordCounts.of(CORPUS).cosines(pairs) == approx(
+        [2 * red / math.hypot(2 * red, fox), 1, 0]
+    )
 
 
 def test_char_tfidf_is_the_cosine_of_weighted_runs_of_letters():
@@ -59,13 +61,15 @@ def test_char_tfidf_is_the_cosine_of_weighted_runs_of_letters():
     opening, unseen = math.log(1 + 1.5 / 2.5), math.log(1 + 3.5 / 0.5)
     shared = opening**2 / (opening**2 + 4 * unseen**2)
     pairs = Pairs(["rex", "KX-T7", "", "\ud83d"], ["Rev", "kx-t7", "", "hen"])
-    assert CharTfIdf.fit(CORPUS).score(pairs) == approx([shared, 1, 0, 0])
+    assert RunCounts.of(CORPUS).cosines(pairs) == approx([shared, 1, 0, 0])
 
 
 @pytest.mark.parametrize("pairs", [CORPUS, Pairs(["the"], [""])])
-def test_bm25_survives_saving(pairs):
-    scorer = Bm25.fit(pairs, k1=2.0)
-    assert Bm25.restore(scorer.state()) == scorer
+def test_bm25_survives_saving(pairs, tmp_path):
+    model = trained("bm25", Dataset(pairs, np.ones(len(pairs)), Target("ranking")), k1=2.0)
+    save_model(model, tmp_path / "model")
+    probes = Pairs(["red hen", "the"], ["red red hen house", ""])
+    assert load_model(tmp_path / "model").score(probes).tolist() == model.score(probes).tolist()
 
 
 def test_cosine_is_that_of_the_mean_vectors(tmp_path):
@@ -95,7 +99,7 @@ def test_scores_keep_their_order_on_the_scale_of_the_labels(method, demo):
 
 def test_class_probabilities_are_a_logistic_regression_on_the_score(demo):
     data = as_kind(demo.train, "classification")
-    raw = stats.zscore(TfIdf.fit(data.pairs).score(data.pairs))[:, None]
+    raw = stats.zscore(WordCounts.of(data.pairs).cosines(data.pairs))[:, None]
     expected = LogisticRegression(C=10, tol=1e-8).fit(raw, data.labels).predict_proba(raw)
     assert trained("tfidf", data).score(data.pairs) == approx(expected, abs=0.01)
 

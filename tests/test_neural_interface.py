@@ -61,7 +61,7 @@ def test_init_and_bench(cli, tmp_path):
     data = ("--train", second, "--kind", "ranking")
     result = cli("train", *data, "--init", "model.latalign", "--set", "epochs=1", "--out", "next")
     assert result.code == 0, result.err
-    assert latalign.load("next").model_.predictor.architecture.width == 8
+    assert latalign.load("next").model_.design.width == 8
 
     methods = ("--method", "bm25,avg:preset=wang", "--seeds", "2", "--store", "runs")
     result = cli("bench", *data, "--test", second, *methods, *TINY, "--json")

@@ -97,7 +97,7 @@ def test_similarities_are_on_the_labels_scale_and_unseen_words_keep_their_meanin
     model = trained(
         "avg", replace(train, labels=train.labels * 20), vectors=vectors, epochs=12, **FAST
     )
-    assert model.target.scale == (20, 100) and "catyx" not in model.predictor.vocabulary.words
+    assert model.target.scale == (20, 100) and "catyx" not in model.vocabulary.words
     same, different = model.score(Pairs(["catab cated catab"] * 2, ["catyx " * 3, "seayx " * 3]))
     assert 85 < same <= 100 and 20 <= different < 35
 
@@ -250,15 +250,15 @@ def test_transfer_beats_scratch_with_few_pairs(source, vectors):
     transferred = trained("rnn", few, init=source, **settings)
     scratch = trained("rnn", few, vectors=vectors, **settings, **NO_DROPOUT)
     assert quality(transferred, "similarity") > max(0.95, quality(scratch, "similarity"))
-    recipe = transferred.predictor.recipe
-    assert (recipe.optimizer, recipe.balanced, recipe.dropout) == ("rmsprop", True, 0)
+    design = transferred.design
+    assert (design.optimizer, design.balanced, design.dropout) == ("rmsprop", True, 0)
     assert fingerprint(source) == before
 
 
 def test_transfer_merges_vocabularies_and_freezes(source, tmp_path):
     train = Dataset(ODD, np.arange(7) % 3, Target("classification", classes=(1, 2, 3)))
     model = trained("rnn", train, init=source, freeze="embeddings,rnn")
-    old, new = source.predictor.vocabulary.words, model.predictor.vocabulary.words
+    old, new = source.vocabulary.words, model.vocabulary.words
     assert new[: len(old)] == old and {"catyx", "zzz"} <= set(new) - set(old)
     before, after = weights_of(source), weights_of(model)
     after["embeddings"] = after["embeddings"][: len(old)]

@@ -15,12 +15,11 @@ from latalign.embeddings.vectors import load_vectors
 from latalign.errors import InputError
 from latalign.neural import batches
 from latalign.neural.corpus import read_corpus
-from latalign.neural.design import design
+from latalign.neural.design import SiameseSettings, design_of
 from latalign.neural.encoders import ENCODERS
 from latalign.neural.layers import BidirectionalGRU, Convolutions
 from latalign.neural.objectives import Pearson, RankNet
 from latalign.neural.prescoring import Shortlist
-from latalign.neural.settings import SiameseSettings
 from latalign.neural.texts import Texts
 from latalign.neural.vocabulary import Vocabulary
 from latalign.pairs.dataset import Pairs
@@ -169,8 +168,7 @@ def test_pruned_candidates_rank_last_in_bm25s_order():
 
 
 def designed(method, kind="ranking", **given):
-    parts = design(method, ENCODERS[method].published, SiameseSettings(**given), kind, 300)
-    return parts[0]._asdict() | parts[1]._asdict()
+    return vars(design_of(method, ENCODERS[method].published, SiameseSettings(**given), kind, 300))
 
 
 @pytest.mark.parametrize(

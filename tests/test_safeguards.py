@@ -147,7 +147,7 @@ def test_parameters_are_attributes_and_a_fitted_start_survives_cloning():
     assert "conjunctions" not in set(model.fit(PAIRS, SCORES).weights()["group"])
     assert cross_val_score(model, PAIRS, SCORES, cv=2, error_score="raise").min() > 0
     assert len(model.set_params(truncate=True).predict([("word " * 2001, "word")])) == 1
-    with pytest.raises(InputError, match="unless the method is deep"):
+    with pytest.raises(InputError, match="dropout must be left out for 'linear'"):
         AlignmentRegressor(dropout=0.9).fit(PAIRS, SCORES)
 
 

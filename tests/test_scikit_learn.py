@@ -127,7 +127,9 @@ def test_a_pair_counts_by_its_weight(method):
         if method == "paper":
             assert (found.mean() > 0.5) == (share > 0.5)
         else:
-            assert found.mean() == pytest.approx(share, abs=0.08)
+            # The aligner fits noise in these few pairs. The temperature that tames the noise
+            # draws the classes' shares towards a half too, which a baseline's line does not.
+            assert found.mean() == pytest.approx(share, abs=0.01 if method == "tfidf" else 0.12)
 
 
 def test_a_weighted_baseline_is_weighted_least_squares():
@@ -209,5 +211,5 @@ def test_every_public_docstring_names_its_parameters():
             parameters = inspect.signature(found).parameters.values()
             named = {p.name for p in parameters if p.kind != p.VAR_KEYWORD} - {"self"}
         else:
-            named = set(getattr(found, "_own_parameters", list)())
+            named = set(found().get_params()) if hasattr(found, "get_params") else set()
         assert named <= set(re.findall(r"\w+", found.__doc__)), found

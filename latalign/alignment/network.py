@@ -46,10 +46,10 @@ class Network(NamedTuple):
     def copy(self) -> "Network":
         return self.with_layers([layer.copy() for layer in self.layers])
 
-    def towards(self, later: "Network", share: float) -> "Network":
+    def towards(self, later: "Network", part: float) -> "Network":
         """A step of a running average."""
         layers = zip(self.layers, later.layers, strict=True)
-        return self.with_layers([new * share + old * (1 - share) for old, new in layers])
+        return self.with_layers([new * part + old * (1 - part) for old, new in layers])
 
 
 def without_units(outputs: int) -> Network:

@@ -73,17 +73,17 @@ class Weights:
             sparse_squares=self.sparse_squares[kept],
         )
 
-    def towards(self, later: "Weights", share: float) -> "Weights":
+    def towards(self, later: "Weights", part: float) -> "Weights":
         """A step of a running average. `later` has these conjunctions first, and maybe more."""
 
         def blend(old: Array, new: Array) -> Array:
-            return np.asarray(new * share + extended(old, len(new) - len(old)) * (1 - share))
+            return np.asarray(new * part + extended(old, len(new) - len(old)) * (1 - part))
 
         return replace(
             later,
             dense=blend(self.dense, later.dense),
             sparse=blend(self.sparse, later.sparse),
-            network=self.network.towards(later.network, share),
+            network=self.network.towards(later.network, part),
         )
 
 

@@ -22,7 +22,6 @@ from latalign.models.protocol import Model, State
 from latalign.models.registry import CHECK
 from latalign.models.settings import configure
 from latalign.pairs.dataset import Dataset, Pairs, Target
-from latalign.pairs.origin import Origin
 from latalign.pairs.splits import hold_out
 from latalign.progress import Progress, silent
 
@@ -31,15 +30,12 @@ Result = TypeVar("Result")
 _EPOCHS_WITHOUT_DEV = 5
 
 
-class Checker:
-    target: Target
+class Checker(Model):
     examiner: Examiner
     network: Network
-    origin = Origin()
 
-    def __init__(self, method: str, settings: Mapping[str, Any]) -> None:
-        self.method = method
-        self.settings = configure(CheckSettings(), settings, method)
+    def _configured(self, given: Mapping[str, Any]) -> CheckSettings:
+        return configure(CheckSettings(), given, self.method)
 
     def fit(
         self,
@@ -107,11 +103,6 @@ class Checker:
         model.target, model.examiner = target, Examiner(aligner, names)
         model.network = Network(next(layers), next(layers), names.vector_width, 0)
         return model
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        if not hasattr(self, "network"):
-            return type(self), (self.method, vars(self.settings))
-        return self.restore, (self.method, self.target, self.state(), {}), {"origin": self.origin}
 
     def _learn(
         self,

@@ -1,8 +1,7 @@
 """Why a pair got its score: the links, the whole-pair terms and what each contributed."""
 
-import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple
 
 from latalign.explanation.difference import Difference
@@ -30,14 +29,11 @@ class Link:
     contribution: float
     features: Mapping[str, float]
     """The contribution split by feature."""
+    points: float
+    """The contribution in the units of the prediction."""
     field_a: str | None = None
     field_b: str | None = None
     """For records, the field of each side's words. They differ where a link crosses fields."""
-    points: float = math.nan
-    """The contribution in the units of the prediction; by default, the same number."""
-
-    def __post_init__(self) -> None:
-        _default(self, "points", self.contribution)
 
 
 @dataclass(frozen=True)
@@ -46,14 +42,12 @@ class Term:
 
     name: str
     contribution: float
+    _: KW_ONLY
     field: str | None = None
     """For records, the field that it compares, if just one."""
-    points: float = math.nan
+    points: float
     """As for a `Link`."""
-    group: str = ""
-
-    def __post_init__(self) -> None:
-        _default(self, "points", self.contribution)
+    group: str
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,6 +67,8 @@ class Alignment:
     raw: float
     """The score before it is put on that scale; for classes, that of the predicted class."""
     bias: float
+    baseline: float
+    """What the model predicts from its bias alone, before it has read any word."""
     links: tuple[Link, ...]
     terms: tuple[Term, ...]
     scale: tuple[float, float] | None = None
@@ -83,16 +79,9 @@ class Alignment:
     """What differs between the texts, the conflicts first."""
     fields: tuple[str, ...] = ()
     """The names of the fields, if the model compares records."""
-    baseline: float = math.nan
-    """What the model predicts from its bias alone, before it has read any word."""
     explained_class: Label | None = None
     """Of two classes the positive one, so that more points always mean more of the same thing.
     Of more classes, the predicted one."""
-
-    def __post_init__(self) -> None:
-        _default(self, "baseline", self.bias)
-        if self.explained_class is None and self.probabilities is not None:
-            object.__setattr__(self, "explained_class", self.prediction)
 
     def by_field(self) -> dict[str, float]:
         """The points of each field; the rest is `baseline` and the `terms` without a field.
@@ -169,11 +158,6 @@ class Alignment:
     def __repr__(self) -> str:
         """The table that `latalign align` prints, so that a Python prompt shows it too."""
         return self.to_text()
-
-
-def _default(frozen: object, name: str, value: float) -> None:
-    if math.isnan(getattr(frozen, name)):
-        object.__setattr__(frozen, name, value)
 
 
 def _plain(value: Any) -> Any:

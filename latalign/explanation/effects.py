@@ -35,7 +35,7 @@ class Effect(NamedTuple):
     size: float
     """The mean size of what it adds to a pair; for classes, the probability that it moves."""
     fires: float
-    """The share of the pairs in which it occurs."""
+    """The fraction of the pairs in which it occurs."""
     means: Sequence[float]
     """The mean of what it adds, with its sign: one number, or one a class."""
     meaning: str = ""
@@ -120,7 +120,7 @@ class EffectSums:
         self._examples: dict[int, str] = {}
 
     def add(self, keys: Array, points: Array, example: Callable[[int], str] | None = None) -> None:
-        """One pair's shares: whose they are, their points, and what describes the share k."""
+        """One pair's parts: whose they are, their points, and what describes the part k."""
         found, inverse = np.unique(keys, return_inverse=True)
         totals = np.zeros((len(found), points.shape[1]))
         np.add.at(totals, inverse, points)

@@ -80,8 +80,8 @@ class LensReasons:
         offsets = tuple(tokens[k][1:] for k in indices)
         reason = {self._lens.left_out: 0.0}
         if side:
-            return Link((), indices, (), words, (), offsets, 0.0, reason)
-        return Link(indices, (), words, (), offsets, (), 0.0, reason)
+            return Link((), indices, (), words, (), offsets, 0.0, reason, 0.0)
+        return Link(indices, (), words, (), offsets, (), 0.0, reason, 0.0)
 
 
 def _of_field(name: str, field: str) -> str:

@@ -39,9 +39,9 @@ def exchange(head: Head, raw: Array, bias: Array, classes: Array | None = None) 
     # The softmax's Jacobian, with each probability replaced by the logarithmic mean of its values
     # before and after, carries a whole step exactly. This is the index of Sato and Vartia (1976).
     means = _logarithmic_mean(head.log_probabilities(start), head.log_probabilities(raw))
-    shares = means / means.sum(axis=1, keepdims=True)
+    fractions = means / means.sum(axis=1, keepdims=True)
     own = np.take_along_axis(means, classes, axis=1)[:, :, None]
-    rates = head.sharpness * own * (np.eye(count)[classes] - shares[:, None, :])
+    rates = head.sharpness * own * (np.eye(count)[classes] - fractions[:, None, :])
     if head.needs_cutoffs:
         rates = (rates @ np.arange(count))[:, :, None]
     return Exchange(np.take_along_axis(baselines, classes, axis=1), rates)

@@ -8,7 +8,7 @@ import numpy as np
 from latalign.alignment.network import Network
 from latalign.arrays import Array
 from latalign.compiled import kernel
-from latalign.learning.trainer import share_of_average
+from latalign.learning.trainer import part_in_average
 
 
 class Adam:
@@ -62,7 +62,7 @@ class NetworkLearner:
         self._adam.step(self._rate)
 
     def learned(self, epoch: int) -> Network:
-        self._average = self._average.towards(self._network, share_of_average(epoch))
+        self._average = self._average.towards(self._network, part_in_average(epoch))
         return self._average
 
 

@@ -17,7 +17,7 @@ from latalign.learning.examples import Labelled, draw_examples
 from latalign.learning.latent_step import OptimiserState, latent_steps
 from latalign.learning.losses import PAIRWISE
 from latalign.learning.model_state import ModelState
-from latalign.learning.trainer import share_of_average
+from latalign.learning.trainer import part_in_average
 
 
 class LatentLearner:
@@ -51,8 +51,8 @@ class LatentLearner:
             self._network.inputs[:FEATURE_COUNT][~self._average.trainable[:FEATURE_COUNT]] = 0
 
     def learned(self, epoch: int) -> ModelState:
-        share = share_of_average(epoch) if self._plan.optimiser.adaptive else 1.0
-        self._average = weights = self._average.towards(self._weights(), share)
+        part = part_in_average(epoch) if self._plan.optimiser.adaptive else 1.0
+        self._average = weights = self._average.towards(self._weights(), part)
         if not np.isfinite(weights.dense).all() or not np.isfinite(weights.sparse).all():
             raise LatalignError("training diverged; lower learning_rate")
         return self._start._replace(epochs=epoch, weights=weights)

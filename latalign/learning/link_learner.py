@@ -24,7 +24,7 @@ from latalign.features.candidates import Candidates
 from latalign.learning.adam import Adam
 from latalign.learning.examples import Labelled, gold_cells
 from latalign.learning.model_state import ModelState
-from latalign.learning.trainer import Schedule, share_of_average, train
+from latalign.learning.trainer import Schedule, part_in_average, train
 from latalign.pairs.dataset import Dataset
 from latalign.text.tokenizer import MAX_TOKENS, count_tokens
 
@@ -105,7 +105,7 @@ class LinkLearner:
         now = replace(
             self._average, dense=dense, sparse=scorer.sparse[:-1, None], network=scorer.network
         )
-        self._average = self._average.towards(now, share_of_average(epoch))
+        self._average = self._average.towards(now, part_in_average(epoch))
         return self._average
 
 

@@ -2,27 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 
 from latalign.arrays import Array
 from latalign.learning.examples import Labelled
+from latalign.learning.latent_learner import LatentLearner
 from latalign.learning.losses import PAIRWISE, SQUARED
 from latalign.learning.model_state import ModelState
-from latalign.learning.trainer import Learner, Schedule, train
+from latalign.learning.trainer import Schedule, train
 from latalign.metrics.figures import selection_score
 from latalign.pairs.dataset import Dataset
 from latalign.pairs.splits import LARGEST_REFIT, hold_out
-
-MakeLearner: TypeAlias = Callable[[ModelState, Labelled, int], Learner[ModelState]]
-"""From a start, the pairs to learn from, and a seed."""
 
 _FEWEST_OF_OTHER_CLASSES = 8
 
 
 def train_best(
-    learner: MakeLearner,
     starts: Sequence[ModelState],
     data: Dataset,
     dev: Dataset | None,
@@ -37,7 +33,9 @@ def train_best(
 
     def train_blind(start: ModelState, epochs: int) -> ModelState:
         everything = read(data)
-        kept = train(learner(start, everything, seed), epochs=epochs, seed=seed, progress=progress)
+        kept = train(
+            LatentLearner(start, everything, seed), epochs=epochs, seed=seed, progress=progress
+        )
         return with_cutoffs(kept.learned, everything)
 
     if data.weights is not None:
@@ -48,7 +46,7 @@ def train_best(
     seen, unseen = read(rest), read(dev)
     tried = [
         train(
-            learner(start, seen, seed),
+            LatentLearner(start, seen, seed),
             epochs=epochs,
             seed=seed,
             dev_score=lambda model: _judged(with_cutoffs(model, seen), unseen)[1],

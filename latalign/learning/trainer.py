@@ -71,6 +71,6 @@ def train(
     return best
 
 
-def share_of_average(epoch: int) -> float:
+def part_in_average(epoch: int) -> float:
     """What an epoch's weights count in their running average, which favours the later epochs."""
     return 3 / (epoch + 2)

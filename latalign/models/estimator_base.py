@@ -1,7 +1,6 @@
 """scikit-learn's conventions around any model: parameters, input checks, `fit` and `predict`."""
 
 import copy
-import inspect
 from collections.abc import Iterable
 from typing import Any, ClassVar, Self
 
@@ -49,6 +48,8 @@ class PairEstimator(BaseEstimator):  # type: ignore[misc]
 
     kind: ClassVar[Kind]
     model_: Model
+    _OF_TARGET: ClassVar[tuple[str, ...]] = ("symmetric",)
+    """The parameters that say what the labels mean."""
 
     def __init__(
         self,
@@ -150,16 +151,8 @@ class PairEstimator(BaseEstimator):  # type: ignore[misc]
             raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
         return self.model_
 
-    @classmethod
-    def _own_parameters(cls) -> list[str]:
-        """The named arguments of every constructor up the hierarchy."""
-        constructors = (c.__init__ for c in cls.__mro__ if issubclass(c, PairEstimator))
-        found = (p for c in constructors for p in inspect.signature(c).parameters.values())
-        names = (p.name for p in found if p.kind != p.VAR_KEYWORD and p.name != "self")
-        return list(dict.fromkeys(names))
-
     def _method_settings(self) -> dict[str, Any]:
-        own = self._own_parameters()
+        own = ("method", "init", "question", *self._OF_TARGET)
         settings = {name: value for name, value in self.get_params().items() if name not in own}
         seed = settings.pop("random_state", None)
         if isinstance(seed, np.random.RandomState | np.random.Generator):
@@ -175,43 +168,25 @@ class PairEstimator(BaseEstimator):  # type: ignore[misc]
     def _pairs(self, X: Any) -> Pairs:
         return as_pairs(X, self._fitted.origin, self._fitted.target.symmetric, self._question(X))
 
-    def _dataset(self, X: Any, y: Any, groups: Any = None, weights: Any = None) -> Dataset:
-        return as_dataset(
-            X,
-            y,
-            self.kind,
-            symmetric=self.symmetric,
-            question=self.question,
-            groups=groups,
-            weights=weights,
-        )
-
-    def _dataset_for(
+    def _dataset(
         self,
-        target: Target,
-        trained: Any,
         X: Any,
         y: Any,
         groups: Any = None,
         weights: Any = None,
+        *,
+        like: tuple[Target, Origin] | None = None,
     ) -> Dataset:
-        if not isinstance(trained, Origin):
-            trained = Origin(trained)
-        return as_dataset(
-            X,
-            y,
-            self.kind,
-            target=target,
-            trained=trained,
-            question=self._question(X),
-            groups=groups,
-            weights=weights,
-        )
+        """With the target and the columns that they imply, or `like` those of other pairs."""
+        told = {name: getattr(self, name) for name in ("question", *self._OF_TARGET)}
+        if like is not None:
+            told = {"target": like[0], "trained": like[1], "question": self._question(X)}
+        return as_dataset(X, y, self.kind, groups=groups, weights=weights, **told)
 
     def _fit(self, train: Dataset, dev: tuple[Any, ...] | None) -> Self:
         model, start = self._untrained_and_start()
-        trained = described(train.pairs)
-        held_out = None if dev is None else self._dataset_for(train.target, trained, *dev)
+        like = train.target, described(train.pairs)
+        held_out = None if dev is None else self._dataset(*dev, like=like)
         fit_for_user(model, train, held_out, start, silent)
         self.model_ = model
         return self
@@ -232,6 +207,7 @@ class PairClassifier(ClassifierMixin, PairEstimator):  # type: ignore[misc]
     """`classes` gives their order from least to most alike; `positive` names one of two."""
 
     kind = "classification"
+    _OF_TARGET = ("symmetric", "classes", "positive")
 
     def __init__(
         self,
@@ -265,18 +241,6 @@ class PairClassifier(ClassifierMixin, PairEstimator):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Array:
         """For each pair of `X`, the probability of each of `classes_`."""
         return super().predict(X)[:, np.argsort(np.array(self._fitted.target.classes))]
-
-    def _dataset(self, X: Any, y: Any, groups: Any = None, weights: Any = None) -> Dataset:
-        return as_dataset(
-            X,
-            y,
-            self.kind,
-            symmetric=self.symmetric,
-            question=self.question,
-            classes=self.classes,
-            positive=self.positive,
-            weights=weights,
-        )
 
 
 class PairRanker(PairEstimator):
@@ -312,5 +276,5 @@ class PairRanker(PairEstimator):
         weight of its pairs.
         """
         model = self._fitted
-        data = self._dataset_for(model.target, model.origin, X, y, groups, sample_weight)
+        data = self._dataset(X, y, groups, sample_weight, like=(model.target, model.origin))
         return mean_average_precision(data, model.score(data.pairs))

@@ -25,6 +25,7 @@ from latalign.models.protocol import explainer
 from latalign.models.registry import DEFAULT_METHOD, METHODS
 from latalign.pairs.class_names import class_index
 from latalign.pairs.dataset import Dataset, Label
+from latalign.pairs.origin import Origin
 from latalign.pairs.python_input import as_pairs
 from latalign.pairs.sides import reference
 from latalign.storage import PathLike
@@ -86,7 +87,7 @@ class _Aligning(PairEstimator):
 
         Returns:
             The columns `effect` (the mean size of what it adds, in the units of the prediction),
-            `direction`, `fires` (the share of pairs that have it) and `mean` (for classes, one
+            `direction`, `fires` (the fraction of pairs that have it) and `mean` (for classes, one
             each); for groups `meaning` too; for features `group`, `meaning` and, given `X`,
             `example`.
         """
@@ -106,7 +107,7 @@ class _Aligning(PairEstimator):
 
     @property
     def feature_importances_(self) -> Array:
-        """Each feature's share of the summed effects, in the order of the rows of `effects()`."""
+        """Each feature's part of the summed effects, in the order of the rows of `effects()`."""
         self._require_weights()
         sizes = self.effects()["effect"].to_numpy()
         return np.asarray(sizes / (sizes.sum() or 1.0))
@@ -167,7 +168,7 @@ class _Aligning(PairEstimator):
         if not hasattr(model, "partial_fit"):
             raise InputError(f"the method '{self.method}' cannot learn incrementally")
         if fitted:
-            data = self._dataset_for(model.target, model.origin, X, y, groups, weights)
+            data = self._dataset(X, y, groups, weights, like=(model.target, model.origin))
             model.partial_fit(data)
         else:
             model.partial_fit(data := first or self._dataset(X, y, groups, weights), init=start)
@@ -201,7 +202,7 @@ class AlignmentClassifier(_Aligning, PairClassifier):
         if classes is not None and not hasattr(self, "model_"):
             names = list(classes)
             target = self._dataset([("", "")] * len(names), names).target
-            first = self._dataset_for(target, None, X, y, weights=sample_weight)
+            first = self._dataset(X, y, weights=sample_weight, like=(target, Origin()))
         return self._partial_fit(X, y, weights=sample_weight, first=first)
 
 

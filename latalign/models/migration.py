@@ -30,6 +30,8 @@ def _from_format_1(document: dict[str, Any], arrays: dict[str, Array]) -> None:
         _spell_out_reading(config)
         if document["target"]["kind"] == "alignment":
             _passes_as_weights(config, arrays)
+    elif "architecture" in config:
+        config["design"] = config.pop("architecture") | config.pop("recipe")
 
 
 def _spell_out_reading(config: dict[str, Any]) -> None:

@@ -3,9 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -19,8 +18,7 @@ _TEXTS_AT_ONCE = 4096
 _BUCKETS = 1 << 20
 
 
-@dataclass(frozen=True)
-class WordCounts:
+class WordCounts(NamedTuple):
     """What the training set says about words. Each distinct text, on either side, counts once."""
 
     texts: int
@@ -37,12 +35,32 @@ class WordCounts:
             words += terms.total()
         return cls(len(texts), max(words, 1) / max(len(texts), 1), dict(texts_with))
 
-    def idf(self, word: str) -> float:
-        """Lucene's form, which is positive and also defined for a word never seen."""
-        count = self.texts_with.get(word, 0)
-        return math.log(1 + (self.texts - count + 0.5) / (count + 0.5))
+    def bm25(self, pairs: Pairs, symmetric: bool, k1: float = 1.2, b: float = 0.75) -> Array:
+        """Okapi BM25 with the first text as the query, or if `symmetric` the mean of both ways."""
+
+        def score(query: Counter[str], document: Counter[str]) -> float:
+            damping = k1 * (1 - b + b * document.total() / self.mean_length)
+            return math.fsum(
+                self._idf(word) * document[word] * (k1 + 1) / (document[word] + damping)
+                for word in query.keys() & document.keys()
+            )
+
+        terms = _pair_terms(pairs)
+        return np.array(
+            [(score(x, y) + score(y, x)) / 2 if symmetric else score(x, y) for x, y in terms]
+        )
+
+    def cosines(self, pairs: Pairs) -> Array:
+        """Of the two texts' counts times IDF."""
+
+        def dot(a: Counter[str], b: Counter[str]) -> float:
+            return math.fsum(a[w] * b[w] * self._idf(w) ** 2 for w in a.keys() & b.keys())
+
+        terms = _pair_terms(pairs)
+        return np.array([dot(a, b) / math.sqrt(dot(a, a) * dot(b, b) or 1) for a, b in terms])
 
     def state(self) -> State:
+        """The arrays' names start with "overlap.", so they can lie among another model's."""
         words = "\n".join(self.texts_with).encode(errors="surrogatepass")
         arrays: dict[str, Array] = {
             "overlap.words": np.frombuffer(words, dtype=np.uint8),
@@ -57,84 +75,28 @@ class WordCounts:
         texts_with = dict(zip(words.split("\n") if counts else [], counts, strict=True))
         return cls(state.config["texts"], state.config["mean_length"], texts_with)
 
-
-@dataclass(frozen=True)
-class Bm25:
-    """Okapi BM25, with the first text as the query and the second as the document."""
-
-    corpus: WordCounts
-    k1: float = 1.2
-    b: float = 0.75
-
-    @classmethod
-    def fit(cls, pairs: Pairs, k1: float = 1.2, b: float = 0.75) -> Self:
-        return cls(WordCounts.of(pairs), k1, b)
-
-    def score(self, pairs: Pairs) -> Array:
-        return np.fromiter((self._score(*terms) for terms in _pair_terms(pairs)), dtype=np.float64)
-
-    def state(self) -> State:
-        """The arrays' names start with "overlap.", so they can lie among another model's."""
-        config, arrays = self.corpus.state()
-        return State(config | {"k1": self.k1, "b": self.b}, arrays)
-
-    @classmethod
-    def restore(cls, state: State) -> Self:
-        return cls(WordCounts.restore(state), state.config["k1"], state.config["b"])
-
-    def _score(self, query: Counter[str], document: Counter[str]) -> float:
-        damping = self.k1 * (1 - self.b + self.b * document.total() / self.corpus.mean_length)
-        return math.fsum(
-            self.corpus.idf(word) * document[word] * (self.k1 + 1) / (document[word] + damping)
-            for word in query.keys() & document.keys()
-        )
+    def _idf(self, word: str) -> float:
+        """Lucene's form, which is positive and also defined for a word never seen."""
+        count = self.texts_with.get(word, 0)
+        return math.log(1 + (self.texts - count + 0.5) / (count + 0.5))
 
 
-@dataclass(frozen=True)
-class TfIdf:
-    """The cosine of the two texts' counts times IDF."""
-
-    corpus: WordCounts
-
-    @classmethod
-    def fit(cls, pairs: Pairs) -> Self:
-        return cls(WordCounts.of(pairs))
-
-    def score(self, pairs: Pairs) -> Array:
-        return np.fromiter((self._score(*terms) for terms in _pair_terms(pairs)), dtype=np.float64)
-
-    def state(self) -> State:
-        return self.corpus.state()
-
-    @classmethod
-    def restore(cls, state: State) -> Self:
-        return cls(WordCounts.restore(state))
-
-    def _score(self, a: Counter[str], b: Counter[str]) -> float:
-        shared = self._dot(a, b)
-        return shared and shared / math.sqrt(self._dot(a, a) * self._dot(b, b))
-
-    def _dot(self, a: Counter[str], b: Counter[str]) -> float:
-        return math.fsum(a[w] * b[w] * self.corpus.idf(w) ** 2 for w in a.keys() & b.keys())
-
-
-@dataclass(frozen=True)
-class CharTfIdf:
-    """As `TfIdf`, for the runs of 3 and 4 characters in each word, with its ends."""
+class RunCounts(NamedTuple):
+    """As `WordCounts`, for the runs of 3 and 4 characters in each word, with its ends."""
 
     texts: int
     texts_with: Array
     """By the hash of a run."""
 
     @classmethod
-    def fit(cls, pairs: Pairs) -> Self:
+    def of(cls, pairs: Pairs) -> Self:
         texts = list(dict.fromkeys([*pairs.a, *pairs.b]))
         counts = (np.bincount(runs.indices, minlength=_BUCKETS) for runs in _runs(texts))
         return cls(len(texts), sum(counts, np.zeros(_BUCKETS, np.int64)))
 
-    def score(self, pairs: Pairs) -> Array:
+    def cosines(self, pairs: Pairs) -> Array:
         squared_idf = np.log1p((self.texts - self.texts_with + 0.5) / (self.texts_with + 0.5)) ** 2
-        cosines = [np.zeros(0)]
+        cosines = []
         for a, b in zip(_runs(pairs.a), _runs(pairs.b), strict=True):
             shared, own, other = (x.multiply(y) @ squared_idf for x, y in ((a, b), (a, a), (b, b)))
             cosines.append(shared / np.sqrt(np.where(shared > 0, own * other, 1)))

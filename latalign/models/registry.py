@@ -53,8 +53,7 @@ def model_class(name: str, kind: "Kind") -> "type[Model]":
 
 def create(name: str, kind: "Kind", settings: Mapping[str, Any] | None = None) -> "Model":
     """An untrained model for one kind of task."""
-    told = {"kind": kind} if METHODS.get(name) is _ALIGNER else {}
-    return model_class(name, kind)(name, settings or {}, **told)
+    return model_class(name, kind)(name, settings or {}, kind)
 
 
 def default_method(data: "Dataset") -> str:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from latalign.embeddings.ppdb import Paraphrases
     from latalign.embeddings.wordnet import WordNet
 
-Source: TypeAlias = Callable[[str, str], float]
+WordSimilarity: TypeAlias = Callable[[str, str], float]
 """A user's similarity of two normalised words, best from 0 (unrelated) to 1 (the same)."""
 
 SETTING_OF_SIM = {"vectors": "vectors", "ppdb": "ppdb", "wordnet": "wordnet", "context": "encoder"}
@@ -24,7 +24,7 @@ class Resources:
     ppdb: "Paraphrases | None" = None
     wordnet: "WordNet | None" = None
     context: "Encoder | None" = None
-    sources: Mapping[str, Source] = field(default_factory=dict)
+    sources: Mapping[str, WordSimilarity] = field(default_factory=dict)
     lengths_matter: bool = False
     """Whether a vector's length is its word's importance."""
     close_reading: bool = False
@@ -48,9 +48,7 @@ def load_resources(
     found: dict[str, Any] = {}
     if "vectors" in settings.sim:
         vectors = found["vectors"] = load_vectors(settings.vectors, fingerprints.get("vectors"))
-        # To the first release, only the unadjusted built-in vectors had meaningful lengths.
-        unsaid = vectors.lengths_matter and (conventions is None or settings.vectors is None)
-        found["lengths_matter"] = (conventions or {}).get("lengths_matter", unsaid)
+        found["lengths_matter"] = (conventions or {}).get("lengths_matter", vectors.lengths_matter)
     if "ppdb" in settings.sim:
         from latalign.embeddings.ppdb import load_paraphrases
 
@@ -63,7 +61,7 @@ def load_resources(
         from latalign.embeddings.context import load_encoder
         from latalign.embeddings.encoder_conventions import Conventions
 
-        saved = None if conventions is None else Conventions(**conventions.get("encoder", {}))
+        saved = None if conventions is None else Conventions(**conventions["encoder"])
         found["context"] = load_encoder(settings.encoder, fingerprints.get("context"), saved)
     found |= {"close_reading": settings.close_reading, "without": settings.without}
     return Resources(**found, sources=dict(sorted((settings.sources or {}).items())))

@@ -56,7 +56,7 @@ def data_of(kind):
 
 def main():
     folder = Path(__file__).with_name(f"format-{FORMAT_VERSION}")
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     probes, expected = as_pairs(PROBES), {"pairs": PROBES, "outputs": {}, "links": {}}
     for name, (method, kind, settings) in MODELS.items():
         model = create(method, kind, settings)

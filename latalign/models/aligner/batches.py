@@ -14,7 +14,7 @@ Result = TypeVar("Result")
 
 _CHARACTERS_PER_TOKEN = 4
 _CELLS_PER_BATCH = 3_000_000
-_SMALLEST_SHARE = 1 / 4
+_SMALLEST_FRACTION = 1 / 4
 
 
 def batches(pairs: Pairs) -> Iterator[Pairs]:
@@ -23,7 +23,7 @@ def batches(pairs: Pairs) -> Iterator[Pairs]:
     start = done = 0
     while start < len(pairs):
         wanted = min(done, (ends[-1] - done) / 4, _CELLS_PER_BATCH)
-        wanted = max(wanted, _SMALLEST_SHARE * _CELLS_PER_BATCH)
+        wanted = max(wanted, _SMALLEST_FRACTION * _CELLS_PER_BATCH)
         stop = min(int(ends.searchsorted(int(done + wanted))) + 1, len(pairs))
         yield replace(pairs, a=pairs.a[start:stop], b=pairs.b[start:stop], lines=None)
         start, done = stop, ends[stop - 1]

@@ -1,4 +1,4 @@
-"""The one aligner, behind the model protocol. `designs.py` makes it each of its methods."""
+"""The one aligner. `designs.py` makes it each of its methods."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -34,36 +34,34 @@ from latalign.learning.model_state import ModelState
 from latalign.models.aligner import state as saved
 from latalign.models.aligner.batches import Result, batches, map_batches, reads_on_any_thread
 from latalign.models.aligner.corrections import Corrections, Ends
-from latalign.models.aligner.designs import design_of, settings_of
+from latalign.models.aligner.designs import Design, design_of, settings_of
 from latalign.models.aligner.lenses import lens_for
 from latalign.models.aligner.references import with_best_references
+from latalign.models.aligner.settings import AlignerSettings
 from latalign.models.aligner.starting import starts_for, with_cues
 from latalign.models.lengths import LengthWatch
-from latalign.models.protocol import Model, Review, State, finite
+from latalign.models.protocol import Model, Review, State, finite, with_scale
 from latalign.models.settings import available_cores
-from latalign.pairs.dataset import Dataset, Kind, Pairs, Target
+from latalign.pairs.dataset import Dataset, Pairs, Target
 from latalign.pairs.fields import Fields
-from latalign.pairs.origin import Origin
 from latalign.progress import Progress, silent
 from latalign.reading.reader import Reader, Reading
-from latalign.reading.resources import load_resources
+from latalign.reading.resources import SETTING_OF_SIM, load_resources
 from latalign.reading.vocabulary import Vocabulary
 from latalign.text.tokenizer import MAX_TOKENS, check_lengths
 
 _LARGEST_WEIGHT = 1e6
 
 
-class Aligner:
-    target: Target
-    origin = Origin()
+class Aligner(Model):
+    _OF_THIS_RUN = (*Model._OF_THIS_RUN, "truncate")
     _training_sample: Pairs | None = None
     """Kept in memory only, so that training does not wait for effects that nobody may ask for."""
     _training_effects: Effects | None = None
 
-    def __init__(self, method: str, settings: Mapping[str, Any], kind: Kind = "similarity") -> None:
-        """Of the kinds of task, only "alignment" has features and settings of its own."""
-        self.method, self._kind, self.design = method, kind, design_of(method, kind)
-        self.settings = settings_of(self.design, method, settings)
+    @cached_property
+    def design(self) -> Design:
+        return design_of(self.method, self._kind)
 
     @classmethod
     def untrained(cls, pairs: Pairs, target: Target, prior: Prior, **settings: Any) -> Self:
@@ -73,20 +71,15 @@ class Aligner:
         """
         aligner = cls("linear", {"share": 0.0, "without": ("conjunctions",), **settings})
         aligner.design = aligner.design._replace(prior=prior)
-        reader, (start,) = aligner._prepare(Dataset(pairs, np.zeros(len(pairs)), target), None)
+        data = with_scale(Dataset(pairs, np.zeros(len(pairs)), target))
+        reader, (start,) = aligner._prepare(data, None)
         aligner._adopt(reader, start)
         return aligner
 
-    def fit(
-        self,
-        train: Dataset,
-        dev: Dataset | None = None,
-        *,
-        init: Model | None = None,
-        progress: Progress = silent,
+    def _fit(
+        self, train: Dataset, dev: Dataset | None, init: Model | None, progress: Progress
     ) -> None:
         """The trainer runs `LatentLearner.step`, or for gold links `LinkLearner.step`."""
-        from latalign.learning.latent_learner import LatentLearner
         from latalign.learning.selection import train_best
 
         self._check_lengths(train.pairs, *([] if dev is None else [dev.pairs]))
@@ -98,7 +91,7 @@ class Aligner:
 
             self._adopt(reader, train_passes(starts[0], train, dev, read, schedule))
         else:
-            self._adopt(reader, train_best(LatentLearner, starts, train, dev, read, schedule))
+            self._adopt(reader, train_best(starts, train, dev, read, schedule))
         self._training_sample = sample_for_effects(train.pairs)
 
     def partial_fit(self, data: Dataset, *, init: Model | None = None) -> None:
@@ -109,12 +102,12 @@ class Aligner:
         if self.settings.passes:
             raise InputError("a model of gold links cannot learn incrementally")
         self._check_lengths(data.pairs)
-        if hasattr(self, "_trained"):
+        if hasattr(self, "target"):
             reader, start = self.reader, self._trained
             reader.vocabulary.learn_names(Vocabulary().count(data.pairs).counts)
             start = start._replace(head=_widened(replace(start.head, target=self.target), data))
         else:
-            reader, (*_, start) = self._prepare(data, init)
+            reader, (*_, start) = self._prepare(with_scale(data), init)
         seen, seed = self._labelled(reader, start, silent, data), self.settings.seed
         kept = trainer.train(LatentLearner(start, seen, seed), epochs=1, seed=seed)
         self._adopt(reader, with_cutoffs(kept.learned, seen))
@@ -143,7 +136,7 @@ class Aligner:
         vocabulary = self.reader.vocabulary
         return sum(vocabulary.counts.values()) / max(vocabulary.texts, 1)
 
-    def score(self, pairs: Pairs) -> Array:
+    def _score(self, pairs: Pairs) -> Array:
         def work(batch: Pairs) -> Array:
             corpus = self._read(batch).corpus
             if self._passes:
@@ -239,37 +232,34 @@ class Aligner:
     ) -> None:
         self.reader.glossary = self.reader.glossary.extended(synonyms, opposites)
 
-    def state(self) -> State:
-        config, arrays = saved.state_of(self.design, self.settings, self.reader, self._trained)
+    @classmethod
+    def restore(cls, method: str, target: Target, state: State, options: Mapping[str, Any]) -> Self:
+        for sim, name in SETTING_OF_SIM.items():
+            if options.get(name) and sim not in state.config["settings"]["sim"]:
+                raise InputError(f"this model was trained without {sim}, so it cannot use --{name}")
+        return super().restore(method, target, state, options)
+
+    def _configured(self, given: Mapping[str, Any]) -> AlignerSettings:
+        return settings_of(self.design, self.method, given)
+
+    def _state(self) -> State:
+        config, arrays = saved.state_of(self.design, self.reader, self._trained)
         effects = self._effects_in_training()
         return State(config if effects is None else config | {"effects": effects.saved()}, arrays)
 
-    @classmethod
-    def restore(cls, method: str, target: Target, state: State, options: Mapping[str, Any]) -> Self:
-        model = cls(method, saved.saved_settings(state, options), target.kind)
-        aside = available_cores() > 1 and not model.settings.passes
-        with scorer_compiled_aside(method) if aside else nullcontext():
-            reader = saved.restore_reader(state, model.settings, target.symmetric)
-        trained = saved.restore_trained(state, model.design, model.settings, reader, target)
-        model._adopt(reader, trained)
+    def _restore(self, state: State) -> None:
+        settings, target = self.settings, self.target
+        aside = available_cores() > 1 and not settings.passes
+        with scorer_compiled_aside(self.method) if aside else nullcontext():
+            reader = saved.restore_reader(state, settings, target.symmetric)
+        self._adopt(reader, saved.restore_trained(state, self.design, settings, reader, target))
         if "effects" in state.config:
-            model._training_effects = Effects.restored(state.config["effects"])
-        return model
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Pickle the saved form, as the reader's locks and caches cannot travel."""
-        if not hasattr(self, "_trained"):
-            return type(self), (self.method, vars(self.settings), self._kind)
-        options = {name: getattr(self.settings, name) for name in saved.NOT_SAVED}
-        arguments = self.method, self.target, self.state(), options
-        return type(self).restore, arguments, {"origin": self.origin}
+            self._training_effects = Effects.restored(state.config["effects"])
 
     def _prepare(self, train: Dataset, init: Model | None) -> tuple[Reader, list[ModelState]]:
         """A reader for these pairs, and an untrained or warm-started model for each plan."""
         from latalign.models.aligner.warm_start import warm_started
 
-        if not len(train):
-            raise InputError("there are no pairs to train on")
         if init is not None and not (
             isinstance(init, Aligner) and init.design.features is self.design.features
         ):
@@ -277,14 +267,11 @@ class Aligner:
                 f"a '{self.method}' model of {train.target.kind} cannot start from "
                 f"a '{init.method}' model of {init.target.kind}"
             )
-        target = train.target
-        if target.kind == "similarity" and target.scale is None:
-            target = replace(target, scale=(float(train.labels.min()), float(train.labels.max())))
         vocabulary = (Vocabulary() if init is None else init.reader.vocabulary).count(train.pairs)
-        reader = Reader(load_resources(self.settings, {}), vocabulary, target.symmetric)
+        reader = Reader(load_resources(self.settings, {}), vocabulary, train.target.symmetric)
         if init is not None:
             reader.glossary = init.reader.glossary
-        starts = starts_for(self.design, self.settings, reader, train, target)
+        starts = starts_for(self.design, self.settings, reader, train)
         earlier = None if init is None else init.reader.lens
         if self.design.features is STANDARD:
             reader.lens = lens_for(train.pairs, self.settings, earlier)

@@ -42,10 +42,10 @@ _PAIRS_TO_FIND_MATCHING_CLASS = 5000
 
 
 def starts_for(
-    design: Design, settings: AlignerSettings, reader: Reader, data: Dataset, target: Target
+    design: Design, settings: AlignerSettings, reader: Reader, data: Dataset
 ) -> list[ModelState]:
     """An untrained model for each plan."""
-    head, random = head_for(design, settings, target), np.random.default_rng(settings.seed)
+    head, random = head_for(design, settings, data.target), np.random.default_rng(settings.seed)
     output = _matching_class(design, settings, reader, data, head) if head.outputs > 1 else 0
     linear = _first_weights(design, settings, head, output)
     *earlier, weights = (

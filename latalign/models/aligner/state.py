@@ -1,9 +1,6 @@
 """An aligner's saved form. Features and words are stored by name, so their numbers may change."""
 
-from collections.abc import Mapping
-from dataclasses import fields, replace
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,24 +14,19 @@ from latalign.learning.heads import Head
 from latalign.learning.model_state import ModelState
 from latalign.models.aligner.designs import Design
 from latalign.models.aligner.lenses import restore_lens
-from latalign.models.aligner.settings import AlignerSettings, WordSettings
+from latalign.models.aligner.settings import AlignerSettings
 from latalign.models.aligner.starting import paced, plans_for
 from latalign.models.protocol import State
 from latalign.pairs.dataset import Target
 from latalign.reading.glossary import Entry, Glossary
 from latalign.reading.reader import Reader
-from latalign.reading.resources import SETTING_OF_SIM, load_resources
+from latalign.reading.resources import load_resources
 from latalign.reading.vocabulary import Vocabulary
-from latalign.text.tokenizer import TOKENIZER_VERSION
-
-NOT_SAVED = ("n_jobs", "truncate", "sources")
 
 
-def state_of(
-    design: Design, settings: AlignerSettings, reader: Reader, trained: ModelState
-) -> State:
+def state_of(design: Design, reader: Reader, trained: ModelState) -> State:
     head, plan, weights = trained.head, trained.plan, trained.weights
-    config, arrays = _reader_state(settings, reader)
+    config, arrays = _reader_state(reader)
     features = design.features.through(reader.lens).features
     config |= {
         "features": [features[index].name for index in np.flatnonzero(weights.trainable).tolist()],
@@ -49,7 +41,8 @@ def state_of(
         "cutoffs": head.cutoffs,
     }
     keys = word_keys(reader.vocabulary.counts)
-    for prefix, own in zip(_prefixes(settings), [*trained.earlier_passes, weights], strict=True):
+    passes = [*trained.earlier_passes, weights]
+    for prefix, own in zip(_prefixes(len(passes)), passes, strict=True):
         arrays |= {prefix + name: array for name, array in _arrays_of(own, keys).items()}
     return State(config, arrays)
 
@@ -63,7 +56,8 @@ def restore_trained(
         raise InputError(f"the model uses the feature {name!r} of a newer latalign; upgrade it")
     used = [index_of[name] for name in config["features"]]
     cues = 0 if reader.lens is None else len(reader.lens.features)
-    *earlier, weights = (_weights(state, own, used, cues, keys) for own in _prefixes(settings))
+    prefixes = _prefixes(settings.passes)
+    *earlier, weights = (_weights(state, prefix, used, cues, keys) for prefix in prefixes)
     head = Head(target, config["objective"], config["sharpness"], tuple(config["cutoffs"]))
     design = design._replace(prior=Prior(**config["prior"]))
     chosen = replace(settings, share=(config["share"],), penalty=(config["penalty"],))
@@ -71,21 +65,15 @@ def restore_trained(
     return ModelState(paced(plan, reader.lens), config["epochs"], weights, head, tuple(earlier))
 
 
-def _prefixes(settings: AlignerSettings) -> list[str]:
+def _prefixes(passes: int) -> list[str]:
     """Of the names of each pass's arrays."""
-    return [*(f"pass_{number}_" for number in range(1, settings.passes)), ""]
+    return [*(f"pass_{number}_" for number in range(1, passes)), ""]
 
 
-def _reader_state(settings: WordSettings, reader: Reader) -> State:
-    """The settings, and all that is needed to read texts exactly as in training."""
-    saved = {f.name: getattr(settings, f.name) for f in fields(settings) if f.name not in NOT_SAVED}
-    for name in SETTING_OF_SIM.values():
-        if saved[name] is not None and (path := Path(saved[name]).expanduser()).exists():
-            saved[name] = str(path.resolve())
+def _reader_state(reader: Reader) -> State:
+    """All that is needed to read texts exactly as in training."""
     vocabulary = reader.vocabulary
     config = {
-        "settings": saved,
-        "tokenizer": TOKENIZER_VERSION,
         "resources": reader.resources.fingerprints(),
         "conventions": reader.resources.conventions(),
         "sources": list(reader.resources.sources),
@@ -103,19 +91,8 @@ def _reader_state(settings: WordSettings, reader: Reader) -> State:
     return State(config, arrays)
 
 
-def saved_settings(state: State, options: Mapping[str, Any]) -> dict[str, Any]:
-    """The saved settings, with the run-time options that concern this model."""
-    settings: dict[str, Any] = state.config["settings"]
-    for sim, name in SETTING_OF_SIM.items():
-        if name in options and sim not in settings["sim"]:
-            raise InputError(f"this model was trained without {sim}, so it cannot use --{name}")
-    return settings | {name: value for name, value in options.items() if name != "device"}
-
-
-def restore_reader(state: State, settings: WordSettings, symmetric: bool) -> Reader:
+def restore_reader(state: State, settings: AlignerSettings, symmetric: bool) -> Reader:
     config = state.config
-    if config["tokenizer"] != TOKENIZER_VERSION:
-        raise InputError(f"the model needs tokeniser {config['tokenizer']}; upgrade latalign")
     if sorted(settings.sources or ()) != config["sources"]:
         raise InputError(
             f"the model was trained with the word-similarity sources {config['sources']}; "
