@@ -1,19 +1,19 @@
-"""Learns the weights by which `diff` tells rewording from change, in about a minute.
+"""Learns the weights by which `diff` tells rewording from change, in half a minute.
 
 python -m recipes.diff
 
 Run it again whenever the built-in similarity or check model changes. It prints its figures by
 cross-validation over the documents, and writes latalign/diffing/weights.tsv.
 
-It learns from the model-written revisions in recipes/revisions, to which the training splits of
-IteraTeR and arXivEdits added nothing. A line with "#" names a document. Each sentence after "-"
-is followed by its rewording after "+". There `{a=b}` are two ways to say the same, and in
-`{a|b|kind}` b changes the meaning.
+It learns from the model-written revisions in recipes/revisions. A line with "#" names a document.
+A sentence after "+" rewords the one above it, if that starts with "-". In it `{a=b}` are two ways
+to say the same, and in `{a|b|kind}` b changes the meaning.
 """
 
 import random
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,9 +29,10 @@ from latalign.diffing.signs import Sign, find_signs
 
 FOLDER = Path(__file__).with_name("revisions")
 
-_PENALTY, _FOLDS = 0.5, 4
-# To miss a change is the worse mistake.
-_WEIGHT_OF_A_CHANGE = 2.0
+_PENALTY, _FOLDS = 1.0, 4
+# To miss a change is the worse mistake, most of all where little else was touched.
+_CHANGE_AMID_REWORDING, _CHANGE_ALONE = 1.25, 4.0
+_SHARE_UNRELATED, _SHARE_JOINED = 0.2, 0.4
 _SLOT = re.compile(r"\{([^{}|=]*)([|=])([^{}|]*)(?:\|(\w+))?\}")
 
 
@@ -49,16 +50,21 @@ class Revised(NamedTuple):
     """The new sentence with one slot at its second choice."""
 
 
+_NONE = Revised("", "", "", [])
+
+
 def read_revisions() -> Iterator[Revised]:
     for path in sorted(FOLDER.glob("*.txt")):
         for part in path.read_text(encoding="utf-8").split("\n# ")[1:]:
             name, *lines = part.strip().split("\n")
-            for old, new in zip(lines[::2], lines[1::2], strict=True):
+            for above, new in pairwise(["", *lines]):
+                if not new.startswith("+"):
+                    continue
                 others = [
                     Version(_filled(new[2 : slot.start()] + slot[3] + new[slot.end() :]), slot[4])
                     for slot in _SLOT.finditer(new)
                 ]
-                yield Revised(name, old[2:], _filled(new[2:]), others)
+                yield Revised(name, above[2:] * above.startswith("-"), _filled(new[2:]), others)
 
 
 def _filled(sentence: str) -> str:
@@ -74,46 +80,68 @@ class Example(NamedTuple):
 
 
 def examples() -> Iterator[Example]:
-    """Each sentence against its rewordings, and these against one another, either way round."""
+    """Each sentence against its rewordings, and these against one another, either way round.
+
+    Some also meet the sentence before, or are joined to it, so that length and distance vary.
+    """
     draw = random.Random(0)
-    for document, old, new, others in read_revisions():
-        pairs = [(old, Version(new, None)), *((a, other) for a in (old, new) for other in others)]
-        for first, (second, change) in pairs:
-            a, b = draw.sample([first, second], 2)
-            yield Example(document, a, b, change is not None, first == old)
+    for before, (document, old, new, others) in pairwise([_NONE, *read_revisions()]):
+        versions = [Version(new, None), *others]
+        pairs = [(a, version, a == old) for a in (old, new) for version in versions if a]
+        if old and before.old and before.document == document:
+            if draw.random() < _SHARE_UNRELATED:
+                pairs.append((old, Version(before.new, "wording"), True))
+            if draw.random() < _SHARE_JOINED:
+                text, change = draw.choice(versions)
+                joined = Version(_joined(before.new, text), change)
+                pairs.append((_joined(before.old, old), joined, True))
+        for first, (second, change), is_heavy in pairs:
+            if first != second:
+                a, b = draw.sample([first, second], 2)
+                yield Example(document, a, b, change is not None, is_heavy)
 
 
-def learn(signs: list[list[Sign]], is_changed: Array) -> dict[str, float]:
-    """The likeliest weights, if the meaning has changed whenever any one sign is true."""
+def _joined(first: str, second: str) -> str:
+    return f"{first[:-1]}; {second[0].lower()}{second[1:]}"
+
+
+def learn(signs: list[list[Sign]], is_changed: Array, is_heavy: Array) -> dict[str, float]:
+    """The likeliest weights, if the meaning has changed whenever any one sign is true.
+
+    A weight is the sum of its own part and one that all families of signs share for that feature.
+    """
     names = DictVectorizer()
     rows = names.fit_transform(
         [{k: float(v) for k, v in s.features.items()} for own in signs for s in own]
     )
     owners = np.repeat(np.arange(len(signs)), list(map(len, signs)))
+    shared = np.unique([n.split(", ", 1)[-1] for n in names.feature_names_], return_inverse=True)[1]
+    parts = sparse.hstack([sparse.eye_array(len(shared)), np.eye(shared.max() + 1)[shared]], "csr")
+    rows = sparse.csr_array(rows @ parts)
     columns = sparse.csr_array(rows.T)
+    stakes = np.where(is_heavy, _CHANGE_AMID_REWORDING, _CHANGE_ALONE)
 
     def loss(weights: Array) -> tuple[float, Array]:
         odds = RESTING + rows @ weights
         costs = np.bincount(owners, np.logaddexp(0, odds), len(signs)).clip(1e-4, 50)
-        losses = np.where(is_changed, -_WEIGHT_OF_A_CHANGE * np.log(-np.expm1(-costs)), costs)
-        slopes = np.where(is_changed, -_WEIGHT_OF_A_CHANGE / np.expm1(costs), 1)
+        losses = np.where(is_changed, -stakes * np.log(-np.expm1(-costs)), costs)
+        slopes = np.where(is_changed, -stakes / np.expm1(costs), 1)
         gradient = columns @ (slopes[owners] * expit(odds)) + _PENALTY * weights
         return losses.sum() + _PENALTY * weights @ weights / 2, gradient
 
     found = optimize.minimize(loss, np.zeros(rows.shape[1]), jac=True, method="L-BFGS-B").x
-    return dict(zip(names.feature_names_, found.round(2).tolist(), strict=True))
+    return dict(zip(names.feature_names_, (parts @ found).round(2).tolist(), strict=True))
 
 
 def main() -> None:
     documents, olds, news, *flags = zip(*examples(), strict=True)
     is_changed, is_heavy = np.array(flags)
-    signs = list(find_signs(olds, news))
+    signs = find_signs(olds, news)
     folds = np.unique(documents, return_inverse=True)[1] % _FOLDS
     doubts = np.zeros(len(signs))
     for fold in range(_FOLDS):
-        weights = learn(
-            [signs[k] for k in np.flatnonzero(folds != fold)], is_changed[folds != fold]
-        )
+        rest = np.flatnonzero(folds != fold)
+        weights = learn([signs[k] for k in rest], is_changed[rest], is_heavy[rest])
         doubts[folds == fold] = [
             weigh(signs[k], weights).doubt for k in np.flatnonzero(folds == fold)
         ]
@@ -124,7 +152,8 @@ def main() -> None:
             f"changes found {np.mean(doubts[part & is_changed] >= 0.5):.1%}, "
             f"rewordings passed {np.mean(doubts[part & ~is_changed] < 0.5):.1%}"
         )
-    lines = (f"{name}\t{weight + 0:.2f}\n" for name, weight in learn(signs, is_changed).items())
+    weights = learn(signs, is_changed, is_heavy)
+    lines = (f"{name}\t{weight + 0:.2f}\n" for name, weight in weights.items())
     WEIGHTS_FILE.write_text("".join(lines), encoding="utf-8")
 
 

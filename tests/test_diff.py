@@ -85,6 +85,14 @@ def test_a_rewording_keeps_the_meaning(old, new):
         ("The laser gives 5 mW.", "The laser gives 5 MW."),
         ("Pay within [30] days.", "Pay within [60] days."),
         ("See clause 4.", "See clause 5."),
+        ("- [x] Signed", "- [ ] Signed"),
+        ("Parking: ✓", "Parking: ✗"),
+        ("Donors of group O+ are wanted.", "Donors of group O- are wanted."),
+        ("Call read_row to begin.", "Call read_rows to begin."),
+        ("Entries close by 4 May.", "Entries close on 4 May."),
+        ("The toll rose to 3%.", "The toll rose by 3%."),
+        ("Our insurer is told.", "Your insurer is told."),
+        ("Only wardens can issue permits.", "Wardens can only issue permits."),
         ("```\nx = a + b\n```", "```\nx = a - b\n```"),
         (
             "Der Mieter zahlt die Kosten für das Wasser.",
@@ -92,7 +100,7 @@ def test_a_rewording_keeps_the_meaning(old, new):
         ),
     ],
 )
-def test_a_small_sign_is_no_formatting(old, new):
+def test_one_small_sign_or_word_can_change_the_meaning(old, new):
     assert relations(old, new) == ["changed"]
 
 

@@ -43,10 +43,8 @@ class _Version:
             return None
         said, first = self.said(run), self[run][0]
         line = f"line {bisect_right(self._lines, said.start)}" if self.document.as_given else ""
-        place = (
-            f"page {first.page}" if first.page else line,
-            first.heading and f"“{first.heading}”",
-        )
+        page = first.page and f"page {first.page}"
+        place = line or page, first.heading and f"“{first.heading}”"
         names = " · ".join(c.text for c in first.context if c.role in ("row", "column", "record"))
         return Passage(
             self.document.text[said.start : said.end],

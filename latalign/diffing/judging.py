@@ -16,6 +16,7 @@ DECISIVE = math.log(2)
 """The cost at which the doubt is a half."""
 
 _PAIRS_AT_ONCE = 2000
+_USUAL_AT_ISSUE, _LONG = 5, 40
 _LEAST_SHOWN, _LEAST_SHARE_SHOWN = 0.4, 0.6
 
 
@@ -50,7 +51,10 @@ def weigh(signs: list[Sign], weights: Mapping[str, float]) -> Judgement:
         return Judgement(-math.expm1(-total), [])
     least = min(_LEAST_SHOWN, _LEAST_SHARE_SHOWN * max(costs))
     ranked = sorted(zip(signs, costs, strict=True), key=lambda entry: -entry[1])
-    return Judgement(-math.expm1(-total), _distinct([s for s, cost in ranked if cost >= least]))
+    # No one word is ever certain, so among changes the doubt grows with how much is at issue.
+    at_issue = sum(min(cost, DECISIVE) * sign.length for sign, cost in ranked) / _USUAL_AT_ISSUE
+    reasons = _distinct([sign for sign, cost in ranked if cost >= least or sign.length > _LONG])
+    return Judgement(1 - 0.5 / (1 + at_issue), reasons)
 
 
 def _cost(sign: Sign, weights: Mapping[str, float]) -> float:
@@ -62,10 +66,15 @@ def _cost(sign: Sign, weights: Mapping[str, float]) -> float:
 
 def _distinct(costly: list[Sign]) -> list[Sign]:
     """One for each place in the sentence, under the most telling name that any sign there has."""
+
+    def rank(sign: Sign) -> tuple[bool, ...]:
+        # Of a whole clause that has gone, its "all" is the least part.
+        is_detail = any(sign.overlaps(x) and x.length > 4 * sign.length + 10 for x in costly)
+        is_one_sided = not (sign.old and sign.new)
+        return is_detail and is_one_sided, sign.kind == "wording", is_one_sided
+
     kept: list[Sign] = []
-    for sign in sorted(
-        costly, key=lambda sign: (sign.kind == "wording", not (sign.old and sign.new))
-    ):
+    for sign in sorted(costly, key=rank):
         if not any(sign.overlaps(other) for other in kept):
             kept.append(sign)
     return sorted(kept, key=lambda sign: sign.new or sign.old or (0, 0))

@@ -17,11 +17,11 @@ from latalign.diffing.wording import wording
 from latalign.documents.document import Sentence
 
 # How alike partners must be: far from where their neighbours went, and just between them.
-_LEAST_FAR, _LEAST_NEAR = 0.45, 0.18
+_LEAST_FAR, _LEAST_NEAR = 0.4, 0.2
 _ROUNDS, _REACH = 3, 3
 _RIVAL_MARGIN = 0.25
 _SOLVED_AT_ONCE = 400
-_LEAST_GROWTH, _MOST_PARTS = 0.05, 12
+_LEAST_GROWTH, _LEAST_GROWN, _MOST_PARTS = 0.1, 0.5, 12
 _PLACING_ROLES = ("row", "column", "record")
 
 
@@ -148,7 +148,8 @@ def _grow(likeness: Likeness, runs: Array, count: int, is_prose: Array) -> None:
         grown = runs[tried]
         grown[np.arange(len(tried)), side, end] += 2 * end - 1
         before = likeness.between(runs[tried, 0], runs[tried, 1])
-        gains = (likeness.between(grown[:, 0], grown[:, 1]) - before) / (1.01 - before)
+        after = likeness.between(grown[:, 0], grown[:, 1])
+        gains = (after - before) / (1.01 - before) * (after > _LEAST_GROWN)
         changed = set()
         for k in np.argsort(-gains, kind="stable")[: np.sum(gains > _LEAST_GROWTH)]:
             if free[beside[k]] and tried[k] not in changed:

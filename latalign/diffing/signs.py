@@ -6,11 +6,12 @@ They come from the word alignment's differences, and from the words on which rul
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
+from itertools import product
 from typing import NamedTuple
 
 from latalign.diffing.sides import Offsets, Side, Sides, Word
-from latalign.english.revisions import DENIALS, PARTIES, RIVALS, TURNING_WORDS
+from latalign.english.revisions import DENIALS, PARTIES, RIVALS, SMALL_WORDS, TURNING_WORDS
 from latalign.explanation.difference import Difference
 from latalign.models.file import BUILTIN_MODEL, load_model
 from latalign.models.protocol import Explains, explainer
@@ -19,17 +20,29 @@ from latalign.pairs.dataset import Pairs
 Spans = Sequence[Offsets | None]
 
 _KINDS = {name: kind for kind, classes in TURNING_WORDS.items() for name in classes}
-_TURNING = {
-    tuple(classes): re.compile(rf"\b(?=\w)(?:{'|'.join(map('({})'.format, classes.values()))})\b")
-    for classes in TURNING_WORDS.values()
-}
+_LONGEST_ITEM = 6
 _OPEN_CLAUSES = ("exception", "proviso", "if", "when")
 _DENIAL = re.compile(rf"\b(?=\w)(?:{DENIALS})\b")
-_PASSIVE = re.compile(r"\b(?:by|from)\b")
 _JOINED_BEFORE = re.compile(r"(?:,|\b(?:and|or|nor|plus))(?: (?:an?|the|its|your|our))? $")
 _JOINT = re.compile(r",(?! and| or)| ?\b(?:and|or|nor)\b|,(?= and| or)")
 _COORDINATOR = re.compile(r"\b(?:and|or|nor)\b")
 _CLAUSE_END = re.compile(r"[,;:.](?: |$)|$")
+_NEXT_WORD = re.compile(r"(?: \w+)?")
+_SMALL = {
+    form: (kind, forms)
+    for kind, groups in SMALL_WORDS.items()
+    for forms in groups.split(", ")
+    for form in forms.split()
+}
+_LITERAL = re.compile(
+    r"""
+    (?<![\w./@-]) (?: [\w.-]*[^\W\d](?:_|@|://|/(?=[^\W\d]))[\w./@:?=&%-]*\w  # a_b, a@b, and/or
+                   | --?[a-z][\w-]*                                         # --force
+                   | [A-Z]{1,2}[-+#]+(?!\w) )                               # A-, C++
+    | \[[ xX]\] | \?$ | [+=<>≤≥≠±×÷\u2600-\u27bf\U0001f300-\U0001faff]
+    """,
+    re.VERBOSE,
+)
 _PLAIN_KINDS = {
     **dict.fromkeys(("quantity", "date", "code"), "value"),
     **dict.fromkeys(("replaced", "added", "dropped"), "wording"),
@@ -43,22 +56,32 @@ class Sign(NamedTuple):
     new: Offsets | None
     features: dict[str, float]
 
+    @property
+    def length(self) -> int:
+        """In characters, on its longer side."""
+        return max((span[1] - span[0] for span in (self.old, self.new) if span), default=0)
+
     def overlaps(self, other: "Sign") -> bool:
         sides = (self.old, other.old), (self.new, other.new)
         return any(a and b and a[0] < b[1] and b[0] < a[1] for a, b in sides)
 
 
-def find_signs(olds: Sequence[str], news: Sequence[str]) -> Iterator[list[Sign]]:
+def find_signs(olds: Sequence[str], news: Sequence[str]) -> list[list[Sign]]:
     """For each pair of sentences, all that may have changed its meaning."""
     differences = _aligner().differences(Pairs(list(olds), list(news)))
     reader = Sides([*olds, *news])
-    for old, new, found in zip(olds, news, differences, strict=True):
-        pair = _Pair(reader.read((old, new)))
-        signs = list(map(pair.of_difference, found))
-        yield [
-            *(*signs, pair.of_the_rest(signs), *pair.of_classes(), *pair.of_denials()),
-            *(*pair.of_parties(), *pair.of_rival_meanings()),
-        ]
+    found = [_Pair(reader.read(k, k + len(olds))).signs(own) for k, own in enumerate(differences)]
+    replaced = [
+        (sign, old[slice(*sign.old)], new[slice(*sign.new)])
+        for old, new, signs in zip(olds, news, found, strict=True)
+        for sign in signs
+        if sign.old and sign.new and "replaced" in sign.features
+    ]
+    if replaced:
+        signs, a, b = map(list, zip(*replaced, strict=True))
+        for sign, score in zip(signs, _aligner().score(Pairs(a, b)).tolist(), strict=True):
+            sign.features["replaced, unlike by the aligner"] = 1 - score / 2.5
+    return found
 
 
 @cache
@@ -69,27 +92,45 @@ def _aligner() -> Explains:
 class _Pair:
     def __init__(self, sides: list[Side]) -> None:
         self._sides = sides
-        self._classes = [_classes(side.lower) for side in sides]
+        self._classes = [side.classes for side in sides]
         self._own_weight = sum(side.own_weight for side in sides)
         self._weight = sum(word.weight for side in sides for word in side.words) + 1
+        self._extra = sum(word.is_extra for side in sides for word in side.words)
+
+    def signs(self, differences: Sequence[Difference]) -> list[Sign]:
+        signs = list(map(self._of_difference, differences))
+        return [
+            *(*signs, self._of_the_rest(signs), *self._of_classes(), *self._of_denials()),
+            *(*self._of_parties(), *self._of_rival_meanings(), *self._of_small_words()),
+            *(*self._of_scopes(), *self._of_literals()),
+        ]
 
     def _sign(
         self, kind: str, spans: Spans, family: str, name: str, more: Mapping[str, float]
     ) -> Sign:
         """With the features that every family of signs has, under weights of its own."""
-        words = list(map(Side.within, self._sides, spans))
-        lacks = sorted(math.log1p(sum(word.lack for word in own)) for own in words)
+        old, new = map(Side.within, self._sides, spans)
+        lacks = sorted(math.log1p(sum(word.lack for word in own)) for own in (old, new))
+        around = [span and side.around(span) for side, span in zip(self._sides, spans, strict=True)]
+        if around[0] and around[1]:
+            in_place = sum(map(str.__eq__, around[0], around[1])) / 2
+        else:
+            in_place = any(x and self._sides[1 - s].adjoins(x) for s, x in enumerate(around))
+        # Amid heavy rewording, any one difference says less.
+        elsewhere = self._extra - sum(word.is_extra for word in old + new)
         common = {
             "lesser lack": lacks[0],
             "greater lack": lacks[1],
-            # Amid heavy rewording, any one difference says less.
+            "in place": in_place,
+            "alone in place": in_place / (1 + elsewhere / 2),
             "share reworded": self._own_weight / self._weight,
             "words reworded": math.log1p(self._own_weight),
+            "other words edited": math.log1p(elsewhere),
         }
         features = {f"{family}, {key}": value for key, value in {**common, **more}.items()}
         return Sign(kind, spans[0], spans[1], {f"{family}: {name}": 1, family: 1} | features)
 
-    def of_difference(self, difference: Difference) -> Sign:
+    def _of_difference(self, difference: Difference) -> Sign:
         offsets = difference.offsets_a, difference.offsets_b
         spans = [(own[0][0], own[-1][1]) if own else None for own in offsets]
         words = list(map(Side.within, self._sides, spans))
@@ -113,7 +154,11 @@ class _Pair:
                 or _COORDINATOR.match(side.lower, start)
             )
         )
-        is_item = is_listed and len(_JOINT.findall(side.lower)) > len(_JOINT.findall(other.lower))
+        is_item = (
+            is_listed
+            and len(words[s]) <= _LONGEST_ITEM
+            and len(_JOINT.findall(side.lower)) > len(_JOINT.findall(other.lower))
+        )
         own = [word for each in words for word in each if word.is_own]
         features = {
             "in the new version": s,
@@ -121,6 +166,9 @@ class _Pair:
             "longer by": math.log1p(sizes[s] - sizes[1 - s]),
             "lesser size": math.log1p(sizes[1 - s]),
             "no own word": not sum(sizes),
+            "size of its known wordings": math.log1p(
+                sum(w.weight for each in words for w in each if w.is_extra and not w.is_own)
+            ),
             "sentence longer by": math.log1p(
                 max(min(side.own_weight - other.own_weight, sizes[s]), 0)
             ),
@@ -129,13 +177,14 @@ class _Pair:
             "in a list": is_listed,
             "in a longer list": is_item,
             "at the end": end >= len(side.text) - 2,
+            "in brackets": side.text.count("(", 0, start + 1) > side.text.count(")", 0, start),
             "a figure": any(word.form[0].isdigit() for word in own),
             "a name": any(w.is_own and w.start and side.text[w.start].isupper() for w in words[s]),
         }
         family = "replaced" if all(spans) else "unmatched"
         return self._sign("list" if is_item else kind, spans, family, "any", features)
 
-    def of_the_rest(self, signs: list[Sign]) -> Sign:
+    def _of_the_rest(self, signs: list[Sign]) -> Sign:
         """The words that are least made up for, of those that the alignment takes for the same."""
         spans = []
         for s, side in enumerate(self._sides):
@@ -145,9 +194,17 @@ class _Pair:
             rest = [word for word in side.words if word.start not in seen]
             worst = max(rest, key=lambda word: (word.is_own, word.lack), default=None)
             spans.append(worst and worst[:2])
-        return self._sign("wording", spans, "rest", "any", {})
+        old, new = (sum(w.weight for w in side.words if w.is_extra) for side in self._sides)
+        lacks = sorted(sum(word.lack for word in side.words) for side in self._sides)
+        features = {
+            "longer by": abs(old - new) / 2,
+            "all the lesser lack": lacks[0] / 2,
+            "all the greater lack": lacks[1] / 2,
+            "share lacking": 3 * sum(lacks) / self._weight,
+        }
+        return self._sign("wording", spans, "rest", "any", features)
 
-    def of_classes(self) -> Iterator[Sign]:
+    def _of_classes(self) -> Iterator[Sign]:
         """Words such as "must", "unless" and "only", of which one sentence has more."""
         more = [
             {
@@ -161,18 +218,18 @@ class _Pair:
             for a, b in (rivals, rivals[::-1]):
                 if a in more[0] and b in more[1]:
                     denied = any(_DENIAL.search(side.lower) for side in self._sides)
-                    limited = any("only" in classes for classes in more)
-                    features = {"with a denial": denied, "with an only": limited}
+                    limited = any("only" in classes for classes in self._classes)
+                    features: dict[str, float] = {"with a denial": denied, "with an only": limited}
                     yield self._sign(
                         _KINDS[a], (more[0][a], more[1][b]), "rivals", " or ".join(rivals), features
                     )
         for s, side in enumerate(self._sides):
             for name, (start, end) in more[s].items():
-                if (kind := _KINDS[name]) in ("list", "party"):
+                if (kind := _KINDS[name]) == "list":
                     continue
                 if name in _OPEN_CLAUSES and (stop := _CLAUSE_END.search(side.text, end)):
                     end = stop.start()
-                features: dict[str, float] = {
+                features = {
                     "another in its place": any(_KINDS[other] == kind for other in more[1 - s]),
                     "the only one": name not in self._classes[1 - s],
                     "sentence longer by": math.log1p(
@@ -181,7 +238,7 @@ class _Pair:
                 }
                 yield self._sign(kind, _on_side(s, (start, end)), kind, name, features)
 
-    def of_denials(self) -> Iterator[Sign]:
+    def _of_denials(self) -> Iterator[Sign]:
         denials = [[found.span() for found in _DENIAL.finditer(side.lower)] for side in self._sides]
         if surplus := len(denials[1]) - len(denials[0]):
             s, (old, new) = int(surplus > 0), self._classes
@@ -197,8 +254,8 @@ class _Pair:
                 "negation", spans, "denial", "odd" if surplus % 2 else "even", features
             )
 
-    def of_parties(self) -> Iterator[Sign]:
-        """Another party is named, or the same ones in another order."""
+    def _of_parties(self) -> Iterator[Sign]:
+        """Another party is named, or another of the same ones acts."""
         old, new = named = [
             {party: word for word in reversed(side.words) if (party := _party(word))}
             for side in self._sides
@@ -212,19 +269,59 @@ class _Pair:
             name = {0: "pronouns", 1: "a pronoun", 2: "nouns"}[bool(a.weight) + bool(b.weight)]
             yield self._sign("party", (a[:2], b[:2]), "party", name, {})
         elif len(both := old.keys() & new.keys()) > 1:
-            a, b = (min(side[party] for party in both) for side in named)
+            a, b = (
+                min((named[s][party] for party in both), key=partial(_agency, side))
+                for s, side in enumerate(self._sides)
+            )
             if _party(a) != _party(b):
-                voices = {len(_PASSIVE.findall(side.lower)) for side in self._sides}
-                name = "by a passive" if len(voices) > 1 else "in one voice"
-                yield self._sign("party", (a[:2], b[:2]), "order", name, {})
+                yield self._sign("party", (a[:2], b[:2]), "agent", "any", {})
 
-    def of_rival_meanings(self) -> Iterator[Sign]:
+    def _of_rival_meanings(self) -> Iterator[Sign]:
         old, new = (side.meanings for side in self._sides)
         rivals = {
             (a, b) for (line, _), a in old.items() for (other, _), b in new.items() if line == other
         }
         for spans in sorted(rivals):
-            yield self._sign("wording", spans, "rival meaning", "any", {})
+            words = [word for own in map(Side.within, self._sides, spans) for word in own]
+            features = {"own words": sum(word.is_own for word in words) / 2}
+            yield self._sign("wording", spans, "rival meaning", "any", features)
+
+    def _of_small_words(self) -> Iterator[Sign]:
+        """One preposition or pronoun where the other sentence has another."""
+        old, new = (
+            [(w, side.around(w[:2])) for w in side.words if w.is_own and w.form in _SMALL]
+            for side in self._sides
+        )
+        for (a, around_a), (b, around_b) in product(old, new):
+            (kind, one), (other_kind, other) = _SMALL[a.form], _SMALL[b.form]
+            if kind == other_kind and one != other and around_a[1] == around_b[1]:
+                features = {"before a figure": around_a[1][:1].isdigit()}
+                yield self._sign(kind, (a[:2], b[:2]), "small word", kind, features)
+
+    def _of_scopes(self) -> Iterator[Sign]:
+        """An "only" or a "not" that has moved to other words."""
+        for form, kind in (("only", "extent"), ("not", "negation")):
+            old, new = (
+                {side.around(w[:2])[1]: w[:2] for w in side.words if w.form == form}
+                for side in self._sides
+            )
+            if len(old) == len(new) == 1 and old.keys() != new.keys() and self._extra < 3:
+                spans = [
+                    (start, _NEXT_WORD.match(side.text, end).end())  # type: ignore[union-attr]
+                    for side, (start, end) in zip(self._sides, (*old.values(), *new.values()))
+                ]
+                yield self._sign(kind, spans, "scope", form, {})
+
+    def _of_literals(self) -> Iterator[Sign]:
+        """A symbol, address or name in code, for which the other sentence has no words."""
+        found = [{x[0]: x.span() for x in _LITERAL.finditer(side.text)} for side in self._sides]
+        old, new = (
+            next((span for x, span in found[s].items() if x not in found[1 - s]), None)
+            for s in (0, 1)
+        )
+        other = self._sides[old is not None]
+        if (old and new) or ((old or new) and not any(word.is_extra for word in other.words)):
+            yield Sign("value", old, new, {})
 
     def _likeliest(self, s: int, spans: list[Offsets]) -> Offsets:
         """Of these, to be the one that the other sentence lacks."""
@@ -232,17 +329,14 @@ class _Pair:
         return max(spans, key=lambda span: sum(word.is_own for word in within(span)))
 
 
-def _classes(lower: str) -> dict[str, list[Offsets]]:
-    found: dict[str, list[Offsets]] = {}
-    for names, pattern in _TURNING.items():
-        for match in pattern.finditer(lower):
-            found.setdefault(names[(match.lastindex or 1) - 1], []).append(match.span())
-    return found
-
-
 def _party(word: Word) -> str | None:
     name = word.form.removesuffix("s").rstrip("'’")
     return {"we": "we", "u": "we", "you": "you"}.get(name) or (name if name in PARTIES else None)
+
+
+def _agency(side: Side, word: Word) -> tuple[bool, int]:
+    """Least for the party that acts: the one after "by" or "from", or else the first."""
+    return side.around(word[:2])[0] not in ("by", "from"), word.start
 
 
 def _on_side(s: int, span: Offsets) -> Spans:

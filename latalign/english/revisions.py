@@ -14,6 +14,8 @@ _BE = r"(?:is|are|be|was|were)"
 TURNING_WORDS = {
     "obligation": {
         "ban": rf"(?:must|shall|may|will|can|ca|wo) ?{_NOT}|cannot|^(?:do not|don't|never)"
+        r"|(?:no|nobody|nothing|neither)(?: \w+){0,4}? (?:may|shall|must|can|will)"
+        r"|(?:shall|must|may) (?:in|at|under) no"
         r"|(?:not|never) (?:allowed|permitted)|prohibited|forbidden|banned|unlawful|illegal",
         "no duty": rf"need{_NOT}|(?:do|does){_NOT} (?:have|need) to"
         r"|not (?:required|obliged|obligated|necessary|essential|mandatory)|optional|voluntary",
@@ -27,10 +29,10 @@ TURNING_WORDS = {
         r"|undertakes?",
         "promise": r"will|'ll",
         "permission": r"may|can|could|might|allowed|permitted|entitled|free to|able to|welcome to"
-        r"|(?:the|a) (?:right|option) to|discretion|eligible|permission is",
+        r"|(?:reserves? )?(?:the|a) (?:right|option) to|discretion|eligible|permission is",
     },
     "condition": {
-        "exception": r"unless|except|excepting|save (?:for|in|where|that|as)|other than|apart from"
+        "exception": r"unless|except|excepting|exception of|save (?:for|in|where|that|as)|other than|apart from"
         r"|excluding|but not",
         "proviso": r"provided,? that|providing that|(?:as|so) long as|subject to|on condition"
         r"|only (?:if|when|where|with|after|once)|conditional|contingent|permitting"
@@ -42,11 +44,14 @@ TURNING_WORDS = {
     },
     "extent": {
         "only": r"only|solely|exclusively|alone|restricted to",
-        "all": r"all|every|each|any|anyone|everyone|both|whole|entire|full|fully|always",
+        "all": r"all|every|each|any|anyone|anything|everyone|everything|both|whole|entire|full|fully"
+        r"|always|throughout",
         "some": r"some|most|(?<!as )many|several|selected|certain|partly|partial|partially|part of",
         "usually": r"usually|normally|generally|typically|ordinarily|often|mostly|mainly|largely"
         r"|primarily|chiefly|sometimes|occasional\w*|probably|likely",
-        "reasonable": r"reasonabl[ye]|material(?:ly)?|substantial(?:ly)?|serious|gross|major",
+        "reasonable": r"reasonabl[ye]|material(?:ly| (?:breach|change|adverse|defect))"
+        r"|substantial(?:ly)?|serious|severe|gross|major",
+        "known": r"(?:its|our|their|your|his|her) knowledge|is aware",
         "at least": r"at least|(?:no|not) (?:less|fewer) than|minimum|or (?:more|over|above|older)",
         "at most": r"at most|up to|(?:no|not) (?:more|later|longer) than|maximum|not (?:to )?exceed"
         r"|limited to|capped|or (?:less|fewer|under)|within",
@@ -60,10 +65,10 @@ TURNING_WORDS = {
         "after": r"after|afterwards|following|later|next|subsequent\w*|in arrears",
         "at once": r"immediate(?:ly)?|at once|straight away|right away|forthwith|promptly"
         r"|without (?:undue )?delay|as soon as",
+        "past": r"was|were|ha(?:s|ve|d) \w+(?:ed|en|aid|ade|one)",
         "working days": r"(?:working|business) (?:days?|hours)|weekdays?",
     },
     "list": {"and": r"and|as well as|plus|in addition to", "or": r"or|nor"},
-    "party": {"we": r"we", "you": r"you"},
 }
 """By the kind of change that they make: classes of words that say much the same.
 Within a kind, the first class that matches takes the words."""
@@ -84,16 +89,25 @@ RIVALS = [
     ("over", "under"),
     ("before", "after"),
     ("and", "or"),
-    ("we", "you"),
+    ("past", "promise"),
 ]
 """Classes of which one in place of the other is a change of its own."""
 
 DENIALS = (
-    r"not|\w+n't|cannot|never|no(?! (?:more|less|fewer|later|earlier|longer) than)|nobody|none"
+    r"not?(?! (?:more|less|fewer|later|earlier|longer) than)|\w+n't|cannot|never|nobody|none"
     r"|nothing|neither|without|unable|prohibited|forbidden|banned|unlawful|illegal|exempt|optional"
     r"|exclu(?:de[sd]?|ding|sive of)|free(?! to)|unless|non(?=-)|fail(?:s|ed|ing)? to|avoid\w*"
     r"|un(?:paid|used|affected|suitable|available|spent|authori[sz]ed|clear|certain|known|necessary)"
 )
+
+SMALL_WORDS = {
+    "party": "we us our ours, you your yours, they them their theirs, he him his, she her hers",
+    "wording": "to, by, from, for, on upon, at, in into within, out, off, until till, before, after, "
+    "during, against, with, without, above over, below under, behind, around about, via through",
+}
+"""By the kind of change that it is to put one of a group in place of one of another."""
+
+ARTICLES = word_set("a an the")
 
 PARTIES = word_set(
     """administrator adviser agency agent airline applicant architect auditor author bank
