@@ -110,6 +110,18 @@ def test_renumbering_reflowing_and_formatting_are_no_change():
     assert relations(old, new) == ["unchanged"] * 3
 
 
+@pytest.mark.parametrize("width", range(30, 80, 7))
+def test_no_width_of_line_is_a_change(width):
+    paragraphs = [
+        "CONDITIONS OF HIRE FOR ROWING BOATS, CANOES AND OTHER SMALL CRAFT ON THE UPPER LAKE",
+        "A boat is overdue if (a) it is out after dusk, or (b) its hour has ended, or (c) the flag "
+        "is red; see example.org/lake/flags-and-signals for more.",
+        *(f"{k}. {rule}" for k, rule in enumerate(RULES, 1)),
+    ]
+    wrapped = (textwrap.fill(p, width, break_long_words=False) for p in paragraphs)
+    assert set(relations("\n\n".join(paragraphs), "\n\n".join(wrapped))) == {"unchanged"}
+
+
 def test_every_format_says_the_same(tmp_path):
     wrapped = textwrap.wrap(" ".join(RULES), 50)
     (tmp_path / "a.html").write_text("<ol><li>" + "<li>".join(RULES))
@@ -147,6 +159,19 @@ def test_an_item_under_another_heading_has_changed():
     lists = "# Covered\n- Fire\n- Theft\n{}\n# Not covered\n{}- Wear\n- Rust"
     old, new = lists.format("- Flood\n", ""), lists.format("", "- Flood\n")
     assert said(old, new) == ["place: Covered → Not covered"]
+
+
+def test_a_whole_sentence_may_move_unless_its_headings_are_at_odds():
+    page = "# {}\n1. {}\n2. {}\n{}\n# {}\n{}1. {}\n2. {}"
+
+    def moved(first, second):
+        old = page.format(first, *RULES[:2], f"3. {RULES[2]}", second, "", *RULES[3:5])
+        return said(
+            old, page.format(first, *RULES[:2], "", second, f"1. {RULES[2]}\n", *RULES[3:5])
+        )
+
+    assert moved("Loans", "The building") == []
+    assert moved("Allowed", "Not allowed") == ["place: Allowed → Not allowed"]
 
 
 def test_a_value_belongs_to_its_row_or_record():

@@ -4,6 +4,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
+import numpy as np
+
 from latalign.checking.language import is_foreign
 from latalign.diffing.judging import Judgement, judge, judge_literally
 from latalign.diffing.pairing import Group, pair_sentences
@@ -11,13 +13,14 @@ from latalign.diffing.sides import Offsets
 from latalign.diffing.wording import is_reformatted, new_numbers, wording
 from latalign.documents.document import Context, Document, Limit, Sentence
 from latalign.documents.excerpt import Excerpt
+from latalign.documents.lines import ENDED
 from latalign.errors import warn
 from latalign.explanation.revision import Change, Edit, Passage, Relation, Revision
 from latalign.explanation.support import Span
 
 LIMIT = Limit(1_000_000, 10_000_000)
 
-_AT_ODDS = frozenset(("negation", "opposite", "party"))
+_AT_ODDS = frozenset(("negation", "opposite", "party", "obligation"))
 _SAMPLE = 20_000
 
 
@@ -43,7 +46,7 @@ class _Version:
             return None
         said, first = self.said(run), self[run][0]
         line = f"line {bisect_right(self._lines, said.start)}" if self.document.as_given else ""
-        page = first.page and f"page {first.page}"
+        page = f"page {first.page}" if first.page else ""
         place = line or page, first.heading and f"“{first.heading}”"
         names = " · ".join(c.text for c in first.context if c.role in ("row", "column", "record"))
         return Passage(
@@ -85,21 +88,31 @@ def _judged(old: _Version, new: _Version, groups: list[Group]) -> dict[Group, Ju
 
 def _under_other_words(old: _Version, new: _Version, paired: list[Group]) -> dict[Group, Edit]:
     """What has gone from "Covered" to "Not covered", or to another row, column or record."""
-    partners = {k: group.new for group in paired for k in group.old}
-    kept = {k for group in paired for k in group.new}
+    now = {k: group.new[0] for group in paired for k in group.old}
+    before = {k: group.old[0] for group in paired for k in group.new}
     found: dict[Group, tuple[Context, Context]] = {}
+    doubtful = []
     for group in paired:
-        ours, theirs = _governing(old[group.old][0]), _governing(new[group.new][0])
-        for a, b in ((ours[role], theirs[role]) for role in ours if role in theirs):
+        first = old[group.old][0]
+        ours, theirs = _governing(first), _governing(new[group.new][0])
+        for role, a, b in ((role, ours[role], theirs[role]) for role in ours if role in theirs):
             i, j = old.index(a), new.index(b)
             # If the words above were themselves edited or replaced, that has its own entry.
-            is_another = j not in partners.get(i, ()) and (i in partners or j in kept)
-            if is_another and wording(a.text).lower() != wording(b.text).lower():
-                found[group] = a, b
-    # A sentence of prose speaks for itself, unless its two headings are at odds.
-    prose = [g for g in found if "prose" in (old[g.old][0].kind, new[g.new][0].kind)]
-    headings = [(found[group][0].text, found[group][1].text) for group in prose]
-    for group, judgement in zip(prose, judge(headings), strict=True):
+            is_another = (i in now or j in before) and now.get(i) != j and before.get(j) != i
+            if not is_another or wording(a.text).lower() == wording(b.text).lower():
+                continue
+            if role == "heading" and i in now and j in before:
+                orders = (i, before[j], group.old[0]), (now[i], j, group.new[0])
+                if len({tuple(np.argsort(order)) for order in orders}) == 1:
+                    # Nothing has moved: the versions only differ in what looks like a heading.
+                    continue
+            found[group] = a, b
+            stands_alone = "lead-in" not in (a.role, b.role) and ENDED.search(first.text)
+            if role == "heading" and (stands_alone or not (group.moved or j in before)):
+                doubtful.append(group)
+    # A whole sentence speaks for itself, unless its two headings are at odds.
+    headings = [(found[group][0].text, found[group][1].text) for group in doubtful]
+    for group, judgement in zip(doubtful, judge(headings), strict=True):
         if _AT_ODDS.isdisjoint(sign.kind for sign in judgement.reasons):
             del found[group]
     return {

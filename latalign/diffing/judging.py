@@ -32,7 +32,10 @@ def judge(pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
     found: list[Judgement] = []
     for at in range(0, len(distinct), _PAIRS_AT_ONCE):
         olds, news = zip(*distinct[at : at + _PAIRS_AT_ONCE], strict=True)
-        found += (weigh(signs, _weights()) for signs in find_signs(olds, news))
+        for old, new, signs in zip(olds, news, find_signs(olds, news), strict=True):
+            judgement = weigh(signs, _weights())
+            is_unexplained = judgement.doubt >= 0.5 and not judgement.reasons
+            found.append(judge_literally(old, new) if is_unexplained else judgement)
     judged = dict(zip(distinct, found, strict=True))
     return [judged[pair] for pair in pairs]
 
@@ -49,8 +52,9 @@ def weigh(signs: list[Sign], weights: Mapping[str, float]) -> Judgement:
     total = sum(costs)
     if total < DECISIVE:
         return Judgement(-math.expm1(-total), [])
-    least = min(_LEAST_SHOWN, _LEAST_SHARE_SHOWN * max(costs))
-    ranked = sorted(zip(signs, costs, strict=True), key=lambda entry: -entry[1])
+    placed = [(sign, cost) for sign, cost in zip(signs, costs, strict=True) if sign.length]
+    ranked = sorted(placed, key=lambda entry: -entry[1])
+    least = min(_LEAST_SHOWN, _LEAST_SHARE_SHOWN * max((cost for _, cost in placed), default=0))
     # No one word is ever certain, so among changes the doubt grows with how much is at issue.
     at_issue = sum(min(cost, DECISIVE) * sign.length for sign, cost in ranked) / _USUAL_AT_ISSUE
     reasons = _distinct([sign for sign, cost in ranked if cost >= least or sign.length > _LONG])

@@ -136,9 +136,9 @@ def _runs(partners: Array) -> Array:
 
 def _grow(likeness: Likeness, runs: Array, count: int, is_prose: Array) -> None:
     """Let a pair take in a sentence left over beside it, as long as that makes it more alike."""
-    free = np.r_[is_prose, False]
+    free = np.r_[np.ones(len(is_prose), bool), False]
     free[runs[:, :, 0]] = False
-    growing = np.flatnonzero(is_prose[runs[:, :, 0]].all(1))
+    growing = np.arange(len(runs))
     for _ in range(_MOST_PARTS - 1):
         tried, side, end = np.array(list(product(growing, (0, 1), (0, 1))), int).reshape(-1, 3).T
         beside = runs[tried, side, end] + end - 1
@@ -149,7 +149,9 @@ def _grow(likeness: Likeness, runs: Array, count: int, is_prose: Array) -> None:
         grown[np.arange(len(tried)), side, end] += 2 * end - 1
         before = likeness.between(runs[tried, 0], runs[tried, 1])
         after = likeness.between(grown[:, 0], grown[:, 1])
-        gains = (after - before) / (1.01 - before) * (after > _LEAST_GROWN)
+        # A heading is joined to other words only if a line break had parted them.
+        least = np.where(is_prose[np.c_[runs[tried, :, 0], beside]].all(1), _LEAST_GROWN, 0.99)
+        gains = (after - before) / (1.01 - before) * (after > least)
         changed = set()
         for k in np.argsort(-gains, kind="stable")[: np.sum(gains > _LEAST_GROWTH)]:
             if free[beside[k]] and tried[k] not in changed:

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 from latalign.diffing.sides import Offsets, Side, Sides, Word
 from latalign.english.revisions import DENIALS, PARTIES, RIVALS, SMALL_WORDS, TURNING_WORDS
+from latalign.english.words import NUMBER_WORDS
 from latalign.explanation.difference import Difference
 from latalign.models.file import BUILTIN_MODEL, load_model
-from latalign.models.protocol import Explains, explainer
+from latalign.models.protocol import Model, explainer
 from latalign.pairs.dataset import Pairs
 
 Spans = Sequence[Offsets | None]
@@ -27,7 +28,6 @@ _JOINED_BEFORE = re.compile(r"(?:,|\b(?:and|or|nor|plus))(?: (?:an?|the|its|your
 _JOINT = re.compile(r",(?! and| or)| ?\b(?:and|or|nor)\b|,(?= and| or)")
 _COORDINATOR = re.compile(r"\b(?:and|or|nor)\b")
 _CLAUSE_END = re.compile(r"[,;:.](?: |$)|$")
-_NEXT_WORD = re.compile(r"(?: \w+)?")
 _SMALL = {
     form: (kind, forms)
     for kind, groups in SMALL_WORDS.items()
@@ -68,7 +68,7 @@ class Sign(NamedTuple):
 
 def find_signs(olds: Sequence[str], news: Sequence[str]) -> list[list[Sign]]:
     """For each pair of sentences, all that may have changed its meaning."""
-    differences = _aligner().differences(Pairs(list(olds), list(news)))
+    differences = explainer(_aligner()).differences(Pairs(list(olds), list(news)))
     reader = Sides([*olds, *news])
     found = [_Pair(reader.read(k, k + len(olds))).signs(own) for k, own in enumerate(differences)]
     replaced = [
@@ -85,8 +85,8 @@ def find_signs(olds: Sequence[str], news: Sequence[str]) -> list[list[Sign]]:
 
 
 @cache
-def _aligner() -> Explains:
-    return explainer(load_model(BUILTIN_MODEL))
+def _aligner() -> Model:
+    return load_model(BUILTIN_MODEL)
 
 
 class _Pair:
@@ -178,7 +178,7 @@ class _Pair:
             "in a longer list": is_item,
             "at the end": end >= len(side.text) - 2,
             "in brackets": side.text.count("(", 0, start + 1) > side.text.count(")", 0, start),
-            "a figure": any(word.form[0].isdigit() for word in own),
+            "a figure": any(map(_is_number, own)),
             "a name": any(w.is_own and w.start and side.text[w.start].isupper() for w in words[s]),
         }
         family = "replaced" if all(spans) else "unmatched"
@@ -191,8 +191,11 @@ class _Pair:
             seen = {
                 word.start for sign in signs for word in side.within(sign.new if s else sign.old)
             }
-            rest = [word for word in side.words if word.start not in seen]
-            worst = max(rest, key=lambda word: (word.is_own, word.lack), default=None)
+            # The alignment is to be trusted on values, such as "5 per cent".
+            values = (k for k, word in enumerate(side.words) if _is_number(word))
+            seen |= {word.start for k in values for word in side.words[k : k + 3]}
+            rest = [word for word in side.words if word.is_own and word.start not in seen]
+            worst = max(rest, key=lambda word: word.lack, default=None)
             spans.append(worst and worst[:2])
         old, new = (sum(w.weight for w in side.words if w.is_extra) for side in self._sides)
         lacks = sorted(sum(word.lack for word in side.words) for side in self._sides)
@@ -307,8 +310,9 @@ class _Pair:
             )
             if len(old) == len(new) == 1 and old.keys() != new.keys() and self._extra < 3:
                 spans = [
-                    (start, _NEXT_WORD.match(side.text, end).end())  # type: ignore[union-attr]
-                    for side, (start, end) in zip(self._sides, (*old.values(), *new.values()))
+                    (start, next((word.end for word in side.words if word.start > end), end))
+                    for side, found in zip(self._sides, (old, new), strict=True)
+                    for start, end in found.values()
                 ]
                 yield self._sign(kind, spans, "scope", form, {})
 
@@ -327,6 +331,10 @@ class _Pair:
         """Of these, to be the one that the other sentence lacks."""
         within = self._sides[s].within
         return max(spans, key=lambda span: sum(word.is_own for word in within(span)))
+
+
+def _is_number(word: Word) -> bool:
+    return word.form[0].isdigit() or (word.form in NUMBER_WORDS and word.form != "one")
 
 
 def _party(word: Word) -> str | None:

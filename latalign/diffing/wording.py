@@ -43,11 +43,22 @@ def is_reformatted(
     """Whether only formatting differs, and the `numbers` of the clauses that are referred to."""
     if "code" in (old[0].kind, new[0].kind):
         return " ".join(s.text for s in old) == " ".join(s.text for s in new)
-    a, b = (" ".join(wording(sentence.text) for sentence in run) for run in (old, new))
+    olds, news = _spellings(old), _spellings(new)
+    olds |= {renumbered(text, numbers) for text in olds}
     # Elsewhere a capital may mark a defined term, or tell MW from mW.
-    if a.isupper() or b.isupper() or "heading" in (old[0].kind, new[0].kind):
-        return b.lower() in (a.lower(), renumbered(a, numbers).lower())
-    return a[:1].lower() == b[:1].lower() and b[1:] in (a[1:], renumbered(a, numbers)[1:])
+    in_capitals = any(map(str.isupper, olds | news)) or "heading" in (old[0].kind, new[0].kind)
+    free = None if in_capitals else 1
+    a, b = ({x[:free].lower() + x[free or len(x) :] for x in own} for own in (olds, news))
+    return not a.isdisjoint(b)
+
+
+def _spellings(run: Sequence[Sentence]) -> set[str]:
+    """A line break may have made a list of a sentence, so its markers are tried as words too."""
+    marked = [f"{sentence.marker} {sentence.text}".lstrip() for sentence in run]
+    return {
+        " ".join(wording(sentence.text) for sentence in run),
+        *(wording(" ".join([first, *marked[1:]])) for first in (marked[0], run[0].text)),
+    }
 
 
 def edited_stretches(old: str, new: str) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:

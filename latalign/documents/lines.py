@@ -96,7 +96,12 @@ class Lines:
         if not broken or (rest and rest[0] in ("and", "or", "to")):
             return [above, Excerpt(" ", above.places[-1:]), line]
         start, end = broken[1].lower(), rest[0].lower() if rest else ""
-        if not (start.isalpha() and end) or line.text[0].isupper() != broken[1].isupper():
+        in_chain = above.text[: -len(broken[0])].endswith(("-", "/"))
+        if (
+            in_chain
+            or not (start.isalpha() and end)
+            or line.text[0].isupper() != broken[1].isupper()
+        ):
             return [above, line]
         compound = f"{start}-{end}" in self._words or (
             start + end not in self._words and start in BEFORE_HYPHENS
@@ -152,6 +157,6 @@ def _wraps(above: str, line: str, is_full: bool, will_end: bool) -> bool:
         return is_full and will_end and len(above) in _USUAL_WRAPS
     if above[-1] in ",-" or above.rpartition(" ")[2] in LINKING_WORDS:
         return will_end or len(above) >= _NARROWEST_WRAP
-    if line[0].islower():
+    if line[0].islower() or (above.isupper() and line.isupper()):
         return will_end or (is_full and len(above) >= _NARROWEST_WRAP)
     return is_full and will_end and len(above) >= _NARROWEST_WRAP

@@ -32,8 +32,8 @@ TURNING_WORDS = {
         r"|(?:reserves? )?(?:the|a) (?:right|option) to|discretion|eligible|permission is",
     },
     "condition": {
-        "exception": r"unless|except|excepting|exception of|save (?:for|in|where|that|as)|other than|apart from"
-        r"|excluding|but not",
+        "exception": r"unless|except|excepting|exception of|save (?:for|in|where|that|as)"
+        r"|other than|apart from|excluding|but not",
         "proviso": r"provided,? that|providing that|(?:as|so) long as|subject to|on condition"
         r"|only (?:if|when|where|with|after|once)|conditional|contingent|permitting"
         r"|depend\w* (?:up)?on",
@@ -44,8 +44,8 @@ TURNING_WORDS = {
     },
     "extent": {
         "only": r"only|solely|exclusively|alone|restricted to",
-        "all": r"all|every|each|any|anyone|anything|everyone|everything|both|whole|entire|full|fully"
-        r"|always|throughout",
+        "all": r"all|every|each|any|anyone|anything|everyone|everything|both|whole|entire|full"
+        r"|fully|always|throughout",
         "some": r"some|most|(?<!as )many|several|selected|certain|partly|partial|partially|part of",
         "usually": r"usually|normally|generally|typically|ordinarily|often|mostly|mainly|largely"
         r"|primarily|chiefly|sometimes|occasional\w*|probably|likely",
@@ -102,8 +102,9 @@ DENIALS = (
 
 SMALL_WORDS = {
     "party": "we us our ours, you your yours, they them their theirs, he him his, she her hers",
-    "wording": "to, by, from, for, on upon, at, in into within, out, off, until till, before, after, "
-    "during, against, with, without, above over, below under, behind, around about, via through",
+    "wording": "to, by, from, for, on upon, at, in into within, out, off, until till, before, "
+    "after, during, against, with, without, above over, below under, behind, around about, "
+    "via through",
 }
 """By the kind of change that it is to put one of a group in place of one of another."""
 
