@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
@@ -21,11 +21,10 @@ from latalign.matching.records.learning import learn
 from latalign.matching.records.levels import KNOTS, Comparer, Links, Side
 from latalign.matching.records.weights import Evidence, Weights
 from latalign.models.protocol import Model, Review, State
-from latalign.models.settings import Settings, configure
-from latalign.pairs.dataset import Dataset, Pairs, Target
+from latalign.pairs.dataset import Dataset, Kind, Pairs, Target
 from latalign.pairs.fields import Fields, RecordText
 from latalign.pairs.origin import Origin
-from latalign.progress import Progress, silent
+from latalign.progress import Progress
 
 METHOD = "fields"
 MATCH_OR_NOT = Target("classification", symmetric=True, classes=("no", "yes"), positive=1)
@@ -34,15 +33,17 @@ _TABLES = ("relatives", "m", "ratios", "exact", "overlaps", "corrections")
 _NUMBERS = ("prior", "moves", "correction")
 
 
-class FieldModel:
-    """Meets `Model` and `Explains`."""
+class FieldModel(Model):
+    """Meets `Explains`."""
 
     comparer: Comparer
     learned: Weights
 
-    def __init__(self, method: str, settings: Mapping[str, Any]) -> None:
-        self.method, self.settings = method, configure(Settings(), settings, method)
-        self.target, self.origin = MATCH_OR_NOT, Origin()
+    def __init__(
+        self, method: str, settings: Mapping[str, Any], kind: Kind = "classification"
+    ) -> None:
+        super().__init__(method, settings, kind)
+        self.target = MATCH_OR_NOT
         self._synonyms: dict[str, str] = {}
         self._effects = Effects("training", 0, dict.fromkeys(TABLES, ()))
 
@@ -61,13 +62,8 @@ class FieldModel:
         """Learn from pairs that are known to be the `same` thing, or not."""
         self.learned = corrected(self.learned, self.comparer.kinds, self._linked(pairs), same)
 
-    def fit(
-        self,
-        train: Dataset,
-        dev: Dataset | None = None,
-        *,
-        init: Model | None = None,
-        progress: Progress = silent,
+    def _fit(
+        self, train: Dataset, dev: Dataset | None, init: Model | None, progress: Progress
     ) -> None:
         pairs, self.target = train.pairs, train.target
         if len(self.target.classes) != 2 or self.target.positive is None:
@@ -99,7 +95,7 @@ class FieldModel:
         """Of the rows `i` of `a` and `j` of `b`."""
         return self.learned.weigh(self.comparer.kinds, self.comparer.link(a, i, b, j))
 
-    def score(self, pairs: Pairs) -> Array:
+    def _score(self, pairs: Pairs) -> Array:
         return self._outputs(self.learned.weigh(self.comparer.kinds, self._linked(pairs)))
 
     def review(self, pairs: Pairs, differences: bool = True, reasons: bool = True) -> Review:
@@ -183,7 +179,7 @@ class FieldModel:
             renamed = {term: kept for term, usual in self._synonyms.items() if usual == other}
             self._synonyms |= renamed | {other: kept}
 
-    def state(self) -> State:
+    def _state(self) -> State:
         comparer, learned = self.comparer, self.learned._asdict()
         config = {name: learned[name] for name in _NUMBERS} | {
             "fields": comparer.fields,
@@ -198,13 +194,11 @@ class FieldModel:
             arrays |= {f"values {k}": np.array(known.values), f"runs {k}": np.array(known.runs)}
         return State(config, arrays)
 
-    @classmethod
-    def restore(cls, method: str, target: Target, state: State, options: Mapping[str, Any]) -> Self:
+    def _restore(self, state: State) -> None:
         config, arrays = state
-        model = cls(method, {name: value for name, value in options.items() if name != "device"})
-        model.target, model._synonyms = target, dict(config["synonyms"])
-        model._effects = Effects.restored(config["effects"])
-        model.comparer = Comparer(
+        self._synonyms = dict(config["synonyms"])
+        self._effects = Effects.restored(config["effects"])
+        self.comparer = Comparer(
             tuple(config["fields"]),
             [Aspect(*aspect) for aspect in config["aspects"]],
             [
@@ -213,8 +207,7 @@ class FieldModel:
             ],
             [(p, q) for p, q in config["crossings"]],
         )
-        model.learned = Weights._make((arrays | config)[name] for name in Weights._fields)
-        return model
+        self.learned = Weights._make((arrays | config)[name] for name in Weights._fields)
 
     def _record(self, text: str) -> RecordText:
         return as_record(text, self.fields, 0)
