@@ -267,6 +267,8 @@ def test_an_encoding_is_noticed_however_late_and_can_be_named(save):
     assert triples(save(late), encoding="cp1252")[-1][0] == "naïve"
     russian = delimited([HEADER, ("Привет", "b", 1), ("a", "b", 2)]).encode("cp1251")
     assert triples(save(russian), encoding="cp1251")[0][0] == "Привет"
+    for marked in ("bom.csv", "utf16.txt"):
+        assert triples(save(SAVED_AS[marked], marked), encoding="cp1252") == ROWS
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])

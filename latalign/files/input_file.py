@@ -73,7 +73,9 @@ class InputFile:
                     self._copy(pipe)
         with self.binary() as stream:
             self.head = stream.read(4096)
-        self._encoding = encoding or json.detect_encoding(self.head)
+        # One option serves all of a command's files, so it must not overrule a byte order mark.
+        marked = json.detect_encoding(self.head)
+        self._encoding = encoding if encoding and marked == "utf-8" else marked
 
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
