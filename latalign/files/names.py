@@ -7,8 +7,6 @@ from collections.abc import Iterable
 from latalign.english import tables as english
 from latalign.files.cells import LONGEST_NAME
 
-CLASS, IDENTIFIER = english.CLASS, english.IDENTIFIER
-
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _GLUED = re.compile(r"(text|sentence|student|reference|gold|pair|query)(a|b|answer|label|id)")

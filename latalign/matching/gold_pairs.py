@@ -5,9 +5,10 @@ from collections.abc import Callable, Hashable, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+from latalign.english.tables import CLASS, IDENTIFIER
 from latalign.errors import InputError
 from latalign.files.cells import Cell, text_of
-from latalign.files.names import CLASS, IDENTIFIER, mentions, words
+from latalign.files.names import mentions, words
 from latalign.files.profile import profile
 from latalign.files.table import Record, Table, Tally
 from latalign.matching.fields import Note

@@ -8,9 +8,10 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from latalign.english.records import OFFICIAL_NUMBER_HEADINGS, ROW_NUMBER_HEADINGS
+from latalign.english.tables import IDENTIFIER
 from latalign.errors import InputError
 from latalign.files.cells import text_of
-from latalign.files.names import IDENTIFIER, words
+from latalign.files.names import words
 from latalign.files.profile import Column, profile
 from latalign.files.table import Table
 from latalign.pairs.layout import describe_columns, named_column, named_columns

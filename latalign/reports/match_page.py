@@ -3,10 +3,11 @@
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.english.tables import IDENTIFIER
 from latalign.explanation.breakdown import shorten
 from latalign.explanation.words import in_plain_words
 from latalign.files.cells import text_of
-from latalign.files.names import IDENTIFIER, mentions
+from latalign.files.names import mentions
 from latalign.matching.job import Job
 from latalign.matching.records.model import FieldModel
 from latalign.matching.texts import Collection, Entry
