@@ -261,7 +261,7 @@ def test_json_and_the_exit_codes(cli, versions, tmp_path):
     for arguments, message in [
         (("old.md", "missing.md"), "no such file"),
         ((*versions, "-o", "new.md"), "one of the inputs"),
-        ((*versions, "-o", "a.pdf"), "name it .txt"),
+        ((*versions, "-o", "a.pdf"), "one of .txt, .json, .html"),
         (("long.txt", "new.md"), "long.txt has 1,000,001 words"),
     ]:
         result = cli("diff", *arguments)

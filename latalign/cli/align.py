@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -10,7 +9,7 @@ import click
 from latalign.cli.console import note, show_progress
 from latalign.cli.data_options import pair_chunks, refuse_file_options, with_pair_options
 from latalign.cli.model_options import with_model
-from latalign.cli.outputs import check_not_input
+from latalign.cli.outputs import check_not_input, output_format
 from latalign.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,8 +20,6 @@ if TYPE_CHECKING:
     from latalign.reports.formats import Skipped
 
 _FORMATS = ("text", "json", "pharaoh", "html", "svg")
-_EXTENSIONS = {f".{name}": name for name in _FORMATS} | {".jsonl": "json", ".htm": "html"}
-_EXTENSIONS |= {".txt": "text", "": "text"}
 _INDICES = re.compile(r"(\d+)-(\d+)")
 _WORDS = (re.compile(r"(.+?)=(.+)"), re.compile(r"([^-]+)-([^-]+)"))
 
@@ -61,12 +58,7 @@ def command(
 
     explaining = explainer(model)
     check_not_input(out, file)
-    style = style or _EXTENSIONS.get(Path(out or "").suffix.lower())
-    if style is None:
-        endings = ", ".join(filter(None, _EXTENSIONS))
-        raise InputError(
-            f"cannot write {out}: end its name with one of {endings}, or give --format"
-        )
+    style = output_format(out, style, _FORMATS)
     if full and style != "text":
         raise click.UsageError("--full is for text; JSON and HTML always have every term")
     style = "full" if full else style

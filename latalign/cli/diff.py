@@ -2,16 +2,15 @@
 
 import os
 import sys
-from pathlib import Path
 
 import click
 
 from latalign.cli.console import announce_compiling
-from latalign.cli.outputs import check_not_input
+from latalign.cli.outputs import check_not_input, output_format
 from latalign.errors import InputError, WriteError
 from latalign.storage import check_writable
 
-_STYLES = {"": "text", ".txt": "text", ".json": "json", ".html": "html", ".htm": "html"}
+_FORMATS = ("text", "json", "html")
 
 
 @click.command("diff")
@@ -19,10 +18,7 @@ _STYLES = {"": "text", ".txt": "text", ".json": "json", ".html": "html", ".htm":
 @click.argument("new")
 @click.option("-o", "--out", metavar="OUT", help="The file to write [stdout].")
 @click.option(
-    "--format",
-    "style",
-    type=click.Choice(("text", "json", "html")),
-    help="[by OUT's extension, or text]",
+    "--format", "style", type=click.Choice(_FORMATS), help="[by OUT's extension, or text]"
 )
 @click.option(
     "--all", "show_all", is_flag=True, help="Show the rewordings too, doubtful ones first."
@@ -50,9 +46,7 @@ def command(
     check_not_input(out, old, new)
     if out not in (None, "-"):
         check_writable(out)
-    style = style or _STYLES.get(Path(out or "").suffix.lower())
-    if style is None:
-        raise InputError(f"cannot write {out}: name it .txt, .json or .html, or give --format")
+    style = output_format(out, style, _FORMATS)
     announce_compiling()
     revision = compare(read_file(old, LIMIT, encoding), read_file(new, LIMIT, encoding))
     if style == "text":

@@ -14,7 +14,7 @@ from latalign.documents.pdf_lines import read_lines
 from latalign.documents.records import parse_json, read_records
 from latalign.documents.word import read_word
 from latalign.errors import InputError, warn
-from latalign.files.input_file import ZIP, InputFile
+from latalign.files.input_file import OLD_OFFICE, ZIP, InputFile
 from latalign.storage import PathLike
 
 _MARKUP_ALLOWANCE = 8
@@ -30,7 +30,6 @@ _HTML = re.compile(
     r"<(?:!doctype html|html|head|body|meta|div|p|h[1-6]|table|[uod]l|section|article|main)[\s>]",
     re.IGNORECASE | re.DOTALL,
 )
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _FORMATS = "save it as text, Markdown, HTML, PDF, Word (.docx) or JSON"
 
 
@@ -48,7 +47,7 @@ def read_file(path: PathLike, limit: Limit, encoding: str | None = None) -> Docu
             with source.binary() as file:
                 read_word(file, blocks)
             return _document(blocks, extracted, "word", source.name)
-        if source.head.startswith((_OLD_OFFICE, b"{\\rtf")):
+        if source.head.startswith((OLD_OFFICE, b"{\\rtf")):
             raise Unreadable(f"is in an old Office format, or needs a password; {_FORMATS}")
         parts, characters = [], 0
         for part in source.lines(endless_with=""):

@@ -24,11 +24,12 @@ from latalign.storage import PathLike, naming_failure
 
 DAMAGED_ARCHIVE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 ZIP = b"PK\x03\x04"
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 UNDECODED = re.compile("[\udc80-\udcff]")
 """A byte that the encoding cannot read, as Python's "surrogateescape" holds it."""
 
 _BLOCK = 1 << 16
-_NOT_PLAIN = (b"%PDF-", b"{\\rtf", b"\xd0\xcf\x11\xe0")
+_NOT_PLAIN = (b"%PDF-", b"{\\rtf", OLD_OFFICE)
 
 
 def _unzipped(file: IO[bytes]) -> IO[bytes]:

@@ -5,12 +5,10 @@ from pathlib import Path
 
 from latalign.errors import InputError
 from latalign.files.delimited import read_delimited
-from latalign.files.input_file import ZIP, InputFile
+from latalign.files.input_file import OLD_OFFICE, ZIP, InputFile
 from latalign.files.json_tables import is_json, read_json
 from latalign.files.table import Table
 from latalign.storage import PathLike
-
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
 def read_table(
@@ -33,7 +31,7 @@ def read_table(
 
         return read_dataset(Path(path))
     file = InputFile(path, encoding)
-    if file.head.startswith(_OLD_EXCEL):
+    if file.head.startswith(OLD_OFFICE):
         raise InputError(
             f"{file.name} is an old xls workbook or has a password; save it as xlsx or CSV"
         )
