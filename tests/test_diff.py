@@ -110,6 +110,16 @@ def test_renumbering_reflowing_and_formatting_are_no_change():
     assert relations(old, new) == ["unchanged"] * 3
 
 
+@pytest.mark.parametrize(("number", "relation"), [(3, "reworded"), (1, "changed")])
+def test_a_reworded_reference_may_follow_a_clause_that_word_numbers(tmp_path, number, relation):
+    def write(name, rules, last):
+        return write_word(tmp_path / name, *((rule, "List Number") for rule in rules), last)
+
+    old = write("old.docx", RULES[:2], "Staff shall enforce rule 2.")
+    new = write("new.docx", [RULES[4], *RULES[:2]], f"Staff must enforce rule {number}.")
+    assert relations(old, new) == ["added", "unchanged", "unchanged", relation]
+
+
 @pytest.mark.parametrize("width", range(30, 80, 7))
 def test_no_width_of_line_is_a_change(width):
     paragraphs = [

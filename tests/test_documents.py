@@ -3,8 +3,9 @@ import random
 import textwrap
 import tracemalloc
 
+import docx
 import pytest
-from papers import line, write_pdf, write_word
+from papers import NAMESPACE, line, write_pdf, write_word
 
 from latalign.documents.document import Limit
 from latalign.documents.reading import read_file, read_string
@@ -80,6 +81,28 @@ def test_word_keeps_its_structure_with_tracked_changes_accepted(tmp_path):
         [["Plan", "Fee", "Seats"], ["Basic", "$5", "2"]],
     )
     assert outline(read_file(path, LIMIT)) == WARRANTY
+
+
+def test_word_numbers_its_clauses_at_every_level(tmp_path):
+    levels = [("upperRoman", "%1.", 4), ("decimal", "%1.%2", 1), ("lowerLetter", "(%3)", 1)]
+    defined = "".join(
+        f'<w:lvl><w:start w:val="{start}"/><w:numFmt w:val="{style}"/>'
+        f'<w:lvlText w:val="{text}"/></w:lvl>'
+        for style, text, start in levels
+    )
+    item = '<w:pPr><w:numPr><w:ilvl w:val="{}"/><w:numId w:val="90"/></w:numPr></w:pPr>'
+    items = (item.format(k) + "<w:r><w:t>It is so.</w:t></w:r>" for k in (0, 1, 2, 2, 1, 0, 1))
+    document = docx.Document(path := write_word(tmp_path / "a.docx", *items))
+    document.part.numbering_part.element.extend(
+        docx.oxml.parse_xml(
+            f'<w:numbering {NAMESPACE}><w:abstractNum w:abstractNumId="80">{defined}'
+            '</w:abstractNum><w:num w:numId="90"><w:abstractNumId w:val="80"/></w:num>'
+            "</w:numbering>"
+        )
+    )
+    document.save(path)
+    markers = [sentence.marker for sentence in read_file(path, LIMIT).sentences]
+    assert markers == ["IV.", "IV.1", "(a)", "(b)", "IV.2", "V.", "V.1"]
 
 
 def test_pdf_keeps_its_structure(tmp_path):

@@ -10,7 +10,7 @@ from latalign.checking.language import is_foreign
 from latalign.diffing.judging import Judgement, judge, judge_literally
 from latalign.diffing.pairing import Group, pair_sentences
 from latalign.diffing.sides import Offsets
-from latalign.diffing.wording import is_reformatted, new_numbers, wording
+from latalign.diffing.wording import is_reformatted, new_numbers, without_renumbering, wording
 from latalign.documents.document import Context, Document, Limit, Sentence
 from latalign.documents.excerpt import Excerpt
 from latalign.documents.lines import ENDED
@@ -47,13 +47,13 @@ class _Version:
         said, first = self.said(run), self[run][0]
         line = f"line {bisect_right(self._lines, said.start)}" if self.document.as_given else ""
         page = f"page {first.page}" if first.page else ""
-        place = line or page, first.heading and f"“{first.heading}”"
+        place = line or page, first.heading and f"under “{first.heading}”"
         names = " · ".join(c.text for c in first.context if c.role in ("row", "column", "record"))
         return Passage(
             self.document.text[said.start : said.end],
             said.start,
             said.end,
-            ", under ".join(filter(None, place)),
+            ", ".join(filter(None, place)),
             said.text,
             f"({names})" if names else first.marker,
             first.kind == "heading",
@@ -67,14 +67,19 @@ def compare(old_document: Document, new_document: Document) -> Revision:
     paired = [group for group in groups if group.old and group.new]
     numbers = new_numbers((old[group.old][0], new[group.new][0]) for group in paired)
     edited = [g for g in paired if not is_reformatted(old[g.old], new[g.new], numbers)]
-    judged = _judged(old, new, edited)
+    judged = _judged(old, new, edited, numbers)
     regrouped = _under_other_words(old, new, paired)
     changes = (_change(old, new, g, judged.get(g), regrouped.get(g)) for g in groups)
     return Revision(tuple(changes), (old_document.name or "old", new_document.name or "new"))
 
 
-def _judged(old: _Version, new: _Version, groups: list[Group]) -> dict[Group, Judgement]:
-    texts = {group: (old.said(group.old).text, new.said(group.new).text) for group in groups}
+def _judged(
+    old: _Version, new: _Version, groups: list[Group], numbers: dict[str, str]
+) -> dict[Group, Judgement]:
+    texts = {
+        group: without_renumbering(old.said(group.old).text, new.said(group.new).text, numbers)
+        for group in groups
+    }
     if all_foreign := is_foreign(" ".join(text for _, text in texts.values())[:_SAMPLE]):
         warn("the text is not in English, so every edit counts as a change of meaning")
     literal = {

@@ -75,10 +75,24 @@ def edited_stretches(old: str, new: str) -> tuple[list[tuple[int, int]], list[tu
 
 def new_numbers(pairs: Iterable[tuple[Sentence, Sentence]]) -> dict[str, str]:
     """For each number that only one clause had, that clause's number now."""
-    found = [(_NUMBER.search(old.marker), _NUMBER.search(new.marker)) for old, new in pairs]
-    numbers = [(old[0], new[0]) for old, new in found if old and new]
-    uses = Counter(old for old, _ in numbers)
-    return {old: new for old, new in numbers if uses[old] == 1 and old != new}
+    found = [(_NUMBER.search(a.marker), _NUMBER.search(b.marker), a.kind) for a, b in pairs]
+    numbers = [(old[0], new[0], kind == "heading") for old, new, kind in found if old and new]
+    # Lists that start again at 1 in each section are not what "section 1" means.
+    of_sections = {old for old, _, is_heading in numbers if is_heading}
+    named = [(old, new) for old, new, is_heading in numbers if is_heading or old not in of_sections]
+    uses = Counter(old for old, _ in named)
+    return {old: new for old, new in named if uses[old] == 1 and old != new}
+
+
+def without_renumbering(old: str, new: str, numbers: Mapping[str, str]) -> tuple[str, str]:
+    """With blanks for the numbers of any reference that has only followed its clause."""
+    for a, b in zip(_REFERENCE.finditer(old), _REFERENCE.finditer(new), strict=False):
+        if a[0] != b[0] and _NUMBER.findall(renumbered(a[0], numbers)) == _NUMBER.findall(b[0]):
+            old, new = (
+                text[: x.start()] + _NUMBER.sub(lambda n: " " * len(n[0]), x[0]) + text[x.end() :]
+                for text, x in ((old, a), (new, b))
+            )
+    return old, new
 
 
 def renumbered(text: str, numbers: Mapping[str, str]) -> str:

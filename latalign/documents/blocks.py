@@ -97,7 +97,7 @@ class Blocks:
             self._tables[-1].column = 0
         elif tag in ("td", "th") and self._tables:
             self._tables[-1].open_cell(tag == "th" or self._open["thead"] > 0, attributes)
-        elif tag == "li":
+        elif tag == "li" or attributes.get("marker"):
             self._marker = attributes.get("marker") or "•"
         unseen = tag in UNSEEN_TAGS or "hidden" in attributes
         unseen = unseen or bool(_UNSEEN_STYLE.search(attributes.get("style") or ""))
@@ -112,7 +112,9 @@ class Blocks:
             closed, unseen = self._stack.pop()
             self._open[closed] -= 1
             self._unseen -= unseen
-            if closed == "table":
+            if closed == "li":
+                self._marker = ""
+            elif closed == "table":
                 self._tables.pop()
             if closed == tag:
                 break

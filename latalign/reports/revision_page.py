@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import TYPE_CHECKING
 
 from latalign.diffing.wording import edited_stretches
@@ -79,7 +79,8 @@ def _cell(passage: Passage | None, edited: list[tuple[int, int]], tag: str, plac
 def _tagged(passage: Passage, edited: list[tuple[int, int]], tag: str) -> Iterator[str]:
     stretches = [("mark", *mark) for mark in passage.marks] + [(tag, *each) for each in edited]
     edges = sorted({0, len(passage.plain), *(edge for _, *ends in stretches for edge in ends)})
-    for start, end in pairwise(edges):
-        name = next((name for name, i, j in stretches if i <= start < j), None)
-        text = escape(passage.plain[start:end])
+    for name, pieces in groupby(
+        pairwise(edges), lambda piece: next((x for x, i, j in stretches if i <= piece[0] < j), None)
+    ):
+        text = escape("".join(passage.plain[start:end] for start, end in pieces))
         yield f"<{name}>{text}</{name}>" if name else text
