@@ -8,13 +8,14 @@ Each FILE has a JSON object a line, with `old`, `new` and a `label` of 1 if the 
 
 import json
 import random
+import shlex
 import sys
 import tempfile
 from difflib import SequenceMatcher
 from pathlib import Path
 
 import results_page
-from measuring import cost_of, splits_of
+from measuring import cost_of_process, splits_of
 from results_page import figure
 from sklearn.metrics import roc_auc_score
 
@@ -57,7 +58,9 @@ def speed() -> None:
             for share in shares:
                 for path, text in zip(paths, versions(words, share), strict=True):
                     path.write_text(text, encoding="utf-8")
-                rows[-1].append(str(cost_of("diff", *paths, code=1)))
+                command = shlex.join([sys.executable, "-m", "latalign", "diff", *map(str, paths)])
+                cost = cost_of_process(["sh", "-c", f"{command}; test $? = 1"])
+                rows[-1].append(str(cost._replace(seconds=cost.cpu_seconds)))
     header = ["words in each version", "a tenth of the sentences edited", "all of them"]
     results_page.write("diff-speed", header, rows)
 

@@ -3,13 +3,14 @@
 python -m recipes.diff
 
 Run it again whenever the built-in similarity or check model changes. It prints its figures by
-cross-validation over the documents, and writes latalign/diffing/weights.tsv.
+cross-validation over the documents, and writes latalign/diffing/weights.json.
 
 It learns from the model-written revisions in recipes/revisions. A line with "#" names a document.
 A sentence after "+" rewords the one above it, if that starts with "-". In it `{a=b}` are two ways
 to say the same, and in `{a|b|kind}` b changes the meaning.
 """
 
+import json
 import random
 import re
 from collections.abc import Iterator
@@ -24,7 +25,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.metrics import roc_auc_score
 
 from latalign.arrays import Array
-from latalign.diffing.judging import RESTING, WEIGHTS_FILE, weigh
+from latalign.diffing.judging import RESTING, WEIGHTS_FILE, Weights, weigh
 from latalign.diffing.signs import Sign, find_signs
 
 FOLDER = Path(__file__).with_name("revisions")
@@ -105,17 +106,17 @@ def _joined(first: str, second: str) -> str:
     return f"{first[:-1]}; {second[0].lower()}{second[1:]}"
 
 
-def learn(signs: list[list[Sign]], is_changed: Array, is_heavy: Array) -> dict[str, float]:
+def learn(signs: list[list[Sign]], is_changed: Array, is_heavy: Array) -> Weights:
     """The likeliest weights, if the meaning has changed whenever any one sign is true.
 
     A weight is the sum of its own part and one that all families of signs share for that feature.
     """
     names = DictVectorizer()
     rows = names.fit_transform(
-        [{k: float(v) for k, v in s.features.items()} for own in signs for s in own]
+        [{(s.family, k): float(v) for k, v in s.features.items()} for own in signs for s in own]
     )
     owners = np.repeat(np.arange(len(signs)), list(map(len, signs)))
-    shared = np.unique([n.split(", ", 1)[-1] for n in names.feature_names_], return_inverse=True)[1]
+    shared = np.unique([name for _, name in names.feature_names_], return_inverse=True)[1]
     parts = sparse.hstack([sparse.eye_array(len(shared)), np.eye(shared.max() + 1)[shared]], "csr")
     rows = sparse.csr_array(rows @ parts)
     columns = sparse.csr_array(rows.T)
@@ -130,7 +131,10 @@ def learn(signs: list[list[Sign]], is_changed: Array, is_heavy: Array) -> dict[s
         return losses.sum() + _PENALTY * weights @ weights / 2, gradient
 
     found = optimize.minimize(loss, np.zeros(rows.shape[1]), jac=True, method="L-BFGS-B").x
-    return dict(zip(names.feature_names_, (parts @ found).round(2).tolist(), strict=True))
+    weights: Weights = {}
+    for (family, name), weight in zip(names.feature_names_, parts @ found, strict=True):
+        weights.setdefault(family, {})[name] = round(float(weight), 2) + 0
+    return weights
 
 
 def main() -> None:
@@ -152,9 +156,8 @@ def main() -> None:
             f"changes found {np.mean(doubts[part & is_changed] >= 0.5):.1%}, "
             f"rewordings passed {np.mean(doubts[part & ~is_changed] < 0.5):.1%}"
         )
-    weights = learn(signs, is_changed, is_heavy)
-    lines = (f"{name}\t{weight + 0:.2f}\n" for name, weight in weights.items())
-    WEIGHTS_FILE.write_text("".join(lines), encoding="utf-8")
+    written = json.dumps(learn(signs, is_changed, is_heavy), indent=1)
+    WEIGHTS_FILE.write_text(written + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

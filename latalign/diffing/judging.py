@@ -1,21 +1,27 @@
 """Reworded or changed? Each sign has a cost, and exp(-their sum) is the chance of no change."""
 
+import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
+from itertools import repeat
+from operator import mul
 from pathlib import Path
 from typing import NamedTuple
 
 from latalign.diffing.signs import Sign, find_signs
 from latalign.diffing.wording import edited_stretches
 
-WEIGHTS_FILE = Path(__file__).with_name("weights.tsv")
+Weights = dict[str, dict[str, float]]
+"""By family of signs, and by feature."""
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 RESTING = -2.0
 """The log odds of a sign whose features weigh nothing."""
 DECISIVE = math.log(2)
 """The cost at which the doubt is a half."""
 
-_PAIRS_AT_ONCE = 2000
+_PAIRS_AT_ONCE = 500
 _USUAL_AT_ISSUE, _LONG = 5, 40
 _LEAST_SHOWN, _LEAST_SHARE_SHOWN = 0.4, 0.6
 
@@ -44,10 +50,12 @@ def judge_literally(old: str, new: str) -> Judgement:
     """For code and other languages, where any edit counts."""
     ours, theirs = edited_stretches(old, new)
     spans = ((own[0][0], own[-1][1]) if own else None for own in (ours, theirs))
-    return Judgement(1.0, [Sign("wording", next(spans), next(spans), {})] if ours or theirs else [])
+    return Judgement(
+        1.0, [Sign("wording", next(spans), next(spans), "literal", {})] if ours or theirs else []
+    )
 
 
-def weigh(signs: list[Sign], weights: Mapping[str, float]) -> Judgement:
+def weigh(signs: list[Sign], weights: Weights) -> Judgement:
     costs = [_cost(sign, weights) for sign in signs]
     total = sum(costs)
     if total < DECISIVE:
@@ -61,8 +69,9 @@ def weigh(signs: list[Sign], weights: Mapping[str, float]) -> Judgement:
     return Judgement(1 - 0.5 / (1 + at_issue), reasons)
 
 
-def _cost(sign: Sign, weights: Mapping[str, float]) -> float:
-    odds = RESTING + sum(weights.get(name, 0.0) * value for name, value in sign.features.items())
+def _cost(sign: Sign, weights: Weights) -> float:
+    own = map(weights.get(sign.family, {}).get, sign.features, repeat(0.0))
+    odds = RESTING + sum(map(mul, own, sign.features.values()))
     cost = max(odds, 0) + math.log1p(math.exp(-abs(odds)))
     # No agreement elsewhere excuses another number, date or code.
     return max(cost, 1.01 * DECISIVE) if sign.kind == "value" else cost
@@ -85,6 +94,6 @@ def _distinct(costly: list[Sign]) -> list[Sign]:
 
 
 @cache
-def _weights() -> dict[str, float]:
-    rows = (line.split("\t") for line in WEIGHTS_FILE.read_text(encoding="utf-8").splitlines())
-    return {name: float(weight) for name, weight in rows}
+def _weights() -> Weights:
+    weights: Weights = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+    return weights

@@ -4,9 +4,9 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cache
-from itertools import pairwise
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import accumulate, pairwise
 
 import numpy as np
 import Stemmer
@@ -30,9 +30,9 @@ _USUAL_LENGTH = 10.0
 """Of the vector of a word that carries meaning."""
 
 
-class Word(NamedTuple):
-    start: int
-    end: int
+@dataclass(slots=True)
+class Word:
+    span: Offsets
     form: str
     stem: str
     weight: float
@@ -54,6 +54,7 @@ class Side:
         self.lower = text.replace("İ", "i").lower().replace("’", "'")
         self.spans = [word.span() for word in _WORD.finditer(self.lower)]
         self.forms = [self.lower[start:end] for start, end in self.spans]
+        self._starts, self._ends = ([span[k] for span in self.spans] for k in (0, 1))
         self.pointers = {k for x in _POINTER.finditer(self.lower) for k in self.indices(x.span())}
         """The words that only say where to read more."""
         self.words: list[Word] = []
@@ -67,24 +68,26 @@ class Side:
                 self.classes.setdefault(names[(match.lastindex or 1) - 1], []).append(match.span())
 
     def indices(self, offsets: Offsets) -> range:
-        first = bisect_right(self.spans, offsets[0], key=lambda span: span[1])
-        return range(first, bisect_left(self.spans, (offsets[1],), first))
+        return range(bisect_right(self._ends, offsets[0]), bisect_left(self._starts, offsets[1]))
 
     def within(self, offsets: Offsets | None) -> list[Word]:
-        return [self.words[k] for k in self.indices(offsets)] if offsets else []
+        inside = self.indices(offsets) if offsets else range(0)
+        return self.words[inside.start : inside.stop]
 
     def around(self, offsets: Offsets) -> tuple[str, str]:
         """The stems before and after, articles aside, and "" at the sentence's ends."""
         inside = self.indices(offsets)
-        before, after = (
-            next((self.words[k].stem for k in outwards if self.forms[k] not in ARTICLES), "")
-            for outwards in (reversed(range(inside.start)), range(inside.stop, len(self.words)))
-        )
-        return before, after
+        places, stems = self._without_articles
+        return stems[bisect_left(places, inside.start)], stems[bisect_left(places, inside.stop) + 1]
 
     def adjoins(self, stems: tuple[str, str]) -> bool:
         """Whether it has these two with nothing between them."""
-        return stems in pairwise(["", *(w.stem for w in self.words if w.form not in ARTICLES), ""])
+        return stems in pairwise(self._without_articles[1])
+
+    @cached_property
+    def _without_articles(self) -> tuple[list[int], list[str]]:
+        places = [k for k, form in enumerate(self.forms) if form not in ARTICLES]
+        return places, ["", *(self.words[k].stem for k in places), ""]
 
 
 class Sides:
@@ -112,6 +115,7 @@ class Sides:
         ]
         meanings = list(map(_meanings, stems, extra))
         agreed = meanings[0].keys() & meanings[1].keys()
+        lines = {line for line, _ in agreed}
         own = [
             sorted(
                 extra[s].difference(
@@ -130,9 +134,17 @@ class Sides:
                 if k in nearest:
                     lack = weight * max(1 - 1.5 * nearest[k], 0) / (1 + 2 * counts[1 - s][stem])
                     side.own_weight += weight
-                flags = k in extra[s], k in nearest
-                side.words.append(Word(*side.spans[k], side.forms[k], stem, weight, *flags, lack))
-            lines = {line for line, _ in agreed}
+                side.words.append(
+                    Word(
+                        side.spans[k],
+                        side.forms[k],
+                        stem,
+                        weight,
+                        k in extra[s],
+                        k in nearest,
+                        lack,
+                    )
+                )
             side.meanings = {
                 meaning: side.spans[ks[0]]
                 for meaning, ks in meanings[s].items()
@@ -155,23 +167,24 @@ def _meanings(stems: list[str], wanted: set[int]) -> dict[Meaning, list[int]]:
     found: defaultdict[Meaning, list[int]] = defaultdict(list)
     phrases = _phrases()
     for k, stem in enumerate(stems):
-        for length, meanings in phrases.get(stem, {}).items():
-            words = range(k, k + length)
-            if not wanted.isdisjoint(words):
-                for meaning in meanings.get(tuple(stems[k : words.stop]), ()):
-                    found[meaning] += words
+        phrase, end = stem, k + 1
+        while (meanings := phrases.get(phrase)) is not None and end <= len(stems):
+            if meanings and not wanted.isdisjoint(range(k, end)):
+                for meaning in meanings:
+                    found[meaning] += range(k, end)
+            phrase, end = " ".join(stems[k : end + 1]), end + 1
     return found
 
 
 @cache
-def _phrases() -> dict[str, dict[int, dict[tuple[str, ...], list[Meaning]]]]:
-    """By their first stems, their lengths and all their stems."""
-    found: dict[str, dict[int, dict[tuple[str, ...], list[Meaning]]]] = {}
+def _phrases() -> dict[str, list[Meaning]]:
+    """By their stems. The start of a phrase is there too, perhaps with no meaning."""
+    found: dict[str, list[Meaning]] = {}
     stemmer = Stemmer.Stemmer("english")
     for line, rivals in enumerate(WORDINGS_FILE.read_text(encoding="utf-8").splitlines()):
         for number, phrases in enumerate(rivals.split("\t")):
             for phrase in phrases.split(", "):
-                stems = tuple(stemmer.stemWords(phrase.split()))
-                alike = found.setdefault(stems[0], {}).setdefault(len(stems), {})
-                alike.setdefault(stems, []).append((line, number))
+                for start in accumulate(stemmer.stemWords(phrase.split()), "{} {}".format):
+                    meanings = found.setdefault(start, [])
+                meanings.append((line, number))
     return found

@@ -34,6 +34,8 @@ _SMALL = {
     for forms in groups.split(", ")
     for form in forms.split()
 }
+_PARTIES = {name + ending: name for name in PARTIES for ending in ("", "s", "'s")}
+_PARTIES |= {"we": "we", "us": "we", "you": "you"}
 _LITERAL = re.compile(
     r"""
     (?<![\w./@-]) (?: [\w.-]*[^\W\d](?:_|@|://|/(?=[^\W\d]))[\w./@:?=&%-]*\w  # a_b, a@b, and/or
@@ -54,6 +56,8 @@ class Sign(NamedTuple):
     kind: str
     old: Offsets | None
     new: Offsets | None
+    family: str
+    """Signs of one family have the same weights."""
     features: dict[str, float]
 
     @property
@@ -75,12 +79,12 @@ def find_signs(olds: Sequence[str], news: Sequence[str]) -> list[list[Sign]]:
         (sign, old[slice(*sign.old)], new[slice(*sign.new)])
         for old, new, signs in zip(olds, news, found, strict=True)
         for sign in signs
-        if sign.old and sign.new and "replaced" in sign.features
+        if sign.old and sign.new and sign.family == "replaced"
     ]
     if replaced:
         signs, a, b = map(list, zip(*replaced, strict=True))
         for sign, score in zip(signs, _aligner().score(Pairs(a, b)).tolist(), strict=True):
-            sign.features["replaced, unlike by the aligner"] = 1 - score / 2.5
+            sign.features["unlike by the aligner"] = 1 - score / 2.5
     return found
 
 
@@ -127,8 +131,7 @@ class _Pair:
             "words reworded": math.log1p(self._own_weight),
             "other words edited": math.log1p(elsewhere),
         }
-        features = {f"{family}, {key}": value for key, value in {**common, **more}.items()}
-        return Sign(kind, spans[0], spans[1], {f"{family}: {name}": 1, family: 1} | features)
+        return Sign(kind, spans[0], spans[1], family, {"any": 1, name: 1, **common, **more})
 
     def _of_difference(self, difference: Difference) -> Sign:
         offsets = difference.offsets_a, difference.offsets_b
@@ -179,7 +182,9 @@ class _Pair:
             "at the end": end >= len(side.text) - 2,
             "in brackets": side.text.count("(", 0, start + 1) > side.text.count(")", 0, start),
             "a figure": any(map(_is_number, own)),
-            "a name": any(w.is_own and w.start and side.text[w.start].isupper() for w in words[s]),
+            "a name": any(
+                w.is_own and w.span[0] and side.text[w.span[0]].isupper() for w in words[s]
+            ),
         }
         family = "replaced" if all(spans) else "unmatched"
         return self._sign("list" if is_item else kind, spans, family, "any", features)
@@ -189,14 +194,14 @@ class _Pair:
         spans = []
         for s, side in enumerate(self._sides):
             seen = {
-                word.start for sign in signs for word in side.within(sign.new if s else sign.old)
+                word.span[0] for sign in signs for word in side.within(sign.new if s else sign.old)
             }
             # The alignment is to be trusted on values, such as "5 per cent".
             values = (k for k, word in enumerate(side.words) if _is_number(word))
-            seen |= {word.start for k in values for word in side.words[k : k + 3]}
-            rest = [word for word in side.words if word.is_own and word.start not in seen]
+            seen |= {word.span[0] for k in values for word in side.words[k : k + 3]}
+            rest = [word for word in side.words if word.is_own and word.span[0] not in seen]
             worst = max(rest, key=lambda word: word.lack, default=None)
-            spans.append(worst and worst[:2])
+            spans.append(worst and worst.span)
         old, new = (sum(w.weight for w in side.words if w.is_extra) for side in self._sides)
         lacks = sorted(sum(word.lack for word in side.words) for side in self._sides)
         features = {
@@ -270,14 +275,14 @@ class _Pair:
         if all(only):
             a, b = (max(words, key=lambda word: word.weight) for words in only)
             name = {0: "pronouns", 1: "a pronoun", 2: "nouns"}[bool(a.weight) + bool(b.weight)]
-            yield self._sign("party", (a[:2], b[:2]), "party", name, {})
+            yield self._sign("party", (a.span, b.span), "party", name, {})
         elif len(both := old.keys() & new.keys()) > 1:
             a, b = (
                 min((named[s][party] for party in both), key=partial(_agency, side))
                 for s, side in enumerate(self._sides)
             )
             if _party(a) != _party(b):
-                yield self._sign("party", (a[:2], b[:2]), "agent", "any", {})
+                yield self._sign("party", (a.span, b.span), "agent", "any", {})
 
     def _of_rival_meanings(self) -> Iterator[Sign]:
         old, new = (side.meanings for side in self._sides)
@@ -292,25 +297,25 @@ class _Pair:
     def _of_small_words(self) -> Iterator[Sign]:
         """One preposition or pronoun where the other sentence has another."""
         old, new = (
-            [(w, side.around(w[:2])) for w in side.words if w.is_own and w.form in _SMALL]
+            [(w, side.around(w.span)) for w in side.words if w.is_own and w.form in _SMALL]
             for side in self._sides
         )
         for (a, around_a), (b, around_b) in product(old, new):
             (kind, one), (other_kind, other) = _SMALL[a.form], _SMALL[b.form]
             if kind == other_kind and one != other and around_a[1] == around_b[1]:
                 features = {"before a figure": around_a[1][:1].isdigit()}
-                yield self._sign(kind, (a[:2], b[:2]), "small word", kind, features)
+                yield self._sign(kind, (a.span, b.span), "small word", kind, features)
 
     def _of_scopes(self) -> Iterator[Sign]:
         """An "only" or a "not" that has moved to other words."""
         for form, kind in (("only", "extent"), ("not", "negation")):
             old, new = (
-                {side.around(w[:2])[1]: w[:2] for w in side.words if w.form == form}
+                {side.around(w.span)[1]: w.span for w in side.words if w.form == form}
                 for side in self._sides
             )
             if len(old) == len(new) == 1 and old.keys() != new.keys() and self._extra < 3:
                 spans = [
-                    (start, next((word.end for word in side.words if word.start > end), end))
+                    (start, next((word.span[1] for word in side.words if word.span[0] > end), end))
                     for side, found in zip(self._sides, (old, new), strict=True)
                     for start, end in found.values()
                 ]
@@ -325,7 +330,7 @@ class _Pair:
         )
         other = self._sides[old is not None]
         if (old and new) or ((old or new) and not any(word.is_extra for word in other.words)):
-            yield Sign("value", old, new, {})
+            yield Sign("value", old, new, "literal", {})
 
     def _likeliest(self, s: int, spans: list[Offsets]) -> Offsets:
         """Of these, to be the one that the other sentence lacks."""
@@ -338,13 +343,12 @@ def _is_number(word: Word) -> bool:
 
 
 def _party(word: Word) -> str | None:
-    name = word.form.removesuffix("s").rstrip("'’")
-    return {"we": "we", "u": "we", "you": "you"}.get(name) or (name if name in PARTIES else None)
+    return _PARTIES.get(word.form)
 
 
 def _agency(side: Side, word: Word) -> tuple[bool, int]:
     """Least for the party that acts: the one after "by" or "from", or else the first."""
-    return side.around(word[:2])[0] not in ("by", "from"), word.start
+    return side.around(word.span)[0] not in ("by", "from"), word.span[0]
 
 
 def _on_side(s: int, span: Offsets) -> Spans:

@@ -17,10 +17,10 @@ _PLAIN = str.maketrans(
 )
 _TYPOGRAPHY = re.compile(
     r"""
-    (?<!\d)"|(?<!\w)'|(?<!\d)'(?!\w)       # quotation marks, but not inches or feet
-    | (?<=[^\W\d])[ ]?-+[ ]?(?=[^\W\d])    # which a printer may have added
-    | [ ](?=[)\]%/?!,;:]|\.(?!\d)) | (?<=[(\[/])[ ]
-    | [.,;:]+$
+    (?=\W) (?: (?<!\d)"|(?<!\w)'|(?<!\d)'(?!\w)       # quotation marks, but not inches or feet
+             | (?<=[^\W\d])[ ]?-+[ ]?(?=[^\W\d])      # which a printer may have added
+             | [ ](?=[)\]%/?!,;:]|\.(?!\d)) | (?<=[(\[/])[ ]
+             | [.,;:]{1,3}$ )
     """,
     re.VERBOSE,
 )
@@ -41,8 +41,9 @@ def is_reformatted(
     old: Sequence[Sentence], new: Sequence[Sentence], numbers: Mapping[str, str]
 ) -> bool:
     """Whether only formatting differs, and the `numbers` of the clauses that are referred to."""
-    if "code" in (old[0].kind, new[0].kind):
-        return " ".join(s.text for s in old) == " ".join(s.text for s in new)
+    is_identical = " ".join(s.text for s in old) == " ".join(s.text for s in new)
+    if is_identical or "code" in (old[0].kind, new[0].kind):
+        return is_identical
     olds, news = _spellings(old), _spellings(new)
     olds |= {renumbered(text, numbers) for text in olds}
     # Elsewhere a capital may mark a defined term, or tell MW from mW.
@@ -55,10 +56,8 @@ def is_reformatted(
 def _spellings(run: Sequence[Sentence]) -> set[str]:
     """A line break may have made a list of a sentence, so its markers are tried as words too."""
     marked = [f"{sentence.marker} {sentence.text}".lstrip() for sentence in run]
-    return {
-        " ".join(wording(sentence.text) for sentence in run),
-        *(wording(" ".join([first, *marked[1:]])) for first in (marked[0], run[0].text)),
-    }
+    joined = {" ".join([first, *marked[1:]]) for first in (marked[0], run[0].text)} - {run[0].text}
+    return {" ".join(wording(sentence.text) for sentence in run), *map(wording, joined)}
 
 
 def edited_stretches(old: str, new: str) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
