@@ -241,7 +241,10 @@ def test_worker_processes_give_the_same_figures_and_survive_failures(compare):
 
 
 def test_a_failed_run_is_reported_beside_the_rest(run, monkeypatch):
-    monkeypatch.setattr("latalign.models.overlap.TfIdf.score", lambda *_: 1 / 0)
+    train = Variant.train
+    monkeypatch.setattr(
+        Variant, "train", lambda own, *data: 1 / 0 if own.method == "tfidf" else train(own, *data)
+    )
     outcome = run("--task demo --method tfidf,bm25 -o table.md")
     assert outcome.code == 1 and "ZeroDivisionError" in outcome.err
     assert "bm25" in outcome.out and "| bm25 |" in Path("table.md").read_text()
