@@ -21,6 +21,7 @@ import latalign
 from latalign.datasets.catalogue import load_task
 from latalign.evaluation.bench.results import Result, figure_in
 from latalign.features.catalogue import GROUPS
+from latalign.features.unaligned import RETIRED
 from latalign.models.file import load_model, save_model
 from latalign.models.measuring import evaluate
 from latalign.models.registry import create
@@ -153,9 +154,8 @@ def ablation() -> None:
     sources = LEXICONS.split("+")
     for source in sources:
         methods[f"without {source}"] = f"{base}:sim={'+'.join(s for s in sources if s != source)}"
-    for group in sorted(
-        set(GROUPS) - {*sources, "context", "sources", "bias", "fields", "grading", "categories"}
-    ):
+    absent = {"context", "sources", "bias", "fields", "grading", "categories", RETIRED}
+    for group in sorted(set(GROUPS) - {*sources, *absent}):
         methods[f"without {group}"] = f"{methods['everything']}:without={group}"
     write("ablation", columns, rows(columns, methods, seeds=1))
 

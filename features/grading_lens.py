@@ -13,6 +13,7 @@ from typing import Any, Self
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.english.answers import HEDGING, NOT_KNOWING, YES
 from latalign.hashing import string_keys
 from latalign.pairs.dataset import Pairs
 from latalign.pairs.references import question_of
@@ -23,10 +24,8 @@ from latalign.reading.questions import Asked, QuestionLens, without_question
 from latalign.text.forms import token_form
 from latalign.text.tokenizer import tokenize
 
-_NOT_KNOWING = "know idea clue sure idk dunno remember forgot forget understand sorry"
-_HEDGING = "think guess maybe like whatever answer answered"
-_EMPTY_TALK = string_keys([*_NOT_KNOWING.split(), *_HEDGING.split()])
-(_YES,) = string_keys(["yes"])
+_EMPTY_TALK = string_keys(sorted(NOT_KNOWING | HEDGING))
+(_YES,) = string_keys([YES])
 _NEAR_COSINE = 0.5
 _NEAR_SPELLING = 0.8
 _SHORTEST_MISSPELT = 5

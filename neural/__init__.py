@@ -1,4 +1,4 @@
-"""PyTorch Siamese baselines, behind the same model protocol as the aligner."""
+"""PyTorch Siamese baselines, as models like any other."""
 
 import importlib
 import importlib.util

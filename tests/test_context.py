@@ -7,6 +7,7 @@ from unittest import mock
 import numpy as np
 import pytest
 from demo_data import TEST, fitted
+from saved_models.first_release import without_conventions
 
 from latalign import load
 from latalign.embeddings import context
@@ -202,13 +203,11 @@ def test_the_prefix_window_and_pooling_are_the_encoders_own(folder, oracle):
 
 def test_a_saved_model_keeps_its_conventions(folder, oracle, tmp_path):
     before = fitted("linear", "similarity", encoder=str(folder)).model_
-    old = before.state()
-    del old.config["conventions"]
     write_configs(folder, {"prompts": {"STS": "the "}}, window=6)
     after = fitted("linear", "similarity", encoder=str(folder))
     after.save(tmp_path / "model")
     pairs = Pairs(["a cat", "the dogs run"], ["the cats sleep", "a dog"])
-    restored = before.restore(before.method, before.target, old, {})
+    restored = without_conventions(before)
     np.testing.assert_array_equal(restored.score(pairs), before.score(pairs))
     assert not np.allclose(after.model_.score(pairs), before.score(pairs))
     write_configs(folder)

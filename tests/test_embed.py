@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from demo_data import TEST, fitted
+from saved_models.first_release import without_conventions
 
 from latalign import load
 from latalign.embeddings import glove
@@ -171,10 +172,7 @@ def test_adjusted_built_in_vectors_keep_word_importance_except_in_an_old_model(c
     adjusted.save("model")
     np.testing.assert_array_equal(load("model").predict(TEST), plain.predict(TEST))
 
-    saved = adjusted.model_
-    state = saved.state()
-    del state.config["conventions"]
-    adjusted.model_ = saved.restore(saved.method, saved.target, state, {})
+    adjusted.model_ = without_conventions(adjusted.model_)
     adjusted.save("old")
     assert not np.allclose(adjusted.predict(TEST), plain.predict(TEST))
     np.testing.assert_array_equal(load("old").predict(TEST), adjusted.predict(TEST))

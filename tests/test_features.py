@@ -17,7 +17,8 @@ from latalign.pairs.python_input import as_pairs
 
 def with_every_weight_set(**settings):
     model = fitted("linear", "similarity", epochs=1, share=0, symmetric=False, **settings)
-    model.model_._trained.weights.dense[model.model_._trained.weights.trainable] = 1
+    weights = model.model_.trained.weights
+    weights.dense[weights.trainable] = 1
     return model.set_weight("bias", 0)
 
 

@@ -128,7 +128,7 @@ def test_cutoffs_are_the_best_of_exhaustive_search(seed):
 def test_the_networks_gradient_agrees_with_finite_differences(layer):
     model = fitted("deep", "classification", epochs=2, hidden=8, share=0).model_
     reading, label = model.reader.read(as_pairs(TEST[:1])), 1
-    trained = model._trained
+    trained = model.trained
     plan = trained.plan._replace(optimiser=trained.plan.optimiser._replace(dropout=0.0))
     assert plan.optimiser.objective == losses.SOFTMAX
     learner = LatentLearner(trained._replace(plan=plan), Labelled(None, reading), seed=0)
@@ -139,9 +139,9 @@ def test_the_networks_gradient_agrees_with_finite_differences(layer):
 
     def loss(step):
         moved = trained.weights.network._replace(**{layer: weights + np.float32(step) * direction})
-        raw = trained._replace(weights=replace(trained.weights, network=moved)).raw(reading.corpus)[
-            0
-        ]
+        (raw,) = trained._replace(weights=replace(trained.weights, network=moved)).raw(
+            reading.corpus
+        )
         return np.logaddexp.reduce(raw) - raw[label]
 
     assert np.abs(gradient).sum() > 0.01

@@ -211,7 +211,7 @@ def test_score_scores_each_pair_once_whatever_it_says_about_it(cli, monkeypatch,
         return raw_scores(scorer, corpus, *rest)
 
     monkeypatch.setattr(aligner, "raw_scores", counting)
-    monkeypatch.delattr(aligner, "score_one")
+    monkeypatch.delattr(aligner, "PairRows")
     rows = csv.DictReader(io.StringIO(cli("score", "in.csv", *flags).out))
     assert [row["prediction"] for row in rows] == plain
     assert sum(scored) == 2
@@ -245,7 +245,7 @@ def test_records_add_up_by_field_in_every_view():
         for k, ((a, b), score) in enumerate(zip(PAIRS, SCORES, strict=True))
     ]
     model = AlignmentClassifier(epochs=2).fit(records, SCORES >= 3)
-    pairs = model._pairs(records[:20])
+    pairs = as_pairs(records[:20])
     alignments = list(model.model_.explain(pairs))
     for alignment, line in zip(alignments, model.model_.review(pairs).reasons, strict=True):
         sums = alignment.by_field()

@@ -14,7 +14,6 @@ from latalign.features.prior import Prior
 from latalign.models.aligner.model import Aligner
 from latalign.pairs.dataset import Dataset, Pairs, Target
 from latalign.reading import layouts as r
-from latalign.reading.reader import Reader
 
 TARGET = Target("similarity", scale=(0.0, 1.0))
 
@@ -63,12 +62,8 @@ class EvidenceAligner(Aligner):
         return aligner
 
     @property
-    def reader(self) -> Reader:
-        return self._reader
-
-    @property
     def feature_names(self) -> list[str]:
-        return [FEATURES[k].name for k in np.flatnonzero(self._trained.weights.trainable).tolist()]
+        return [FEATURES[k].name for k in np.flatnonzero(self.trained.weights.trainable).tolist()]
 
     def link_words(self, text: Passage, against: Against, columns: Array, inputs: Array) -> Array:
         """A `LINKED` for each word. Feature k goes to column `columns[k]` of its `inputs`."""

@@ -9,6 +9,7 @@ from scipy import sparse
 from latalign.arrays import Array
 from latalign.embeddings.pooled import count_words, ones
 from latalign.embeddings.subwords import SubwordVectors
+from latalign.english.words import STEMMER
 
 _STEMS_SHARE = 0.4
 _PAIRS_AT_ONCE = 10_000
@@ -23,7 +24,7 @@ class Likeness:
     def __init__(self, texts: Sequence[str]) -> None:
         counts, words = count_words(texts)
         wordy = np.array([any(map(str.isalnum, word)) for word in words], bool)
-        names, stems = np.unique(Stemmer.Stemmer("english").stemWords(words), return_inverse=True)
+        names, stems = np.unique(Stemmer.Stemmer(STEMMER).stemWords(words), return_inverse=True)
         kept = wordy[counts.indices]
         self._owners = np.repeat(np.arange(len(texts)), np.diff(counts.indptr))[kept]
         self._stems = stems[counts.indices[kept]]

@@ -13,7 +13,7 @@ import Stemmer
 
 from latalign.embeddings.subwords import SubwordVectors
 from latalign.english.revisions import ARTICLES, PADDING, TURNING_WORDS, WORDINGS_FILE
-from latalign.english.words import STOP_WORDS
+from latalign.english.words import STEMMER, STOP_WORDS
 
 Offsets = tuple[int, int]
 Meaning = tuple[int, int]
@@ -101,7 +101,7 @@ class Sides:
         weights = np.minimum(lengths / _USUAL_LENGTH, 1.5) * [f not in _WEIGHTLESS for f in forms]
         self._rows = {form: row for row, form in enumerate(forms)}
         self._weights = weights.tolist()
-        self._stems = Stemmer.Stemmer("english").stemWords(forms)
+        self._stems = Stemmer.Stemmer(STEMMER).stemWords(forms)
         self._units = vectors / (lengths[:, None] + 1e-9)
 
     def read(self, *indices: int) -> list[Side]:
@@ -180,7 +180,7 @@ def _meanings(stems: list[str], wanted: set[int]) -> dict[Meaning, list[int]]:
 def _phrases() -> dict[str, list[Meaning]]:
     """By their stems. The start of a phrase is there too, perhaps with no meaning."""
     found: dict[str, list[Meaning]] = {}
-    stemmer = Stemmer.Stemmer("english")
+    stemmer = Stemmer.Stemmer(STEMMER)
     for line, rivals in enumerate(WORDINGS_FILE.read_text(encoding="utf-8").splitlines()):
         for number, phrases in enumerate(rivals.split("\t")):
             for phrase in phrases.split(", "):

@@ -1,7 +1,7 @@
 """The groups of features, in words for someone who has not read the code."""
 
 GROUP_MEANINGS = {
-    "answer-types": "Whether an answer's new word is the kind of thing that was asked for.",
+    "answer-types": "In older rankers: whether a new word of an answer is the kind asked for.",
     "bias": "The baseline, which every pair gets.",
     "categories": "Whether two texts resemble the examples of one category.",
     "compounds": "One word written as two, such as icecream and ice cream.",

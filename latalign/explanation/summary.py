@@ -7,7 +7,8 @@ from collections.abc import Container, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from latalign.english.words import STOP_WORDS
+from latalign.english.grammar import ARTICLES
+from latalign.english.words import STOP_WORDS, word_set
 from latalign.explanation.alignment import Alignment
 from latalign.explanation.breakdown import shorten
 from latalign.explanation.difference import change
@@ -29,7 +30,7 @@ _RANKS = {"": 0, SIMILAR: 1, CHANGED: 2}
 _STRONGEST = 3
 _WORDS_IN_A_PHRASE = 4
 _LONGEST_NAME = 60
-_ARTICLES = frozenset(("a", "an", "the"))
+_ARTICLES = word_set(ARTICLES)
 
 
 class Units(NamedTuple):

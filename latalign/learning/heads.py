@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.errors import InputError
 from latalign.learning import losses
 from latalign.pairs.dataset import Target
 
@@ -91,6 +92,24 @@ class Head:
             return raw
         # Each class overtakes the one before it exactly at their cut-off.
         return np.asarray(raw * np.arange(len(self.cutoffs) + 1) - np.cumsum([0, *self.cutoffs]))
+
+
+def head_for(target: Target, fixed: int | None, for_classes: str) -> Head:
+    """Chooses the loss: the method's `fixed` one, or else by the task and the setting `loss`."""
+    if target.kind == "ranking":
+        return Head(target, losses.PAIRWISE)
+    if fixed is not None:
+        if len(target.classes) > 2 and not target.ordered:
+            raise InputError(
+                "this method needs the classes in order, from the least to the most alike: "
+                "give them with --classes (classes=[...])"
+            )
+        return Head(target, fixed)
+    if target.kind == "similarity":
+        return Head(target, losses.SIGMOID_SQUARED)
+    if for_classes == "log":
+        return Head(target, losses.SOFTMAX)
+    return Head(target, losses.ONE_AGAINST_REST, sharpness=4.0)
 
 
 def softmax(scores: Array) -> Array:

@@ -1,7 +1,7 @@
 """The losses, as their slopes with respect to the raw outputs.
 
-To add one: number it here, give its slope in `fill_slopes`, say in `heads.py` how its outputs are
-read, and choose it in `head_for` in `models/aligner/starting.py`.
+To add one: number it here and give its slope in `fill_slopes`. Then, in `heads.py`, choose it in
+`head_for`, and say in `Head` how its labels are encoded and its outputs read.
 """
 
 import math

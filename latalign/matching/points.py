@@ -14,6 +14,7 @@ from latalign.arrays import Array, aligned
 from latalign.compiled.cosines import UNIT
 from latalign.embeddings.pooled import count_words, ones, pooled_units
 from latalign.embeddings.subwords import SubwordVectors
+from latalign.english.words import STEMMER
 from latalign.matching.coverage import WordingBuilder
 from latalign.matching.texts import batched
 from latalign.matching.values import with_plain_values
@@ -120,7 +121,7 @@ class Space:
 
 
 def _stems(words: list[str]) -> list[list[str]]:
-    return [[stem] for stem in Stemmer.Stemmer("english", 0).stemWords(words)]
+    return [[stem] for stem in Stemmer.Stemmer(STEMMER, 0).stemWords(words)]
 
 
 def _spelling(word: str) -> Iterator[str]:

@@ -1,1 +1,1 @@
-"""Trainable models behind one protocol, and their file format."""
+"""Trainable models of one base class, and their file format."""

@@ -1,4 +1,4 @@
-"""All that the evaluator and the command line know about a model."""
+"""What every model does, which is all that the evaluator and the command line know of one."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace

@@ -13,6 +13,7 @@ import numpy as np
 import Stemmer
 
 from latalign.arrays import Array
+from latalign.english.words import STEMMER
 from latalign.errors import InputError, warn
 from latalign.hashing import string_keys
 from latalign.text.scanner import Scan
@@ -143,4 +144,4 @@ def _term(text: str) -> Term:
     forms = [word.form for word in tokenize([text])[0]] if isinstance(text, str) else []
     if not forms:
         raise InputError(f"a glossary term must be a word or a phrase, not {text!r}")
-    return tuple(string_keys(Stemmer.Stemmer("english", 0).stemWords(forms)).tolist())
+    return tuple(string_keys(Stemmer.Stemmer(STEMMER, 0).stemWords(forms)).tolist())

@@ -54,6 +54,12 @@ _LARGEST_WEIGHT = 1e6
 
 
 class Aligner(Model):
+    """It scores by `score_pair` in `alignment/inference.py`, and learns by `latent_steps` in
+    `learning/latent_step.py`. Gold links have `alignment/passes.py` and `learning/link_learner.py`.
+    """
+
+    reader: Reader
+    trained: ModelState
     _OF_THIS_RUN = (*Model._OF_THIS_RUN, "truncate")
     _training_sample: Pairs | None = None
     """Kept in memory only, so that training does not wait for effects that nobody may ask for."""
@@ -79,7 +85,6 @@ class Aligner(Model):
     def _fit(
         self, train: Dataset, dev: Dataset | None, init: Model | None, progress: Progress
     ) -> None:
-        """The trainer runs `LatentLearner.step`, or for gold links `LinkLearner.step`."""
         from latalign.learning.selection import train_best
 
         self._check_lengths(train.pairs, *([] if dev is None else [dev.pairs]))
@@ -103,7 +108,7 @@ class Aligner(Model):
             raise InputError("a model of gold links cannot learn incrementally")
         self._check_lengths(data.pairs)
         if hasattr(self, "target"):
-            reader, start = self.reader, self._trained
+            reader, start = self.reader, self.trained
             reader.vocabulary.learn_names(Vocabulary().count(data.pairs).counts)
             start = start._replace(head=_widened(replace(start.head, target=self.target), data))
         else:
@@ -117,10 +122,6 @@ class Aligner(Model):
         self._training_sample = sample_for_effects(pairs)
 
     @property
-    def reader(self) -> Reader:
-        return self._reader
-
-    @property
     def fields(self) -> Fields:
         """The fields of the records that it compares; none if it compares plain texts."""
         return () if self.reader.lens is None else self.reader.lens.fields
@@ -128,7 +129,7 @@ class Aligner(Model):
     @property
     def features(self) -> dict[int, str]:
         """The names of the features that it has, by their numbers in a row."""
-        used = np.flatnonzero(self._trained.weights.trainable).tolist()
+        used = np.flatnonzero(self.trained.weights.trainable).tolist()
         return {number: self._names.catalogue[number].name for number in used}
 
     def usual_words(self) -> float:
@@ -141,18 +142,18 @@ class Aligner(Model):
             corpus = self._read(batch).corpus
             if self._passes:
                 return self._passes.raw_scores(corpus)
-            return raw_scores(self._scorer, corpus, self._trained.plan.solver)
+            return raw_scores(self._scorer, corpus, self.trained.plan.solver)
 
         return self._decoded(self._map(work, pairs), pairs)
 
     def rows(self, pairs: Pairs) -> PairRows:
         """Read one or more `pairs`, to be aligned one by one as they are asked for."""
-        pairs = self._ready(self.reader, self._trained, pairs)
-        return PairRows(self._scorer, pairs, self._read(pairs), self._trained.plan.solver)
+        pairs = self._ready(self.reader, self.trained, pairs)
+        return PairRows(self._scorer, pairs, self._read(pairs), self.trained.plan.solver)
 
     def conflicts(self, pairs: Pairs) -> Array:
         """For each pair, whether any of its differences is a conflict, without listing them."""
-        if not self._trained.plan.options.close_reading:
+        if not self.trained.plan.options.close_reading:
             return np.array([any(d.conflict for d in own) for own in self.differences(pairs)], bool)
         found = self._map(lambda batch: conflicting(*self._tally(batch)[:2]), pairs)
         return np.concatenate([np.zeros(0, bool), *found])
@@ -215,17 +216,17 @@ class Aligner(Model):
         return found.with_meanings({feature.name: feature.meaning for feature in features})
 
     def weights(self) -> Sequence[Weight]:
-        return self._names.list_weights(self._trained.weights)
+        return self._names.list_weights(self.trained.weights)
 
     def set_weight(self, name: str, value: float, output: int | None = None) -> None:
         if not (math.isfinite(value) and abs(value) <= _LARGEST_WEIGHT):
             raise InputError(f"the weight {name!r} must be a finite number, at most a million")
-        if output is None and self._trained.head.outputs > 1:
+        if output is None and self.trained.head.outputs > 1:
             raise InputError(f"{name!r} has a weight for each class; say which class to change")
-        index = output if output is not None and self._trained.head.outputs > 1 else 0
-        weights = self._names.with_weight(self._trained.weights, name, value, index)
-        head = replace(self._trained.head, target=self.target)
-        self._adopt(self.reader, self._trained._replace(weights=weights, head=head))
+        index = output if output is not None and self.trained.head.outputs > 1 else 0
+        weights = self._names.with_weight(self.trained.weights, name, value, index)
+        head = replace(self.trained.head, target=self.target)
+        self._adopt(self.reader, self.trained._replace(weights=weights, head=head))
 
     def add_glossary(
         self, synonyms: Iterable[tuple[str, str]] = (), opposites: Iterable[tuple[str, str]] = ()
@@ -243,7 +244,7 @@ class Aligner(Model):
         return settings_of(self.design, self.method, given)
 
     def _state(self) -> State:
-        config, arrays = saved.state_of(self.design, self.reader, self._trained)
+        config, arrays = saved.state_of(self.design, self.reader, self.trained)
         effects = self._effects_in_training()
         return State(config if effects is None else config | {"effects": effects.saved()}, arrays)
 
@@ -277,11 +278,11 @@ class Aligner(Model):
             reader.lens = lens_for(train.pairs, self.settings, earlier)
         starts = [with_cues(start, reader.lens) for start in starts]
         if init is not None:
-            starts = [warm_started(start, init._trained, reader.lens, earlier) for start in starts]
+            starts = [warm_started(start, init.trained, reader.lens, earlier) for start in starts]
         return reader, starts
 
     def _adopt(self, reader: Reader, trained: ModelState) -> None:
-        self._reader, self._trained, self.target = reader, trained, trained.head.target
+        self.reader, self.trained, self.target = reader, trained, trained.head.target
         self._scorer = trained.scorer()
         self._passes = trained.passes() if self.settings.passes else None
         for derived in ("_names", "_explainer", "_training_effects"):
@@ -293,7 +294,7 @@ class Aligner(Model):
 
     @cached_property
     def _explainer(self) -> Explainer:
-        return Explainer(self._trained, self._names, self.reader.lens)
+        return Explainer(self.trained, self._names, self.reader.lens)
 
     def _check_lengths(self, *sets: Pairs) -> None:
         limit = self.settings.token_limit
@@ -319,19 +320,19 @@ class Aligner(Model):
         return self.reader.read(pairs, self.settings.token_limit)
 
     def _map(self, work: Callable[[Pairs], Result], pairs: Pairs) -> list[Result]:
-        pairs = self._ready(self.reader, self._trained, self._checked(pairs))
+        pairs = self._ready(self.reader, self.trained, self._checked(pairs))
         # The ILP holds the interpreter.
-        alone = self._trained.plan.solver is not None or not reads_on_any_thread(self.reader)
+        alone = self.trained.plan.solver is not None or not reads_on_any_thread(self.reader)
         return map_batches(work, pairs, 1 if alone else self.settings.threads)
 
     def _decoded(self, raw: Sequence[Array], pairs: Pairs) -> Array:
-        head = self._trained.head
+        head = self.trained.head
         return head.decode(finite(np.concatenate([np.empty((0, head.outputs)), *raw]), pairs))
 
     def _tally(self, batch: Pairs) -> tuple[Reading, Ledger, Array]:
         """The raw scores, with the links and differences behind them."""
-        reading, solver = self._read(batch), self._trained.plan.solver
-        ledger = new_ledger(len(reading.corpus.ids), self._trained.head.outputs)
+        reading, solver = self._read(batch), self.trained.plan.solver
+        ledger = new_ledger(len(reading.corpus.ids), self.trained.head.outputs)
         return reading, ledger, raw_scores(self._scorer, reading.corpus, solver, ledger)
 
     def _explain(
@@ -345,7 +346,7 @@ class Aligner(Model):
         self, pairs: Pairs, link: Sequence[Ends] = (), unlink: Sequence[Ends] = ()
     ) -> Iterator[Explained]:
         """`link` and `unlink` are for a single pair."""
-        splitter, solver, done = self._explainer.splitter, self._trained.plan.solver, 0
+        splitter, solver, done = self._explainer.splitter, self.trained.plan.solver, 0
         for batch in batches(pairs):
             rows, rules = self.rows(batch), None
             corpus = rows.reading.corpus

@@ -8,7 +8,6 @@ from latalign.alignment.inference import Steering
 from latalign.alignment.network import Network, input_count
 from latalign.alignment.weights import Weights
 from latalign.arrays import Array
-from latalign.errors import InputError
 from latalign.features.catalogue import (
     CLOSE_READING,
     FEATURE_COUNT,
@@ -21,7 +20,7 @@ from latalign.features.prior import NO_PRIOR
 from latalign.features.rows import FAMILY_SIZE, SCALE_COUNT
 from latalign.features.unaligned import RETIRED, UNALIGNED
 from latalign.learning import losses
-from latalign.learning.heads import Head
+from latalign.learning.heads import Head, head_for
 from latalign.learning.latent_step import Optimiser
 from latalign.learning.model_state import ModelState, Plan
 from latalign.models.aligner.designs import Design
@@ -45,7 +44,8 @@ def starts_for(
     design: Design, settings: AlignerSettings, reader: Reader, data: Dataset
 ) -> list[ModelState]:
     """An untrained model for each plan."""
-    head, random = head_for(design, settings, data.target), np.random.default_rng(settings.seed)
+    head = head_for(data.target, design.loss, settings.loss)
+    random = np.random.default_rng(settings.seed)
     output = _matching_class(design, settings, reader, data, head) if head.outputs > 1 else 0
     linear = _first_weights(design, settings, head, output)
     *earlier, weights = (
@@ -54,24 +54,6 @@ def starts_for(
     )
     plans = plans_for(design, settings, head, output, weights.trainable)
     return [ModelState(plan, 0, weights, head, tuple(earlier)) for plan in plans]
-
-
-def head_for(design: Design, settings: AlignerSettings, target: Target) -> Head:
-    """The loss to learn by, and so how the raw outputs are read."""
-    if target.kind == "ranking":
-        return Head(target, losses.PAIRWISE)
-    if design.loss is not None:
-        if len(target.classes) > 2 and not target.ordered:
-            raise InputError(
-                "this method needs the classes in order, from the least to the most alike: "
-                "give them with --classes (classes=[...])"
-            )
-        return Head(target, design.loss)
-    if target.kind == "similarity":
-        return Head(target, losses.SIGMOID_SQUARED)
-    if settings.loss == "log":
-        return Head(target, losses.SOFTMAX)
-    return Head(target, losses.ONE_AGAINST_REST, sharpness=4.0)
 
 
 def plans_for(
