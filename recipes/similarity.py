@@ -9,6 +9,7 @@ from random import Random
 import numpy as np
 
 from latalign.datasets.catalogue import load_task
+from latalign.features.catalogue import CLOSE_READING, FEATURES
 from latalign.models.aligner.model import Aligner
 from latalign.models.file import BUILTIN_MODEL, save_model
 from latalign.models.protocol import fit_for_user
@@ -22,6 +23,7 @@ SETTINGS = {"share": 0.0, "conjunction_rate": 0.03}
 TESTED_TASKS = ["sick-sts", "stsb", "semeval-sts", "msrp", "wang", "snli-partial"]
 TESTED_TASKS += ["mtref", "edinburgh", "yodaqa-partial", "wqmprop-partial", "paws", "nli-mix"]
 
+_UNSURE = ("replaced", "extra", "rivalled", "moved", "conjuncts", "exchanged")
 _ANCHORS, _LONG_ANCHORS, _PAIRS_IN_A_SHARE, _PAWS_PAIRS, _NLI_PAIRS = 300, 1500, 60, 1000, 1500
 # What people's labels of other kinds amount to on the benchmark's scale.
 _PAWS_SCORES = np.array([3.2, 4.7])
@@ -122,8 +124,20 @@ def training_pairs(splits: tuple[str, ...] = ("train", "dev")) -> Dataset:
     return Dataset(Pairs(a, b), np.array(labels), load_task("stsb").train.target, weights=weights)
 
 
+def guesses() -> frozenset[int]:
+    """The features that guess at a conflict where close reading has found none.
+
+    They fit the benchmark's habits. On other genres they charge a free paraphrase for its words,
+    and let an unrelated pair off for having no near copy to differ from.
+    """
+    sure = {k for k in CLOSE_READING if not FEATURES[k].name.split(": ")[-1].startswith(_UNSURE)}
+    unsure = {k for k, feature in FEATURES.items() if feature.group in ("negation", "names")}
+    return frozenset((unsure | set(CLOSE_READING)) - sure)
+
+
 def train() -> Aligner:
     model = Aligner(METHOD, SETTINGS)
+    model.design = model.design._replace(left_out=guesses())
     fit_for_user(model, training_pairs(), None, None, silent)
     model.origin = model.origin._replace(general=True)
     return model

@@ -22,6 +22,8 @@ class Design(NamedTuple):
     """Of `learning.losses`, for all but ranking. By default it follows from the kind of task."""
     adaptive: bool = True
     """AdaGrad with the epochs averaged, or else plain SGD."""
+    left_out: frozenset[int] = frozenset()
+    """Single features that are not learned. The setting `without` leaves out whole groups."""
 
 
 _OF_PASSES = frozenset(["passes", "phrase"])

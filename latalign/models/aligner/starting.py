@@ -111,6 +111,7 @@ def _features_in_use(design: Design, settings: AlignerSettings, target: Target) 
         unused.add("means")
     features, used = design.features.features.items(), np.zeros(FEATURE_COUNT, bool)
     used[[index for index, feature in features if feature.group not in unused]] = True
+    used[list(design.left_out)] = False
     sources = [index for index, feature in features if feature.group == "sources"]
     used[sources[len(settings.sources or ()) :]] = False
     if design.features is STANDARD:

@@ -35,6 +35,9 @@ _ZONE = re.compile(
     r"(?: ?(?P<name>Z|UTC|GMT|utc|gmt)(?![^\W\d]))?"
     r"(?:(?P<gap> ?)(?P<sign>[-+])(?P<hours>0?\d|1[0-4])(?::?(?P<minutes>[0-5]\d))?(?![.:]?\d))?"
 )
+_TELLING = (*(month[:3] for month in english.MONTHS), *english.HALVES_OF_DAY, "clock", "past")
+SIGN = re.compile(rf"\d(?:[-/:]|\.\d+\.)\d|quarter to|{'|'.join(sorted(set(_TELLING)))}")
+"""Every date and time of day has this in its lower case."""
 _LAST_NIGHT_HOUR, _NOON, _MINUTES_A_DAY = 5, 720, 1440
 
 

@@ -70,16 +70,24 @@ def value_words() -> tuple[set[str], set[str], set[str]]:
     return {words[0] for words in first if words}, {words[-1] for words in last if words}, inside
 
 
+@cache
+def _openers() -> frozenset[str]:
+    return ANCHORS | value_words()[0]
+
+
 def find_values(text: str, around: int = 0) -> list[Value]:
     """In order. `around` says what stands before and after the text, in the bits of `value`."""
     if not text.isascii() or not text.isprintable():
         text = text.translate(_PLAIN)
     found: list[Value] = []
-    place = 0
+    place, timed, openers = 0, bool(dates.SIGN.search(text.lower())), _openers()
     while step := _STEP.search(text, place):
-        start, place = step.span()
+        (start, place), word = step.span(), step[0].lower()
+        is_whole = text[place : place + 1] in " " and (word.isalpha() or word in ",.;:)")
+        if is_whole and word not in openers:
+            continue
         own = _around(text, start, around) if start else around
-        if value := _read(text, start, step[0].lower(), own):
+        if value := _read(text, start, word, own, timed):
             place = value.end
             if found and _RANGE.fullmatch(text, found[-1].end, start) and not value.bound:
                 dates.share_with_range(found[-1], value)
@@ -100,21 +108,23 @@ def _around(text: str, start: int, outside: int) -> int:
     return around | v.AFTER_WORD | (kind or v.AFTER_CAPITAL * last[1][0].isupper())
 
 
-def _read(text: str, start: int, word: str, around: int) -> Value | None:
+def _read(text: str, start: int, word: str, around: int, timed: bool) -> Value | None:
+    """Dates and times are slow to rule out, so `timed` says whether the text may hold any."""
     if word in _WORDS or word in english.MEASURE_WORDS:
         return _read_word(text, start, word, around)
     if version := _VERSION.match(text, start):
         return _read_code(text, start, version.end())
     # A timestamp's date runs on into its time.
-    date = dates.read_date(text, start, around)
+    date = timed and dates.read_date(text, start, around)
     if date and (text[date.end : date.end + 1] == "T" or _ends_here(text, date)):
         return date
-    if (clock := dates.read_clock(text, start, around)) and _ends_here(text, clock):
+    if timed and (clock := dates.read_clock(text, start, around)) and _ends_here(text, clock):
         return clock
     if (quantity := quantities.read_quantity(text, start, around)) and _ends_here(text, quantity):
         return _named_or_counted(text, quantity, around)
     # A sign such as "<" bounds whatever follows it.
-    if (sign := _BOUND_SIGN.match(text, start)) and (rest := _read(text, sign.end(), "", 0)):
+    sign = _BOUND_SIGN.match(text, start)
+    if sign and (rest := _read(text, sign.end(), "", 0, timed)):
         rest.start, rest.bound = start, quantities.BOUNDS[sign[1]]
         return rest
     return _read_code(text, start, start)

@@ -41,7 +41,7 @@ def read_number(text: str, start: int) -> Value | None:
     number = _in_digits(found) if found else Value(start, start)
     if number and found and (ending := _ORDINAL_ENDING.match(text, number.end)):
         number.end, number.unit = ending.end(), v.Unit(v.RANK)
-    elif number:
+    elif number and number.end < len(text):
         _add_words(text, number, room=0 if found else 100)
     return number if number and number.end > start and number.figure < 1e200 else None
 

@@ -85,6 +85,9 @@ def _read_measure(text: str, start: int, currency: Unit | None, before_word: boo
         return None if currency else _read_one_unit(text, start)
     if number.unit is not NO_UNIT:
         return None if currency else number
+    if number.end == len(text):
+        number.unit = currency or NO_UNIT
+        return number
     again = _AGAIN_IN_DIGITS.match(text, number.end)
     if again and float(again[1].replace(",", "")) == number.figure:
         number.end = again.end()
@@ -136,6 +139,8 @@ def is_countable(name: str) -> bool:
 def _add_smaller_parts(text: str, number: Value, before_word: bool) -> None:
     """Hours and then minutes, or feet and then inches, are one quantity."""
     unit = size = number.unit
+    if number.end == len(text):
+        return
     half = _AND_A_PART.match(text, number.end)
     if half and (part := read_number(text, half.end())) and part.figure < 1:
         number.figure, number.step, number.end = number.figure + part.figure, 0.0, part.end

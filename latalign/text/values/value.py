@@ -60,7 +60,9 @@ def any_of(words: Iterable[str]) -> str:
     """A pattern for these words or phrases. The longest wins, and none stops inside a word."""
     longest_first = sorted(words, key=lambda word: (-len(word), word))
     ended = (re.escape(w) + r"(?![^\W\d])" * w[-1].isalpha() for w in longest_first)
-    return f"(?:{'|'.join(ended)})"
+    # Ruling out the first letter spares trying each word in turn.
+    initials = re.escape("".join(sorted({word[0] for word in longest_first})))
+    return f"(?:(?=[{initials}])(?:{'|'.join(ended)}))"
 
 
 def listed(phrases: str) -> list[str]:
