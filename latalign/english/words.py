@@ -1,5 +1,10 @@
 """Classes of words. Saved models depend on these lists, so they change only to correct a fault."""
 
+from pathlib import Path
+
+COMMON_WORDS_FILE = Path(__file__).with_name("common.txt")
+"""Written by `recipes.common_words`. It only saves time, and may change freely."""
+
 STEMMER = "english"
 """The name of Snowball's algorithm."""
 

@@ -11,6 +11,7 @@ import numpy as np
 from latalign.arrays import Array, as_bytes
 from latalign.compiled.cosines import padded
 from latalign.hashing import Strings, add_all, empty_table, find_all, key_table, pack, spare_room
+from latalign.reading import common_words
 from latalign.reading import layouts as r
 from latalign.reading.pieces import PIECE
 from latalign.reading.resources import Resources
@@ -26,6 +27,8 @@ CAPACITY = 1 << 17
 """Words beyond this are still taken, but the lexicon is then due to be replaced."""
 
 _WORDS_AT_ONCE = 4096
+# So few are described sooner than the file of common words is opened and checked.
+_FEW_WORDS = 1000
 
 
 class Lexicon:
@@ -61,6 +64,12 @@ class Lexicon:
         unknown = np.flatnonzero(ids < 0)
         if len(unknown):
             new = unknown[_one_of_each(scan.keys[unknown])]
+            if len(self._keys) + len(new) > _FEW_WORDS and common_words.serves(self._resources):
+                common = common_words.load_common_words()
+                found, facts = common.describe(scan.keys[new], self._vocabulary)
+                with self._lock:
+                    self._add(scan.keys[new[found]], facts)
+                new = new[~found]
             for start in range(0, len(new), _WORDS_AT_ONCE):
                 tokens = new[start : start + _WORDS_AT_ONCE]
                 # This takes long, so other threads are let in meanwhile.
