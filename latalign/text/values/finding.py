@@ -39,7 +39,7 @@ _BOUND_SIGN = re.compile(
 _LAST_WORD = re.compile(r"(?:([^\W\d]+)|([#§])) ?$")
 _SEPARATOR = re.compile(r"(?<=[^\W\d])[-_/ ]|(?<=\w)[-_/ ](?=[^\W\d])")
 _CODE, _YEAR = Unit(v.CODE), Unit(v.PLAIN, 1, 0, v.DATE, 10_000)
-_LONGEST_COUNT, _SHORTEST_SERIAL = 6, 9
+_LONGEST_COUNT, _SHORTEST_SERIAL, _LONGEST_OPENER = 6, 9, 32
 _WORDS = {
     word: (float(number), Unit(dimension))
     for dimension, table in (
@@ -55,12 +55,26 @@ ANCHORS = frozenset({*_NUMBER_WORDS, *_WORDS, *english.MONTHS, *english.MEASURE_
 """Without a digit, a value has one of these words, or is one unit as in "a week"."""
 
 
+def _opening_phrases() -> list[str]:
+    bounds = [phrase for own in english.BOUNDS.values() for phrase in listed(own)]
+    return [*bounds, *english.SIGNS, *english.VERSION_WORDS, *load_units().signs, "a", "an", "per"]
+
+
+@cache
+def _openers() -> dict[str, tuple[str, ...]]:
+    """For each word that may start a value, the ways in which that value may begin."""
+    openers: dict[str, tuple[str, ...]] = {}
+    for phrase in (*ANCHORS, *_opening_phrases()):
+        first = phrase.split()[0]
+        openers[first] = (*openers.get(first, ()), phrase)
+    return openers
+
+
 @cache
 def value_words() -> tuple[set[str], set[str], set[str]]:
     """The other words that may open a value, close one, or stand inside one."""
     units = load_units()
-    opening = [phrase for own in english.BOUNDS.values() for phrase in listed(own)]
-    opening += [*english.SIGNS, *english.VERSION_WORDS, *units.signs, "a", "an", "per"]
+    opening = _opening_phrases()
     closing = [phrase for own in english.BOUNDS_AFTER.values() for phrase in listed(own)]
     closing += [*units.by_name, *units.in_any_case, *english.HALVES_OF_DAY, "o'clock", "utc", "gmt"]
     closing += [*english.SHORT_SCALES, *english.MONEY_SCALES, "z"]
@@ -68,11 +82,6 @@ def value_words() -> tuple[set[str], set[str], set[str]]:
     inside = {word for words in first + last for word in words}
     inside |= {*english.LINKING_WORDS.split(), *english.POWERS}
     return {words[0] for words in first if words}, {words[-1] for words in last if words}, inside
-
-
-@cache
-def _openers() -> frozenset[str]:
-    return ANCHORS | value_words()[0]
 
 
 def find_values(text: str, around: int = 0) -> list[Value]:
@@ -83,18 +92,18 @@ def find_values(text: str, around: int = 0) -> list[Value]:
     place, timed, openers = 0, bool(dates.SIGN.search(text.lower())), _openers()
     while step := _STEP.search(text, place):
         (start, place), word = step.span(), step[0].lower()
-        is_whole = text[place : place + 1] in " " and (word.isalpha() or word in ",.;:)")
-        if is_whole and word not in openers:
-            continue
+        if text[place : place + 1] in " " and (word.isalpha() or word in ",.;:)"):
+            ahead = text[start : start + _LONGEST_OPENER].lower()
+            if not ahead.startswith(openers.get(word, ())):
+                continue
         own = _around(text, start, around) if start else around
         if value := _read(text, start, word, own, timed):
             place = value.end
             if found and _RANGE.fullmatch(text, found[-1].end, start) and not value.bound:
                 dates.share_with_range(found[-1], value)
                 quantities.share_with_range(found[-1], value)
+            value.written = value.written or _as_written(text[value.start : place])
             found.append(value)
-    for value in found:
-        value.written = value.written or _as_written(text[value.start : value.end])
     return found
 
 
@@ -112,7 +121,7 @@ def _read(text: str, start: int, word: str, around: int, timed: bool) -> Value |
     """Dates and times are slow to rule out, so `timed` says whether the text may hold any."""
     if word in _WORDS or word in english.MEASURE_WORDS:
         return _read_word(text, start, word, around)
-    if version := _VERSION.match(text, start):
+    if not word.isdecimal() and (version := _VERSION.match(text, start)):
         return _read_code(text, start, version.end())
     # A timestamp's date runs on into its time.
     date = timed and dates.read_date(text, start, around)
@@ -194,7 +203,8 @@ def _as_written(written: str) -> str:
     """Case never tells two codes apart, nor does a hyphen, but for one between few digits."""
     if written.isdecimal():
         return written
-    written = _SEPARATOR.sub("", unicodedata.normalize("NFC", written).casefold())
+    written = unicodedata.normalize("NFC", written).casefold()
+    written = written if written.isalnum() else _SEPARATOR.sub("", written)
     digits = written.replace("-", "")
     is_serial = len(digits) >= _SHORTEST_SERIAL and written[0] != "-"
     return digits if is_serial else written

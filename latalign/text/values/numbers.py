@@ -34,6 +34,7 @@ _ORDINAL_ENDING = re.compile(any_of(english.ORDINAL_ENDINGS), re.IGNORECASE)
 _WORD = re.compile(r"(?:^|\b|(?<=\d))[ -]?(and an? |and |an? |of an? )?([a-z]+)\b", re.IGNORECASE)
 _NOT_DIGITS = re.compile(r"\D")
 _SCALES = english.SCALES | english.SHORT_SCALES
+_NUMBER_WORDS = {*english.SMALL_NUMBERS, *_SCALES, *english.ORDINALS, *english.FRACTIONS}
 
 
 def read_number(text: str, start: int) -> Value | None:
@@ -85,7 +86,7 @@ def _add_words(text: str, number: Value, room: float) -> None:
     while found := _WORD.match(text, number.end):
         link, word = (found[1] or "").lower(), found[2].lower()
         is_first = number.end == number.start
-        if is_first and link not in ("", "a ", "an "):
+        if word not in _NUMBER_WORDS or (is_first and link not in ("", "a ", "an ")):
             break
         small = english.SMALL_NUMBERS.get(word, english.ORDINALS.get(word, math.inf))
         if small < room and (not link or (link == "and " and room == 100)):

@@ -35,7 +35,7 @@ _UNCOUNTED = frozenset(english.UNCOUNTED.split())
 def _lead() -> re.Pattern[str]:
     """A hyphen is a sign only if it clings to what follows, and not to what went before."""
     return re.compile(
-        rf"""(?: (?<![-=])(?P<bound>{any_of(BOUNDS)})[ -]?? )? (?P<bracket>\()?
+        rf"""(?=\d) | (?: (?<![-=])(?P<bound>{any_of(BOUNDS)})[ -]?? )? (?P<bracket>\()?
         (?P<sign> (?<![\w%)°"'])[-+] | {any_of(english.SIGNS)}\ )?
         (?: (?P<currency>{any_of(load_units().signs)})\ ? (?P<inner>[-(])? )? (?=[\w./])""",
         re.VERBOSE | re.IGNORECASE,
@@ -45,19 +45,20 @@ def _lead() -> re.Pattern[str]:
 def read_quantity(text: str, start: int, around: int) -> Value | None:
     if not (lead := _lead().match(text, start)):
         return None
-    currency = load_units().signs[lead["currency"].lower()] if lead["currency"] else None
+    bound, bracket, sign, money, inner = lead.groups()
+    currency = load_units().signs[money.lower()] if money else None
     if not (found := _read_measure(text, lead.end(), currency, bool(around & v.BEFORE_WORD))):
         return None
-    minus = (lead["sign"] or "+") != "+" or lead["inner"] == "-"
+    minus = (sign or "+") != "+" or inner == "-"
     found.start, found.figure = start, -found.figure if minus else found.figure
-    if lead["bound"]:
-        found.bound = BOUNDS[lead["bound"].lower()]
+    if bound:
+        found.bound = BOUNDS[bound.lower()]
     elif after := _BOUND_AFTER.match(text, found.end):
         found.bound = _BOUNDS_AFTER[after[1].lower()] if after[1] else v.AT_LEAST
         found.end = after.end()
         if found.unit is NO_UNIT and (unit := read_unit(text, found.end, True)):
             found.unit, found.end = unit
-    if lead["bracket"] or lead["inner"] == "(":
+    if bracket or inner == "(":
         return None if minus else _in_brackets(text, found, around)
     return found
 

@@ -104,8 +104,8 @@ def _read_name(text: str, start: int, before_word: bool) -> tuple[Unit, int] | N
         return None
     parts = found.groups()
     for count in range(found.lastindex or 0, 0, -1):
-        name, end = " ".join(parts[:count]), found.end(count)
-        if unit := unit_named(name):
+        if unit := unit_named(name := " ".join(parts[:count])):
+            end = found.end(count)
             spaced, rest = found.start(1) > start, text[end : end + 2]
             if name in "\"'" and (spaced or rest[:1].isalpha()):
                 return None
