@@ -119,7 +119,7 @@ _LONGEST_NAME = 4
 
 @subroutine
 def _is_in_a_name(pair: Pair, k: int, first: int, end: int) -> bool:
-    """Whether its capital says so, which it does not at the start of a sentence or in a headline."""
+    """Whether its capital says so, which it does not in a headline or as a sentence opens."""
     in_lower_case = False
     for other in range(first, end):
         x = pair.tokens[other]

@@ -197,3 +197,11 @@ def test_the_ilp_can_forbid_crossing_links_and_has_its_own_limit():
     assert model.align(*pair).index_pairs() == [(2, 0), (3, 1)]
     with pytest.raises(InputError, match="the ILP solver's limit is 100"):
         model.predict([("word " * 101, "word")])
+
+
+def test_common_words_from_the_cache_score_as_if_they_were_met_anew(monkeypatch):
+    pairs = VARIED + PAIRS
+    monkeypatch.setattr(lexicon, "_FEW_WORDS", 10**9)
+    expected = load(n_jobs=1).predict(pairs)
+    monkeypatch.setattr(lexicon, "_FEW_WORDS", 0)
+    np.testing.assert_array_equal(load(n_jobs=1).predict(pairs), expected)

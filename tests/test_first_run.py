@@ -1,5 +1,7 @@
-"""On a first run, a second process compiles the scorer."""
+"""A first run compiles only what it needs, and a second process compiles the scorer."""
 
+import json
+import os
 import subprocess
 import sys
 
@@ -29,3 +31,15 @@ def test_the_dry_run_compiles_what_a_loaded_model_calls(method, tmp_path):
     models = [tmp_path / "model", *(["builtin"] * (method == "linear"))]
     command = [sys.executable, "-c", PROGRAM, method, *models]
     assert subprocess.check_output(command, text=True).split() == ["1", "1"]
+
+
+def test_a_first_command_on_one_pair_compiles_no_large_kernel_and_scores_alike(tmp_path):
+    a, b = "Ann can't pay $1,500 on 3 May", "On May 3rd, Anne will pay 1.5 thousand dollars"
+    command = [sys.executable, "-m", "latalign", "align", a, b, "--format", "json"]
+    environment = os.environ | {"LATALIGN_CACHE": str(tmp_path)}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    assert done.stderr.startswith("compiling for this machine")
+    assert not list(tmp_path.rglob("close_reading.*"))
+    found, compiled = json.loads(done.stdout), latalign.load().align(a, b)
+    assert found["prediction"] == pytest.approx(compiled.prediction, abs=1e-5)
+    assert [d["kind"] for d in found["differences"]] == [d.kind for d in compiled.differences]

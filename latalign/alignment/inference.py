@@ -9,6 +9,7 @@ from latalign.alignment.workspace import Ledger, Workspace
 from latalign.arrays import Array, Record
 from latalign.compiled import inlined, kernel, subroutine
 from latalign.compiled.cosines import dot
+from latalign.compiled.later import for_tokens
 from latalign.compiled.prefetch import prefetch
 from latalign.features import differences, paper
 from latalign.features.catalogue import FEATURE_COUNT
@@ -265,8 +266,11 @@ def score_pairs(
     raw: Array,
     ledger: Ledger,
 ) -> None:
-    dropout = 0.0 if scorer.network.inputs.size else None
-    _score_pairs(scorer, corpus, indices, work, raw, ledger, dropout)
+    if scorer.network.inputs.size:
+        _score_pairs(scorer, corpus, indices, work, raw, ledger, 0.0)
+    else:
+        score = for_tokens(_score_pairs, len(indices) * len(work.tokens))
+        score(scorer, corpus, indices, work, raw, ledger, None)
 
 
 @kernel

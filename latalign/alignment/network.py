@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latalign.arrays import Array, Record
+from latalign.arrays import Array, Record, aligned
 from latalign.compiled import inlined, subroutine
 from latalign.compiled.cosines import UNIT
+from latalign.compiled.products import TERM, single_dot, sum_rows
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.rows import SCALE_COUNT
 from latalign.hashing import mix
@@ -21,7 +22,6 @@ VECTOR_BLOCKS = ("|u-v|", "u+v", "u-v", "unaligned", "unaligned in b", "|U-V|", 
 _LINK, _UNALIGNED, _TEXTS = 0, 3, 5
 _VECTOR_LENGTH = 3.0
 
-INPUT = np.dtype([("id", np.int32), ("value", np.float32)])
 UNSCALED = (1.0,)
 
 
@@ -44,7 +44,11 @@ class Network(NamedTuple):
         return self._replace(inputs=layers[0], outputs=layers[1])
 
     def copy(self) -> "Network":
-        return self.with_layers([layer.copy() for layer in self.layers])
+        """Its rows start on cache lines, which halves the time of loading them."""
+        layers = [aligned(layer.shape, layer.dtype) for layer in self.layers]
+        for new, old in zip(layers, self.layers, strict=True):
+            new[...] = old
+        return self.with_layers(layers)
 
     def towards(self, later: "Network", part: float) -> "Network":
         """A step of a running average."""
@@ -75,12 +79,12 @@ def input_count(word_width: int, context_width: int) -> int:
 
 def new_activity(network: Network, rows: int) -> Activity:
     width, units = network.inputs.shape
-    # `activate` reads up to three inputs past a row's last.
-    most = width + 4 if units else 0
+    # `add_input` writes one place ahead.
+    most = width + 1 if units else 0
     return Activity(
-        np.zeros((rows, most), INPUT),
+        np.zeros((rows, most), TERM),
         np.zeros(rows, np.int64),
-        np.zeros((rows, units), np.float32),
+        aligned((rows, units), np.float32),
         np.zeros(1, np.int64),
     )
 
@@ -106,17 +110,28 @@ def add_vectors(
     width, scale = len(u), _VECTOR_LENGTH / UNIT
     if (row.a < 0) != (row.b < 0):
         first += (_UNALIGNED + (row.a < 0 and not tied)) * width
-        for d in range(width):
-            count = add_input(inputs, count, first + d, u[d] * scale)
-        return count
+        return _add_block(inputs, count, first, u, v, scale, 0.0, False)
     first += (_TEXTS if row.a < 0 else _LINK) * width
+    count = _add_block(inputs, count, first + width, u, v, scale / 2, scale / 2, False)
+    unlike = 0
     for d in range(width):
-        difference = (u[d] - v[d]) * scale
-        count = add_input(inputs, count, first + d, abs(difference))
-        count = add_input(inputs, count, first + width + d, (u[d] + v[d]) * scale / 2)
-        if not tied:
-            count = add_input(inputs, count, first + 2 * width + d, difference)
+        unlike |= u[d] ^ v[d]
+    if unlike:
+        count = _add_block(inputs, count, first, u, v, scale, -scale, True)
+    if unlike and not tied:
+        count = _add_block(inputs, count, first + 2 * width, u, v, scale, -scale, False)
     return count
+
+
+@inlined
+def _add_block(
+    inputs: Array, count: int, first: int, u: Array, v: Array, p: float, q: float, absolute: bool
+) -> int:
+    """p u + q v, or its size."""
+    for d in range(len(u)):
+        value = np.float32(p) * np.float32(u[d]) + np.float32(q) * np.float32(v[d])
+        inputs[count + d].id, inputs[count + d].value = first + d, abs(value) if absolute else value
+    return count + len(u)
 
 
 @subroutine
@@ -131,17 +146,8 @@ def drop_inputs(inputs: Array, start: int, end: int, rate: float, random: Array)
 
 @subroutine
 def activate(weights: Array, inputs: Array, count: int, hidden: Array) -> None:
-    """hidden = relu(inputs · weights), four inputs at a time to save loads and stores."""
-    for k in range(count, count + 3):
-        inputs[k].value = 0.0
-    for h in range(len(hidden)):
-        hidden[h] = 0.0
-    for k in range(0, count, 4):
-        p, q, s, t = inputs[k], inputs[k + 1], inputs[k + 2], inputs[k + 3]
-        x_p, x_q, x_s, x_t = p.value, q.value, s.value, t.value
-        w_p, w_q, w_s, w_t = weights[p.id], weights[q.id], weights[s.id], weights[t.id]
-        for h in range(len(hidden)):
-            hidden[h] += (x_p * w_p[h] + x_q * w_q[h]) + (x_s * w_s[h] + x_t * w_t[h])
+    """hidden = relu(inputs · weights)"""
+    sum_rows(weights, inputs[:count], hidden)
     for h in range(len(hidden)):
         hidden[h] = hidden[h] if hidden[h] > 0 else 0.0
 
@@ -157,8 +163,8 @@ def _unit_weight(outputs: Array, scales: Sequence[float], h: int) -> float:
 @inlined
 def output_score(outputs: Array, scales: Sequence[float], hidden: Array) -> float:
     score = 0.0
-    for h in range(len(hidden)):
-        score += hidden[h] * _unit_weight(outputs, scales, h)
+    for scale in range(len(scales)):
+        score += scales[scale] * single_dot(outputs[scale], hidden)
     return score
 
 

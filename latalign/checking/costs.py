@@ -67,7 +67,7 @@ def quantized(values: Array) -> Array:
 def new_scratch(network: net.Network, words: int) -> Scratch:
     width, units = network.inputs.shape
     activity = net.Activity(
-        np.zeros((words, width + 4), net.INPUT),
+        np.zeros((words, width + 4), net.TERM),
         np.zeros(words, np.int64),
         np.zeros((words, units), np.float32),
         np.ones(1, np.int64),

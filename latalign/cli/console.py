@@ -5,10 +5,12 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import click
+
 from latalign.files.output import printable
 from latalign.progress import Progress
 
-_SECONDS_BETWEEN_LOG_LINES = 5.0
+_SECONDS_BETWEEN_LOG_LINES, _SECONDS_BETWEEN_COMPILING_LINES = 5.0, 3.0
 
 
 def note(message: str) -> None:
@@ -16,14 +18,26 @@ def note(message: str) -> None:
 
 
 def announce_compiling() -> None:
-    """Explain the wait, once, if any kernel has to be compiled."""
-    from latalign.compiled.events import compile_listeners
+    """Compile only what this command cannot do without, and explain the wait while it lasts."""
+    from latalign.compiled.events import listening, wait_listeners
+    from latalign.compiled.later import compiling_later
+
+    times: list[float] = []
 
     def announce() -> None:
-        compile_listeners.remove(announce)
-        note("compiling for this machine; later runs start at once")
+        now = time.monotonic()
+        if not times:
+            note("compiling for this machine; later runs start at once")
+        elif now - times[-1] >= _SECONDS_BETWEEN_COMPILING_LINES:
+            note(f"still compiling, {now - times[0]:.0f} s so far")
+        else:
+            return
+        times.append(now)
 
-    compile_listeners[:] = [announce]
+    command = click.get_current_context()
+    if not command.meta.get(__name__):
+        command.meta[__name__] = command.with_resource(listening(wait_listeners, announce))
+        command.with_resource(compiling_later())
 
 
 @contextmanager

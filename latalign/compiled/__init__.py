@@ -39,7 +39,13 @@ def intrinsic(twin: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callab
     """As Numba's `intrinsic`, with a `twin` that does the same when nothing is compiled."""
     if numba.config.DISABLE_JIT:
         return lambda _: twin
-    return cast(Callable[..., Any], numba.extending.intrinsic)
+
+    def with_twin(definition: Callable[..., Any]) -> Callable[..., Any]:
+        compiled: Any = numba.extending.intrinsic(definition)
+        compiled.twin = twin
+        return cast(Callable[..., Any], compiled)
+
+    return with_twin
 
 
 def _subroutine(function: Function, **options: Any) -> Function:
@@ -47,6 +53,7 @@ def _subroutine(function: Function, **options: Any) -> Function:
         return cast(Function, interpreted.subroutine(function))
     dispatcher = _dispatcher(function, **internals.SUBROUTINE_OPTIONS, **options)
     internals.widen_arguments(dispatcher)
+    events.subroutines.add(dispatcher)
     return cast(Function, dispatcher)
 
 

@@ -4,12 +4,14 @@ import atexit
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from latalign.compiled.events import compile_listeners
+from latalign.compiled.events import compile_listeners, listening, tell, wait_listeners
 
+_POLLING_SECONDS = 0.05
 _processes: dict[Callable[..., Any], subprocess.Popen[bytes]] = {}
 
 
@@ -34,13 +36,11 @@ def compiling_aside(kernel: Any, module: str, *arguments: str) -> Iterator[None]
             )
             atexit.register(process.kill)
 
-    compile_listeners.append(start)
-    try:
+    with listening(compile_listeners, start):
         yield
-    finally:
-        compile_listeners.remove(start)
 
 
 def wait_for(function: Callable[..., Any]) -> None:
-    if function in _processes:
-        _processes[function].wait()
+    while function in _processes and _processes[function].poll() is None:
+        tell(wait_listeners)
+        time.sleep(_POLLING_SECONDS)

@@ -40,7 +40,7 @@ class ModelState(NamedTuple):
     def scorer(self) -> CompiledModel:
         weights = self.weights
         return CompiledModel(
-            self.plan.options, self.plan.steering, weights.linear(), weights.network
+            self.plan.options, self.plan.steering, weights.linear(), weights.network.copy()
         )
 
     def passes(self) -> "Passes":

@@ -9,6 +9,7 @@ import numpy as np
 
 from latalign.arrays import Array, as_bytes
 from latalign.compiled import inlined, kernel, subroutine
+from latalign.compiled.later import for_tokens
 from latalign.compiled.prefetch import prefetch
 from latalign.hashing import find
 from latalign.reading import layouts as r
@@ -67,7 +68,8 @@ def read_closely(
         np.empty(count, r.NOTE),
         np.empty((count, 2), np.int32),
     )
-    _read(tokens, ids, sides, known, scratch, np.empty(longest + 1, np.int64), out)
+    places = np.empty(longest + 1, np.int64)
+    for_tokens(_read, count)(tokens, ids, sides, known, scratch, places, out)
     # The second texts were written where their tokens began, and joining has left a gap.
     first, seconds = out.tokens.first, len(sides)
     first[seconds + 1 :] -= (gap := tokens.first[seconds] - first[seconds])

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, Self
@@ -250,8 +250,7 @@ class Aligner(Model):
 
     def _restore(self, state: State) -> None:
         settings, target = self.settings, self.target
-        aside = available_cores() > 1 and not settings.passes
-        with scorer_compiled_aside(self.method) if aside else nullcontext():
+        with self._compiling_aside():
             reader = saved.restore_reader(state, settings, target.symmetric)
         self._adopt(reader, saved.restore_trained(state, self.design, settings, reader, target))
         if "effects" in state.config:
@@ -317,7 +316,12 @@ class Aligner(Model):
         return Labelled(replace(data, pairs=pairs), reading)
 
     def _read(self, pairs: Pairs) -> Reading:
-        return self.reader.read(pairs, self.settings.token_limit)
+        with self._compiling_aside() if self.reader.lens is None else nullcontext():
+            return self.reader.read(pairs, self.settings.token_limit)
+
+    def _compiling_aside(self) -> AbstractContextManager[None]:
+        worthwhile = available_cores() > 1 and not self.settings.passes
+        return scorer_compiled_aside(self.method) if worthwhile else nullcontext()
 
     def _map(self, work: Callable[[Pairs], Result], pairs: Pairs) -> list[Result]:
         pairs = self._ready(self.reader, self.trained, self._checked(pairs))
