@@ -18,7 +18,7 @@ from latalign.progress import silent
 from recipes.rewritings import Rewriting, rewritten
 
 METHOD = "linear"
-SETTINGS = {"share": 0.0, "conjunction_rate": 0.03}
+SETTINGS = {"share": 0.0, "learning_rate": 0.1, "conjunction_rate": 0.01}
 
 TESTED_TASKS = ["sick-sts", "stsb", "semeval-sts", "msrp", "wang", "snli-partial"]
 TESTED_TASKS += ["mtref", "edinburgh", "yodaqa-partial", "wqmprop-partial", "paws", "nli-mix"]

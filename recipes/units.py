@@ -24,6 +24,7 @@ _DEFINITIONS = (
     "parts_per_billion = 1e-9 = ppb",
     "decibel = [loudness] = dB",
     "times = [repeats]",
+    "business_day = [workdays] = working_day = workday = work_day",
     "bits_per_second = bit / second = bps",
     "bytes_per_second = byte / second = Bps",
 )
@@ -35,6 +36,10 @@ def _degrees(*scales: str) -> str:
     return " ".join(f"{a}_{b}" for a in ("°", "º", "deg", "degree", "degrees") for b in scales)
 
 
+def _whole(period: str) -> str:
+    return " ".join(f"{how}_{period}" for how in ("calendar", "consecutive", "full", "whole"))
+
+
 # By dimension: pint's name of each unit, its prefixes after ":", and more spellings after "=". A
 # prefix with a star is so much the usual one that it is meant whatever the case, as in "8gb".
 _UNITS = {
@@ -43,13 +48,16 @@ _UNITS = {
     "area": "hectare; acre; meter**2 = sqm; foot**2 = sqft",
     "volume": """liter: pico nano micro* milli* centi* deci* hecto kilo mega; liter = ltr ltrs;
         cubic_centimeter; meter**3 = cbm; teaspoon = tsps teaspoonful; fluid_ounce = fl_oz; cup;
-        tablespoon = tbsps tbs tablespoonful; pint; quart; gallon; imperial_gallon; imperial_pint;
-        oil_barrel = barrel bbl; bushel""",
+        tablespoon = tbsps tbs tablespoonful; pint; quart; gallon = US_gallon US_gallons US_gal;
+        imperial_gallon = UK_gallons; imperial_pint; oil_barrel = barrel bbl; bushel""",
     "mass": """gram: pico nano* micro* milli* kilo* mega = gramme; gram = gm gms; microgram = mcg;
         kilogram = kgs kilo; metric_ton = metric_tonne; ton; long_ton; ounce; pound = lbs; stone;
         carat; dalton: kilo* mega""",
-    "time": """second: pico nano* micro* milli*; second = secs; minute = mins; hour = hrs; day;
-        week = wk wks; fortnight; month = mo mos; year = yrs; ten_years = decade; century""",
+    "time": f"""second: pico nano* micro* milli*; second = secs; minute = mins;
+        hour = hrs {_whole("hour")}; day = {_whole("day")}; week = wk wks {_whole("week")};
+        fortnight; month = mo mos {_whole("month")}; year = yrs annum {_whole("year")};
+        ten_years = decade; century""",
+    "workdays": "business_day",
     "speed": "mile_per_hour; knot = kts knots; kilometer_per_hour = kmh kmph",
     "data": f"""byte: kilo* mega* giga* tera* peta* {_BINARY}; bit: {_LARGE} {_BINARY} = b;
         kilobit = Kb""",

@@ -180,6 +180,11 @@ def test_each_bound_equals_its_own_spellings_and_no_other():
         ("That was a faux pas at the dinner", "That was a blunder at the dinner"),
         ("Geen signed it", "He signed it"),
         ("Four girls play", "Four women play"),
+        ("Delays owing to fog are excluded", "Delays from fog are excluded"),
+        ("She left with no luggage", "She left without any luggage"),
+        ("How should I clean a wok?", "How can I clean a wok?"),
+        ("Stop if it runs hotter than 90 °C", "Stop if it runs above 90 °C"),
+        ("Check the in- and outputs", "Check the inputs and outputs"),
         (
             "The mill will close after the last harvest, said Ann",
             "Ann said the mill will close after the last harvest",
@@ -203,7 +208,9 @@ def test_respellings():
             ₹12,50,000 ≡ 12.5 lakh rupees; NZ$9 ≡ 9 New Zealand dollars; $7 CAD ≡ C$7;
             25 basis points ≡ 0.25 percentage points; 8 Mb ≡ 1 MB; 16gb ≡ 16 GB; 750ML ≡ 0.75 L;
             3 at night ≡ 3 am; 20 ℉ ≡ 20 degrees Fahrenheit; 2,5 kg ≡ 2500 g; ５ kg ≡ 5 kg;
-            4/5/2030 ≡ 04/05/2030; 10-11 am ≡ 10 am to 11 am; 2.50 kg ≡ 2.5 kg"""
+            4/5/2030 ≡ 04/05/2030; 10-11 am ≡ 10 am to 11 am; 2.50 kg ≡ 2.5 kg;
+            36 consecutive months ≡ 3 years; 10 working days ≡ ten business days; F# ≡ f#;
+            7 calendar days ≡ a week; 2 US gallons ≡ 2 gallons; 4% per annum ≡ 4% a year"""
         ),
         FRAMES[:2],
     )
@@ -221,7 +228,10 @@ def test_look_alikes():
             4/5/2030 ≡ 5/4/2030; 4/5/2030 ≡ 4 May 2030; 9:30 ≡ 21:30; 1.20 ≡ 1.2; 4.2.1 ≡ 4.21;
             v1.10 ≡ v1.1; 7(a) ≡ 7(b); 0042 ≡ 42; [21, 25] ≡ [21, 26]; 6*7 ≡ 6+7; A-1-23 ≡ A-12-3;
             >= 1.2.3 ≡ < 1.2.3; 12345678901234567 ≡ 12345678901234568; 8 miles ≡ 8 yiles;
-            https://a.example/x1 ≡ https://b.example/x1; 2031-13-01 ≡ 2031-12-01"""
+            https://a.example/x1 ≡ https://b.example/x1; 2031-13-01 ≡ 2031-12-01;
+            ten (10) days ≡ twenty (10) days; ten (10) days ≡ ten (20) days; O+ ≡ O-; AB- ≡ AB;
+            F# ≡ F; C++ ≡ C#; 10 working days ≡ 10 days; 2 US gallons ≡ 2 imperial gallons;
+            4% per annum ≡ 4% per week"""
         ),
         FRAMES[:1],
     )

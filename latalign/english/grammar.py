@@ -24,7 +24,8 @@ ONLY_ENGLISH = "the is are were of and to with for that this it has have from by
 MODAL_SCALES = (
     """must shall required mandatory compulsory obligatory necessary needs need
     | should ought recommended advisable | may can could might allowed permitted able optional
-    possibly perhaps maybe | will shall would definitely certainly | probably likely should
+    possibly perhaps maybe | will shall would definitely certainly
+    undoubtedly | probably likely should
     | can could would""",
     """all every each both any | most majority | many numerous several | some several few any""",
     """everyone everybody anyone anybody | someone somebody anyone anybody
@@ -67,7 +68,11 @@ PHRASES = {
     "free": "free of charge, at no cost|charge",
     "nobody": "no one, no - one",
     "-free": "- free",
-    "also": "not only, as well",
+    "also": "not only|merely, as well",
+    "because": "because of, due|owing to, on account of, as a result of",
+    "certainly": "without|no doubt, without a|any doubt",
+    "without": "without any",
+    "how": "how can|could|should|would|do|does",
     "and": "as well as",
     "must": """have|has|had|need|needs|needed|required|obliged|obligated to >
         , have|has got to >""",

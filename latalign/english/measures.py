@@ -43,9 +43,10 @@ BOUNDS_AFTER = {
     "at most": "or less, or fewer, or under, or below, or lower, or shorter, or younger, and under",
 }
 UPPER_HINTS = "within maximum max limit limited cap capped most less fewer younger shorter lighter"
-UPPER_HINTS += " lower smaller below under later"
+UPPER_HINTS += " lower smaller below under later colder cooler slower cheaper narrower thinner"
 LOWER_HINTS = "minimum min least more older longer heavier higher larger bigger above over beyond"
 LOWER_HINTS += " tops topped passes passed surpasses surpassed exceeded"
+LOWER_HINTS += " warmer hotter faster greater taller wider deeper thicker"
 """Near a bare number, one of these may say what another text says with a bound."""
 
 # A currency's code, the signs before its amounts, and its names. "¥" is yen or yuan.

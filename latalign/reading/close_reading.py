@@ -110,7 +110,7 @@ def _load(w: Array, start: int, tokens: Scan, ids: Array, text: int, known: _Kno
     if seen & p.STARTS_PHRASE:
         end = _join_phrases(w, start, end, known)
         _blank(w, end, stop)
-    if has_values and seen & p.LETTER:
+    if has_values and seen & (p.LETTER | p.SIGN):
         mark_letters(w, start, end, known.stretches.values)
     return end
 

@@ -13,7 +13,7 @@ LETTER, LONG, GERUND, VERB, LABEL, CROSS, DOUBTFUL, GLUED = (1 << bit for bit in
 ANCHOR, OPENS, CLOSES, INSIDE, UNIT, COUNTABLE = (1 << bit for bit in range(24, 30))
 """Its possible places in a value, which is looked for only around an anchor."""
 UPPER_HINT, LOWER_HINT, STARTS_PHRASE, CONTRAST, PREFERENCE = (1 << bit for bit in range(30, 35))
-JOINED, VALUED, DRESSED, UNSPACED, ENGLISH, FOREIGN = (1 << bit for bit in range(35, 41))
+JOINED, VALUED, DRESSED, UNSPACED, ENGLISH, FOREIGN, SIGN = (1 << bit for bit in range(35, 42))
 """A dressed word has accents or dots that its plain spelling lacks. An unspaced one is of a script
 such as Chinese, in which being glued means nothing."""
 

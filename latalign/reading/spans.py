@@ -56,8 +56,23 @@ def join_values(w: Array, start: int, stop: int, spans: Array, stretches: Stretc
 @subroutine
 def mark_letters(w: Array, start: int, stop: int, values: Array) -> None:
     for k in range(start, stop):
-        if w[k].uses & p.LETTER and w[k].dimension == 0 and _is_a_name(w, k):
-            _give_value(w[k], values, int(w[k].spelling[0]) - _A)
+        piece = w[k]
+        if piece.dimension == 0 and w[k + 1].uses & p.SIGN and _ends_in_a_sign(w, k):
+            form = mix(piece.form, w[k + 1].form)
+            _give_value(piece, values, 0)
+            piece.form = form
+            absorb(piece, w, k + 1, k + 2)
+        elif piece.uses & p.LETTER and piece.dimension == 0 and _is_a_name(w, k):
+            _give_value(piece, values, int(piece.spelling[0]) - _A)
+
+
+@inlined
+def _ends_in_a_sign(w: Array, k: int) -> bool:
+    """As C#, A+ and HIV- do, which are codes. "Pre- and post-war" has only a hyphen."""
+    uses, sign, after = w[k].uses, w[k + 1].uses, w[k + 2].uses
+    ends = sign & p.GLUED and not (after & p.GLUED and after & p.ALPHANUMERIC)
+    is_hyphen = sign & p.HYPHEN and not uses & (p.CAPITALS | p.LETTER)
+    return bool(uses & p.WORD and ends and not is_hyphen and w[k + 1].dimension == 0)
 
 
 @subroutine

@@ -28,6 +28,7 @@ _USES = {
     p.HYPHEN: "- _",
     p.DOT: ".",
     p.SLASH: "/",
+    p.SIGN: "+ ++ - #",
     p.PAUSE: ", ; : ! ? . - _ ( ... --",
     p.INFINITIVE: grammar.INFINITIVES,
     p.DOUBTFUL: grammar.DOUBTFUL_LETTERS,

@@ -89,9 +89,11 @@ def _read_measure(text: str, start: int, currency: Unit | None, before_word: boo
     if number.end == len(text):
         number.unit = currency or NO_UNIT
         return number
-    again = _AGAIN_IN_DIGITS.match(text, number.end)
-    if again and float(again[1].replace(",", "")) == number.figure:
-        number.end = again.end()
+    if again := _AGAIN_IN_DIGITS.match(text, number.end):
+        agrees = float(again[1].replace(",", "")) == number.figure
+        # "Sixty (30)" is one number with two readings, where "12 (30)" may be two numbers.
+        if agrees or text[start].isalpha():
+            number.end, number.unsure = again.end(), not agrees
     _add_short_scale(text, number, currency)
     of_a = _OF_A.match(text, number.end) if 0 < number.figure < 1 else None
     unit, end = read_unit(text, of_a.end() if of_a else number.end, before_word) or (NO_UNIT, 0)
