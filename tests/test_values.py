@@ -229,7 +229,7 @@ def test_look_alikes():
             v1.10 ≡ v1.1; 7(a) ≡ 7(b); 0042 ≡ 42; [21, 25] ≡ [21, 26]; 6*7 ≡ 6+7; A-1-23 ≡ A-12-3;
             >= 1.2.3 ≡ < 1.2.3; 12345678901234567 ≡ 12345678901234568; 8 miles ≡ 8 yiles;
             https://a.example/x1 ≡ https://b.example/x1; 2031-13-01 ≡ 2031-12-01;
-            ten (10) days ≡ twenty (10) days; ten (10) days ≡ ten (20) days; O+ ≡ O-; AB- ≡ AB;
+            ten (10) days ≡ twenty (10) days; ten (10) days ≡ ten (20) days; O+ ≡ O-; AB- ≡ AB+;
             F# ≡ F; C++ ≡ C#; 10 working days ≡ 10 days; 2 US gallons ≡ 2 imperial gallons;
             4% per annum ≡ 4% per week"""
         ),
