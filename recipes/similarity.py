@@ -9,6 +9,7 @@ from random import Random
 import numpy as np
 
 from latalign.datasets.catalogue import load_task
+from latalign.features import differences
 from latalign.features.catalogue import CLOSE_READING, FEATURES
 from latalign.models.aligner.model import Aligner
 from latalign.models.file import BUILTIN_MODEL, save_model
@@ -22,6 +23,10 @@ SETTINGS = {"share": 0.0, "learning_rate": 0.1, "conjunction_rate": 0.01}
 
 TESTED_TASKS = ["sick-sts", "stsb", "semeval-sts", "msrp", "wang", "snli-partial"]
 TESTED_TASKS += ["mtref", "edinburgh", "yodaqa-partial", "wqmprop-partial", "paws", "nli-mix"]
+
+COSTS = (*range(differences.CONFLICTS, differences.CANCELS), differences.CONFLICT)
+COSTS += (differences.DENIES, differences.DENIES + 1)
+"""A conflict never adds to the score, whatever the pairs that happen to have one."""
 
 _UNSURE = ("replaced", "extra", "rivalled", "moved", "conjuncts", "exchanged")
 _ANCHORS, _LONG_ANCHORS, _PAIRS_IN_A_SHARE, _PAWS_PAIRS, _NLI_PAIRS = 300, 1500, 60, 1000, 1500
@@ -137,7 +142,7 @@ def guesses() -> frozenset[int]:
 
 def train() -> Aligner:
     model = Aligner(METHOD, SETTINGS)
-    model.design = model.design._replace(left_out=guesses())
+    model.design = model.design._replace(left_out=guesses(), costs=COSTS)
     fit_for_user(model, training_pairs(), None, None, silent)
     model.origin = model.origin._replace(general=True)
     return model

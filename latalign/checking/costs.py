@@ -16,6 +16,7 @@ import numpy as np
 from latalign.alignment import network as net
 from latalign.arrays import Array
 from latalign.compiled import inlined, kernel, subroutine
+from latalign.compiled.products import TERM
 from latalign.features.rows import ROW
 
 INNOCENT = -1
@@ -67,7 +68,7 @@ def quantized(values: Array) -> Array:
 def new_scratch(network: net.Network, words: int) -> Scratch:
     width, units = network.inputs.shape
     activity = net.Activity(
-        np.zeros((words, width + 4), net.TERM),
+        np.zeros((words, width + 4), TERM),
         np.zeros(words, np.int64),
         np.zeros((words, units), np.float32),
         np.ones(1, np.int64),

@@ -46,6 +46,8 @@ class LatentLearner:
 
     def step(self, batch: Array) -> None:
         self.latent_steps(batch)
+        dense, costs = self._model.linear.dense, list(self._plan.costs)
+        dense[costs] = np.minimum(dense[costs], 0)
         if self._network.inputs.size:
             self._adam.step(self._plan.network_rate, self._plan.weight_decay)
             self._network.inputs[:FEATURE_COUNT][~self._average.trainable[:FEATURE_COUNT]] = 0

@@ -27,6 +27,8 @@ class Plan(NamedTuple):
     weight_decay: float
     longest_phrase: int
     """Only the passes link a word to more than one."""
+    costs: tuple[int, ...]
+    """The features whose weights are held at 0 or below."""
 
 
 class ModelState(NamedTuple):

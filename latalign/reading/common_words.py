@@ -30,13 +30,12 @@ class CommonWords:
         """Which of the words with these keys are common, and the facts of those."""
         rows = find_all(self._table, keys)
         found = rows >= 0
-        words, units, pieces = (
-            self._arrays[name].take(rows[found], axis=0).view(dtype)
-            for name, dtype in (("words", r.TOKEN), ("units", np.int16), ("pieces", PIECE))
-        )
-        words = words.ravel()
+        taken = {name: array.take(rows[found], axis=0) for name, array in self._arrays.items()}
+        words, pieces = taken["words"].view(r.TOKEN).ravel(), taken["pieces"].view(PIECE).ravel()
         words["rarity"] = vocabulary.rarity(words["key"])
-        return found, WordFacts(words, units, np.zeros(0, r.CONCEPT), pieces.ravel())
+        return found, WordFacts(
+            words, taken["units"].view(np.int16), np.zeros(0, r.CONCEPT), pieces
+        )
 
 
 def serves(resources: Resources) -> bool:

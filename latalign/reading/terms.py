@@ -60,7 +60,8 @@ LONGEST_PHRASE = 4
 PHRASE_FACTOR, PHRASE_MASK = 1_000_003, 2**42 - 1
 _NEIGHBOURS = {"#": p.VALUED, ">": p.INFINITIVE, "!": p.NEGATES, "~": p.GERUND}
 _PHRASE = np.dtype([(name, np.int64) for name in ("stand_in", "before", "after", "uses")])
-_TERM = np.dtype([(name, np.int64) for name in ("uses", "flags", "scales", "levels")])
+_TERM_FIELDS = ("uses", "flags", "scales", "levels")
+_TERM = np.dtype([(name, np.int64) for name in _TERM_FIELDS])
 
 
 class Phrases(NamedTuple):
@@ -78,7 +79,7 @@ class Terms(NamedTuple):
 @cache
 def load_terms() -> Terms:
     phrases = list(_phrases())
-    facts: dict[str, list[int]] = defaultdict(lambda: [0] * len(_TERM))
+    facts: dict[str, list[int]] = defaultdict(lambda: [0] * len(_TERM_FIELDS))
     starts = (words[0] for words, _ in phrases)
     for words, given in (*_classes(), *_value_classes(), (starts, (p.STARTS_PHRASE,))):
         for word in map(normalize, words):
@@ -86,7 +87,7 @@ def load_terms() -> Terms:
                 facts[word][k] |= bits
     return Terms(
         WordNumbers({word: row for row, word in enumerate(facts, 1)}),
-        np.array([(0,) * len(_TERM), *map(tuple, facts.values())], _TERM),
+        np.array([(0,) * len(_TERM_FIELDS), *map(tuple, facts.values())], _TERM),
         Phrases(
             key_table(_phrase_keys([words for words, _ in phrases])),
             np.array([phrase for _, phrase in phrases], _PHRASE),

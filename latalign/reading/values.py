@@ -137,7 +137,7 @@ def _adds_detail(source: Record, claim: Record) -> bool:
     if source.dimension == v.CLOCK == claim.dimension:
         return bool(source.other_dimension > claim.other_dimension)
     lacks = _lacks_unit(source) or source.dimension == v.CLOCK
-    return lacks and source.dimension != claim.dimension
+    return bool(lacks and source.dimension != claim.dimension)
 
 
 @subroutine

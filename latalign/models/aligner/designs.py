@@ -24,6 +24,8 @@ class Design(NamedTuple):
     """AdaGrad with the epochs averaged, or else plain SGD."""
     left_out: frozenset[int] = frozenset()
     """Single features that are not learned. The setting `without` leaves out whole groups."""
+    costs: tuple[int, ...] = ()
+    """Features that may only lower the score."""
 
 
 _OF_PASSES = frozenset(["passes", "phrase"])

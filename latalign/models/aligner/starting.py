@@ -85,6 +85,7 @@ def plans_for(
             pace * settings.network_rate,
             settings.weight_decay,
             settings.phrase,
+            design.costs,
         )
         for share in settings.share
         for penalty in settings.penalty
