@@ -104,9 +104,14 @@ def test_one_small_sign_or_word_can_change_the_meaning(old, new):
     assert relations(old, new) == ["changed"]
 
 
+@pytest.mark.parametrize(("old", "new"), [("x - y", "xy"), ("re-sign", "resign"), ("a, b", "a b")])
+def test_a_lost_sign_is_at_least_shown(old, new):
+    assert relations(f"Then take {old} again.", f"Then take {new} again.") != ["unchanged"]
+
+
 def test_renumbering_reflowing_and_formatting_are_no_change():
-    old = '1. Fees\n\n1.1 Pay the "Fee" on time.\n1.2 Late fees follow clause 1.1.'
-    new = "## 4. FEES\n\n4.1 Pay the **“Fee”**\non time.\n\n4.2 Late fees follow clause 4.1."
+    old = '1. Fees\n\n1.1 Pay the "Fee" - on time.\n1.2 Late fees follow clause 1.1.'
+    new = "## 4. FEES\n\n4.1 Pay the **“Fee”** —\non time.\n\n4.2 Late fees follow clause 4.1."
     assert relations(old, new) == ["unchanged"] * 3
 
 

@@ -177,6 +177,11 @@ def test_a_json_value_carries_its_record():
     assert said('{"a": 1, "a": null}\n{"b": "~~Old.~~ New."}') == ["a: 1", "a: unknown", "New."]
 
 
+def test_an_empty_list_says_none():
+    (sentence,) = read_string('{"allergens": []}', LIMIT).sentences
+    assert sentence.text == "allergens: none"
+
+
 def test_json_is_refused_for_its_flattened_length_without_building_it():
     source = json.dumps({"k" * 20_000: [0] * 50_000})
     tracemalloc.start()

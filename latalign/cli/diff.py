@@ -2,13 +2,17 @@
 
 import os
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
 from latalign.cli.console import announce_compiling
 from latalign.cli.outputs import check_not_input, output_format
-from latalign.errors import InputError, WriteError
+from latalign.errors import InputError, LatalignError
 from latalign.storage import check_writable
+
+if TYPE_CHECKING:
+    from latalign.explanation.revision import Revision
 
 _FORMATS = ("text", "json", "html")
 
@@ -38,25 +42,28 @@ def command(
     from latalign.diffing.comparing import LIMIT, compare
     from latalign.documents.reading import read_file
     from latalign.files.output import write_text
-    from latalign.files.writing import strict_json
-    from latalign.reports.revision_text import format_revision
 
     if old == new == "-":
         raise click.UsageError("only one version can come from standard input")
     check_not_input(out, old, new)
-    if out not in (None, "-"):
-        check_writable(out)
     style = output_format(out, style, _FORMATS)
-    announce_compiling()
-    revision = compare(read_file(old, LIMIT, encoding), read_file(new, LIMIT, encoding))
-    if style == "text":
-        coloured = out is None and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-        written = format_revision(revision, show_all, coloured)
-    else:
-        written = strict_json(revision.to_dict()) if style == "json" else revision.to_html(show_all)
     try:
-        write_text(out, [written, "\n"])
-    except WriteError as error:
-        # The usual code for this, 1, would say that the meaning has changed.
-        raise InputError(str(error)) from None
+        if out not in (None, "-"):
+            check_writable(out)
+        announce_compiling()
+        revision = compare(read_file(old, LIMIT, encoding), read_file(new, LIMIT, encoding))
+        write_text(out, [_written(revision, style, show_all, out is None), "\n"])
+    except (LatalignError, OSError, MemoryError) as error:
+        # The usual code for a failure, 1, would say that the meaning has changed.
+        raise InputError(str(error) or "out of memory") from None
     click.get_current_context().exit(0 if revision.same_meaning else 1)
+
+
+def _written(revision: "Revision", style: str, show_all: bool, is_printed: bool) -> str:
+    from latalign.files.writing import strict_json
+    from latalign.reports.revision_text import format_revision
+
+    if style == "text":
+        coloured = is_printed and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+        return format_revision(revision, show_all, coloured)
+    return strict_json(revision.to_dict()) if style == "json" else revision.to_html(show_all)

@@ -1,8 +1,8 @@
 """Which sentences of two versions are partners, allowing moves, splits and merges."""
 
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -41,6 +41,9 @@ def pair_sentences(old: Sequence[Sentence], new: Sequence[Sentence]) -> list[Gro
     keys = [(wording(text).lower(), place) for text, place in zip(texts, places, strict=True)]
     partners = np.full(len(old), NULL)
     _pair_identical(keys, partners, equally_many=True)
+    # A place that each version has once, such as a row and a column, holds partners.
+    uses = Counter(places)
+    _pair_identical([x if x and uses[x] == 2 else k for k, x in enumerate(places)], partners, True)
     if np.sum(partners != NULL) == max(len(old), len(new)) or not (old and new):
         return _in_order(_runs(partners), len(old), len(new))
     likeness = Likeness(texts + places)
@@ -58,10 +61,10 @@ def _place(sentence: Sentence) -> str:
     return " ".join(names)
 
 
-def _pair_identical(keys: list[tuple[str, str]], partners: Array, equally_many: bool) -> None:
+def _pair_identical(keys: Sequence[Hashable], partners: Array, equally_many: bool) -> None:
     """Pair the first with the first, and so on. New sentences are counted on from the old."""
     count, taken = len(partners), set(partners.tolist())
-    uses: defaultdict[tuple[str, str], tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    uses: defaultdict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
     for k, key in enumerate(keys):
         if partners[k] == NULL if k < count else k not in taken:
             uses[key][k >= count].append(k)

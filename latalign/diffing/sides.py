@@ -12,7 +12,7 @@ import numpy as np
 import Stemmer
 
 from latalign.embeddings.subwords import SubwordVectors
-from latalign.english.revisions import ARTICLES, PADDING, TURNING_WORDS, WORDINGS_FILE
+from latalign.english.revisions import ARTICLES, PADDING, POINTERS, TURNING_WORDS, WORDINGS_FILE
 from latalign.english.words import STEMMER, STOP_WORDS
 
 Offsets = tuple[int, int]
@@ -20,7 +20,7 @@ Meaning = tuple[int, int]
 """A line of the table of wordings, and one of the rival meanings on it."""
 
 _WORD = re.compile(r"\w+(?:[.,'’]\w+)*")
-_POINTER = re.compile(r"\( ?(?:see|cf)\b[^()]*\)|\[citation[^][]*\]")
+_POINTER = re.compile(POINTERS)
 _TURNING = {
     tuple(classes): re.compile(rf"\b(?=\w)(?:{'|'.join(map('({})'.format, classes.values()))})\b")
     for classes in TURNING_WORDS.values()

@@ -7,11 +7,21 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
-from itertools import product
 from typing import NamedTuple
 
 from latalign.diffing.sides import Offsets, Side, Sides, Word
-from latalign.english.revisions import DENIALS, PARTIES, RIVALS, SMALL_WORDS, TURNING_WORDS
+from latalign.english.revisions import (
+    BEFORE_AGENTS,
+    COORDINATORS,
+    DENIALS,
+    DETERMINERS,
+    PARTIES,
+    PERSONS,
+    RIVALS,
+    SCOPING_WORDS,
+    SMALL_WORDS,
+    TURNING_WORDS,
+)
 from latalign.english.words import NUMBER_WORDS
 from latalign.explanation.difference import Difference
 from latalign.models.file import BUILTIN_MODEL, load_model
@@ -24,9 +34,9 @@ _KINDS = {name: kind for kind, classes in TURNING_WORDS.items() for name in clas
 _LONGEST_ITEM = 6
 _OPEN_CLAUSES = ("exception", "proviso", "if", "when")
 _DENIAL = re.compile(rf"\b(?=\w)(?:{DENIALS})\b")
-_JOINED_BEFORE = re.compile(r"(?:,|\b(?:and|or|nor|plus))(?: (?:an?|the|its|your|our))? $")
-_JOINT = re.compile(r",(?! and| or)| ?\b(?:and|or|nor)\b|,(?= and| or)")
-_COORDINATOR = re.compile(r"\b(?:and|or|nor)\b")
+_COORDINATOR = re.compile(rf"\b(?:{COORDINATORS})\b")
+_JOINED_BEFORE = re.compile(rf"(?:,|{_COORDINATOR.pattern})(?: (?:{DETERMINERS}))? $")
+_JOINT = re.compile(rf",| ?{_COORDINATOR.pattern}")
 _CLAUSE_END = re.compile(r"[,;:.](?: |$)|$")
 _SMALL = {
     form: (kind, forms)
@@ -35,7 +45,7 @@ _SMALL = {
     for form in forms.split()
 }
 _PARTIES = {name + ending: name for name in PARTIES for ending in ("", "s", "'s")}
-_PARTIES |= {"we": "we", "us": "we", "you": "you"}
+_PARTIES |= PERSONS
 _LITERAL = re.compile(
     r"""
     (?<![\w./@-]) (?: [\w.-]*[^\W\d](?:_|@|://|/(?=[^\W\d]))[\w./@:?=&%-]*\w  # a_b, a@b, and/or
@@ -152,7 +162,7 @@ class _Pair:
             sizes[s] > sizes[1 - s] + 0.2
             and bool(_COORDINATOR.search(side.lower))
             and bool(
-                _JOINED_BEFORE.search(side.lower, 0, start)
+                _JOINED_BEFORE.search(side.lower, max(start - 12, 0), start)
                 or _JOINT.match(side.lower, end)
                 or _COORDINATOR.match(side.lower, start)
             )
@@ -201,7 +211,7 @@ class _Pair:
             seen |= {word.span[0] for k in values for word in side.words[k : k + 3]}
             rest = [word for word in side.words if word.is_own and word.span[0] not in seen]
             worst = max(rest, key=lambda word: word.lack, default=None)
-            spans.append(worst and worst.span)
+            spans.append(worst.span if worst else None)
         old, new = (sum(w.weight for w in side.words if w.is_extra) for side in self._sides)
         lacks = sorted(sum(word.lack for word in side.words) for side in self._sides)
         features = {
@@ -297,18 +307,18 @@ class _Pair:
     def _of_small_words(self) -> Iterator[Sign]:
         """One preposition or pronoun where the other sentence has another."""
         old, new = (
-            [(w, side.around(w.span)) for w in side.words if w.is_own and w.form in _SMALL]
+            {side.around(w.span)[1]: w for w in side.words if w.is_own and w.form in _SMALL}
             for side in self._sides
         )
-        for (a, around_a), (b, around_b) in product(old, new):
+        for following, a, b in ((x, old[x], new[x]) for x in old if x in new):
             (kind, one), (other_kind, other) = _SMALL[a.form], _SMALL[b.form]
-            if kind == other_kind and one != other and around_a[1] == around_b[1]:
-                features = {"before a figure": around_a[1][:1].isdigit()}
+            if kind == other_kind and one != other:
+                features = {"before a figure": following[:1].isdigit()}
                 yield self._sign(kind, (a.span, b.span), "small word", kind, features)
 
     def _of_scopes(self) -> Iterator[Sign]:
         """An "only" or a "not" that has moved to other words."""
-        for form, kind in (("only", "extent"), ("not", "negation")):
+        for form, kind in SCOPING_WORDS.items():
             old, new = (
                 {side.around(w.span)[1]: w.span for w in side.words if w.form == form}
                 for side in self._sides
@@ -348,7 +358,7 @@ def _party(word: Word) -> str | None:
 
 def _agency(side: Side, word: Word) -> tuple[bool, int]:
     """Least for the party that acts: the one after "by" or "from", or else the first."""
-    return side.around(word.span)[0] not in ("by", "from"), word.span[0]
+    return side.around(word.span)[0] not in BEFORE_AGENTS, word.span[0]
 
 
 def _on_side(s: int, span: Offsets) -> Spans:

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from difflib import SequenceMatcher
+
+from rapidfuzz.distance import Indel
 
 from latalign.documents.document import Sentence
 from latalign.english.revisions import PARTS_OF_DOCUMENTS
@@ -12,13 +13,13 @@ from latalign.english.revisions import PARTS_OF_DOCUMENTS
 _PLAIN = str.maketrans(
     dict.fromkeys("‘’‚`", "'")
     | dict.fromkeys("“”„«»", '"')
-    | dict.fromkeys("‐‑‒–—−", "-")
-    | {"…": "..."}
+    | dict.fromkeys("‐‑‒–−", "-")
+    | {"…": "...", "—": "--"}
 )
+_DASH = re.compile(r" -- |(?<=\w)--(?=\w)")
 _TYPOGRAPHY = re.compile(
     r"""
     (?=\W) (?: (?<!\d)"|(?<!\w)'|(?<!\d)'(?!\w)       # quotation marks, but not inches or feet
-             | (?<=[^\W\d])[ ]?-+[ ]?(?=[^\W\d])      # which a printer may have added
              | [ ](?=[)\]%/?!,;:]|\.(?!\d)) | (?<=[(\[/])[ ]
              | [.,;:]{1,3}$ )
     """,
@@ -34,7 +35,8 @@ _REFERENCE = re.compile(
 
 def wording(text: str) -> str:
     """The `text` without what a typesetter may choose."""
-    return _TYPOGRAPHY.sub("", unicodedata.normalize("NFC", text).translate(_PLAIN))
+    plain = unicodedata.normalize("NFC", text).translate(_PLAIN)
+    return _TYPOGRAPHY.sub("", _DASH.sub(" - ", plain))
 
 
 def is_reformatted(
@@ -65,7 +67,7 @@ def edited_stretches(old: str, new: str) -> tuple[list[tuple[int, int]], list[tu
     sides = [list(_TOKEN.finditer(text)) for text in (old, new)]
     a, b = ([token[0] for token in side] for side in sides)
     found: tuple[list[tuple[int, int]], list[tuple[int, int]]] = [], []
-    for step, *bounds in SequenceMatcher(None, a, b, autojunk=False).get_opcodes():
+    for step, *bounds in Indel.opcodes(a, b):
         for tokens, stretches, (i, j) in zip(sides, found, (bounds[:2], bounds[2:]), strict=True):
             if step != "equal" and i < j:
                 stretches.append((tokens[i].start(), tokens[j - 1].end()))

@@ -56,7 +56,9 @@ def read_records(values: list[Any], extracted: Extracted) -> list[Sentence]:
     lines: list[tuple[Excerpt, int, _Record]] = []
 
     def write(value: Any, keys: tuple[str, ...], record: _Record, is_name: bool = False) -> None:
-        if isinstance(value, _Object):
+        if value == [] and keys:
+            write("none", keys, record)
+        elif isinstance(value, _Object):
             inner, names = _Record(next(numbers), record), list(_naming(value))[:_MOST_NAMES]
             for k, (key, held) in enumerate(value):
                 write(held, (*keys, _in_words(key)), inner, k in names)
@@ -93,7 +95,7 @@ def _in_words(key: str) -> str:
 
 
 def _naming(pairs: _Object) -> Iterator[int]:
-    """The fields that say which record this is: its first short text, and any name or id."""
+    """The fields that say which record this is: any name or id, or else its first short text."""
     short = [
         k
         for k, (_, value) in enumerate(pairs)
@@ -103,4 +105,5 @@ def _naming(pairs: _Object) -> Iterator[int]:
     ]
     named = [k for k in short if _NAMING_KEY.search(_in_words(pairs[k][0]))]
     worded = [k for k in short if not isinstance(pairs[k][1], _Number)]
-    yield from dict.fromkeys([*(k for k in named if k in worded), *named, *worded[:1]])
+    in_words = [k for k in named if k in worded]
+    yield from dict.fromkeys([*(in_words or worded[:1]), *named])

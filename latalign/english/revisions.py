@@ -109,7 +109,14 @@ SMALL_WORDS = {
 """By the kind of change that it is to put one of a group in place of one of another."""
 
 ARTICLES = word_set("a an the")
+DETERMINERS = r"an?|the|its|your|our"
+COORDINATORS = r"and|or|nor|plus"
+SCOPING_WORDS = {"only": "extent", "not": "negation"}
+POINTERS = r"\( ?(?:see|cf)\b[^()]*\)|\[citation[^][]*\]"
+"""Asides that only say where to read more."""
 
+BEFORE_AGENTS = word_set("by from")
+PERSONS = {"we": "we", "us": "we", "you": "you"}
 PARTIES = word_set(
     """administrator adviser agency agent airline applicant architect auditor author bank
     beneficiary board borrower broker buyer candidate carrier chair child client committee company
