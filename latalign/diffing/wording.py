@@ -67,9 +67,10 @@ def edited_stretches(old: str, new: str) -> tuple[list[tuple[int, int]], list[tu
     sides = [list(_TOKEN.finditer(text)) for text in (old, new)]
     a, b = ([token[0] for token in side] for side in sides)
     found: tuple[list[tuple[int, int]], list[tuple[int, int]]] = [], []
-    for step, *bounds in Indel.opcodes(a, b):
-        for tokens, stretches, (i, j) in zip(sides, found, (bounds[:2], bounds[2:]), strict=True):
-            if step != "equal" and i < j:
+    for step in Indel.opcodes(a, b):
+        bounds = (step.src_start, step.src_end), (step.dest_start, step.dest_end)
+        for tokens, stretches, (i, j) in zip(sides, found, bounds, strict=True):
+            if step.tag != "equal" and i < j:
                 stretches.append((tokens[i].start(), tokens[j - 1].end()))
     return found
 
