@@ -22,7 +22,6 @@ import numpy as np
 from scipy import optimize, sparse
 from scipy.special import expit
 from sklearn.feature_extraction import DictVectorizer
-from sklearn.metrics import roc_auc_score
 
 from latalign.arrays import Array
 from latalign.diffing.judging import RESTING, WEIGHTS_FILE, Weights, weigh
@@ -152,7 +151,6 @@ def main() -> None:
     for name, part in (("whole sentences reworded", is_heavy), ("one place edited", ~is_heavy)):
         print(
             f"{name}: {part.sum():,} pairs, "
-            f"AUC {roc_auc_score(is_changed[part], doubts[part]):.3f}, "
             f"changes found {np.mean(doubts[part & is_changed] >= 0.5):.1%}, "
             f"rewordings passed {np.mean(doubts[part & ~is_changed] < 0.5):.1%}"
         )

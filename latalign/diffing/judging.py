@@ -9,7 +9,7 @@ from operator import mul
 from pathlib import Path
 from typing import NamedTuple
 
-from latalign.diffing.signs import Sign, find_signs
+from latalign.diffing.signs import OF_DIFFERENCES, Sign, find_signs
 from latalign.diffing.wording import edited_stretches
 
 Weights = dict[str, dict[str, float]]
@@ -19,10 +19,10 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 RESTING = -2.0
 """The log odds of a sign whose features weigh nothing."""
 DECISIVE = math.log(2)
-"""The cost at which the doubt is a half."""
+"""The cost at which a change is as likely as not."""
 
 _PAIRS_AT_ONCE = 500
-_USUAL_AT_ISSUE, _LONG = 5, 40
+_LEAST_DIFFERING, _LONG = 3, 40
 _LEAST_SHOWN, _LEAST_SHARE_SHOWN = 0.4, 0.6
 
 
@@ -57,16 +57,16 @@ def judge_literally(old: str, new: str) -> Judgement:
 
 def weigh(signs: list[Sign], weights: Weights) -> Judgement:
     costs = [_cost(sign, weights) for sign in signs]
-    total = sum(costs)
-    if total < DECISIVE:
-        return Judgement(-math.expm1(-total), [])
+    # No one word is ever certain, so the doubt also grows with how much text differs.
+    differing = sum(sign.length for sign in signs if sign.family in OF_DIFFERENCES)
+    doubt = -math.expm1(-sum(costs)) * (differing + _LEAST_DIFFERING) / (differing + _LONG)
+    if sum(costs) < DECISIVE:
+        return Judgement(doubt, [])
     placed = [(sign, cost) for sign, cost in zip(signs, costs, strict=True) if sign.length]
     ranked = sorted(placed, key=lambda entry: -entry[1])
     least = min(_LEAST_SHOWN, _LEAST_SHARE_SHOWN * max((cost for _, cost in placed), default=0))
-    # No one word is ever certain, so among changes the doubt grows with how much is at issue.
-    at_issue = sum(min(cost, DECISIVE) * sign.length for sign, cost in ranked) / _USUAL_AT_ISSUE
     reasons = _distinct([sign for sign, cost in ranked if cost >= least or sign.length > _LONG])
-    return Judgement(1 - 0.5 / (1 + at_issue), reasons)
+    return Judgement((1 + doubt) / 2, reasons)
 
 
 def _cost(sign: Sign, weights: Weights) -> float:

@@ -30,6 +30,9 @@ from latalign.pairs.dataset import Pairs
 
 Spans = Sequence[Offsets | None]
 
+OF_DIFFERENCES = ("conflict", "replaced", "unmatched")
+"""The families of the signs that the alignment gives."""
+
 _KINDS = {name: kind for kind, classes in TURNING_WORDS.items() for name in classes}
 _LONGEST_ITEM = 6
 _OPEN_CLAUSES = ("exception", "proviso", "if", "when")
