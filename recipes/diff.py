@@ -32,7 +32,7 @@ FOLDER = Path(__file__).with_name("revisions")
 _PENALTY, _FOLDS = 1.0, 4
 # To miss a change is the worse mistake, most of all where little else was touched.
 _CHANGE_AMID_REWORDING, _CHANGE_ALONE = 1.25, 4.0
-_SHARE_UNRELATED, _SHARE_JOINED = 0.2, 0.4
+_SHARE_UNRELATED, _SHARE_JOINED = 0.2, 0.8
 _SLOT = re.compile(r"\{([^{}|=]*)([|=])([^{}|]*)(?:\|(\w+))?\}")
 
 
@@ -48,9 +48,6 @@ class Revised(NamedTuple):
     new: str
     others: list[Version]
     """The new sentence with one slot at its second choice."""
-
-
-_NONE = Revised("", "", "", [])
 
 
 def read_revisions() -> Iterator[Revised]:
@@ -82,19 +79,20 @@ class Example(NamedTuple):
 def examples() -> Iterator[Example]:
     """Each sentence against its rewordings, and these against one another, either way round.
 
-    Some also meet the sentence before, or are joined to it, so that length and distance vary.
+    Some also meet the sentence before, or are joined to another, so that distance and length vary.
     """
     draw = random.Random(0)
-    for before, (document, old, new, others) in pairwise([_NONE, *read_revisions()]):
+    revisions = list(read_revisions())
+    rewritten = [each for each in revisions if each.old]
+    for k, (document, old, new, others) in enumerate(revisions):
         versions = [Version(new, None), *others]
         pairs = [(a, version, a == old) for a in (old, new) for version in versions if a]
-        if old and before.old and before.document == document:
-            if draw.random() < _SHARE_UNRELATED:
-                pairs.append((old, Version(before.new, "wording"), True))
-            if draw.random() < _SHARE_JOINED:
-                text, change = draw.choice(versions)
-                joined = Version(_joined(before.new, text), change)
-                pairs.append((_joined(before.old, old), joined, True))
+        if old and draw.random() < _SHARE_UNRELATED:
+            pairs.append((old, Version(revisions[k - 1].new, "wording"), True))
+        if draw.random() < _SHARE_JOINED:
+            (text, change), other = draw.choice(versions), draw.choice(rewritten)
+            joined = Version(_joined(other.new, text), change)
+            pairs.append((_joined(other.old, draw.choice([old or new, new])), joined, True))
         for first, (second, change), is_heavy in pairs:
             if first != second:
                 a, b = draw.sample([first, second], 2)

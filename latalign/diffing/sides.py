@@ -26,6 +26,7 @@ _TURNING = {
     for classes in TURNING_WORDS.values()
 }
 _WEIGHTLESS = STOP_WORDS | PADDING
+_NEAR = 4
 _USUAL_LENGTH = 10.0
 """Of the vector of a word that carries meaning."""
 
@@ -73,6 +74,12 @@ class Side:
     def within(self, offsets: Offsets | None) -> list[Word]:
         inside = self.indices(offsets) if offsets else range(0)
         return self.words[inside.start : inside.stop]
+
+    def extra_near(self, offsets: Offsets) -> int:
+        """How many of the few words on either side the other sentence lacks."""
+        inside = self.indices(offsets)
+        before = self.words[max(inside.start - _NEAR, 0) : inside.start]
+        return sum(w.is_extra for w in before + self.words[inside.stop : inside.stop + _NEAR])
 
     def around(self, offsets: Offsets) -> tuple[str, str]:
         """The stems before and after, articles aside, and "" at the sentence's ends."""

@@ -135,11 +135,15 @@ class _Pair:
             in_place = any(x and self._sides[1 - s].adjoins(x) for s, x in enumerate(around))
         # Amid heavy rewording, any one difference says less.
         elsewhere = self._extra - sum(word.is_extra for word in old + new)
+        near = max(
+            (x.extra_near(s) for x, s in zip(self._sides, spans, strict=True) if s), default=0
+        )
         common = {
             "lesser lack": lacks[0],
             "greater lack": lacks[1],
             "in place": in_place,
             "alone in place": in_place / (1 + elsewhere / 2),
+            "words edited nearby": math.log1p(near),
             "share reworded": self._own_weight / self._weight,
             "words reworded": math.log1p(self._own_weight),
             "other words edited": math.log1p(elsewhere),
@@ -180,6 +184,7 @@ class _Pair:
             "in the new version": s,
             "greatest lack of a word": max((word.lack for word in own), default=0),
             "longer by": math.log1p(sizes[s] - sizes[1 - s]),
+            "more words": math.log1p(abs(len(words[0]) - len(words[1]))),
             "lesser size": math.log1p(sizes[1 - s]),
             "no own word": not sum(sizes),
             "size of its known wordings": math.log1p(
