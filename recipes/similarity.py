@@ -19,7 +19,7 @@ from latalign.progress import silent
 from recipes.rewritings import Rewriting, rewritten
 
 METHOD = "linear"
-SETTINGS = {"share": 0.0, "learning_rate": 0.1, "conjunction_rate": 0.01}
+SETTINGS = {"share": 0.0, "learning_rate": 0.1, "conjunction_rate": 0.015}
 
 TESTED_TASKS = ["sick-sts", "stsb", "semeval-sts", "msrp", "wang", "snli-partial"]
 TESTED_TASKS += ["mtref", "edinburgh", "yodaqa-partial", "wqmprop-partial", "paws", "nli-mix"]
@@ -35,7 +35,7 @@ _PAWS_SCORES = np.array([3.2, 4.7])
 _NLI_SCORES = {"contradiction": 2.4, "entailment": 4.4}
 _LEAST_OVERLAP = 0.65
 _LONG_PAIR, _UNRELATED = 330, 0.3
-_WEIGHT_OF_ADDED, _A_WORD_OR_TWO = 0.08, 12
+_WEIGHT_OF_ADDED, _A_WORD_OR_TWO = 0.06, 12
 
 
 def _loose_keys(pairs: Pairs) -> list[frozenset[str]]:
