@@ -9,6 +9,17 @@ GIVEN_NAME_HEADINGS = _set("first given forename forenames firstname givenname f
 FAMILY_NAME_HEADINGS = _set("last family surname lastname lname maiden")
 PHONE_HEADINGS = _set("phone telephone tel mobile cell fax")
 POSTCODE_HEADINGS = _set("zip zipcode postcode postal post")
+ORGANISATION_HEADINGS = _set(
+    "company firm business organisation organization org supplier vendor institution"
+)
+TITLE_HEADINGS = ORGANISATION_HEADINGS | _set("name title product")
+CONTACT_HEADINGS = _set("contact director manager owner agent officer representative")
+VERSION_HEADINGS = _set("size colour color flavour flavor strength dose capacity edition variant")
+LISTING_HEADINGS = _set(
+    "source shop store seller supplier vendor site file list origin channel status availability "
+    "stock currency category department type brand manufacturer maker"
+)
+"""Of the columns in which two listings of one product may differ."""
 AMOUNT_HEADINGS = _set("price cost amount total weight salary fee")
 
 TITLES = _set("mr mrs ms miss mx dr prof sir rev")

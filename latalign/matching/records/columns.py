@@ -11,17 +11,15 @@ from scipy import sparse
 
 from latalign.arrays import Array
 from latalign.hashing import pack, string_keys
-from latalign.matching.records.kinds import Aspect, Kind, aspects_of
-from latalign.pairs.fields import Fields, RecordText
+from latalign.matching.records.kinds import Aspect
+from latalign.pairs.fields import RecordText
 
 RUN_BUCKETS, VALUE_BUCKETS = 1 << 18, 1 << 24
 """Runs and values are counted by hashes of these sizes, on which saved models depend."""
-WORDY = ("text", "address")
+WORDY = ("organisation", "title", "text", "address")
 
 _FEWEST_COUNTED = 5
 """A rarer value is not kept, even as a hash, so that a saved model tells nothing of one person."""
-_RECORDS_EXAMINED = 2000
-_LONGEST_VALUE = 2000
 _TEXTS_AT_ONCE = 50_000
 _MULTIPLIER = np.uint32(0x9E3779B1)
 
@@ -33,19 +31,6 @@ def by_field(records: Iterable[str], width: int) -> list[list[str]]:
     return [cells[field::width] for field in range(width)]
 
 
-def choose_aspects(fields: Fields, lists: Sequence[Sequence[str]]) -> list[Aspect]:
-    """From some records of each list. Unless they are people, the first text is their title."""
-    some = [text for own in lists for text in own[:: 1 + len(own) // _RECORDS_EXAMINED]]
-    aspects, are_people = [], False
-    for field, (name, values) in enumerate(zip(fields, by_field(some, len(fields)), strict=True)):
-        filled = [value[:_LONGEST_VALUE] for value in values if value]
-        aspects += (own := aspects_of(field, name, filled))
-        are_people |= own[0].kind == "given name" and len(filled) > len(values) / 2
-    titles = [aspect.field for aspect in aspects if aspect.kind == "text"]
-    parts: list[Kind] = ["model codes", "numbers", "words"]
-    return aspects + [Aspect(t, kind, True) for t in titles[:1] for kind in parts if not are_people]
-
-
 class Values:
     """One aspect of some records: its distinct keys, the missing one first, and each row's."""
 
@@ -54,7 +39,7 @@ class Values:
         written: dict[str, int] = {}
         rows = np.array([written.setdefault(value, len(written)) for value in values], np.int32)
         keys = {"": 0}
-        found = [keys.setdefault(aspect.key(v[:_LONGEST_VALUE]), len(keys)) for v in written]
+        found = [keys.setdefault(aspect.key(v), len(keys)) for v in written]
         self.of_row = np.array(found, np.int32)[rows]
         self.keys = np.array(list(keys), object)
         self.hashes = string_keys([key.replace(" ", "") for key in keys])
@@ -85,7 +70,7 @@ class Records:
     @cached_property
     def spellings(self) -> Array:
         """Each record's texts and codes, in which to look for a code."""
-        kinds = ("text", "identifier", "code", "word")
+        kinds = ("organisation", "title", "text", "model number", "code", "word")
         keys = [own.keys[own.of_row] for own in self.aspects if own.kind in kinds]
         return np.array(["|".join(row) for row in zip(*keys, strict=True)], object)
 
@@ -121,6 +106,9 @@ class Frequencies(NamedTuple):
     def counted(cls, sides: Sequence[Values]) -> Self:
         hashes = np.concatenate([side.hashes[1:] % VALUE_BUCKETS for side in sides])
         rows = [np.bincount(side.of_row, minlength=len(side.keys)) for side in sides]
+        if sides[0].kind == "organisation":
+            # A firm's name is common because the firm is, and not because many firms have it.
+            rows = [np.minimum(own, 1) for own in rows]
         counts, runs = np.concatenate([own[1:] for own in rows]), np.zeros(RUN_BUCKETS)
         for side, own in zip(sides, rows, strict=True):
             if side.kind in WORDY:

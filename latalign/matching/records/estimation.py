@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from latalign.arrays import Array
 from latalign.matching.records.columns import WORDY
-from latalign.matching.records.kinds import Kind, are_products
+from latalign.matching.records.kinds import Kind
 from latalign.matching.records.levels import (
     AGREES,
     DIFFERENT,
@@ -30,10 +30,15 @@ _MATCHES_BY_LUCK = 3
 """A pair drawn at random may stand for millions, so that one or two matches there mean nothing."""
 _USUAL_RELATIVES, _TWINS_AMONG_RELATIVES = 0.05, 0.05
 _USUAL_MOVES, _MOST_MOVES = 0.03, 0.2
-_MOST_WITH_OTHER_NAMES = 0.15
-"""Without this bound, a household would pass for one person with many given names."""
-_MOST_WITH_OTHER_CODES, _MOST_WITH_OTHER_TITLE = 0.08, 0.02
-"""Without these bounds, a family of products would pass for one product with many slips."""
+_MOST_UNLIKE: dict[Kind, float] = {
+    "given name": 0.15,
+    **dict.fromkeys(("model number", "model codes", "numbers"), 0.08),
+}
+"""Without these bounds on m, a household would pass for one person with many given names, and a
+family of products for one product with many slips."""
+_MOST_WITH_ANOTHER_TITLE = 0.02
+_VARY_FOR_A_FIRM = ("text", "amount", "date")
+"""A firm's rows are often its invoices or filings, so at first these columns hardly object."""
 _LEAST_OVERLAP = np.log(2)
 _FOR_COPIES_AT_FIRST, _MOST_FOR_COPIES = 3.0, 4.0
 _AGREES_AT_KNOT = AGREES @ SPREAD / np.maximum(SPREAD.sum(axis=0), 1)
@@ -51,13 +56,15 @@ class Estimator:
         self._kinds, self._links, self._stands_for = kinds, links, stands_for
         self._usual = np.array([_USUAL_M_OF_TEXT if k in WORDY else _USUAL_M for k in kinds])
         self._in_all = _shares(links, stands_for, _USUAL_U)
-        have_relatives = "given name" in kinds or are_products(kinds)
+        lenient = np.isin(kinds, _VARY_FOR_A_FIRM) & ("organisation" in kinds)
+        first = np.where(lenient[:, None], (self._usual + self._in_all) / 2, self._usual)
+        have_relatives = "given name" in kinds or "title" in kinds
         self._weights = Weights(
             prior=np.log((1 + len(stands_for) / 50) / (stands_for.sum() + _USUAL_PAIRS)),
             relatives=np.full(len(SORTS_OF_RELATIVES), _USUAL_RELATIVES * have_relatives),
             moves=_USUAL_MOVES,
             m=self._usual,
-            ratios=_ratios(self._usual, self._in_all),
+            ratios=_ratios(first, self._in_all),
             exact=np.where(np.isin(kinds, WORDY), _FOR_COPIES_AT_FIRST, 0.0),
             overlaps=np.zeros((len(kinds), len(kinds))),
             corrections=np.zeros(self._usual.shape),
@@ -78,8 +85,9 @@ class Estimator:
         relatives = evidence.sorts @ related / (matches.sum() + 5) - UNSEEN_RELATIVES
         relatives = np.maximum(relatives, 0)
         moves = matches @ evidence.moved + _USUAL_PAIRS * _USUAL_MOVES
-        # A value's count includes the copies of its own thing, which say nothing of chance.
-        copies = np.clip(np.log(self._in_all[:, SAME] / u[:, SAME]), 0, _MOST_FOR_COPIES)
+        # A value's count includes its own thing's copies and relatives, which say nothing of chance.
+        by_chance = _shares(batch, others * np.exp(evidence.relatives), _USUAL_U)[:, SAME]
+        copies = np.clip(np.log(self._in_all[:, SAME] / by_chance), 0, _MOST_FOR_COPIES)
         self._weights = self._weights._replace(
             prior=float(np.log((matches.sum() + 0.5) / (others.sum() + _USUAL_PAIRS))),
             relatives=np.maximum(relatives, _TWINS_AMONG_RELATIVES * relatives.sum()),
@@ -119,16 +127,13 @@ def _shares(links: Links, counts: Array, usual: Array) -> Array:
 
 
 def _bounded(kinds: Sequence[Kind], m: Array) -> Array:
-    codes = ["model codes", "numbers", *["identifier"] * are_products(kinds)]
-    bounds = dict.fromkeys(codes, _MOST_WITH_OTHER_CODES) | {"given name": _MOST_WITH_OTHER_NAMES}
     for kind, shares in zip(kinds, m, strict=True):
         unlike = slice(DIFFERENT, DIFFERENT + 2)
-        if (share := shares[unlike].sum()) > (most := bounds.get(kind, 1)):
+        if (share := shares[unlike].sum()) > (most := _MOST_UNLIKE.get(kind, 1)):
             shares *= (1 - most) / (1 - share)
             shares[unlike] *= most / shares[unlike].sum()
-    if are_products(kinds):
-        title = kinds.index("text")
-        m[title, DIFFERENT] = min(m[title, DIFFERENT], _MOST_WITH_OTHER_TITLE)
+        if kind in ("title", "organisation"):
+            shares[DIFFERENT] = min(shares[DIFFERENT], _MOST_WITH_ANOTHER_TITLE)
     return m
 
 

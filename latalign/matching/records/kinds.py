@@ -26,7 +26,11 @@ Kind: TypeAlias = Literal[
     "amount",
     "address",
     "house number",
+    "organisation",
+    "title",
     "text",
+    "model number",
+    "attribute",
     "model codes",
     "numbers",
     "words",
@@ -35,6 +39,8 @@ Kind: TypeAlias = Literal[
 
 _WORD = re.compile(r"[a-z0-9]+(?:(?<=\d)\.\d+[a-z]*)*")
 _JOINING_MARK = re.compile(r"['`]|(?<=\b[a-z])\.(?=[a-z]\b)")
+_BETWEEN_INITIALS = re.compile(r"(?<=\b[a-z])[. ]+(?=[a-z]\b)")
+_BETWEEN_ITEMS = re.compile(r"\w\s?[;|*]+\s?\w")
 _HYPHEN = re.compile(r"(?<=\w)[-/](?=\w)")
 _LONG_WORD = re.compile(r"\b[a-z]{3,}\b")
 _DIGITS = re.compile(r"\d+")
@@ -46,7 +52,8 @@ _PHONE = re.compile(r"(?=[+(0]|.*\d[ .-]\d{3}[ .-])[+(]*(?:\d[ ().-]*){9,15}")
 _EXTENSION = re.compile(r"(?<=\d)\s*(x|ext|#).*", re.IGNORECASE)
 _YEAR_FIRST = re.compile(r"(\d{4})([-/. ]?)(\d\d)\2(\d\d)(?:[T ]\d\d:.*)?")
 _DATE_IN_PARTS = re.compile(r"(?=.*\d)\w{1,9}[-/., ]+\w{1,9}[-/., ]+\d{1,4}(?:[T ]\d\d?:.*)?")
-_SHORTEST_CODE = 5
+LONGEST_VALUE = 2000
+_SHORTEST_CODE, _MOST_CHOICES = 5, 30
 _DIGITS_OF_A_PHONE = 9
 """Those that are left of most numbers without the country's code and the zero that it replaces."""
 
@@ -61,7 +68,7 @@ class Aspect(NamedTuple):
 
     def key(self, value: str) -> str:
         """The value written one way; empty if it is missing."""
-        plain = anyascii(value).lower()
+        plain = anyascii(value[:LONGEST_VALUE]).lower()
         if "".join(_WORD.findall(plain)) in english.NO_VALUE:
             return ""
         if self.part and self.kind in ("given name", "family name"):
@@ -69,14 +76,58 @@ class Aspect(NamedTuple):
         return _KEYS.get(self.kind, _run_together)(plain)
 
 
-def are_products(kinds: Sequence[Kind]) -> bool:
-    """Whether records with these aspects are known by a title, and by no person or place."""
-    return "numbers" in kinds and {"address", "phone", "email"}.isdisjoint(kinds)
+def choose_aspects(names: Sequence[str], columns: Sequence[Sequence[str]]) -> list[Aspect]:
+    """How to compare records, from the `names` of their `columns` and some of the values.
+
+    They are people, or else known by one text: the name of an organisation, or a product's title.
+    """
+    filled = [[value[:LONGEST_VALUE] for value in own if value] for own in columns]
+    aspects = [own for k, name in enumerate(names) for own in _aspects_of(k, name, filled[k])]
+    usual = [own for own in aspects if len(filled[own.field]) > len(columns[own.field]) / 2]
+    headed = [
+        own.field
+        for own in usual
+        if own.kind in ("text", "word") and mentions(names[own.field], english.TITLE_HEADINGS)
+    ]
+    texts = [own.field for own in (*usual, *aspects) if own.kind == "text"]
+    people = [names[own.field] for own in usual if own.kind == "given name"]
+    are_contacts = headed and all(mentions(name, english.CONTACT_HEADINGS) for name in people)
+    if (people and not are_contacts) or not (texts or headed):
+        return aspects
+    main = min([*headed, *texts], key=lambda field: field not in texts)
+    firms = sum(_has_legal_form(anyascii(value).lower()) for value in filled[main])
+    is_organisation = (
+        firms > len(filled[main]) / 10
+        or mentions(names[main], english.ORGANISATION_HEADINGS)
+        or any(own.kind in ("address", "phone", "email") for own in aspects)
+    )
+
+    def of_a_thing(aspect: Aspect) -> Aspect:
+        field, kind, _ = aspect
+        if field == main:
+            return Aspect(field, "organisation" if is_organisation else "title")
+        if kind in ("given name", "family name"):
+            return Aspect(field, "text")
+        if not is_organisation and _is_attribute(names[field], kind, filled[field]):
+            return Aspect(field, "attribute")
+        return (
+            Aspect(field, "model number")
+            if kind == "identifier" and not is_organisation
+            else aspect
+        )
+
+    parts: list[Kind] = ["model codes", "numbers", "words"]
+    return [*dict.fromkeys(map(of_a_thing, aspects)), *(Aspect(main, kind, True) for kind in parts)]
 
 
-def aspects_of(field: int, name: str, values: Sequence[str]) -> list[Aspect]:
-    """How to compare a column, from its name and some of its values, of which none is empty."""
+def _is_attribute(name: str, kind: Kind, values: Sequence[str]) -> bool:
+    """Whether the versions of a product differ in this column, as in size or colour."""
+    is_choice = kind in ("word", "sex") and len(set(values)) <= _MOST_CHOICES
+    is_named = mentions(name, english.VERSION_HEADINGS)
+    return is_named or (is_choice and not mentions(name, english.LISTING_HEADINGS))
 
+
+def _aspects_of(field: int, name: str, values: Sequence[str]) -> list[Aspect]:
     def share(test: Callable[[str], object], among: Iterable[str] = values) -> float:
         found = [bool(test(value)) for value in among]
         return sum(found) / max(len(found), 1)
@@ -91,11 +142,13 @@ def aspects_of(field: int, name: str, values: Sequence[str]) -> list[Aspect]:
         return whole("email")
     if share(_is_date, plain[:: 1 + len(plain) // 200]) > 0.7:
         return whole("date")
+    if share(_BETWEEN_ITEMS.search) > 0.2:
+        return whole("text")
     if share(_is_mostly_digits, plain) > 0.6 and share(_is_address, plain) < 0.3:
         return whole(_kind_of_digits(name, values, share))
     if share(english.SEXES.__contains__, plain) > 0.8:
         return whole("sex")
-    if share(_is_address, plain) > 0.4:
+    if share(_is_address, plain) > 0.4 and len(distinct) >= min(len(plain) / 10, _MOST_CHOICES):
         return [Aspect(field, "address"), Aspect(field, "house number", part=True)]
     is_given = mentions(name, english.GIVEN_NAME_HEADINGS)
     is_name = is_given != mentions(name, english.FAMILY_NAME_HEADINGS)
@@ -146,26 +199,33 @@ def _parts_of_name(plain: str) -> tuple[str, str]:
     """The given names, with any "jr", and the family name, of "Dr J. Fox" or "Fox, Jo"."""
     before, _, after = (_words(_HYPHEN.sub("", part)) for part in plain.partition(","))
     generation = [english.GENERATIONS[w] for w in before + after if w in english.GENERATIONS]
+    has_title = not english.TITLES.isdisjoint(before)
     before, after = (
         [w for w in words if w not in english.TITLES and w not in english.GENERATIONS]
         for words in (before, after)
     )
-    given, family = (after, before) if after else (before[:-1] or before, before[1:][-1:])
+    given, family = (after, before) if after else (before[:-1], before[-1:])
+    if len(before) == 1 and not (has_title or "," in plain) and before[0] in given_names():
+        given, family = before, []
     return " ".join(given + generation), "".join(family[-1:])
 
 
 @cache
 def _legal_forms() -> frozenset[str]:
     forms = (_words(form) for forms in terms_by_type.values() for form in forms)
-    return frozenset(words[0] for words in forms if len(words) == 1) | {"pty", "and"}
+    return frozenset(words[0] for words in forms if len(words) == 1) | {"pty"}
 
 
 def _has_legal_form(plain: str) -> bool:
-    return not _legal_forms().isdisjoint(_words(plain)[1:][-1:])
+    return not _legal_forms().isdisjoint(_words(_BETWEEN_INITIALS.sub("", plain))[1:][-1:])
 
 
-def _text(plain: str) -> str:
-    words = [word for word in _words(_HYPHEN.sub("", plain)) if word not in ("the", "and")]
+def _title(plain: str) -> str:
+    return " ".join(word for word in _words(_HYPHEN.sub("", plain)) if word not in ("the", "and"))
+
+
+def _without_legal_form(plain: str) -> str:
+    words = _title(_BETWEEN_INITIALS.sub("", plain)).split()
     while len(words) > 1 and words[-1] in _legal_forms():
         words.pop()
     return " ".join(words)
@@ -225,7 +285,7 @@ def _is_code(word: str) -> bool:
 
 
 def _numbers(plain: str) -> str:
-    words = (word for word in _text(plain).split() if not _is_code(word))
+    words = (word for word in _title(plain).split() if not _is_code(word))
     return " ".join(sorted({f"{float(n):g}" for word in words for n in _NUMBER.findall(word)}))
 
 
@@ -237,12 +297,15 @@ _KEYS: dict[Kind, Callable[[str], str]] = {
     "phone": _phone,
     # A spreadsheet drops the zeros in front.
     "identifier": lambda plain: _run_together(plain).lstrip("0"),
+    "model number": lambda plain: _run_together(plain).lstrip("0"),
     "code": lambda plain: _run_together(plain).lstrip("0"),
     "amount": _amount,
     "address": _address,
     "house number": lambda plain: " ".join([w for w in _words(plain) if w.isdigit()][:1]),
-    "text": _text,
-    "model codes": lambda plain: " ".join(sorted(set(filter(_is_code, _text(plain).split())))),
+    "organisation": _without_legal_form,
+    "title": _title,
+    "text": _without_legal_form,
+    "model codes": lambda plain: " ".join(sorted(set(filter(_is_code, _title(plain).split())))),
     "numbers": _numbers,
-    "words": lambda plain: " ".join(_LONG_WORD.findall(_text(plain))),
+    "words": lambda plain: " ".join(_LONG_WORD.findall(_without_legal_form(plain))),
 }

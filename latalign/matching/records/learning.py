@@ -9,9 +9,9 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.errors import InputError
 from latalign.learning.trainer import train
-from latalign.matching.records.columns import Frequencies, Records, by_field, choose_aspects
+from latalign.matching.records.columns import WORDY, Frequencies, Records, by_field
 from latalign.matching.records.estimation import Estimator
-from latalign.matching.records.kinds import Aspect
+from latalign.matching.records.kinds import Aspect, choose_aspects
 from latalign.matching.records.levels import Comparer
 from latalign.matching.records.neighbours import Index
 from latalign.matching.records.weights import Weights
@@ -21,10 +21,11 @@ from latalign.progress import Progress
 
 MOST_FIELDS = 100
 
+_RECORDS_EXAMINED = 2000
 _MOST_ROWS, _NEIGHBOURS, _RANDOM_PAIRS = 8000, 20, 30_000
 _ROUNDS, _PAIRS_RETURNED = 10, 300
 _BEYOND_DOUBT = np.log(9)
-_MAY_CROSS = ("given name", "family name", "word", "text", "address", "phone", "email")
+_MAY_CROSS = ("given name", "family name", "word", "phone", "email", *WORDY)
 _SHARE_THAT_CROSS = 0.0005
 
 
@@ -44,7 +45,8 @@ def comparer_for(fields: Fields, lists: Sequence[Sequence[str]]) -> tuple[Compar
             f"the records have {len(fields):,} fields and the limit is {MOST_FIELDS}; "
             "choose some with --text (text=)"
         )
-    aspects = choose_aspects(fields, lists)
+    some = [text for own in lists for text in own[:: 1 + len(own) // _RECORDS_EXAMINED]]
+    aspects = choose_aspects(fields, by_field(some, len(fields)))
     records = [Records(aspects, by_field(own, len(fields))) for own in lists]
     counted = map(Frequencies.counted, zip(*(own.aspects for own in records), strict=True))
     return Comparer(fields, aspects, list(counted), []), records

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import OSA
+from rapidfuzz.fuzz import partial_ratio
 from rapidfuzz.process import cpdist
 from scipy import sparse
 
 from latalign.arrays import Array
 from latalign.english.records import GENERATIONS
 from latalign.matching.records.columns import WORDY, Frequencies, Records, Values
-from latalign.matching.records.kinds import Aspect, Kind, are_products, given_names
+from latalign.matching.records.kinds import Aspect, Kind, given_names
 from latalign.pairs.fields import Fields
 
 MISSING, SAME, VARIANT, PART, TYPO, NEXT, CROSSED, DIFFERENT = range(8)
@@ -88,8 +89,7 @@ class Comparer(NamedTuple):
             x, y = own.of_row[i], other.of_row[j]
             links.rarities[k] = np.minimum(a.rarities[k][x], b.rarities[k][y])
             levels[(own.hashes[x] == other.hashes[y]) & (x > 0)] = SAME
-            is_code = own.kind == "identifier" and are_products(self.kinds)
-            sought = _model_number if is_code else _SOUGHT.get(own.kind)
+            sought = _SOUGHT.get(own.kind)
             filled = (x > 0) | (y > 0) if sought else (x > 0) & (y > 0)
             rest = np.flatnonzero(filled & (levels != SAME))
             x, y = x[rest], y[rest]
@@ -100,6 +100,8 @@ class Comparer(NamedTuple):
                 levels[rest] = _step(_cosines(a.vectors[k], x, b.vectors[k], y))
             else:
                 levels[rest] = _levels(own, x, other, y)
+            if own.kind == "organisation":
+                levels[rest[_nearly(own, x, other, y)]] = TYPO
             if own.kind == "words":
                 levels[levels == SAME] = VARIANT
         for p, q in self.crossings:
@@ -125,6 +127,12 @@ def _levels(own: Values, x: Array, other: Values, y: Array) -> Array:
     edits = cpdist(a, b, scorer=OSA.distance, dtype=np.int32)
     levels = _step(1 - 2 * (edits - 0.5) / longer)
     levels[(edits == 1) & (longer > 2)] = TYPO
+    if kind == "attribute":
+        return np.where(
+            (edits == 1) & (shorter > _SHORTEST_PART) & np.char.isalpha(a.astype(str)),
+            TYPO,
+            DIFFERENT,
+        )
     if kind == "given name":
         pairs, places = np.unique(x.astype(np.int64) << 32 | y, return_inverse=True)
         names = own.keys[pairs >> 32], other.keys[pairs & 0xFFFFFFFF]
@@ -209,13 +217,19 @@ def _model_number(a: str, b: str, in_a: str, in_b: str) -> int:
     return (DIFFERENT if a and b else MISSING, PART, VARIANT)[found]
 
 
+def _is_absent(word: str, among: str) -> bool:
+    return word not in among and (len(word) < 6 or not partial_ratio(word, among, score_cutoff=82))
+
+
 def _own_words(a: str, b: str, in_a: str, in_b: str) -> int:
     if not (a and b):
         return MISSING
     in_a, in_b = in_a.replace(" ", ""), in_b.replace(" ", "")
-    own = min(sum(w not in in_b for w in a.split()), sum(w not in in_a for w in b.split()))
+    own = min(
+        sum(_is_absent(w, in_b) for w in a.split()), sum(_is_absent(w, in_a) for w in b.split())
+    )
     return DIFFERENT + _STEPS_TO_A_KNOT * max(3 - own, 0) if own else VARIANT
 
 
-_SOUGHT = {"model codes": _model_codes, "words": _own_words}
+_SOUGHT = {"model number": _model_number, "model codes": _model_codes, "words": _own_words}
 """The kinds whose words are sought in the whole of the other record."""

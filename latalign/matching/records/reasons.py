@@ -23,7 +23,7 @@ RELATIVES = "may be relatives or versions"
 _MOST_IN_FAVOUR = 5
 _DIFFERENCES: dict[Kind, difference.Kind] = {
     **dict.fromkeys(("given name", "family name"), "name"),
-    **dict.fromkeys(("identifier", "phone", "code", "email"), "code"),
+    **dict.fromkeys(("identifier", "model number", "phone", "code", "email"), "code"),
     "date": "date",
     "amount": "quantity",
 }

@@ -29,6 +29,7 @@ _SHARED_BY_RELATIVES: dict[Kind, tuple[float, ...]] = {
     "date": (0, 1, 0),
     "sex": (0,),
     "identifier": (0.001,),
+    "model number": (0.001,),
     "email": (0.1,),
     "model codes": (0.1,),
     "numbers": (0.6,),
@@ -40,6 +41,7 @@ _NEARLY_AMONG_RELATIVES = {NEXT: 0.1, PART: 0.03}
 UNSEEN_RELATIVES, _FOR_A_SLIP = 0.015, 0.5
 """So many of each sort are allowed for in any list. They are less likely for each slip in what
 they would share, since a row that was typed carelessly may have a slip anywhere."""
+_FOR_ATTRIBUTES = 7.0
 _KEPT_IN_A_MOVE = ("given name", "family name", "sex", "date", "identifier")
 _LEAST_FOR_THE_SAME, _MOST_TAKEN_BACK = 0.1, 0.9
 
@@ -169,6 +171,10 @@ class Weights(NamedTuple):
                 against[k] = -np.log(usual @ np.broadcast_to(ratios, by_sort.shape))
             elif "given name" in kinds:
                 slips += levels > VARIANT
+        if len(attributes := links.levels[np.equal(kinds, "attribute")]):
+            # Versions differ in one at least, and the rows of one product in none.
+            differ, agree = (attributes == DIFFERENT).any(axis=0), AGREES[attributes].all(axis=0)
+            by_sort += _FOR_ATTRIBUTES * (differ.astype(int) - agree)
         counts = self.relatives[:, None] + UNSEEN_RELATIVES * _FOR_A_SLIP**slips
         return by_sort + np.log(counts), against
 
