@@ -1,26 +1,33 @@
 """Keeps, of all the pairs that were scored, what the report shows of those near the threshold."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.matching.texts import Match
 
 _MOST_PAIRS, _MOST_SCORES = 20, 100_000
+_HOPELESS = 0.04
+"""The bottom of a scale, where nearly all pairs lie, is left out."""
 
 
 class Doubts:
-    """`pairs` are rows of two indices, and `lowest` is the least score that is worth drawing."""
-
-    def __init__(self, threshold: float, lowest: float) -> None:
-        self._threshold, self._lowest = threshold, lowest
-        self.pairs, self.scores = np.zeros((0, 2), np.int64), np.zeros(0)
+    def __init__(self, threshold: float, bounds: tuple[float, float] | None) -> None:
+        self._threshold = threshold
+        self._lowest = -np.inf if bounds is None else np.interp(_HOPELESS, (0, 1), bounds)
+        self.nearest: list[Match] = []
+        """To the threshold, on either side."""
         self.refused: list[float] = []
-        """The first scores below the threshold."""
+        """The first scores below it."""
 
-    def see(self, pairs: Array, scores: Array) -> None:
+    def see(self, scores: Array, match_at: Callable[[int], Match]) -> None:
+        worth = np.flatnonzero(np.isfinite(scores) & (scores >= self._lowest))
         if len(self.refused) < _MOST_SCORES:
-            self.refused += scores[(scores < self._threshold) & (scores >= self._lowest)].tolist()
-        pairs, scores = np.concatenate([self.pairs, pairs]), np.concatenate([self.scores, scores])
-        nearest = np.argsort(np.abs(scores - self._threshold), kind="stable")[: 2 * _MOST_PAIRS]
-        nearest = nearest[np.sort(np.unique(pairs[nearest], axis=0, return_index=True)[1])]
-        nearest = nearest[scores[nearest] >= self._lowest][:_MOST_PAIRS]
-        self.pairs, self.scores = pairs[nearest], scores[nearest]
+            self.refused += scores[worth][scores[worth] < self._threshold].tolist()
+        # Within one list, a pair may come from both ends.
+        fresh = worth[np.abs(scores[worth] - self._threshold).argsort()[: 2 * _MOST_PAIRS]]
+        matches = (*self.nearest, *map(match_at, fresh.tolist()))
+        once = {frozenset((id(match.query), id(match.candidate))): match for match in matches}
+        self.nearest = sorted(once.values(), key=lambda match: abs(match.score - self._threshold))
+        del self.nearest[_MOST_PAIRS:]

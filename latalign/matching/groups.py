@@ -14,7 +14,7 @@ from latalign.matching.linkage import Linkage
 from latalign.matching.options import Options
 from latalign.matching.retriever import Neighbours, Retriever
 from latalign.matching.scorer import MatchScorer, is_built_in, origin_of
-from latalign.matching.texts import Distinct, Member
+from latalign.matching.texts import Distinct, Match, Member
 from latalign.models.aligner.model import Aligner
 from latalign.pairs.dataset import Pairs
 from latalign.pairs.fields import RecordText, fields_of
@@ -76,7 +76,10 @@ class Grouping(ABC):
         if self._options.graded:
             self.scored.append(pairs)
         if self._doubts is not None:
-            self._doubts.see(pairs, scores)
+            rows = self._distinct.rows
+            self._doubts.see(
+                scores, lambda k: Match(rows[pairs[k, 0]][0], rows[pairs[k, 1]][0], 1, scores[k])
+            )
 
     def members(self) -> Iterator[Member]:
         """Every row, group by group, each representative first."""

@@ -3,6 +3,7 @@
 import math
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -35,8 +36,6 @@ from latalign.streaming.cluster import Workers
 
 _USUAL_TOP = 3
 _PAIRS_IN_A_BATCH = 5000
-_HOPELESS = 0.04
-"""The bottom of a scale, where nearly all pairs lie, is not drawn."""
 _PARTNERS_SAMPLED = 20
 """Enough to reach past a text's duplicates to its near misses."""
 
@@ -82,18 +81,13 @@ class Job:
         """Of all the matches."""
         self.grades: Grades | None = None
         self.previous: Previous | None = None
-        self._doubts = self._watch_for_doubts() if most_shown else None
-        self.doubtful: list[Match] = []
-        """The pairs nearest to the threshold, on either side, if any matches are shown."""
+        middle = self.scorer.least_sure_at() if self.threshold is None else self.threshold
+        in_doubt = most_shown and middle is not None
+        self.doubts = Doubts(middle or 0, self.scorer.bounds) if in_doubt else None
         self._decided = {
             (prepared.held[0].rows[i][0].number, prepared.held[-1].rows[j][0].number): same
             for i, j, same, _ in prepared.decisions
         }
-
-    @property
-    def refused(self) -> list[float]:
-        """Some scores below the threshold, if any matches are shown."""
-        return [] if self._doubts is None else self._doubts.refused
 
     def continue_from(self, previous: Table) -> None:
         """Have the groups keep the ids that they had in this earlier output."""
@@ -142,13 +136,6 @@ class Job:
             return self.scorer.usual_threshold(DUPLICATE if options.groups else PARTNER)
         return self.scorer.saved_threshold() if options.sample is None else None
 
-    def _watch_for_doubts(self) -> Doubts | None:
-        middle = self.scorer.least_sure_at() if self.threshold is None else self.threshold
-        if middle is None:
-            return None
-        low, high = self.scorer.bounds or (-math.inf, 0)
-        return Doubts(middle, max(low + _HOPELESS * (high - low), low) if high else low)
-
     def _category(self) -> Callable[[Entry], Hashable] | None:
         if (column := self._prepared.sources[-1].category) is None:
             return None
@@ -173,8 +160,8 @@ class Job:
             shortlists = partners.as_rivals(shortlists)
         if self._decided:
             shortlists = partners.obeying(shortlists)
-        if self._doubts is not None:
-            shortlists = self._watched(partners, shortlists)
+        if self.doubts is not None:
+            shortlists = _watched(self.doubts, partners, shortlists)
         if grader is not None:
             shortlists = grader.watch(partners, shortlists)
         if options.one_to_one:
@@ -190,18 +177,6 @@ class Job:
             yield match
         self.grades = None if grader is None else grader.grades(self.threshold, self.scorer.bounds)
 
-    def _watched(self, partners: Partners, shortlists: Iterable[Shortlist]) -> Iterator[Shortlist]:
-        """Each row's best pair is what may be in doubt."""
-        assert self._doubts is not None
-        for batch in batched(shortlists, _PAIRS_IN_A_BATCH):
-            firsts = (next(partners.ranked(own.rows[0], own), None) for own in batch)
-            best = {self._ends(match): match for match in (*self.doubtful, *firsts) if match}
-            fresh = [ends for ends, match in best.items() if match not in self.doubtful]
-            scores = np.array([best[ends].score for ends in fresh])
-            self._doubts.see(np.array(fresh, np.int64).reshape(-1, 2), scores)
-            self.doubtful = [best[i, j] for i, j in self._doubts.pairs.tolist()]
-            yield from batch
-
     def _ends(self, match: Match) -> tuple[int, int]:
         i, j = match.query.number, match.candidate.number
         return (j, i) if self._alone and j < i else (i, j)
@@ -215,17 +190,13 @@ class Job:
             self.options,
             threshold=self.threshold,
             decisions=self._prepared.decisions,
-            doubts=self._doubts,
+            doubts=self.doubts,
             workers=self._workers,
             progress=self._progress,
         )
         members, self._conflicts = list(grouping.members()), grouping.conflicts
         if self._grader is not None:
             self.grades = self._grader.grades_of_groups(grouping, members, distinct, self.threshold)
-        if self._doubts is not None:
-            found = zip(self._doubts.pairs, self._doubts.scores.tolist(), strict=True)
-            rows = distinct.rows
-            self.doubtful = [Match(rows[i][0], rows[j][0], 1, score) for (i, j), score in found]
         if self.previous is not None:
             members = self.previous.renumbered(members)
         explained = self._explained(members, _match_in_group)
@@ -294,6 +265,14 @@ class Job:
             self._matched[match.candidate.number] = True
         if len(self.shown) < self._most_shown:
             self.shown.append(shown)
+
+
+def _watched(doubts: Doubts, partners: Partners, lists: Iterable[Shortlist]) -> Iterator[Shortlist]:
+    """Each row's best pair is what may be in doubt."""
+    for batch in batched(lists, _PAIRS_IN_A_BATCH):
+        best = [match for own in batch for match in islice(partners.ranked(own.rows[0], own), 1)]
+        doubts.see(np.array([match.score for match in best]), best.__getitem__)
+        yield from batch
 
 
 def _match_in_group(member: Member) -> Match | None:

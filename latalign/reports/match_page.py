@@ -28,10 +28,8 @@ def write_match_page(path: PathLike, job: Job) -> None:
     scores = np.array(job.scores)
     figures = {name: f"{count:,}" for name, count in job.facts().items()}
     figures["threshold"] = "none" if job.threshold is None else f"{job.threshold:g}"
-    series = [
-        ("matches", scores),
-        ("near misses", np.array(job.refused) if job.threshold is not None else scores[:0]),
-    ]
+    refused = job.doubts.refused if job.doubts and job.threshold is not None else []
+    series = [("matches", scores), ("near misses", np.array(refused))]
     spread = charts.histogram("score", series, job.threshold)
     cards = [page.card("Scores", spread, f"The score is {job.scorer.describe()}.")]
     if len(scores):
@@ -69,9 +67,9 @@ def _columns(model: FieldModel) -> str:
 
 
 def _doubtful(job: Job) -> str:
-    if not job.doubtful:
+    if not (job.doubts and job.doubts.nearest):
         return ""
-    model, found = job.scorer.model, job.doubtful
+    model, found = job.scorer.model, job.doubts.nearest
     pairs = Pairs([match.query.text for match in found], [match.candidate.text for match in found])
     differences = model.differences(pairs) if isinstance(model, Explains) else [()] * len(found)
     rows = (

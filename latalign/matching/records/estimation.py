@@ -39,7 +39,7 @@ family of products for one product with many slips."""
 _MOST_WITH_ANOTHER_TITLE = 0.02
 _VARY_FOR_A_FIRM = ("text", "amount", "date")
 """A firm's rows are often its invoices or filings, so at first these columns hardly object."""
-_LEAST_OVERLAP = np.log(2)
+_LEAST_OVERLAP, _MISSED = np.log(2), 0.02
 _FOR_COPIES_AT_FIRST, _MOST_FOR_COPIES = 3.0, 4.0
 _AGREES_AT_KNOT = AGREES @ SPREAD / np.maximum(SPREAD.sum(axis=0), 1)
 _SPREAD_OF_A_CORRECTION = 1.0
@@ -95,7 +95,7 @@ class Estimator:
             m=m,
             ratios=_ratios(m, u),
             exact=np.log(m @ _AGREES_AT_KNOT) + copies,
-            overlaps=_overlaps(batch, others),
+            overlaps=_overlaps(batch, others, _MISSED * matches.sum()),
         )
 
     def learned(self, epoch: int) -> Weights:
@@ -148,13 +148,16 @@ def _ratios(m: Array, u: Array) -> Array:
     return np.asarray(ratios)
 
 
-def _overlaps(links: Links, others: Array) -> Array:
-    """How much oftener two aspects agree together than by chance, in pairs of different things."""
+def _overlaps(links: Links, others: Array, missed: float) -> Array:
+    """How much oftener two aspects agree together than by chance, in pairs of different things.
+
+    Some of those are `missed` matches, which agree in everything.
+    """
     alike = AGREES[links.levels] | (links.levels > DIFFERENT + STEPS // 3)
     known = (links.levels != MISSING).astype(np.float32)
     weighted = alike * others.astype(np.float32)
     u = (weighted.sum(axis=1) + 1) / (known @ others + _USUAL_PAIRS)
     both, first = weighted @ alike.T.astype(np.float32), weighted @ known.T
-    lifts = np.log((both + _USUAL_PAIRS * u) / (first + _USUAL_PAIRS) / u).T
+    lifts = np.log((np.maximum(both - missed, 0) + _USUAL_PAIRS * u) / (first + _USUAL_PAIRS) / u).T
     place = u.argsort(kind="stable").argsort()
     return np.where((place[:, None] > place) & (lifts > _LEAST_OVERLAP), lifts, 0)

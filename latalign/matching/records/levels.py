@@ -134,9 +134,7 @@ def _levels(own: Values, x: Array, other: Values, y: Array) -> Array:
             DIFFERENT,
         )
     if kind == "given name":
-        pairs, places = np.unique(x.astype(np.int64) << 32 | y, return_inverse=True)
-        names = own.keys[pairs >> 32], other.keys[pairs & 0xFFFFFFFF]
-        found = np.fromiter(map(_given_names, *names), np.uint8, len(pairs))[places]
+        found = np.fromiter(map(_given_names, a, b), np.uint8, len(a))
         return np.where(found == MISSING, levels, found)
 
     def mark(level: int, where: Array, test: Callable[[str, str], bool]) -> None:
@@ -177,6 +175,7 @@ def _follow_each_other(a: str, b: str) -> bool:
     return a[:-3] == b[:-3] and "".join(ends).isdigit() and abs(int(ends[0]) - int(ends[1])) == 1
 
 
+@lru_cache(maxsize=1 << 16)
 def _given_names(a: str, b: str) -> int:
     """`MISSING` leaves it to the spelling."""
     ours, theirs = a.split(), b.split()
@@ -201,7 +200,7 @@ def _found(code: str, among: str) -> int:
     """2 if it is there with no more than spaces and marks between its parts, 1 if it is a part."""
     if len(code) < _SHORTEST_PART or code not in among.replace(" ", ""):
         return 0
-    return 1 + bool(re.search(rf"(?<![^ |]){' ?'.join(map(re.escape, code))}(?![^ |])", among))
+    return 1 + bool(re.search(rf"(?<![^ |])0*{' ?'.join(map(re.escape, code))}(?![^ |])", among))
 
 
 def _model_codes(a: str, b: str, in_a: str, in_b: str) -> int:

@@ -31,9 +31,9 @@ _SHARED_BY_RELATIVES: dict[Kind, tuple[float, ...]] = {
     "identifier": (0.001,),
     "model number": (0.001,),
     "email": (0.1,),
-    "model codes": (0.1,),
-    "numbers": (0.6,),
-    "amount": (0.4,),
+    "model codes": (0.3,),
+    "numbers": (0.7,),
+    "amount": (0.45,),
 }
 """How often each sort, or all, agree other than by chance. In the rest they are as one thing."""
 _NEARLY_AMONG_RELATIVES = {NEXT: 0.1, PART: 0.03}
