@@ -147,9 +147,18 @@ def test_firms_with_hundreds_of_rows_stay_whole():
         ),
         ("code", ["SW1A 2AA", "sw1a2aa"], "SW1A 2AB"),
         ("code", ["02139", "2139"], "21390"),
-        ("text", ["Acme Ltd.", "ACME LIMITED", "The Acme Co"], "Apex Ltd."),
+        ("organisation", ["Acme Ltd.", "Acme B. V.", "ACME LIMITED", "The Acme Co"], "Apex Ltd."),
         ("address", ["12 North Street", "12 N. St"], "12 South Street"),
         ("family name", ["O'Néill", "oneill"], "Neill"),
+        ("amount", ["12,50 €", "€12.5"], "1250 €"),
+        ("amount", ["$1,234.50", "$1.234,50"], "£1,234.50"),
+        ("amount", ["(50.00)", "-50"], "50.00"),
+        ("amount", ["0,125"], "125"),
+        ("title", ["Learning C++", "learning c++"], "Learning C#"),
+        ("title", ["Cable 1/2 in", "cable 1 / 2 in"], "Cable 12 in"),
+        ("title", ["Phone SE"], "Phone"),
+        ("attribute", ["A+", "a+"], "A-"),
+        ("family name", ["张"], "章"),
         ("word", ["", "N/A", "unknown"], "known"),
     ],
 )
@@ -219,7 +228,7 @@ def test_a_row_with_only_a_price_matches_nothing_and_other_codes_are_other_produ
     ours, theirs = shops()
     odd = pd.DataFrame({"name": ["", "Total"], "price": theirs.price[:2]}, index=[0, 1])
     ours = pd.concat([ours[2:], odd.set_axis([100, 101])])
-    with pytest.warns(match="row 100 has no text"):
+    with pytest.warns(match=r"row 100 has nothing but amounts.*1 more"):
         found = match(ours, theirs, learn=True, threshold=0.5, save=tmp_path / "model")
     assert found.query_row.tolist() == found.candidate_row.tolist() == list(range(2, 60))
     assert match(theirs, model=tmp_path / "model", groups=True).group_size.max() == 1

@@ -94,7 +94,7 @@ def start_job(*collections, read=None, progress=None, **options):
 
     sources = [table(texts, [] if k else read or []) for k, texts in enumerate(collections)]
     prepared = prepare(Overlap(), sources, Options(**options), print)
-    return Job(prepared, Options(**options), Workers(), progress or (lambda *_: None))
+    return Job(prepared, Options(**options), Workers(), print, progress or (lambda *_: None))
 
 
 def test_the_first_matches_come_before_the_later_queries_are_read(monkeypatch):

@@ -104,9 +104,9 @@ def match(
         exact=exact,
         learn=learn,
         merge=merge,
-        graded=gold is not None,
-        has_previous=previous is not None,
-        has_decided=decided is not None,
+        gold=_given_table(gold, "gold", ["first", "second"]),
+        decided=_given_table(decided, "decided", ["first", "second", "label"]),
+        previous=_given_table(previous, "previous", []),
     )
     if truncate and skip_long:
         raise InputError("give truncate or skip_long, not both")
@@ -116,20 +116,13 @@ def match(
     sources = [source_of(queries, "queries", "text=", text)]
     if candidates is not None:
         sources.append(source_of(candidates, "candidates", "candidate_text=", candidate_text, text))
-    known = _given_table(gold, "gold", ["first", "second"])
-    labelled = _given_table(decided, "decided", ["first", "second", "label"])
-    earlier = _given_table(previous, "previous", [])
     running = {"truncate": truncate, "n_jobs": n_jobs}
     loaded = learner(**running) if learn else model_of(model, **running)
     with workers_at(scheduler) as workers:
-        prepared = prepare(loaded, sources, options, unsaid, labelled)
+        prepared = prepare(loaded, sources, options, unsaid)
         for collection in prepared.collections:
             _check_cells(collection)
-        job = Job(prepared, options, workers, most_shown=0 if report is None else MOST_ROWS)
-        if known is not None:
-            job.grade_against(known, unsaid)
-        if earlier is not None:
-            job.continue_from(earlier)
+        job = Job(prepared, options, workers, unsaid, most_shown=0 if report is None else MOST_ROWS)
         columns, found, types = job.table()
         rows = list(found)
     if save is not None:

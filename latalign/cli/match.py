@@ -90,22 +90,22 @@ def command(
     from latalign.reports.pair_table import MOST_ROWS
     from latalign.streaming.cluster import workers_at
 
-    options = Options(
-        reasons=reasons is not False,
-        graded=gold is not None,
-        has_decided=decided is not None,
-        has_previous=previous is not None,
-        **arguments,
-    )
     inputs = queries, candidates, gold, decided, previous
+    if inputs.count("-") > 1:
+        raise InputError("only one of the files can be standard input")
+    # --encoding is for the lists. These are mostly earlier outputs, which are Unicode.
+    tables = {
+        name: read_table(path, remedy="")
+        for name, path in (("gold", gold), ("decided", decided), ("previous", previous))
+        if path is not None
+    }
+    options = Options(reasons=reasons is not False, **(arguments | tables))
     given = click.get_current_context().params
     check_learning(options.learn, save, given["model_path"] is not None)
     if options.learn and given["glossary"] is not None:
         raise InputError("to use a glossary, --learn and --save a model, then match with --model")
     if reasons:
         explainer(model)
-    if inputs.count("-") > 1:
-        raise InputError("only one of the files can be standard input")
     if candidates is None and (candidate_text or candidate_sheet):
         raise InputError("--candidate-text and --candidate-sheet need a CANDIDATES file")
     check_output(out)
@@ -121,21 +121,16 @@ def command(
         sources.append(
             _read(candidates, "--candidate-text", candidate_text, text, layout, options.by)
         )
-    known, labelled, earlier = (None if path is None else read_table(path) for path in inputs[2:])
     if options.learn:
         model = learner(n_jobs=model.settings.n_jobs, truncate=model.settings.truncate)
     table_is_printed = out in (None, "-")
     with ExitStack() as stack:
         workers = stack.enter_context(workers_at(scheduler))
         with show_progress() as progress:
-            prepared = prepare(model, sources, options, note, labelled, progress)
+            prepared = prepare(model, sources, options, note, progress)
         bar = stack.enter_context(ExitStack())
         most_shown = 0 if report is None else MOST_ROWS
-        job = Job(prepared, options, workers, bar.enter_context(show_progress()), most_shown)
-        if known is not None:
-            job.grade_against(known, note)
-        if earlier is not None:
-            job.continue_from(earlier)
+        job = Job(prepared, options, workers, note, bar.enter_context(show_progress()), most_shown)
         columns, rows, types = job.table()
         rows = iter(rows)
         first = list(islice(rows, 1))

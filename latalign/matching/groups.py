@@ -73,7 +73,7 @@ class Grouping(ABC):
     def _scores(self, pairs: Array) -> Array: ...
 
     def _note(self, pairs: Array, scores: Array) -> None:
-        if self._options.graded:
+        if self._options.gold is not None:
             self.scored.append(pairs)
         if self._doubts is not None:
             rows = self._distinct.rows

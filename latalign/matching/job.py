@@ -59,6 +59,7 @@ class Job:
         prepared: Prepared,
         options: Options,
         workers: Workers,
+        note: Note,
         progress: Progress = silent,
         most_shown: int = 0,
     ) -> None:
@@ -71,8 +72,9 @@ class Job:
         self._alone = self.candidates is self.queries
         explains = options.reasons and not options.merge and isinstance(prepared.model, Explains)
         self._explanation = results.EXPLANATION if explains else []
+        self._has_rivals = options.one_to_one and isinstance(prepared.model, FieldModel)
         self._most_shown = most_shown
-        self._grader: Grader | None = None
+        self._grader = None if options.gold is None else self._grader_of(options.gold, note)
         self._matched = np.zeros(len(self.queries), bool)
         self._conflicts = 0
         self.shown: list[Shown] = []
@@ -80,7 +82,8 @@ class Job:
         self.scores = array("d")
         """Of all the matches."""
         self.grades: Grades | None = None
-        self.previous: Previous | None = None
+        earlier = options.previous
+        self.previous = None if earlier is None else Previous(earlier, prepared.sources[0])
         middle = self.scorer.least_sure_at() if self.threshold is None else self.threshold
         in_doubt = most_shown and middle is not None
         self.doubts = Doubts(middle or 0, self.scorer.bounds) if in_doubt else None
@@ -88,16 +91,6 @@ class Job:
             (prepared.held[0].rows[i][0].number, prepared.held[-1].rows[j][0].number): same
             for i, j, same, _ in prepared.decisions
         }
-
-    def continue_from(self, previous: Table) -> None:
-        """Have the groups keep the ids that they had in this earlier output."""
-        self.previous = Previous(previous, self._prepared.sources[0])
-
-    def grade_against(self, gold: Table, note: Note) -> None:
-        """Have `grades` say how the matches compare with these known partners."""
-        identity = self._category() or (lambda entry: entry.number)
-        pairs = read_gold(gold, self.queries, self.candidates, identity, note)
-        self._grader = Grader(pairs, unordered=self._alone and self.options.by is None)
 
     def table(self) -> results.ResultTable:
         if self.options.groups:
@@ -112,7 +105,7 @@ class Job:
         counts, matched = {"texts": len(self.queries)}, int(self._matched.sum())
         if self._prepared.trusted is not None:
             counts["trusted pairs"] = self._prepared.trusted
-        if self.options.has_decided:
+        if self.options.decided is not None:
             counts["decided pairs"] = len(self._decided)
         if self.options.groups:
             counts |= {"duplicate groups": matched, "duplicates": len(self.scores)}
@@ -136,6 +129,11 @@ class Job:
             return self.scorer.usual_threshold(DUPLICATE if options.groups else PARTNER)
         return self.scorer.saved_threshold() if options.sample is None else None
 
+    def _grader_of(self, gold: Table, note: Note) -> Grader:
+        identity = self._category() or (lambda entry: entry.number)
+        pairs = read_gold(gold, self.queries, self.candidates, identity, note)
+        return Grader(pairs, unordered=self._alone and self.options.by is None)
+
     def _category(self) -> Callable[[Entry], Hashable] | None:
         if (column := self._prepared.sources[-1].category) is None:
             return None
@@ -156,7 +154,7 @@ class Job:
         )
         shortlists: Iterable[Shortlist]
         shortlists = partners.shortlists(top, least, self._workers, self._progress)
-        if options.one_to_one and isinstance(self.scorer.model, FieldModel):
+        if self._has_rivals:
             shortlists = partners.as_rivals(shortlists)
         if self._decided:
             shortlists = partners.obeying(shortlists)
@@ -252,7 +250,7 @@ class Job:
         """With what has moved the score from that of the pair `alone`."""
         if self._decided.get(self._ends(match)):
             reasons = f"decided: yes; {reasons}"
-        elif self.options.one_to_one and isinstance(self.scorer.model, FieldModel):
+        elif self._has_rivals:
             before, after = logit(np.clip([alone, match.score], 1e-15, 1 - 1e-15))
             reasons = "; ".join(filter(None, [reasons, in_bits("the other rows", after - before)]))
         return [reasons, differences]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from latalign.errors import InputError
+from latalign.files.table import Table
 from latalign.pairs.dataset import Label
 
 
@@ -26,10 +27,9 @@ class Options:
     exact: bool = False
     learn: bool = False
     merge: bool = False
-    graded: bool = False
-    """Whether there are known partners to measure against."""
-    has_previous: bool = False
-    has_decided: bool = False
+    gold: Table | None = None
+    decided: Table | None = None
+    previous: Table | None = None
 
     def __post_init__(self) -> None:
         for name in ("top", "sample", "shortlist"):
@@ -48,14 +48,14 @@ class Options:
             raise InputError("a group holds all its duplicates, so leave out --top (top=)")
         if self.one_to_one and self.top not in (None, 1):
             raise InputError("one to one, a row has one partner at most; leave out --top (top=)")
-        if self.graded and self.sample is not None:
+        if self.gold is not None and self.sample is not None:
             raise InputError("a sample is not a set of matches, so leave out --gold (gold=)")
-        if self.has_decided and self.by is not None:
+        if self.decided is not None and self.by is not None:
             raise InputError("--decided (decided=) is for pairs of rows, so leave out --by (by=)")
         for name, is_given in (
             ("join-conflicts", self.join_conflicts),
             ("merge", self.merge),
-            ("previous", self.has_previous),
+            ("previous", self.previous is not None),
         ):
             if is_given and not self.groups:
                 keyword = name.replace("-", "_")

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.errors import InputError, warn
-from latalign.files.table import Table
 from latalign.matching.decisions import Decision, between_texts, read_decisions
 from latalign.matching.fields import Note, as_records, collections_for, holds_records, knows_text
 from latalign.matching.options import Options
@@ -57,12 +56,12 @@ def prepare(
     sources: Sequence[InputTable],
     options: Options,
     note: Note,
-    decided: Table | None = None,
     progress: Progress = silent,
 ) -> Prepared:
     """For matching with `model`, which with `options.learn` is learned here."""
     sources = _with_category(sources, options)
     collections = _collections(model, sources, options, note)
+    decided = options.decided
     decisions = [] if decided is None else read_decisions(decided, sources, collections, note)
     if len(sources) == 2 and not (options.learn or options.one_to_one or decisions):
         return Prepared(model, sources, collections)

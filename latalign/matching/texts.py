@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.english.tables import TOTAL
 from latalign.errors import InputError, warn
 from latalign.files.cells import Row
 from latalign.files.table import Table, Tally
@@ -24,7 +25,7 @@ from latalign.text.tokenizer import MAX_TOKENS, count_tokens, long_token
 Item = TypeVar("Item")
 
 _TEXTS_COUNTED_AT_ONCE = 5000
-_ONLY_AMOUNTS = re.compile(r"(?:[^\w\s]{0,2}(?:\d{1,6}|\d+[.,]\d+)(?: |$)){1,8}")
+_ONLY_AMOUNTS = re.compile(rf"(?i:{TOTAL} )?" r"(?:[^\w\s]{0,2}(?:\d{1,6}|\d+[.,]\d+)(?: |$)){1,8}")
 """A price or a total says nothing of what a row is."""
 
 
@@ -166,6 +167,7 @@ class Screen:
         tallies: dict[str, Tally] = defaultdict(Tally)
         for entry in left_out:
             found = count_tokens([entry.text])[0] if entry.text else 0
+            lack = "nothing but amounts" if found else "no text"
             limit, unit = self._limit, "tokens"
             if 0 < found <= limit:
                 found, limit = long_token(entry.text), MAX_TOKEN_CHARACTERS
@@ -176,9 +178,7 @@ class Screen:
                     f"{limit}; cut it with --truncate (truncate=True) or "
                     "pass over it with --skip-long (skip_long=True)"
                 )
-            tallies[f"more than {limit} {unit}" if found else "no text"].add(
-                collection.place(entry)
-            )
+            tallies[f"more than {limit} {unit}" if found else lack].add(collection.place(entry))
         return [
             f"{tally.first} has {cause} and matches nothing"
             + f" (and {tally.count - 1:,} more like it)" * (tally.count > 1)

@@ -55,7 +55,14 @@ class Values:
 
     @cached_property
     def amounts(self) -> Array:
-        return np.array([float(key or 0) for key in self.keys])
+        """For each key its number, or NaN if that is ambiguous, and its currency's code or 0."""
+        parts = (key.partition(" ") for key in self.keys)
+        return np.array(
+            [
+                (float(n) if n and "," not in n else np.nan, sum(map(ord, unit)))
+                for n, _, unit in parts
+            ]
+        )
 
 
 class Records:

@@ -19,7 +19,7 @@ from latalign.matching.records.levels import (
     STEPS,
     Links,
 )
-from latalign.matching.records.weights import SORTS_OF_RELATIVES, UNSEEN_RELATIVES, Weights
+from latalign.matching.records.weights import SORTS_OF_RELATIVES, Weights
 
 _USUAL_M = np.array([0, 70, 3, 1, 8, 0.2, 1, 5, 2, 2, 2, 2, 2, 2]) / 100
 _USUAL_M_OF_TEXT = np.array([0, 30, *[0.01] * 5, 1, 2, 6, 12, 16, 18, 15]) / 100
@@ -29,6 +29,8 @@ _USUAL_PAIRS = 20
 _MATCHES_BY_LUCK = 3
 """A pair drawn at random may stand for millions, so that one or two matches there mean nothing."""
 _USUAL_RELATIVES, _TWINS_AMONG_RELATIVES = 0.05, 0.05
+_RELATIVES_BY_MISTAKE = 0.006
+"""So many seem to be there in any list, and are rows with two or three slips."""
 _USUAL_MOVES, _MOST_MOVES = 0.03, 0.2
 _MOST_UNLIKE: dict[Kind, float] = {
     "given name": 0.15,
@@ -39,7 +41,7 @@ family of products for one product with many slips."""
 _MOST_WITH_ANOTHER_TITLE = 0.02
 _VARY_FOR_A_FIRM = ("text", "amount", "date")
 """A firm's rows are often its invoices or filings, so at first these columns hardly object."""
-_LEAST_OVERLAP, _MISSED = np.log(2), 0.02
+_LEAST_OVERLAP, _MISSED, _MOST_MISSED = np.log(2), 0.02, 10
 _FOR_COPIES_AT_FIRST, _MOST_FOR_COPIES = 3.0, 4.0
 _AGREES_AT_KNOT = AGREES @ SPREAD / np.maximum(SPREAD.sum(axis=0), 1)
 _SPREAD_OF_A_CORRECTION = 1.0
@@ -82,10 +84,10 @@ class Estimator:
         m = _bounded(self._kinds, _shares(batch, matches, self._usual))
         u = _shares(batch, others, _USUAL_U)
         related = (counted - matches) * -np.expm1(evidence.relatives)
-        relatives = evidence.sorts @ related / (matches.sum() + 5) - UNSEEN_RELATIVES
+        relatives = evidence.sorts @ related / (matches.sum() + 5) - _RELATIVES_BY_MISTAKE
         relatives = np.maximum(relatives, 0)
         moves = matches @ evidence.moved + _USUAL_PAIRS * _USUAL_MOVES
-        # A value's count includes its own thing's copies and relatives, which say nothing of chance.
+        # A value's count includes its copies and relatives, which say nothing of chance.
         by_chance = _shares(batch, others * np.exp(evidence.relatives), _USUAL_U)[:, SAME]
         copies = np.clip(np.log(self._in_all[:, SAME] / by_chance), 0, _MOST_FOR_COPIES)
         self._weights = self._weights._replace(
@@ -95,7 +97,7 @@ class Estimator:
             m=m,
             ratios=_ratios(m, u),
             exact=np.log(m @ _AGREES_AT_KNOT) + copies,
-            overlaps=_overlaps(batch, others, _MISSED * matches.sum()),
+            overlaps=_overlaps(batch, others, min(_MISSED * matches.sum(), _MOST_MISSED)),
         )
 
     def learned(self, epoch: int) -> Weights:

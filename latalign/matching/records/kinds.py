@@ -13,6 +13,7 @@ from nicknames import NickNamer
 
 from latalign.english import records as english
 from latalign.files.names import mentions
+from latalign.pairs.sides import field_text
 
 Kind: TypeAlias = Literal[
     "given name",
@@ -37,16 +38,19 @@ Kind: TypeAlias = Literal[
     "word",
 ]
 
-_WORD = re.compile(r"[a-z0-9]+(?:(?<=\d)\.\d+[a-z]*)*")
+_IDEOGRAPHS = "\u3400-\u9fff"
+_TO_RESPELL = re.compile(f"[^\\x00-\\x7f{_IDEOGRAPHS}]+")
+_WORD = re.compile(rf"[a-z0-9{_IDEOGRAPHS}]+(?:(?<=\d)\.\d+[a-z]*)*(?:[+#]+(?!\w)|-$)?")
+"""With the marks of "C++" and "A-"."""
 _JOINING_MARK = re.compile(r"['`]|(?<=\b[a-z])\.(?=[a-z]\b)")
 _BETWEEN_INITIALS = re.compile(r"(?<=\b[a-z])[. ]+(?=[a-z]\b)")
 _BETWEEN_ITEMS = re.compile(r"\w\s?[;|*]+\s?\w")
-_HYPHEN = re.compile(r"(?<=\w)[-/](?=\w)")
+_HYPHEN = re.compile(r"(?<=\w)(?!(?<=\d)/\d)[-/](?=\w)")
 _LONG_WORD = re.compile(r"\b[a-z]{3,}\b")
 _DIGITS = re.compile(r"\d+")
-_NUMBER = re.compile(r"\d+(?:\.\d+)?")
-_AMOUNT = re.compile(r"[^\w\s]?\s?(-?\d[\d,]*(?:\.\d+)?)\s?[^\w\s]?")
-_QUANTITY = re.compile(r"\d{1,4}[a-z]+|.*\..*")
+_NUMBER = re.compile(r"\d+(?:\.\d+)?|[+#]+")
+_AMOUNT = re.compile(r"[-(]?([^\w\s]?|[A-Z]{3})\s?-?(\d(?:[\d,.' ]*\d)?)\s?([^\w\s)]?|[A-Z]{3})\)?")
+_QUANTITY = re.compile(r"\d{1,4}[a-z]+|.*[.+#].*")
 _EMAIL = re.compile(r"\S+@\S+\.\S+")
 _PHONE = re.compile(r"(?=[+(0]|.*\d[ .-]\d{3}[ .-])[+(]*(?:\d[ ().-]*){9,15}")
 _EXTENSION = re.compile(r"(?<=\d)\s*(x|ext|#).*", re.IGNORECASE)
@@ -68,9 +72,11 @@ class Aspect(NamedTuple):
 
     def key(self, value: str) -> str:
         """The value written one way; empty if it is missing."""
-        plain = anyascii(value[:LONGEST_VALUE]).lower()
+        plain = _plain(value[:LONGEST_VALUE])
         if "".join(_WORD.findall(plain)) in english.NO_VALUE:
             return ""
+        if self.kind == "amount":
+            return _amount(value)
         if self.part and self.kind in ("given name", "family name"):
             return _parts_of_name(plain)[self.kind == "family name"]
         return _KEYS.get(self.kind, _run_together)(plain)
@@ -95,7 +101,7 @@ def choose_aspects(names: Sequence[str], columns: Sequence[Sequence[str]]) -> li
     if (people and not are_contacts) or not (texts or headed):
         return aspects
     main = min([*headed, *texts], key=lambda field: field not in texts)
-    firms = sum(_has_legal_form(anyascii(value).lower()) for value in filled[main])
+    firms = sum(_has_legal_form(_plain(value)) for value in filled[main])
     is_organisation = (
         firms > len(filled[main]) / 10
         or mentions(names[main], english.ORGANISATION_HEADINGS)
@@ -135,7 +141,7 @@ def _aspects_of(field: int, name: str, values: Sequence[str]) -> list[Aspect]:
     def whole(kind: Kind) -> list[Aspect]:
         return [Aspect(field, kind)]
 
-    plain = [anyascii(value).lower() for value in values]
+    plain = [_plain(value) for value in values]
     distinct = list(dict.fromkeys(plain))
     length = sum(len(_words(value)) for value in plain) / max(len(plain), 1)
     if share(_EMAIL.fullmatch) > 0.5:
@@ -185,6 +191,11 @@ def given_names() -> dict[str, frozenset[str]]:
     namer = NickNamer()
     names = {*namer.nickname_lookup, *namer.canonical_lookup}
     return {name: frozenset({name, *namer.canonicals_of(name)}) for name in names}
+
+
+def _plain(value: str) -> str:
+    """In lower-case ASCII, but for ideographs, of which many sound alike."""
+    return _TO_RESPELL.sub(lambda found: anyascii(found[0]), value).lower()
 
 
 def _words(plain: str) -> list[str]:
@@ -269,11 +280,18 @@ def _date(plain: str) -> str:
     return _run_together(plain)
 
 
-def _amount(plain: str) -> str:
-    found = _NUMBER.search(plain.replace(",", ""))
-    number = float(found[0]) if found else 0
-    # Zero is the usual way to have no price.
-    return f"{'-' * plain.startswith('-')}{number:.12g}" if number else ""
+def _amount(value: str) -> str:
+    """As "-1234.5 €". The comma of "0,125" may mean two things, and so it stays."""
+    if not (found := _AMOUNT.fullmatch(value)):
+        return ""
+    number = field_text(found[2])
+    if not _NUMBER.fullmatch(number):
+        number = re.sub(r"\D", ",", number)
+    elif not float(number):
+        # Zero is the usual way to have no price.
+        return ""
+    sign = "-" * ("-" in value or "(" in value)
+    return f"{sign}{number} {found[1].strip('-(') or found[3]}".strip()
 
 
 def _phone(plain: str) -> str:
@@ -286,7 +304,9 @@ def _is_code(word: str) -> bool:
 
 def _numbers(plain: str) -> str:
     words = (word for word in _title(plain).split() if not _is_code(word))
-    return " ".join(sorted({f"{float(n):g}" for word in words for n in _NUMBER.findall(word)}))
+    return " ".join(
+        sorted({field_text(n).lstrip("0") or "0" for word in words for n in _NUMBER.findall(word)})
+    )
 
 
 _KEYS: dict[Kind, Callable[[str], str]] = {
@@ -299,7 +319,6 @@ _KEYS: dict[Kind, Callable[[str], str]] = {
     "identifier": lambda plain: _run_together(plain).lstrip("0"),
     "model number": lambda plain: _run_together(plain).lstrip("0"),
     "code": lambda plain: _run_together(plain).lstrip("0"),
-    "amount": _amount,
     "address": _address,
     "house number": lambda plain: " ".join([w for w in _words(plain) if w.isdigit()][:1]),
     "organisation": _without_legal_form,

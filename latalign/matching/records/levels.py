@@ -11,6 +11,7 @@ from rapidfuzz.fuzz import partial_ratio
 from rapidfuzz.process import cpdist
 from scipy import sparse
 
+from latalign.alignment.assignment import best_matching
 from latalign.arrays import Array
 from latalign.english.records import GENERATIONS
 from latalign.matching.records.columns import WORDY, Frequencies, Records, Values
@@ -47,6 +48,8 @@ class Links(NamedTuple):
     levels: Array
     rarities: Array
     """Of the commoner of the two values."""
+    ends: Array
+    """The aspects of the first record and of the second that each link joins, as a last axis."""
 
 
 class Side(NamedTuple):
@@ -84,7 +87,9 @@ class Comparer(NamedTuple):
     def link(self, a: Side, i: Array, b: Side, j: Array) -> Links:
         """Of the rows `i` of `a` and `j` of `b`."""
         ours, theirs = a.records.aspects, b.records.aspects
-        links = Links(*(np.zeros((len(ours), len(i)), kind) for kind in (np.uint8, np.float32)))
+        shape = len(ours), len(i)
+        ends = np.broadcast_to(np.arange(len(ours), dtype=np.int16)[:, None, None], (*shape, 2))
+        links = Links(np.zeros(shape, np.uint8), np.zeros(shape, np.float32), ends.copy())
         for k, (own, other, levels) in enumerate(zip(ours, theirs, links.levels, strict=True)):
             x, y = own.of_row[i], other.of_row[j]
             links.rarities[k] = np.minimum(a.rarities[k][x], b.rarities[k][y])
@@ -104,23 +109,41 @@ class Comparer(NamedTuple):
                 levels[rest[_nearly(own, x, other, y)]] = TYPO
             if own.kind == "words":
                 levels[levels == SAME] = VARIANT
-        for p, q in self.crossings:
-            free = np.flatnonzero(~AGREES[links.levels[p]] & ~AGREES[links.levels[q]])
-            forth, back = (
-                _nearly(ours[s], ours[s].of_row[i[free]], theirs[t], theirs[t].of_row[j[free]])
-                for s, t in ((p, q), (q, p))
-            )
-            # One crossed link counts for the same aspect whichever record comes first.
-            links.levels[p, free[forth | back]] = links.levels[q, free[forth & back]] = CROSSED
+        if self.crossings:
+            self._cross(links, ours, i, theirs, j)
         return links
+
+    def _cross(
+        self, links: Links, ours: list[Values], i: Array, theirs: list[Values], j: Array
+    ) -> None:
+        """Values that disagree in their own fields are linked anew, each to one other at most."""
+        ways = np.array([way for p, q in self.crossings for way in ((p, q), (q, p))])
+        unsettled, agree = ~AGREES[links.levels], np.zeros((len(i), len(ways)), bool)
+        for (s, t), column in zip(ways, agree.T, strict=True):
+            free = np.flatnonzero(unsettled[s] & unsettled[t])
+            x, y = ours[s].of_row[i[free]], theirs[t].of_row[j[free]]
+            column[free] = _nearly(ours[s], x, theirs[t], y)
+        some = np.flatnonzero(agree.any(axis=1))
+        patterns, pattern_of = np.unique(agree[some], axis=0, return_inverse=True)
+        for number, pattern in enumerate(patterns):
+            gains, pairs = np.zeros((len(ours), len(ours))), some[pattern_of.ravel() == number]
+            # Ties are broken, and links counted, alike whichever record comes first.
+            gains[*ways[pattern].T] = 1 + 0.5 ** (2 + np.flatnonzero(pattern) // 2)
+            chosen, counted = best_matching(gains), set[int]()
+            for s, t in (way for way in ways.tolist() if chosen[way[0]] == way[1]):
+                # One link alone may be the surname's, so it says nothing for the given name.
+                k = min(s, t, key=lambda k: (k in counted, self.kinds[k] == "given name", k))
+                counted.add(k)
+                links.levels[k, pairs], links.ends[k, pairs] = CROSSED, (s, t)
 
 
 def _levels(own: Values, x: Array, other: Values, y: Array) -> Array:
     """Of short keys that are neither missing nor the same."""
     kind, a, b = own.kind, own.keys[x], other.keys[y]
     if kind == "amount":
-        ratios = own.amounts[x] / other.amounts[y]
-        return _step(np.minimum(ratios, 1 / ratios) ** 3)
+        (ours, our_units), (theirs, their_units) = own.amounts[x].T, other.amounts[y].T
+        are_comparable = (our_units == their_units) | (our_units * their_units == 0)
+        return _step(np.nan_to_num(np.minimum(ours / theirs, theirs / ours)) ** 3 * are_comparable)
     if kind == "numbers":
         return np.fromiter(map(_numbers, a, b), np.uint8, len(a))
     shorter, longer = np.sort([own.lengths[x], other.lengths[y]], axis=0)

@@ -225,9 +225,10 @@ class FieldModel(Model):
         links = self._linked(pairs)
         evidence = self.learned.weigh(self.comparer.kinds, links)
         shown = evidence.by_link()
-        parts = links.levels.T.tolist(), shown.links.T.tolist(), shown.relatives.tolist()
+        levels, ends = links.levels.T.tolist(), links.ends.swapaxes(0, 1)
+        weights, relatives = shown.links.T.tolist(), shown.relatives.tolist()
         a, b = (map(self._record, side) for side in (pairs.a, pairs.b))
-        found = zip(a, b, *parts, strict=True)
+        found = zip(a, b, levels, ends, weights, relatives, strict=True)
         return evidence, [why.Weighed(*pair, evidence.prior) for pair in found]
 
     def _outputs(self, evidence: Evidence) -> Array:

@@ -1,18 +1,19 @@
 """Reads the reasons, the differences and the alignment of a pair off the sum that scored it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rapidfuzz.fuzz import ratio
+import numpy as np
 from scipy.special import expit
 
+from latalign.arrays import Array
 from latalign.explanation import difference
 from latalign.explanation.alignment import Alignment, Link, Term, Token
 from latalign.explanation.difference import Difference
 from latalign.matching.records.kinds import Kind
-from latalign.matching.records.levels import AGREES, CROSSED, MISSING, NAMES, SAME, Comparer
+from latalign.matching.records.levels import AGREES, MISSING, NAMES, SAME, Comparer
 from latalign.pairs.dataset import Target
 from latalign.pairs.fields import RecordText
 
@@ -38,11 +39,12 @@ class FieldDifference(Difference):
 
 
 class Weighed(NamedTuple):
-    """One pair, with a level and a weight for each aspect."""
+    """One pair, with a level, two ends and a weight for each aspect."""
 
     a: RecordText
     b: RecordText
     levels: Sequence[int]
+    ends: Array
     weights: Sequence[float]
     relatives: float
     prior: float
@@ -95,9 +97,10 @@ def alignment(comparer: Comparer, pair: Weighed, target: Target) -> Alignment:
     """A field's value is one token."""
     same, rate = float(expit(pair.odds)), pair.rate
     a, b = _tokens(pair.a), _tokens(pair.b)
-    features: dict[tuple[int, int], dict[str, float]] = {}
+    features: dict[tuple[int, ...], dict[str, float]] = {}
+    fields = np.array([aspect.field for aspect in comparer.aspects])[pair.ends].tolist()
     for ends, name, level, weight in zip(
-        _fields(comparer, pair), comparer.names, pair.levels, pair.weights, strict=True
+        map(tuple, fields), comparer.names, pair.levels, pair.weights, strict=True
     ):
         if ends[0] in a or ends[1] in b:
             own = features.setdefault(ends, {})
@@ -128,19 +131,6 @@ def alignment(comparer: Comparer, pair: Weighed, target: Target) -> Alignment:
         baseline=float(expit(pair.prior)),
         explained_class=yes,
     )
-
-
-def _fields(comparer: Comparer, pair: Weighed) -> Iterator[tuple[int, int]]:
-    """For each aspect, the field at each end of its link."""
-    a, b = ([value.casefold() for value in record.values] for record in (pair.a, pair.b))
-    for k, (field, _, _) in enumerate(comparer.aspects):
-        ends = [(field, field)]
-        if pair.levels[k] == CROSSED:
-            others = [
-                comparer.aspects[p + q - k].field for p, q in comparer.crossings if k in (p, q)
-            ]
-            ends = [(field, other) for other in others] + [(other, field) for other in others]
-        yield max(ends, key=lambda end: ratio(a[end[0]], b[end[1]]) if a[end[0]] else 0)
 
 
 def _tokens(record: RecordText) -> dict[int, Token]:

@@ -38,7 +38,7 @@ _SHARED_BY_RELATIVES: dict[Kind, tuple[float, ...]] = {
 """How often each sort, or all, agree other than by chance. In the rest they are as one thing."""
 _NEARLY_AMONG_RELATIVES = {NEXT: 0.1, PART: 0.03}
 """Numbers are handed out in turn, and one model's code is often the start of another's."""
-UNSEEN_RELATIVES, _FOR_A_SLIP = 0.015, 0.5
+_UNSEEN_RELATIVES, _FOR_A_SLIP = 0.015, 0.5
 """So many of each sort are allowed for in any list. They are less likely for each slip in what
 they would share, since a row that was typed carelessly may have a slip anywhere."""
 _FOR_ATTRIBUTES = 7.0
@@ -159,7 +159,7 @@ class Weights(NamedTuple):
         """The log odds of each sort of relative to the same thing, and what each link says."""
         by_sort = np.zeros((len(SORTS_OF_RELATIVES), values.shape[1]))
         against, slips = {}, np.zeros(values.shape[1])
-        usual = (self.relatives + UNSEEN_RELATIVES) / (self.relatives + UNSEEN_RELATIVES).sum()
+        usual = (self.relatives + _UNSEEN_RELATIVES) / (self.relatives + _UNSEEN_RELATIVES).sum()
         for k, (kind, levels) in enumerate(zip(kinds, links.levels, strict=True)):
             if kind in _SHARED_BY_RELATIVES:
                 shared = np.array(_SHARED_BY_RELATIVES[kind])[:, None]
@@ -175,7 +175,7 @@ class Weights(NamedTuple):
             # Versions differ in one at least, and the rows of one product in none.
             differ, agree = (attributes == DIFFERENT).any(axis=0), AGREES[attributes].all(axis=0)
             by_sort += _FOR_ATTRIBUTES * (differ.astype(int) - agree)
-        counts = self.relatives[:, None] + UNSEEN_RELATIVES * _FOR_A_SLIP**slips
+        counts = self.relatives[:, None] + _UNSEEN_RELATIVES * _FOR_A_SLIP**slips
         return by_sort + np.log(counts), against
 
 
