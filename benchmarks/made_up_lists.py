@@ -1,7 +1,8 @@
-"""Generated lists of people and of firms with duplicates in them, and the truth about each row."""
+"""Generated lists of people, firms and products with duplicates, and the truth of each row."""
 
 import random
 import string
+from itertools import product
 
 import pandas as pd
 from nicknames import NickNamer
@@ -108,4 +109,40 @@ def firms(size: int, seed: int = 0) -> pd.DataFrame:
             written = f"{name} {maker.choice([*forms, ''])}".strip()
             row = {"name": written.upper() if maker.random() < 0.3 else written} | firm
             rows.append(maker.retyped(row) | truth)
+    return maker.shuffled(rows, size)
+
+
+def applicants(size: int, seed: int = 0) -> pd.DataFrame:
+    """Firms as on their filings: a name written in many ways, and little else that stays."""
+    maker = _Maker(seed)
+    brands, staff, towns = maker.words(size), maker.words(size), maker.words(40)
+    rows: list[dict[str, str]] = []
+    while len(rows) < size:
+        count = max(size // (6 + len(rows) // 20) * (len(rows) < size / 2), maker.randint(1, 3))
+        name, forms = f"{brands.pop()} {maker.choice(_TRADES)}", maker.choice(_FORMS)
+        own, town, truth = maker.sample(staff, 3 + count), maker.skewed(towns), str(len(rows))
+        for _ in range(count):
+            written = maker.slip(name, 0.3) + maker.choice(["", "", "", " Group", " Holding"])
+            row = {
+                "inventors": "; ".join(maker.sample(own, maker.randint(0, 3))),
+                "name": f"{written} {maker.choice([*forms, ''])}".strip().upper(),
+                "town": maker.choice([town, ""]),
+                "filed": f"{maker.randint(1990, 2024)}-{maker.randint(1, 12):02}-15",
+            }
+            rows.append(row | {"truth": truth})
+    return maker.shuffled(rows, size)
+
+
+def garments(size: int, seed: int = 0) -> pd.DataFrame:
+    """Each comes in sizes and colours that are different products. A few are listed twice."""
+    maker = _Maker(seed)
+    rows: list[dict[str, str]] = []
+    for brand in maker.words(size // 12 + 1):
+        name = f"{brand} {maker.choice(['cotton', 'linen'])} {maker.choice(['shirt', 'dress'])}"
+        price, colours = f"{maker.randint(9, 60)}.99", ["red", "blue", "black", "white", "green"]
+        for fit, colour in product(("S", "M", "L", "XL"), maker.sample(colours, 3)):
+            row = {"name": name, "size": fit, "colour": colour, "price": price}
+            rows.append(row | {"truth": str(len(rows))})
+            if maker.random() < 0.05:
+                rows.append(rows[-1] | {"name": maker.slip(name, 1)})
     return maker.shuffled(rows, size)

@@ -8,7 +8,6 @@ PYTHON is an interpreter that has Splink 4, which is then run on the same rows.
 import argparse
 import random
 import statistics
-import sys
 import tempfile
 import warnings
 from pathlib import Path
@@ -123,7 +122,9 @@ def accuracy(splink: str | None) -> None:
         "historical": historical(),
         "childcare": childcare(),
         "generated households": made_up_lists.people(20_000, seed=1),
-        "generated firms": made_up_lists.firms(20_000, seed=1),
+        "generated suppliers": made_up_lists.firms(10_000, seed=1),
+        "generated applicants": made_up_lists.applicants(5000, seed=1),
+        "generated garments": made_up_lists.garments(5000, seed=1),
     }
     rows = []
     for name, frame in lists.items():
@@ -182,7 +183,6 @@ def speed(splink: str | None, size: int) -> None:
     lookup, asked = latalign.Lookup(seen(frame)), seen(frame).head(300).to_dict("records")
     middle = statistics.median(seconds_of(lambda row=row: lookup.find(row)) for row in asked)
     rows.append(["one record looked up in historical", f"{1000 * middle:.1f} ms", "", ""])
-    print(rows, file=sys.stderr)
     rows.append([f"{size:,} generated people", *timed(made_up_lists.people(size, seed=1))])
     write("people-speed", ["", "CPU time", "peak memory", "F1"], rows)
 

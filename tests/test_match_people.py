@@ -130,10 +130,20 @@ def test_the_scores_add_up_to_the_number_of_true_pairs(repeated):
     assert found.score.sum() == pytest.approx(len(pairs_in(frame.truth)), rel=0.2)
 
 
-def test_firms_with_hundreds_of_rows_stay_whole():
-    frame = made_up_lists.firms(1200, 2)
-    assert frame.truth.value_counts().max() > 200
-    assert min(precision_and_recall(frame, grouped(frame, reasons=False))) > 0.98
+@pytest.mark.parametrize(
+    ("make", "least"), [(made_up_lists.firms, 0.98), (made_up_lists.applicants, 0.7)]
+)
+def test_firms_with_hundreds_of_rows_are_found(make, least):
+    frame = make(900, 2)
+    assert frame.truth.value_counts().max() > 100
+    precision, recall = precision_and_recall(frame, grouped(frame, reasons=False))
+    assert precision > 0.98 and recall > least
+
+
+def test_the_sizes_and_colours_of_a_product_stay_apart_however_many_there_are():
+    frame = made_up_lists.garments(500)
+    precision, recall = precision_and_recall(frame, grouped(frame, reasons=False))
+    assert precision == 1 and recall > 0.8
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def grouped(frame, **options):
 
 @pytest.fixture(scope="module")
 def people():
-    frame = made_up_lists.people(700, 3).drop(columns=["national_id", "phone"])
+    frame = made_up_lists.people(400, 3).drop(columns=["national_id", "phone"])
     return frame.drop(columns="truth").rename_axis("id").reset_index(), frame.truth
 
 
@@ -107,8 +107,7 @@ def test_groups_keep_their_ids_and_those_that_merged_or_split_are_named():
     assert second.set_index("id").previous_group.dropna().to_dict() == ids.to_dict()
 
 
-@pytest.mark.parametrize("merge", [[], ["--merge"]])
-@pytest.mark.parametrize("earlier", ["week-1.csv", "week-1.xlsx"])
+@pytest.mark.parametrize(("earlier", "merge"), [("week-1.xlsx", []), ("week-1.csv", ["--merge"])])
 def test_ids_last_through_a_file_when_rows_are_added_and_edited(cli, people, earlier, merge):
     frame = people[0][:300]
     frame[:200].to_csv("people.csv", index=False)

@@ -94,12 +94,12 @@ def command(
     if inputs.count("-") > 1:
         raise InputError("only one of the files can be standard input")
     # --encoding is for the lists. These are mostly earlier outputs, which are Unicode.
-    tables = {
+    arguments |= {
         name: read_table(path, remedy="")
         for name, path in (("gold", gold), ("decided", decided), ("previous", previous))
         if path is not None
     }
-    options = Options(reasons=reasons is not False, **(arguments | tables))
+    options = Options(reasons=reasons is not False, **arguments)
     given = click.get_current_context().params
     check_learning(options.learn, save, given["model_path"] is not None)
     if options.learn and given["glossary"] is not None:

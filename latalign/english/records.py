@@ -70,4 +70,7 @@ ATTRIBUTE_HEADINGS = FAMILY_NAME_HEADINGS - {"last"} | _set(
 )
 """Of the columns of records, where a ticket or a review has none."""
 ROW_NUMBER_HEADINGS = _set("id idx index row uuid guid unnamed")
-OFFICIAL_NUMBER_HEADINGS = _set("national social soc ssn tax vat nhs passport")
+IDENTITY_HEADINGS = PHONE_HEADINGS | _set(
+    "national social soc ssn tax vat nhs passport ean upc gtin isbn barcode model modelno"
+)
+"""Of numbers that belong to the thing, even if no two rows share one."""

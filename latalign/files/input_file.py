@@ -27,6 +27,7 @@ ZIP = b"PK\x03\x04"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 UNDECODED = re.compile("[\udc80-\udcff]")
 """A byte that the encoding cannot read, as Python's "surrogateescape" holds it."""
+NAME_THE_ENCODING = ", or name its encoding: --encoding cp1252 for Windows in Western languages"
 
 _BLOCK = 1 << 16
 _NOT_PLAIN = (b"%PDF-", b"{\\rtf", OLD_OFFICE)
@@ -61,7 +62,7 @@ class InputFile:
         self,
         path: PathLike,
         encoding: str | None = None,
-        remedy: str = ", or name its encoding: --encoding cp1252 for Windows in Western languages",
+        remedy: str = NAME_THE_ENCODING,
     ) -> None:
         self._path, self._remedy = Path(path), remedy
         self.name = "standard input" if str(path) == "-" else str(path)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from latalign.english.records import OFFICIAL_NUMBER_HEADINGS, ROW_NUMBER_HEADINGS
+from latalign.english.records import IDENTITY_HEADINGS, ROW_NUMBER_HEADINGS
 from latalign.english.tables import IDENTIFIER
 from latalign.errors import InputError
 from latalign.files.cells import text_of
@@ -107,9 +107,9 @@ def _numbers_rows(column: Column, table: Table) -> bool:
     values = column.values
     if len(table.columns) == 1 or len(set(values)) < len(values):
         return False
-    is_named = column.mentions(ROW_NUMBER_HEADINGS) and not column.mentions(
-        OFFICIAL_NUMBER_HEADINGS
-    )
+    if column.mentions(IDENTITY_HEADINGS):
+        return False
+    is_named = column.mentions(ROW_NUMBER_HEADINGS)
     if not is_named and not (
         len(values) > len(column.cells) / 2
         and all(map(_CODE.fullmatch, values))

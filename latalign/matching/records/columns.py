@@ -110,10 +110,10 @@ class Frequencies(NamedTuple):
     runs: Counts
 
     @classmethod
-    def counted(cls, sides: Sequence[Values]) -> Self:
+    def counted(cls, sides: Sequence[Values], of_firms: bool) -> Self:
         hashes = np.concatenate([side.hashes[1:] % VALUE_BUCKETS for side in sides])
         rows = [np.bincount(side.of_row, minlength=len(side.keys)) for side in sides]
-        if sides[0].kind == "organisation":
+        if of_firms and sides[0].kind in ("organisation", "words"):
             # A firm's name is common because the firm is, and not because many firms have it.
             rows = [np.minimum(own, 1) for own in rows]
         counts, runs = np.concatenate([own[1:] for own in rows]), np.zeros(RUN_BUCKETS)

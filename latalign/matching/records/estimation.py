@@ -60,13 +60,18 @@ class Estimator:
         self._in_all = _shares(links, stands_for, _USUAL_U)
         lenient = np.isin(kinds, _VARY_FOR_A_FIRM) & ("organisation" in kinds)
         first = np.where(lenient[:, None], (self._usual + self._in_all) / 2, self._usual)
+        ratios = _ratios(first, self._in_all)
+        if "organisation" in kinds:
+            # Most pairs of like names are the rows of a few large firms, and not chance.
+            of_the_name = np.isin(kinds, ("organisation", "words"))
+            ratios += _FOR_COPIES_AT_FIRST * np.outer(of_the_name, _AGREES_AT_KNOT > 0.5)
         have_relatives = "given name" in kinds or "title" in kinds
         self._weights = Weights(
             prior=np.log((1 + len(stands_for) / 50) / (stands_for.sum() + _USUAL_PAIRS)),
             relatives=np.full(len(SORTS_OF_RELATIVES), _USUAL_RELATIVES * have_relatives),
             moves=_USUAL_MOVES,
             m=self._usual,
-            ratios=_ratios(first, self._in_all),
+            ratios=ratios,
             exact=np.where(np.isin(kinds, WORDY), _FOR_COPIES_AT_FIRST, 0.0),
             overlaps=np.zeros((len(kinds), len(kinds))),
             corrections=np.zeros(self._usual.shape),

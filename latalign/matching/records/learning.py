@@ -48,8 +48,9 @@ def comparer_for(fields: Fields, lists: Sequence[Sequence[str]]) -> tuple[Compar
     some = [text for own in lists for text in own[:: 1 + len(own) // _RECORDS_EXAMINED]]
     aspects = choose_aspects(fields, by_field(some, len(fields)))
     records = [Records(aspects, by_field(own, len(fields))) for own in lists]
-    counted = map(Frequencies.counted, zip(*(own.aspects for own in records), strict=True))
-    return Comparer(fields, aspects, list(counted), []), records
+    of_firms = any(aspect.kind == "organisation" for aspect in aspects)
+    sides = zip(*(own.aspects for own in records), strict=True)
+    return Comparer(fields, aspects, [Frequencies.counted(s, of_firms) for s in sides], []), records
 
 
 def learn(fields: Fields, lists: Sequence[Sequence[str]], progress: Progress) -> Learned:

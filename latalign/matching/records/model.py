@@ -229,7 +229,7 @@ class FieldModel(Model):
         weights, relatives = shown.links.T.tolist(), shown.relatives.tolist()
         a, b = (map(self._record, side) for side in (pairs.a, pairs.b))
         found = zip(a, b, levels, ends, weights, relatives, strict=True)
-        return evidence, [why.Weighed(*pair, evidence.prior) for pair in found]
+        return evidence, [why.Weighed._make((*pair, evidence.prior)) for pair in found]
 
     def _outputs(self, evidence: Evidence) -> Array:
         odds = evidence.odds

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latalign.matching.records.levels import AGREES, DIFFERENT, SAME, SPREAD
+from latalign.matching.records.levels import AGREES, DIFFERENT, SAME, SPREAD, VARIANT
 from latalign.matching.records.model import FieldModel
 from latalign.matching.records.reasons import BITS
 
@@ -30,8 +30,10 @@ def learned_columns(model: FieldModel) -> list[Learned]:
     table = weights.ratios + weights.corrections
     agreeing = weights.m @ (SPREAD.sum(axis=0) / 2 < AGREES @ SPREAD)
     found = []
-    for k, (field, kind, _) in enumerate(comparer.aspects):
-        same = table[k, SAME] if kind != "words" else table[k, SAME + 1]
+    for k, (field, kind, part) in enumerate(comparer.aspects):
+        if part and not comparer.frequencies[k].filled:
+            continue
+        same = table[k, VARIANT if kind == "words" else SAME]
         if kind not in ("amount", "words"):
             rarest = comparer.frequencies[k].rarity(np.zeros(1, np.int64))[0]
             same = min(same, weights.exact[k] + rarest + weights.corrections[k, SAME])
