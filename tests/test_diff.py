@@ -63,6 +63,9 @@ def test_a_change_of_meaning_is_named(old, new, said):
     [
         ("The Lessee shall oil the hinges.", "The Lessee must oil the hinges."),
         ("Reply within thirty (30) days.", "Reply within 30 days."),
+        ("Pay two thousand dollars ($2,000) now.", "Pay $2,000 now."),
+        ("The levy is 4%.", "The levy is 4 per cent."),
+        ("We recieve the form by e-mail.", "We receive the form by email."),
         (
             "Prior to the voyage, the crew shall inspect the hull.",
             "The crew must check the hull before the voyage.",
@@ -85,6 +88,7 @@ def test_a_rewording_keeps_the_meaning(old, new):
         ("The laser gives 5 mW.", "The laser gives 5 MW."),
         ("Pay within [30] days.", "Pay within [60] days."),
         ("See clause 4.", "See clause 5."),
+        ("Reply within ten (10) days.", "Reply within twenty (10) days."),
         ("- [x] Signed", "- [ ] Signed"),
         ("Parking: ✓", "Parking: ✗"),
         ("Donors of group O+ are wanted.", "Donors of group O- are wanted."),

@@ -61,7 +61,6 @@ class Side:
         self.words: list[Word] = []
         self.meanings: dict[Meaning, Offsets] = {}
         """Of its words, that the other sentence lacks."""
-        self.own_weight = 0.0
         self.classes: dict[str, list[Offsets]] = {}
         """Its turning words."""
         for names, pattern in _TURNING.items():
@@ -140,7 +139,6 @@ class Sides:
                 weight, lack = self._weights[row] * (k not in side.pointers), 0.0
                 if k in nearest:
                     lack = weight * max(1 - 1.5 * nearest[k], 0) / (1 + 2 * counts[1 - s][stem])
-                    side.own_weight += weight
                 side.words.append(
                     Word(
                         side.spans[k],

@@ -6,8 +6,10 @@ They come from the word alignment's differences, and from the words on which rul
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
+
+from rapidfuzz.fuzz import ratio
 
 from latalign.diffing.sides import Offsets, Side, Sides, Word
 from latalign.english.revisions import (
@@ -58,6 +60,11 @@ _LITERAL = re.compile(
     """,
     re.VERBOSE,
 )
+_SPELLED = rf"(?:{'|'.join(NUMBER_WORDS)})\b"
+_RESTATED = re.compile(
+    rf"\b({_SPELLED}(?:[ -](?:and )?{_SPELLED}){{0,9}}(?: [a-z]+){{0,2}}) \((\W?\d[\d,.]*%?)\)",
+    re.I,
+)
 _PLAIN_KINDS = {
     **dict.fromkeys(("quantity", "date", "code"), "value"),
     **dict.fromkeys(("replaced", "added", "dropped"), "wording"),
@@ -87,7 +94,7 @@ def find_signs(olds: Sequence[str], news: Sequence[str]) -> list[list[Sign]]:
     """For each pair of sentences, all that may have changed its meaning."""
     differences = explainer(_aligner()).differences(Pairs(list(olds), list(news)))
     reader = Sides([*olds, *news])
-    found = [_Pair(reader.read(k, k + len(olds))).signs(own) for k, own in enumerate(differences)]
+    found = [_Pair(reader.read(k, k + len(olds)), own).signs() for k, own in enumerate(differences)]
     replaced = [
         (sign, old[slice(*sign.old)], new[slice(*sign.new)])
         for old, new, signs in zip(olds, news, found, strict=True)
@@ -101,23 +108,56 @@ def find_signs(olds: Sequence[str], news: Sequence[str]) -> list[list[Sign]]:
     return found
 
 
+def _only_restates(difference: Difference, sides: list[Side]) -> bool:
+    """Whether it is just the figure of "ten dollars ($10)"."""
+    offsets, text = difference.offsets_a or difference.offsets_b, sides[not difference.a].text
+    if (difference.a and difference.b) or "(" not in text or not offsets:
+        return False
+    start, end = offsets[0][0], offsets[-1][1]
+    return any(
+        x.end(1) < start and end <= x.end() and _agree(x[1], x[2]) for x in _RESTATED.finditer(text)
+    )
+
+
+@lru_cache(maxsize=1000)
+def _agree(words: str, figure: str) -> bool:
+    return not explainer(_aligner()).differences(Pairs([words], [figure]))[0]
+
+
 @cache
 def _aligner() -> Model:
     return load_model(BUILTIN_MODEL)
 
 
 class _Pair:
-    def __init__(self, sides: list[Side]) -> None:
-        self._sides = sides
+    def __init__(self, sides: list[Side], differences: Sequence[Difference]) -> None:
+        differences = [each for each in differences if not _only_restates(each, sides)]
+        self._sides, self._differences = sides, differences
+        self._rest = [
+            [word for word in side.words if word.is_own and not _is_in(word, differences, s)]
+            for s, side in enumerate(sides)
+        ]
+        self._trust_the_alignment()
         self._classes = [side.classes for side in sides]
-        self._own_weight = sum(side.own_weight for side in sides)
+        self._own_weights = [sum(w.weight for w in side.words if w.is_own) for side in sides]
+        self._own_weight = sum(self._own_weights)
         self._weight = sum(word.weight for side in sides for word in side.words) + 1
         self._extra = sum(word.is_extra for side in sides for word in side.words)
 
-    def signs(self, differences: Sequence[Difference]) -> list[Sign]:
-        signs = list(map(self._of_difference, differences))
+    def _trust_the_alignment(self) -> None:
+        """Where it takes two values or two spellings for the same, they are."""
+        forms = [[word.form for word in rest if word.weight] for rest in self._rest]
+        for s, side in enumerate(self._sides):
+            starts = (k for k, word in enumerate(side.words) if _is_number(word))
+            values = {word.span for k in starts for word in side.words[k : k + 3] if word.weight}
+            for word in self._rest[s]:
+                if word.span in values or any(ratio(word.form, x) > 80 for x in forms[1 - s]):
+                    word.is_extra, word.is_own, word.lack = False, False, 0.0
+
+    def signs(self) -> list[Sign]:
         return [
-            *(*signs, self._of_the_rest(signs), *self._of_classes(), *self._of_denials()),
+            *map(self._of_difference, self._differences),
+            *(self._of_the_rest(), *self._of_classes(), *self._of_denials()),
             *(*self._of_parties(), *self._of_rival_meanings(), *self._of_small_words()),
             *(*self._of_scopes(), *self._of_literals()),
         ]
@@ -191,9 +231,9 @@ class _Pair:
                 sum(w.weight for each in words for w in each if w.is_extra and not w.is_own)
             ),
             "sentence longer by": math.log1p(
-                max(min(side.own_weight - other.own_weight, sizes[s]), 0)
+                max(min(self._own_weights[s] - self._own_weights[1 - s], sizes[s]), 0)
             ),
-            "other sentence's own words": math.log1p(other.own_weight),
+            "other sentence's own words": math.log1p(self._own_weights[1 - s]),
             "single words": len(words[0]) == len(words[1]) == 1 == len(own) - 1,
             "in a list": is_listed,
             "in a longer list": is_item,
@@ -207,19 +247,10 @@ class _Pair:
         family = "replaced" if all(spans) else "unmatched"
         return self._sign("list" if is_item else kind, spans, family, "any", features)
 
-    def _of_the_rest(self, signs: list[Sign]) -> Sign:
+    def _of_the_rest(self) -> Sign:
         """The words that are least made up for, of those that the alignment takes for the same."""
-        spans = []
-        for s, side in enumerate(self._sides):
-            seen = {
-                word.span[0] for sign in signs for word in side.within(sign.new if s else sign.old)
-            }
-            # The alignment is to be trusted on values, such as "5 per cent".
-            values = (k for k, word in enumerate(side.words) if _is_number(word))
-            seen |= {word.span[0] for k in values for word in side.words[k : k + 3]}
-            rest = [word for word in side.words if word.is_own and word.span[0] not in seen]
-            worst = max(rest, key=lambda word: word.lack, default=None)
-            spans.append(worst.span if worst else None)
+        worst = (max(rest, key=lambda word: word.lack, default=None) for rest in self._rest)
+        spans = [word.span if word and word.is_own else None for word in worst]
         old, new = (sum(w.weight for w in side.words if w.is_extra) for side in self._sides)
         lacks = sorted(sum(word.lack for word in side.words) for side in self._sides)
         features = {
@@ -259,7 +290,7 @@ class _Pair:
                     "another in its place": any(_KINDS[other] == kind for other in more[1 - s]),
                     "the only one": name not in self._classes[1 - s],
                     "sentence longer by": math.log1p(
-                        max(side.own_weight - self._sides[1 - s].own_weight, 0)
+                        max(self._own_weights[s] - self._own_weights[1 - s], 0)
                     ),
                 }
                 yield self._sign(kind, _on_side(s, (start, end)), kind, name, features)
@@ -354,6 +385,11 @@ class _Pair:
         """Of these, to be the one that the other sentence lacks."""
         within = self._sides[s].within
         return max(spans, key=lambda span: sum(word.is_own for word in within(span)))
+
+
+def _is_in(word: Word, differences: Sequence[Difference], s: int) -> bool:
+    sides = (difference.offsets_b if s else difference.offsets_a for difference in differences)
+    return any(own and own[0][0] < word.span[1] and word.span[0] < own[-1][1] for own in sides)
 
 
 def _is_number(word: Word) -> bool:
