@@ -24,8 +24,8 @@ from scipy.special import expit
 from sklearn.feature_extraction import DictVectorizer
 
 from latalign.arrays import Array
-from latalign.diffing.judging import RESTING, WEIGHTS_FILE, Weights, weigh
-from latalign.diffing.signs import Sign, find_signs
+from latalign.diffing.judging import RESTING, WEIGHTS_FILE, Weights, find_signs, weigh
+from latalign.diffing.signs import Sign
 
 FOLDER = Path(__file__).with_name("revisions")
 

@@ -9,7 +9,9 @@ from operator import mul
 from pathlib import Path
 from typing import NamedTuple
 
-from latalign.diffing.signs import OF_DIFFERENCES, Sign, find_signs
+from latalign.diffing.aligned_signs import OF_DIFFERENCES, align, aligned_signs
+from latalign.diffing.signs import Sign
+from latalign.diffing.word_signs import word_signs
 from latalign.diffing.wording import edited_stretches
 
 Weights = dict[str, dict[str, float]]
@@ -44,6 +46,12 @@ def judge(pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
             found.append(judge_literally(old, new) if is_unexplained else judgement)
     judged = dict(zip(distinct, found, strict=True))
     return [judged[pair] for pair in pairs]
+
+
+def find_signs(olds: Sequence[str], news: Sequence[str]) -> list[list[Sign]]:
+    """For each pair of sentences, all that may have changed its meaning."""
+    pairs = list(align(olds, news))
+    return [own + word_signs(pair) for own, pair in zip(aligned_signs(pairs), pairs, strict=True)]
 
 
 def judge_literally(old: str, new: str) -> Judgement:

@@ -12,8 +12,16 @@ import numpy as np
 import Stemmer
 
 from latalign.embeddings.subwords import SubwordVectors
-from latalign.english.revisions import ARTICLES, PADDING, POINTERS, TURNING_WORDS, WORDINGS_FILE
-from latalign.english.words import STEMMER, STOP_WORDS
+from latalign.english.revisions import (
+    ARTICLES,
+    PADDING,
+    PARTIES,
+    PERSONS,
+    POINTERS,
+    TURNING_WORDS,
+    WORDINGS_FILE,
+)
+from latalign.english.words import NUMBER_WORDS, STEMMER, STOP_WORDS
 
 Offsets = tuple[int, int]
 Meaning = tuple[int, int]
@@ -25,6 +33,8 @@ _TURNING = {
     tuple(classes): re.compile(rf"\b(?=\w)(?:{'|'.join(map('({})'.format, classes.values()))})\b")
     for classes in TURNING_WORDS.values()
 }
+_PARTIES = {name + ending: name for name in PARTIES for ending in ("", "s", "'s")}
+_PARTIES |= PERSONS
 _WEIGHTLESS = STOP_WORDS | PADDING
 _NEAR = 4
 _USUAL_LENGTH = 10.0
@@ -44,6 +54,14 @@ class Word:
     """Whether the other sentence has no known wording for it either."""
     lack: float
     """Its weight, as far as none of the other sentence's own words is like it."""
+
+    @property
+    def is_number(self) -> bool:
+        return self.form[0].isdigit() or (self.form in NUMBER_WORDS and self.form != "one")
+
+    @property
+    def party(self) -> str | None:
+        return _PARTIES.get(self.form)
 
 
 class Side:

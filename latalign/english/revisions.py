@@ -97,7 +97,7 @@ DENIALS = (
     r"not?(?! (?:more|less|fewer|later|earlier|longer) than)|\w+n't|cannot|never|nobody|none"
     r"|nothing|neither|without|unable|prohibited|forbidden|banned|unlawful|illegal|exempt|optional"
     r"|exclu(?:de[sd]?|ding|sive of)|free(?! to)|unless|non(?=-)|fail(?:s|ed|ing)? to|avoid\w*"
-    r"|un(?:paid|used|affected|suitable|available|spent|authori[sz]ed|clear|certain|known|necessary)"
+    r"|un(?!der|i[ftv])\w+(?:ed|able)|un(?:paid|spent|clear|certain|known|necessary|safe)"
 )
 
 SMALL_WORDS = {
@@ -118,17 +118,19 @@ POINTERS = r"\( ?(?:see|cf)\b[^()]*\)|\[citation[^][]*\]"
 BEFORE_AGENTS = word_set("by from")
 PERSONS = {"we": "we", "us": "we", "you": "you"}
 PARTIES = word_set(
-    """administrator adviser agency agent airline applicant architect auditor author bank
-    beneficiary board borrower broker buyer candidate carrier chair child client committee company
-    consignee consultant contractor controller council court creditor customer dean debtor director
-    discloser distributor doctor driver employee employer engineer examiner executor franchisee
-    franchisor government grantee guarantor guest hirer host insured insurer investor landlord
-    lender lessee lessor licensee licensor manager manufacturer mayor member nurse officer operator
-    organiser organizer owner parent participant partner passenger patient pharmacist player police
-    policyholder president processor provider publisher purchaser recipient referee resident
-    retailer school secretary seller sender server shareholder shipper sponsor staff student
-    subcontractor subscriber supervisor supplier surgeon teacher technician tenant treasurer trustee
-    university user vendor venue visitor volunteer worker"""
+    """administrator adviser agency agent airline applicant architect assignee assignor auditor
+    author bank beneficiary board borrower broker buyer candidate carrier chair child client
+    committee company consignee consultant contractor controller council court creditor customer
+    dean debtor director discloser distributor doctor donee donor drawee drawer driver employee
+    employer engineer examiner executor franchisee franchisor government grantee grantor guarantor
+    guest hirer host indemnitee indemnitor insured insurer investor landlord lender lessee lessor
+    licensee licensor manager manufacturer mayor member mortgagee mortgagor nurse obligee obligor
+    officer operator organiser organizer owner parent participant partner passenger patient payee
+    payer pharmacist player police policyholder president processor provider publisher purchaser
+    recipient referee resident retailer school secretary seller sender server shareholder shipper
+    sponsor staff student subcontractor subscriber supervisor supplier surgeon teacher technician
+    tenant transferee transferor treasurer trustee university user vendor venue visitor volunteer
+    worker"""
 )
 
 PADDING = word_set(
