@@ -110,7 +110,8 @@ def _score(scorer: CandidateScorer, inputs: Inputs, activity: net.Activity, scor
             score += inputs.even[k, feature] * scorer.linear[feature]
         if scorer.network.inputs.size:
             _activate(scorer, inputs.even[k], inputs.odd[k], activity)
-            for hidden in activity.hidden:
+            for view in range(2):
+                hidden = activity.hidden[view]
                 score += net.output_score(scorer.network.outputs[0], net.UNSCALED, hidden)
         scores[k] = score
 
