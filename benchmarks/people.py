@@ -7,14 +7,14 @@ PYTHON is an interpreter that has Splink 4, which is then run on the same rows.
 
 import argparse
 import random
-import statistics
 import tempfile
+import time
 import warnings
 from pathlib import Path
 
 import made_up_lists
 import pandas as pd
-from measuring import Cost, cost_of, cost_of_process, seconds_of
+from measuring import Cost, cost_of, cost_of_process
 from results_page import figure, write
 
 import latalign
@@ -181,8 +181,12 @@ def speed(splink: str | None, size: int) -> None:
         groups, cost = run_splink(splink, "historical", frame)
         rows.append(["historical, by Splink", *_cells(cost, pairwise(frame.truth, groups)[-1])])
     lookup, asked = latalign.Lookup(seen(frame)), seen(frame).head(300).to_dict("records")
-    middle = statistics.median(seconds_of(lambda row=row: lookup.find(row)) for row in asked)
-    rows.append(["one record looked up in historical", f"{1000 * middle:.1f} ms", "", ""])
+    started = time.process_time()
+    for record in asked:
+        lookup.find(record)
+    each = 1000 * (time.process_time() - started) / len(asked)
+    rows.append(["one record looked up in historical", f"{each:.0f} ms", "", ""])
+    del lookup
     rows.append([f"{size:,} generated people", *timed(made_up_lists.people(size, seed=1))])
     write("people-speed", ["", "CPU time", "peak memory", "F1"], rows)
 

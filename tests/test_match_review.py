@@ -98,7 +98,9 @@ def test_groups_keep_their_ids_and_those_that_merged_or_split_are_named():
     ids = first.set_index("id").group
     added = pd.DataFrame({"id": ["N1", "N2", "N3", "N4"], "text": ["u v"] * 3 + ["a b c"]})
     decided = [("T2", "T3", "yes"), ("T4", "T5", "no")]
-    second = grouped(pd.concat([added, week[::-1]]), previous=first, decided=decided)
+    second = grouped(
+        pd.concat([added, week[::-1]]), previous=first.rename(columns=str.upper), decided=decided
+    )
     now = second.set_index("id").group
     assert now["T0"] == now["T1"] == now["N4"] == ids["T0"]
     assert now["N1"] > ids.max()

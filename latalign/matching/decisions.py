@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from latalign.errors import InputError
 from latalign.files.table import Table, Tally
-from latalign.matching.earlier_rows import find_rows, plain
+from latalign.matching.earlier_rows import columns_in, find_rows, plain
 from latalign.matching.fields import Note
 from latalign.matching.gold_pairs import label_of, naming_columns, read_pairs
 from latalign.matching.results import sample_names
@@ -85,8 +85,5 @@ def _both(items: Sequence[Item]) -> tuple[Item, Item]:
 
 
 def _twins(table: Table, source: InputTable, side: str) -> dict[int, int]:
-    names = (f"{name}_{side}" for name in sample_names(source.table.columns))
-    found = {k: table.columns.index(name) for k, name in enumerate(names) if name in table.columns}
-    if not found and len(source.table.columns) == 1 and f"text_{side}" in table.columns:
-        return {0: table.columns.index(f"text_{side}")}
-    return found
+    found = columns_in(table, (f"{name}_{side}" for name in sample_names(source.table.columns)))
+    return found or (columns_in(table, [f"text_{side}"]) if len(source.table.columns) == 1 else {})

@@ -1,10 +1,21 @@
 """Finds the rows that an earlier output speaks of, in a table that has since changed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from latalign.files.cells import Cell, Row
+from latalign.files.names import words
+from latalign.files.table import Table
 from latalign.matching.text_columns import InputTable
 from latalign.pairs.sides import field_text
+
+
+def columns_in(table: Table, names: Iterable[str]) -> dict[int, int]:
+    """For the place of each of the `names` that the table has, in any case, its column."""
+    known = {tuple(words(name)): k for k, name in enumerate(table.columns)}
+    found = (
+        table.columns.index(n) if n in table.columns else known.get(tuple(words(n))) for n in names
+    )
+    return {place: k for place, k in enumerate(found) if k is not None}
 
 
 def find_rows(

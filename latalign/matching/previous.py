@@ -7,7 +7,7 @@ from itertools import count
 from latalign.errors import InputError, warn
 from latalign.files.cells import number_of, text_of
 from latalign.files.table import Table
-from latalign.matching.earlier_rows import find_rows, plain
+from latalign.matching.earlier_rows import columns_in, find_rows, plain
 from latalign.matching.results import BETWEEN_MEMBERS, group_names
 from latalign.matching.text_columns import InputTable
 from latalign.matching.texts import Member
@@ -15,31 +15,32 @@ from latalign.matching.texts import Member
 
 class Previous:
     def __init__(self, table: Table, source: InputTable) -> None:
-        if "group" not in table.columns:
+        found = columns_in(table, ("group", "members", "representative"))
+        group_column, listing, representative = map(found.get, range(3))
+        if group_column is None:
             raise InputError(f"{table.name} has no column 'group'; give an output of --groups")
-        rows, ids = list(table.rows()), _ids(table)
-        if "members" in table.columns and "representative" not in table.columns:
+        rows, ids = list(table.rows()), _ids(table, group_column)
+        if listing is not None and representative is None:
             if not source.numbering:
                 raise InputError(
                     f"{table.name} has one row a group, and {source.table.name} has no ids by "
                     "which to find their members; give an output of --groups without --merge"
                 )
-            listed = (text_of(row[table.columns.index("members")]) for row in rows)
+            listed = (text_of(row[listing]) for row in rows)
             members = [own.split(BETWEEN_MEMBERS) for own in listed]
             ids = [group for group, own in zip(ids, members, strict=True) for _ in own]
             rows = [[plain(member)] for own in members for member in own]
             columns = {source.numbering[0]: 0}
         else:
-            names = enumerate(group_names(source.table.columns))
-            columns = {k: table.columns.index(name) for k, name in names if name in table.columns}
+            columns = columns_in(table, group_names(source.table.columns))
         self.group_of: dict[int, int] = {}
         """By the number of a row that was there before."""
         # Copies share one list, from which each takes its own row.
         taken: Counter[int] = Counter()
-        for group, found in zip(ids, find_rows(source, columns, rows), strict=True):
-            if taken[id(found)] < len(found):
-                self.group_of[found[taken[id(found)]]] = group
-                taken[id(found)] += 1
+        for group, now in zip(ids, find_rows(source, columns, rows), strict=True):
+            if taken[id(now)] < len(now):
+                self.group_of[now[taken[id(now)]]] = group
+                taken[id(now)] += 1
         if rows and not self.group_of:
             raise InputError(f"no row of {table.name} is in {source.table.name}")
         if gone := len(rows) - len(self.group_of):
@@ -74,12 +75,12 @@ class Previous:
         return [member._replace(group=ids[member.group]) for member in members]
 
 
-def _ids(table: Table) -> list[int]:
-    ids, column = [], table.columns.index("group")
+def _ids(table: Table, column: int) -> list[int]:
+    ids = []
     for number, row in table.records():
         if (found := number_of(row[column])) is None or not found.is_integer():
             raise InputError(
-                f"{table.source} {number}: the group must be a whole number, not {row[column]!r}"
+                f"{table.source} {number}: the group must be a whole number, not {text_of(row[column])!r}"
             )
         ids.append(int(found))
     return ids

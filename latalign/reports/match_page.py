@@ -46,10 +46,10 @@ def write_match_page(path: PathLike, job: Job) -> None:
     parts = [
         page.tiles(figures),
         page.grid(cards),
-        _columns(model)
+        page.grid([_columns(model)])
         if isinstance(model, FieldModel)
         else page.weight_cards(model, matches.pairs),
-        _doubtful(job),
+        page.grid([_doubtful(job)]),
         *pair_table(matches, model),
     ]
     title = "Duplicate groups" if job.options.groups else "Matches"
@@ -63,7 +63,7 @@ def _columns(model: FieldModel) -> str:
         [page.bar(float(c), peak, c) if k in (3, 4) else escape(c) for k, c in enumerate(row)]
         for row in rows
     )
-    return page.card("Weights by field", page.table(header, cells, "weights"), ABOUT_COLUMNS)
+    return page.card("Weights by field", page.table(header, cells, "even"), ABOUT_COLUMNS)
 
 
 def _doubtful(job: Job) -> str:
@@ -74,7 +74,7 @@ def _doubtful(job: Job) -> str:
     differences = model.differences(pairs) if isinstance(model, Explains) else [()] * len(found)
     rows = (
         [
-            f"{job.queries.label(a)}, {job.candidates.label(b)}",
+            f"{job.queries.label(a)},\N{NO-BREAK SPACE}{job.candidates.label(b)}",
             *(shorten(text, _LONGEST_TEXT) for text in (a.text, b.text)),
             f"{score:.3f}",
             shorten(in_plain_words(own), _LONGEST_TEXT),
@@ -82,7 +82,7 @@ def _doubtful(job: Job) -> str:
         for (a, b, _, score), own in zip(found, differences, strict=True)
     )
     cells = ([f"<bdi>{escape(cell)}</bdi>" for cell in row] for row in rows)
-    table = page.table(["rows", "text A", "text B", "score", "differences"], cells, "weights")
+    table = page.table(["rows", "text A", "text B", "score", "differences"], cells)
     advice = "Those nearest to the threshold. --sample writes such pairs out, for --decided."
     return page.card("Doubtful pairs", table, advice)
 
