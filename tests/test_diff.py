@@ -151,6 +151,15 @@ def test_every_format_says_the_same(tmp_path):
         assert relations(path, " ".join(RULES)) == ["unchanged"] * len(RULES), path.name
 
 
+def test_long_sentences_that_share_only_their_subject_are_no_rewording():
+    old = (
+        "Borrowing a book from the library, without renewing the book, resembles renting a film, "
+        "and is comparable to hiring a bicycle or leasing a garden allotment."
+    )
+    new = "We stamp certain books in the library so that volunteers can shelve those books in vans."
+    assert not latalign.diff(old, new).same_meaning
+
+
 def test_moves_splits_additions_and_removals():
     old = [*RULES[:5], "The cafe sells soup, and the garden is open to all visitors."]
     new = [

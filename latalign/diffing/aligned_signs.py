@@ -23,6 +23,8 @@ OF_DIFFERENCES = ("conflict", "replaced", "unmatched")
 """The families of the signs that the alignment gives."""
 
 _LONGEST_ITEM, _LOOK_ALIKE = 6, 75
+_MOST_REWORDED = 12
+"""In the weight of words. Beyond it lies hardly a rewording that was learned from."""
 _COORDINATOR = re.compile(rf"\b(?:{COORDINATORS})\b")
 _JOINED_BEFORE = re.compile(rf"(?:,|{_COORDINATOR.pattern})(?: (?:{DETERMINERS}))? $")
 _JOINT = re.compile(rf",| ?{_COORDINATOR.pattern}")
@@ -154,4 +156,5 @@ def _of_the_rest(pair: Pair) -> Sign:
         "all the greater lack": lacks[1] / 2,
         "share lacking": 3 * sum(lacks) / pair.weight,
     }
-    return pair.sign("wording", spans, "rest", "any", features)
+    sign = pair.sign("wording", spans, "rest", "any", features)
+    return sign._replace(is_decisive=sum(pair.own_weights) > _MOST_REWORDED)

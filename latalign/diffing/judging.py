@@ -81,8 +81,7 @@ def _cost(sign: Sign, weights: Weights) -> float:
     own = map(weights.get(sign.family, {}).get, sign.features, repeat(0.0))
     odds = RESTING + sum(map(mul, own, sign.features.values()))
     cost = max(odds, 0) + math.log1p(math.exp(-abs(odds)))
-    # No agreement elsewhere excuses another number, date or code.
-    return max(cost, 1.01 * DECISIVE) if sign.kind == "value" else cost
+    return max(cost, 1.01 * DECISIVE) if sign.is_decisive else cost
 
 
 def _distinct(costly: list[Sign]) -> list[Sign]:

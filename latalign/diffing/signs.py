@@ -22,6 +22,8 @@ class Sign(NamedTuple):
     family: str
     """Signs of one family have the same weights."""
     features: dict[str, float]
+    is_decisive: bool = False
+    """Whether it is enough, whatever its weights say."""
 
     @property
     def length(self) -> int:
@@ -86,7 +88,9 @@ class Pair:
             "words reworded": math.log1p(self._own_weight),
             "other words edited": math.log1p(elsewhere),
         }
-        return Sign(kind, spans[0], spans[1], family, {"any": 1, name: 1, **common, **more})
+        features = {"any": 1, name: 1, **common, **more}
+        # No agreement elsewhere excuses another number, date or code.
+        return Sign(kind, spans[0], spans[1], family, features, is_decisive=kind == "value")
 
 
 def _is_in(word: Word, differences: Sequence[Difference], s: int) -> bool:

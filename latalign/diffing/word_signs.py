@@ -169,7 +169,7 @@ def _of_literals(pair: Pair) -> Iterator[Sign]:
     )
     other = pair.sides[old is not None]
     if (old and new) or ((old or new) and not any(word.is_extra for word in other.words)):
-        yield Sign("value", old, new, "literal", {})
+        yield Sign("value", old, new, "literal", {}, is_decisive=True)
 
 
 def _of_exchanged_numbers(pair: Pair) -> Iterator[Sign]:
