@@ -43,7 +43,6 @@ def prior_gain(prior: Prior, pair: Pair, i: int, j: int) -> float:
 
 
 @inlined
-def evidence(pair: Pair, i: int, j: int) -> float:
+def evidence(similarity: float, neighbours: float) -> float:
     """Whether the words are alike at all. People also link by position, which scores little."""
-    neighbours = neighbour_similarity(pair, i, j, -1) + neighbour_similarity(pair, i, j, 1)
-    return float(pair.cells[i * pair.m + j].similarity + _NEIGHBOURS_EVIDENCE * neighbours)
+    return similarity + _NEIGHBOURS_EVIDENCE * neighbours

@@ -122,7 +122,11 @@ def _mark_changed_voice(pair: Pair, k: int) -> None:
 
 @subroutine
 def mark_roles(pair: Pair) -> None:
-    tokens = pair.tokens
+    tokens, moved = pair.tokens, has(pair.a.flags ^ pair.b.flags, r.PASSIVE)
+    for k in range(pair.n):
+        moved |= tokens[k].crossed & (tokens[k].partner >= 0)
+    if not moved:
+        return
     a, first_in_b = _chain(pair, 0, pair.n), _chain(pair, pair.n, pair.n + pair.m)
     for k in range(pair.n * has(pair.a.flags ^ pair.b.flags, r.PASSIVE)):
         if tokens[k].previous >= 0:

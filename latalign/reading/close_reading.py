@@ -159,9 +159,12 @@ def _compare(w: Array, middle: int, end: int, places: Array, known: _Known) -> N
             count, in_a = count + 1, in_a + (k < middle)
     if count:
         identify_values(w, places[:count], in_a, known.stretches.values)
+    signs = 0
+    for j in range(middle + p.MARGIN, end):
+        signs |= 1 << (w[j].plain & 63)
     for i in range(p.MARGIN, middle):
         x = w[i]
-        if x.dimension == 0 and x.word >= 0:
+        if (x.dimension == 0) & (x.word >= 0) & (signs >> (x.plain & 63)):
             plain = x.plain
             for j in range(middle + p.MARGIN, end):
                 y = w[j]

@@ -181,10 +181,15 @@ def _opens(uses: Array, k: int, start: int) -> bool:
 
 @inlined
 def _around(uses: Array, first: int, last: int, start: int, end: int) -> int:
+    """Only what may change the reading, so that more stretches have been met before."""
     before, after = uses[first - 1] if first > start else 0, uses[last + 1] * (last + 1 < end)
+    before *= uses[first] & (p.WORD | p.ANCHOR) != p.WORD
+    after *= uses[last] & p.WORD != 0
     around = v.BEFORE_WORD * (after & p.ALPHANUMERIC != 0 or after & p.HYPHEN != 0)
     if before & p.STOP:
         return int(around | v.AFTER_WORD | v.AFTER_STOP_WORD)
-    around |= v.AFTER_WORD * (before & p.WORD != 0) | v.AFTER_VERB * (before & p.VERB != 0)
+    in_brackets = not uses[first] & p.ALPHANUMERIC
+    around |= v.AFTER_WORD * (before & p.WORD != 0)
+    around |= v.AFTER_VERB * (before & p.VERB != 0 and in_brackets)
     around |= v.AFTER_CAPITAL * (before & p.CAPITAL != 0)
     return int(around | v.AFTER_LABEL * (before & (p.CAPITALS | p.LABEL) != 0))
