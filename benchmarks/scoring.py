@@ -4,11 +4,15 @@ Raw strings go in and scores come out. Each timing has a freshly loaded model, w
 yet; loading and compiling are not timed. The rivals take turns for `ROUNDS` rounds. A figure is the
 median, and a ratio the median of each round's own, since a shared machine's speed drifts.
 The transformers would take an hour, so each round gives them another even sample of the pairs.
+
+For AVX2 alone, on a machine with AVX-512, set NUMBA_CPU_NAME=haswell and NUMBA_CPU_FEATURES=+avx2.
+The checksums of the scores should stay the same.
 """
 
 import logging
 import os
 import tempfile
+import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
@@ -24,11 +28,14 @@ from latalign.alignment.assignment import NODE, best_matching, solve
 from latalign.alignment.scoring import raw_scores
 from latalign.arrays import Array
 from latalign.compiled import kernel
+from latalign.compiled.cosines import four_dots
 from latalign.embeddings.context import DEFAULT_ENCODER
+from latalign.features.rows import clip
 from latalign.models.aligner.batches import batches
 from latalign.models.file import load_model, save_model
 from latalign.models.registry import create
 from latalign.pairs.python_input import as_pairs
+from latalign.reading.layouts import Corpus
 
 ROUNDS = 7
 BI_ENCODER_SAMPLE, CROSS_ENCODER_SAMPLE = 512, 192
@@ -53,6 +60,26 @@ def compiled_scorer(pairs: Pairs, threads: int) -> Scorer:
             return list(pool.map(partial(raw_scores, model._scorer), corpora))
 
     return score
+
+
+@kernel
+def _multiply_all(corpus: Corpus, total: Array) -> None:
+    first, ids, units = corpus.first, corpus.ids, corpus.units
+    for a, b in corpus.sides:
+        last = first[b + 1] - 1
+        for j in range(first[b], last + 1, 4):
+            q, s, t = clip(j + 1, j, last), clip(j + 2, j, last), clip(j + 3, j, last)
+            others = units[ids[j]], units[ids[q]], units[ids[s]], units[ids[t]]
+            for i in range(first[a], first[a + 1]):
+                cosines = four_dots(units[ids[i]], others)
+                total[0] += (cosines[0] + cosines[1]) + (cosines[2] + cosines[3])
+
+
+def dot_products(pairs: Pairs) -> Scorer:
+    """Of each word with each word of the other text. With the solver's time, this is the limit."""
+    reader = load_model().reader
+    corpora = [reader.read(batch).corpus for batch in batches(as_pairs(pairs))]
+    return lambda _: [_multiply_all(corpus, np.zeros(1, np.float32)) for corpus in corpora]
 
 
 def wordllama_scorer() -> Scorer:
@@ -119,11 +146,15 @@ def scoring(pairs: Pairs, with_transformers: bool) -> None:
             "deep, lexicons": partial(latalign_scorer, trained_deep(Path(folder))),
         }
         alone = {
+            "the dot products": partial(dot_products, pairs),
             "the compiled scorer": partial(compiled_scorer, pairs, 1),
             "the compiled scorer, two threads": partial(compiled_scorer, pairs, 2),
         }
         seconds = take_turns(pairs, alone | ours | peers, samples)
     print(f"scoring {len(pairs):,} pairs, on one thread unless it says two")
+    for name in ("similarity", "entailment"):
+        scores = latalign.load(name).model_.score(as_pairs(pairs))
+        print(f"  a checksum of the scores of {name}: {zlib.crc32(scores.tobytes()):08x}")
     for name, taken in seconds.items():
         ratios = "".join(
             f"  {np.median(seconds[peer] / taken):7.1f}× {peer.split('/')[-1]}"
