@@ -4,12 +4,13 @@ from latalign.arrays import Record
 from latalign.compiled import inlined, subroutine
 from latalign.compiled.prefetch import prefetch
 from latalign.embeddings.english import Relations, place_of
-from latalign.features.rows import has, note_cell
+from latalign.features.rows import clip, has, note_cell
 from latalign.reading import layouts as r
 from latalign.reading.layouts import Pair
 from latalign.reading.terms import FIRST_OPPOSED_SCALE
 
 SAME_NEIGHBOURS = 1.6
+_REACH = 2
 _LEAST_IMPORTANCE_OF_A_VALUE = 0.7
 _NOT_OF_A_VALUE = (1 << 19) - 1 & ~(r.CAPITALISED | r.NAME)
 _COSINE_OF_UNEQUAL_VALUES = 0.4
@@ -116,6 +117,15 @@ def prefetch_relations(pair: Pair, table: Relations) -> None:
 
 
 @subroutine
+def _is_beside_an_unmatched_value(pair: Pair, k: int) -> bool:
+    first, end = (0, pair.n) if k < pair.n else (pair.n, pair.n + pair.m)
+    for near in range(clip(k - _REACH, first, end), clip(k + _REACH + 1, first, end)):
+        if pair.tokens[near].flags & (r.VALUE | r.MATCHED) == r.VALUE:
+            return True
+    return False
+
+
+@subroutine
 def relate_meanings(pair: Pair, table: Relations) -> None:
     count = 0
     for i in range(pair.n):
@@ -128,4 +138,10 @@ def relate_meanings(pair: Pair, table: Relations) -> None:
             count = note_cell(pair, count, i, j, has(sorts, y.sorts) & related)
     for c in range(count):
         i, j = pair.noted[c].i, pair.noted[c].j
-        _relate(pair.tokens[i], pair.tokens[pair.n + j], pair.cells[i * pair.m + j], table)
+        x, y, cell = pair.tokens[i], pair.tokens[pair.n + j], pair.cells[i * pair.m + j]
+        word = pair.n + j if has(x.flags, r.VALUE) else i
+        if has(x.flags ^ y.flags, r.VALUE) and _is_beside_an_unmatched_value(pair, word):
+            # "5 days" is to face the 6 of "6 long days", and not its "days".
+            cell.relations, cell.cosine = 0, 0.0
+        else:
+            _relate(x, y, cell, table)

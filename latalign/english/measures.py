@@ -100,6 +100,8 @@ MEASURE_WORDS = {"once": (1, "times"), "twice": (2, "times"), "thrice": (3, "tim
 MEASURE_WORDS |= {"hourly": (1, "hour"), "daily": (1, "day"), "weekly": (1, "week")}
 MEASURE_WORDS |= {"fortnightly": (2, "week"), "monthly": (1, "month"), "quarterly": (3, "month")}
 MEASURE_WORDS |= dict.fromkeys(("yearly", "annually", "annual"), (1, "year"))
+DOUBTFUL_RATES = ("biweekly", "bimonthly", "biannual", "biannually")
+"""Twice in the period, or once in two. So they are compared as written."""
 _ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 ROMAN = {"x" * (n // 10) + _ROMAN_UNITS[n % 10]: n for n in range(1, 40)}
 VERSION_WORDS = ("version", "ver", "v")

@@ -44,6 +44,7 @@ _WORDS = {
     word: (float(number), Unit(dimension))
     for dimension, table in (
         (v.WEEKDAY, english.WEEKDAYS),
+        (v.CODE, dict.fromkeys(english.DOUBTFUL_RATES, 0)),
         (v.DAYS_AHEAD, english.DAYS_AHEAD),
         (v.CLOCK, {word: 60 * hour for word, hour in english.HOURS.items()}),
         (v.PLAIN, {word: n for word, n in english.ROMAN.items() if len(word) > 1}),
