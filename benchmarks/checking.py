@@ -1,16 +1,19 @@
-"""Measures `check` on the test rows, and rewrites its tables in docs/results.md.
+"""Measures `check`, and rewrites its tables in docs/results.md.
 
-    python benchmarks/checking.py [PART…]
+    python benchmarks/checking.py [PART…] [--answers FILE]
 
 The parts are named in `PARTS`; by default all run. Times are the processor's, on one thread.
+`answers` and `rival` need a JSON Lines file of `source`, `question`, `text`, `label` (1 if
+faithful) and `wrong` (the faulty words), and are passed over without one.
 """
 
+import argparse
+import json
 import random
-import sys
 import time
-from collections.abc import Callable, Iterator
-from functools import cache
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 import results_page
@@ -19,175 +22,179 @@ from results_page import figure
 from threadpoolctl import threadpool_limits
 
 from latalign.arrays import Array
+from latalign.checking import limits
 from latalign.checking.model import Checker, builtin_checker
-from latalign.metrics.class_metrics import calibration_error
+from latalign.documents.reading import read_string
+from latalign.explanation.support import SUPPORTED, Check, Evidence
 from latalign.metrics.figures import summarize
 from latalign.metrics.statistics import area_under_curve
-from latalign.pairs.dataset import Dataset, Pairs
-from latalign.text.sentences import split_sentences
 from recipes import check as recipe
 from recipes.copy_edits import CopyEditor
+from recipes.judged_sets import Judgement, as_dataset, judged_rows
+from recipes.marked_answers import Version, answered_sources, versions
 
 CROSS_ENCODER = "cross-encoder/nli-deberta-v3-small"
-SAMPLE = 80
-"""Of each set, for the cross-encoder."""
-SOURCE_WORDS = (2_000, 20_000, 200_000)
+SETS = {"RAGTruth": "ragtruth", "WiCE": "wice", "SummEdits": "summedits", "VitaminC": "vitaminc"}
+SETS |= {"d2t-spans": "d2t-spans", "AttributionBench": "attributionbench"}
+OTHER_SOURCES = 11
+CURVE = (0.25, 0.5, 1)
+
+Result = TypeVar("Result")
 
 
-@cache
-def sets() -> dict[str, Dataset]:
-    ragtruth, wice, summedits = splits_of(["ragtruth", "wice", "summedits"])[2::3]
-    genres = {"RAGTruth summary": "summary", "QA": "qa", "data-to-text": "data-to-text"}
-    found = {k: ragtruth.take(np.flatnonzero(ragtruth.genres == v)) for k, v in genres.items()}
-    return found | {"WiCE": wice, "SummEdits": summedits}
-
-
-def timed(work: Callable[..., Array], *arguments: object) -> tuple[Array, float]:
+def timed(work: Callable[..., Result], *arguments: Any) -> tuple[Result, float]:
     started = time.process_time()
     return work(*arguments), time.process_time() - started
 
 
-def auc(data: Dataset, supports: Array) -> str:
-    return figure("auc", area_under_curve(data.labels == 1, supports))
+def auc(supported: Array, supports: Sequence[float]) -> str:
+    return figure("auc", area_under_curve(supported, np.array(supports)))
 
 
-def marked_words(model: Checker, data: Dataset) -> list[str]:
-    """Precision and recall over words, against those in people's spans."""
-    counts = np.zeros((2, 2))
-    for source, text, marks in zip(data.pairs.a, data.pairs.b, data.marks, strict=True):
-        found = model.check(text, [source], [None])
-        both = marks, [(span.start, span.end) for span in found.unsupported]
-        for word in (word for sentence in found.sentences for word in sentence.words):
-            counts[*(int(any(i < word.end and word.start < j for i, j in x)) for x in both)] += 1
+def percent(share: Any) -> str:
+    return figure("recall", float(np.mean(share)))
+
+
+def f1(found: Array, true: Array) -> str:
+    return percent(2 * (found & true).sum() / (found.sum() + true.sum()))
+
+
+def marked_characters(row: Judgement, found: Check) -> Array:
+    """(2, character): what `check` marked, and what people did."""
+    marked = np.zeros((2, len(row.text)), bool)
+    for side, spans in enumerate(([(x.start, x.end) for x in found.unsupported], row.marks or ())):
+        for start, end in spans:
+            marked[side, start:end] = True
+    return marked
+
+
+def public() -> None:
+    model, columns = builtin_checker(), []
+    for name in SETS.values():
+        rows = judged_rows(name, "test")
+        checks = [found for _, found in sorted(model.check_rows(as_dataset(rows).pairs))]
+        supported = np.array([row.supported for row in rows])
+        failed = np.array([found.support < SUPPORTED for found in checks])
+        marked = np.hstack(list(map(marked_characters, rows, checks)))
+        figures = auc(supported, [found.support for found in checks]), percent(~failed[supported])
+        spans = f1(*marked) if marked[1].any() else ""
+        columns.append([f"{len(rows):,}", *figures, f1(failed, ~supported), spans])
+    names = ["texts", "AUC", "supported texts passed, %", "F1 of the verdict", "F1 of the marks"]
+    results_page.write("check", ["", *SETS], zip(names, *columns, strict=True))
+
+
+def checked(model: Checker, given: Sequence[Version], others: int = 0) -> list[Check]:
+    """Each answer against its source, shuffled among the sources of some `others`."""
+    draw, sources = random.Random(0), list(dict.fromkeys(each.source for each in given))
+    found = []
+    for each in given:
+        crowd = [each.source, *draw.sample([x for x in sources if x != each.source], others)]
+        found.append(model.check(each.text, tuple(draw.sample(crowd, len(crowd))), each.question))
+    return found
+
+
+def on_answers(given: Sequence[Version], checks: Sequence[Check]) -> list[str]:
+    faithful, supports = np.array([not x.fault for x in given]), [x.support for x in checks]
+    marked = [
+        any(span.start < each.fault[1] and each.fault[0] < span.end for span in found.unsupported)
+        for each, found in zip(given, checks, strict=True)
+        if each.fault
+    ]
     return [
-        figure("recall", counts[1, 1] / total) for total in (counts[:, 1].sum(), counts[1].sum())
+        auc(faithful, supports),
+        percent(np.array(supports)[faithful] >= SUPPORTED),
+        percent(marked),
     ]
 
 
-def accuracy() -> None:
-    model = builtin_checker()
-    columns = []
-    for data in sets().values():
-        scores = model.score(data.pairs)
-        words = marked_words(model, data) if any(data.marks) else ["", ""]
-        error = figure("ece", calibration_error(data.labels, scores))
-        shares = (figure("recall", each.mean()) for each in (data.labels, scores[:, 1]))
-        columns.append([f"{len(data):,}", auc(data, scores[:, 1]), *shares, error, *words])
-    names = ["texts", "AUC", "supported, %", "mean support, %", "calibration error, %"]
-    names += ["marked words, precision", "marked words, recall"]
-    results_page.write("check", ["", *sets()], zip(names, *columns, strict=True))
+ON_ANSWERS = ["AUC", "faithful answers passed, %", "faults marked, %"]
 
 
-def unseen() -> None:
-    """The same recipe without the sets that it is then measured on."""
-    model = recipe.train(tasks=["ragtruth"])
-    row = [auc(data, model.score(data.pairs)[:, 1]) for data in sets().values()]
-    results_page.write("check-unseen", ["AUC", *sets()], [["RAGTruth the only judged set", *row]])
+def read_answers(file: Path) -> list[Version]:
+    found = []
+    for row in map(json.loads, file.read_text(encoding="utf-8").splitlines()):
+        start = None if row["label"] else row["text"].index(row["wrong"])
+        fault = None if start is None else (start, start + len(row["wrong"]))
+        found.append(Version(row["source"], row["question"], row["text"], fault=fault))
+    return found
 
 
-def with_evidence(model: Checker, pairs: Pairs) -> Iterator[tuple[int, list[tuple[str, str]]]]:
-    """For each row, its sentences, each after all of its evidence in the source's order."""
-    for rows, found in model.examiner.in_batches(pairs):
-        for row, source, own in zip(rows, found.sources, pairwise(found.first), strict=True):
-            chosen = (
-                [source.places[n] for n in sorted(each) if n >= 0]
-                for each in found.evidence[slice(*own)]
-            )
-            premises = [" ".join(source.texts[0][i:j] for _, i, j in each) for each in chosen]
-            yield row, list(zip(premises, found.text.sentences[slice(*own)], strict=True))
+def answers(given: Sequence[Version]) -> None:
+    model, unasked = builtin_checker(), [each._replace(question="") for each in given]
+    rows = [
+        ["with the question", *on_answers(given, checked(model, given))],
+        ["without it", *on_answers(given, checked(model, unasked))],
+        ["among 12 sources", *on_answers(given, checked(model, given, OTHER_SOURCES))],
+    ]
+    results_page.write("check-answers", ["", *ON_ANSWERS], rows)
 
 
-def rival() -> None:
-    """The cross-encoder's time leaves out finding the evidence, and ours includes it."""
+def rival(given: Sequence[Version]) -> None:
+    """The cross-encoder gets our claims and their evidence, and is not timed for finding them."""
     import torch
     from sentence_transformers import CrossEncoder
 
+    def premise(evidence: Evidence) -> str:
+        return ": ".join(filter(None, [evidence.heading, *evidence.context, evidence.text]))
+
     torch.set_num_threads(1)
-    encoder = CrossEncoder(CROSS_ENCODER, device="cpu")
-    entailed = encoder.config.label2id["entailment"]
-
-    def entailment(pairs: list[tuple[str, str]]) -> Array:
-        # Pairs of like length share a batch, which spares it most of the padding.
-        order = np.argsort([sum(map(len, pair)) for pair in pairs])
-        found = encoder.predict([pairs[k] for k in order], batch_size=8, apply_softmax=True)
-        return found[np.argsort(order), entailed]
-
-    entailment([("Warm up.", "Warm up.")])
-    builtin_checker().score(Pairs(["Warm up."], ["Warm up."]))
-    # It has met no word and no source yet.
-    model, columns, seconds = builtin_checker(), [], np.zeros(2)
-    for whole in sets().values():
-        data = whole.take(np.random.default_rng(0).permutation(len(whole))[:SAMPLE])
-        ours, own_time = timed(model.score, data.pairs)
-        rows = [pairs for _, pairs in sorted(with_evidence(model, data.pairs))]
-        theirs, their_time = timed(entailment, [pair for row in rows for pair in row])
-        starts = np.cumsum([0, *map(len, rows[:-1])])
-        rules = (auc(data, rule.reduceat(theirs, starts)) for rule in (np.minimum, np.multiply))
-        times = (f"{1000 * each / SAMPLE:.1f}" for each in (own_time, their_time))
-        columns.append([auc(data, ours[:, 1]), max(rules), *times, f"{their_time / own_time:.0f}×"])
-        seconds += own_time, their_time
-    overall = [f"{1000 * each / SAMPLE / len(sets()):.1f}" for each in seconds]
-    columns.append(["", "", *overall, f"{seconds[1] / seconds[0]:.0f}×"])
-    names = [
-        f"{who}, {what}" for what in ("AUC", "ms a text") for who in ("check", "cross-encoder")
+    encoder, model = CrossEncoder(CROSS_ENCODER, device="cpu"), builtin_checker()
+    checks = checked(model, given)
+    own_time = timed(checked, model, given)[1]
+    pairs = [
+        [(" ".join(map(premise, x.evidence)), x.text) for x in found.sentences if x.words]
+        or [("", "")]
+        for found in checks
     ]
-    rows = zip([*names, "check is faster by"], *columns, strict=True)
-    results_page.write("check-rival", ["", *sets(), "all"], rows)
+    encoder.predict(pairs[0])
+    found, their_time = timed(lambda: [encoder.predict(own, apply_softmax=True) for own in pairs])
+    labels, faithful = encoder.config.label2id, np.array([not each.fault for each in given])
+    supports = {
+        "check": [each.support for each in checks],
+        "cross-encoder, least entailment": [x[:, labels["entailment"]].min() for x in found],
+        "cross-encoder, most contradiction": [-x[:, labels["contradiction"]].max() for x in found],
+    }
+    times = (f"{1000 * seconds / len(given):.1f}" for seconds in (own_time, their_time, their_time))
+    rows = ([name, auc(faithful, supports[name]), next(times)] for name in supports)
+    results_page.write("check-rival", ["", "AUC", "ms an answer"], rows)
 
 
-def news_sentences() -> list[str]:
-    articles = dict.fromkeys(sets()["RAGTruth summary"].pairs.a)
-    found = (text[i:j] for text in articles for i, j in split_sentences(text))
-    return list(dict.fromkeys(each for each in found if 5 <= each.count(" ") <= 40))
+def curve() -> None:
+    """A network that learns from a share of the written answers alone, on the dev sources."""
+    sources = [source for source in answered_sources() if not source.is_dev]
+    model, rows = recipe.untrained(sources), []
+    dev = [x for each in answered_sources() if each.is_dev and each.text for x in versions(each)]
+    answered = [source for source in sources if source.text]
+    random.Random(0).shuffle(answered)
+    for share in CURVE:
+        seen = answered[: round(share * len(answered))]
+        model.network = recipe.learn({"answers": recipe.judged_part(model, "answers", seen)})
+        claims = sum(len(answer.lines) for source in seen for answer in source.answers)
+        rows.append([str(len(seen)), f"{claims:,}", *on_answers(dev, checked(model, dev))])
+    results_page.write("check-curve", ["sources", "sentences", *ON_ANSWERS], rows)
 
 
 def copies() -> None:
     """Sentences of the test articles, in sources of 100, as they are and with one word changed."""
-    model, sentences = builtin_checker(), news_sentences()
-    editor = CopyEditor(sentences, seed=1)
-    edits = {
-        "none": lambda *_: (0, 0, ""),
-        "a number": editor.number,
-        "a name": editor.name,
-        "a negation added": editor.negate,
-        "a negation dropped": editor.affirm,
+    model, articles = builtin_checker(), splits_of(["ragtruth"])[-1]
+    texts = dict.fromkeys(articles.pairs.take(np.flatnonzero(articles.genres == "summary")).a)
+    found = (x.text for text in texts for x in read_string(text, limits.SOURCE).sentences)
+    sentences = list(dict.fromkeys(each for each in found if 5 <= each.count(" ") <= 40))
+    editor, rows = CopyEditor(sentences, [], seed=1), []
+    blocks = (sentences[first : first + 100] for first in range(0, 1000, 100))
+    copied = [Version("\n\n".join(own), "", text) for own in blocks for text in own]
+    edits = {"a number": editor.number, "a name": editor.name}
+    edits |= {"a negation added": editor.negate, "a negation dropped": editor.affirm}
+    changed = {
+        name: [x for own in copied for x in editor.spoilt(own, (0, len(own.text)), [edit], 1)]
+        for name, edit in edits.items()
     }
-    results: dict[str, list[tuple[bool, bool, bool]]] = {name: [] for name in edits}
-    for first in range(0, 1000, 100):
-        source = "\n\n".join(own := sentences[first : first + 100])
-        for sentence, name in ((sentence, name) for sentence in own for name in edits):
-            if (edit := edits[name](sentence, source)) is None:
-                continue
-            text, (start, end) = editor.edited(sentence, edit)
-            found = model.check(text, [source], [None])
-            hits = [span.start < end and start < span.end for span in found.unsupported]
-            verdicts = found.verdict != "supported", found.verdict == "contradicted"
-            results[name].append((*verdicts, hits == [True]))
-    rows = (
-        [name, f"{len(own):,}", *(figure("recall", share) for share in np.mean(own, axis=0))]
-        for name, own in results.items()
-    )
-    header = ["change", "sentences", "not supported, %", "contradicted, %", "only it marked, %"]
+    for name, own in ({"none": copied} | changed).items():
+        verdicts = np.array([each.verdict for each in checked(model, own)])
+        shares = percent(verdicts != "supported"), percent(verdicts == "contradicted")
+        rows.append([name, f"{len(own):,}", *shares])
+    header = ["change", "sentences", "not supported, %", "contradicted, %"]
     results_page.write("check-copies", header, rows)
-
-
-def lengths() -> None:
-    """Sources of shuffled sentences from WiCE's web pages, and 20 summaries against each."""
-    pages = dict.fromkeys(sets()["WiCE"].pairs.a)
-    lines = [line for page in pages for line in page.split("\n\n")]
-    random.Random(0).shuffle(lines)
-    words, texts = (
-        np.cumsum([len(line.split()) for line in lines]),
-        sets()["RAGTruth summary"].pairs.b,
-    )
-    builtin_checker().score(Pairs(["Warm up."], ["Warm up."]))
-    rows = []
-    for size in SOURCE_WORDS:
-        model, source = builtin_checker(), "\n\n".join(lines[: words.searchsorted(size)])
-        _, first = timed(model.score, Pairs([source], ["Read it."]))
-        _, later = timed(model.score, Pairs([source] * 20, texts[:20]))
-        rows.append([f"{size:,}", f"{1000 * first:.0f}", f"{1000 * later / 20:.1f}"])
-    results_page.write("check-lengths", ["words of source", "ms to read it", "ms a text"], rows)
 
 
 def stories() -> None:
@@ -199,9 +206,39 @@ def stories() -> None:
     results_page.write("check-mctest", ["", *scores], [["MC500, % right", *right]])
 
 
-PARTS = {part.__name__: part for part in (accuracy, copies, stories, lengths, unseen, rival)}
+def lengths() -> None:
+    """Shuffled lines of WiCE's web pages as the source, and of its claims' as the text."""
+    rows = judged_rows("wice", "test")
+    lines = [line for page in dict.fromkeys(x.source for x in rows) for line in page.split("\n\n")]
+    random.Random(0).shuffle(lines)
+
+    def first(words: int, parts: Sequence[str]) -> str:
+        count = int(np.cumsum([len(part.split()) for part in parts]).searchsorted(words))
+        return "\n\n".join(parts[:count])
+
+    claims = [row.text for row in (*rows, *judged_rows("wice", "train"))] + lines
+    builtin_checker().check("It is warm by 5 pm.", ("It is cold by 6 pm.",))
+    table = []
+    for share in (0.01, 0.1, 1):
+        sizes = round(share * limits.TEXT.words), round(share * limits.SOURCE.words)
+        text, source = first(sizes[0], claims), first(sizes[1], lines)
+        seconds = timed(builtin_checker().check, text, (source,))[1]
+        table.append([*(f"{size:,}" for size in sizes), f"{seconds:.2f}"])
+    results_page.write("check-lengths", ["words of text", "words of source", "seconds"], table)
+
+
+PARTS: dict[str, Callable[..., None]] = {
+    x.__name__: x for x in (public, copies, stories, lengths, curve, answers, rival)
+}
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("parts", nargs="*", default=list(PARTS))
+    parser.add_argument("--answers", type=Path)
+    options = parser.parse_args()
     with threadpool_limits(1):
-        for name in sys.argv[1:] or PARTS:
-            PARTS[name]()
+        for part in (PARTS[name] for name in options.parts):
+            if part not in (answers, rival):
+                part()
+            elif options.answers:
+                part(read_answers(options.answers))

@@ -1,181 +1,184 @@
 """Trains the built-in model of `check`: `python -m recipes.check`."""
 
+import random
 import warnings
-from collections.abc import Sequence
-from itertools import accumulate, cycle, pairwise, takewhile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from latalign.alignment.network import Network
-from latalign.checking.aligning import EvidenceAligner
-from latalign.checking.costs import Judged
-from latalign.checking.inputs import Examiner, InputNames
+from latalign.checking.aligning import evidence_aligner
+from latalign.checking.costs import INNOCENT, Judged, new_network
+from latalign.checking.inputs import Examined, Examiner
 from latalign.checking.model import Checker
-from latalign.checking.settings import CheckSettings
-from latalign.checking.sources import as_lines
-from latalign.checking.training import joined, judged_words, train_epochs
+from latalign.checking.settings import CheckSettings, Design
+from latalign.checking.training import joined, judged_words, learner_for
 from latalign.datasets.catalogue import load_task
-from latalign.features.rows import SCALE_COUNT
+from latalign.learning import trainer
 from latalign.models.file import NAMED_MODELS, save_model
 from latalign.models.registry import CHECK
-from latalign.pairs.dataset import Dataset, Pairs
-from latalign.pairs.judgements import COLUMNS, SUPPORT, marks_array
+from latalign.pairs.dataset import Dataset
+from latalign.pairs.judgements import COLUMNS, SUPPORT
 from latalign.pairs.origin import Origin
+from recipes import framing
 from recipes.copy_edits import CopyEditor
-from recipes.judgement import Judgement
+from recipes.judged_sets import TASKS, Judgement, as_dataset, judged_rows
+from recipes.marked_answers import AnsweredSource, Version, answered_sources, versions
 
-UNITS = 64
-ON_MARKS = CheckSettings(epochs=6, network_rate=0.002, batch_size=8, marks_weight=100)
-ON_ALL = CheckSettings(epochs=7, network_rate=0.002, batch_size=32, marks_weight=0.2)
+UNITS, VECTOR_INPUTS = 96, 48
+SETTINGS = CheckSettings(epochs=8, network_rate=0.003, batch_size=32, dropout=0.15)
 
 
 class Part(NamedTuple):
     weight: float
-    suspicion: float
-    """How much commoner single faulty words are in it than the model should expect, as log odds."""
+    severity: float = 1.0
+    """How much more a missed fault counts than a false alarm."""
 
 
-# Chosen by cross-validation over the sources of the training rows.
+# Chosen on the dev sources of the answers and of the public sets.
 PARTS = {
-    "ragtruth": Part(6, 1.5),
-    "wice": Part(4, 2.5),
-    "summedits": Part(2, 2.5),
-    "entailment": Part(0.25, 1.5),
-    "plain edits": Part(0.4, -0.5),
-    "subtle edits": Part(0.3, 2),
-    "look-alikes": Part(0.3, -0.5),
-    "unrelated": Part(0.6, -1),
-    "extended": Part(0.6, -0.5),
-    "framing": Part(0.6, 0),
-    "records": Part(0.3, -0.5),
-    "edited answers": Part(0.3, 3),
-    "spoilt answers": Part(0.3, 1),
-    "spoilt hypotheses": Part(0.3, 0),
+    "answers": Part(5, 0.4),
+    "spoilt answers": Part(0.3, 0.5),
+    "copies": Part(0.6, 1.5),
+    "look-ups": Part(0.8),
+    "bare answers": Part(0.5),
+    "unrelated": Part(1.5),
+    "ragtruth": Part(5, 4.5),
+    "d2t-spans": Part(2, 2),
+    "wice": Part(10),
+    "summedits": Part(2),
+    "vitaminc": Part(0.6),
 }
+KINDS = {"condition": 2, "negation": 2, "addition": 2, "strength": 1.5, "name": 1.5}
+KINDS |= {"binding": 0.8, "opposite": 0.8, "party": 0.6, "alternative": 0.6}
+"""The weights of the written faults: more for the rarer kinds, and less for the least tractable."""
 
-TASKS = ("ragtruth", "wice", "summedits")
-_ENTAILMENT_PAIRS = 10_000
-_PAIRS_FOR_RARITY = 8_000
-_SHORT_SENTENCES = 7_000
-_NOTE_SIZES = (1, 2, 3, 5, 8, 14)
-_RECORDS = 400
-_VECTOR_INPUTS = 48
-
-
-def judged_rows(task: str) -> list[Judgement]:
-    """All but the test rows."""
-    with warnings.catch_warnings(action="ignore"):
-        train, dev, _ = load_task(task)
-    return [
-        Judgement(source, text, bool(label), marks)
-        for data in (train, dev)
-        if data is not None and data.marks is not None
-        for source, text, label, marks in zip(
-            data.pairs.a, data.pairs.b, data.labels, data.marks, strict=True
-        )
-    ]
+_VERSIONS_AT_ONCE = 300
+_ENTAILMENT_PAIRS, _VITAMINC_ROWS = 8_000, 10_000
+_INNOCENT_KEPT = 0.25
+_ANSWERS_FOR_EFFECTS = 300
 
 
-def entailment_pairs() -> Dataset:
+@cache
+def entailment_rows() -> list[Judgement]:
     with warnings.catch_warnings(action="ignore"):
         data = load_task("nli-mix").train
-    return data.take(
-        np.random.default_rng(0).permutation(len(data))[: _ENTAILMENT_PAIRS + _SHORT_SENTENCES]
-    )
-
-
-def entailment_rows(data: Dataset, notes: Sequence[str]) -> list[Judgement]:
-    """Every other premise stands among other sentences, as evidence does."""
-    premises = (
-        f"{premise}\n\n{notes[k // 2 % len(notes)]}" if k % 2 else premise
-        for k, premise in enumerate(data.pairs.a)
-    )
+    data = data.take(np.random.default_rng(0).permutation(len(data))[:_ENTAILMENT_PAIRS])
     entailed = data.labels == data.target.classes.index("entailment")
-    return list(map(Judgement, premises, data.pairs.b, entailed.tolist()))
+    return list(map(Judgement, data.pairs.a, data.pairs.b, entailed.tolist()))
 
 
-def short_sources(sentences: Sequence[str]) -> list[str]:
-    """Of sentences that are short and plain, as those of news and web pages seldom are."""
-    ends = takewhile(lambda end: end < len(sentences), accumulate(cycle(_NOTE_SIZES), initial=0))
-    return ["\n\n".join(sentences[start:end]) for start, end in pairwise(ends)]
+def public_rows(name: str) -> list[Judgement]:
+    """Of VitaminC, a sample that keeps each claim's two revisions of its evidence together."""
+    rows = judged_rows(name, "train")
+    if name != "vitaminc":
+        return rows + judged_rows(name, "dev")
+    claims = list(dict.fromkeys(row.text for row in rows))
+    kept = set(random.Random(0).sample(claims, len(claims) * _VITAMINC_ROWS // len(rows)))
+    return [row for row in rows if row.text in kept]
 
 
-def training_rows(entailment: Dataset, tasks: Sequence[str]) -> dict[str, list[Judgement]]:
-    """The rows of each of `PARTS`."""
-    rows = {name: judged_rows(name) if name in tasks else [] for name in PARTS}
-    prose = [row for task in tasks for row in rows[task] if as_lines(row.source) is None]
-    documents = list(dict.fromkeys(row.source for row in prose))
-    notes = short_sources(entailment.pairs.b[_ENTAILMENT_PAIRS:])
-    rows["entailment"] = entailment_rows(entailment.take(range(_ENTAILMENT_PAIRS)), notes)
-    editor = CopyEditor(documents, seed=0)
-    for sources, count in ((documents, 4), (notes, 1)):
-        for k, source in enumerate(sources):
-            for sentence in editor.sentences(source, count):
-                rows["plain edits"] += editor.plain_variants(source, sentence)
-            for sentence in editor.sentences(source, 1):
-                rows["subtle edits"] += editor.subtle_variants(source, sentence)
-            for sentence in editor.sentences(source, (count + 1) // 2):
-                rows["look-alikes"] += editor.among_look_alikes(source, sentence)
-            rows["unrelated"] += editor.unrelated(source, notes[k - 1])
-            if sources is documents:
-                rows["unrelated"] += editor.unrelated(source, documents[k - 1])
-            else:
-                rows["extended"] += editor.extended(source, notes[k - 2])
-            rows["framing"] += [editor.framing(source)] * (k % 2)
-    for row in prose:
-        for sentence in editor.sentences(row.text, 3) if row.supported else ():
-            rows["edited answers"] += editor.subtle_variants(row.source, sentence)
-        for sentence in editor.sentences(row.text, 2) if row.supported else ():
-            rows["spoilt answers"] += editor.reworded_variants(row.source, sentence)
-    for row in rows["entailment"][: _ENTAILMENT_PAIRS // 2]:
-        if row.supported:
-            rows["spoilt hypotheses"] += editor.reworded_variants(row.source, row.text)
-    rows["records"] = [row for note in notes[:_RECORDS] for row in editor.record(note)]
-    return rows
+def plain_texts() -> list[str]:
+    """Claims of other sorts than a chatbot's, so that framing is not taken to be all else."""
+    hypotheses = [row.text for row in entailment_rows()[:3000]]
+    summaries = [row.text for name in ("summedits", "wice") for row in judged_rows(name, "train")]
+    return [*hypotheses, *summaries[::3], *(row.text for row in public_rows("vitaminc")[::10])]
 
 
-def as_dataset(rows: Sequence[Judgement]) -> Dataset:
-    sources, texts, supported, marks, _ = zip(*rows, strict=True)
-    labels = np.array(supported, np.int64)
-    return Dataset(Pairs(sources, texts), labels, SUPPORT, marks=marks_array(marks))
+def made_versions(name: str, sources: Sequence[AnsweredSource]) -> Iterator[Version]:
+    """The texts of one of the `PARTS`, unless that is a public set."""
+    written = [each for source in sources for each in versions(source)]
+    faithful = [each for each in written if not each.fault]
+    texts = [source.text for source in sources]
+    editor = CopyEditor(texts, sources, seed=0)
+    if name == "answers":
+        yield from written
+    elif name == "spoilt answers":
+        yield from editor.with_faults(faithful, editor.plain, 2)
+    elif name == "copies":
+        copies = (copy for text in texts for copy in editor.copies(text, 8))
+        yield from editor.with_faults(copies, [*editor.plain, editor.other_word], 2)
+    elif name == "look-ups":
+        yield from (each for text in texts for each in editor.look_ups(text, 12))
+    elif name == "bare answers":
+        yield from (each for version in faithful[::2] for each in editor.yes_and_no(version))
+        copies = (copy for text in texts for copy in editor.copies(text, 4))
+        yield from (each for version in copies for each in editor.yes_and_no(version))
+    elif name == "unrelated":
+        for k, each in enumerate(faithful[::2]):
+            if (other := texts[k % len(texts)]) != each.source:
+                yield each._replace(source=other, fault=(0, len(each.text)))
 
 
-def first_network(judged: Judged) -> Network:
-    """An input that no word to learn from has gets no weight."""
-    random = np.random.default_rng(0)
-    inputs = random.normal(0, 0.1, (judged.inputs.shape[1], UNITS)).astype(np.float32)
-    inputs[~judged.inputs.any(axis=0)] = 0
-    outputs = np.zeros((2, SCALE_COUNT, UNITS), np.float32)
-    outputs[:, 0] = random.normal(0, 0.1, (2, UNITS))
-    return Network(inputs, outputs, _VECTOR_INPUTS, 0)
+def examined_versions(
+    model: Checker, answers: Sequence[Version]
+) -> Iterator[tuple[list[int], Examined]]:
+    """Of a faulty answer only the faulty line, since the faithful answer has the others."""
+    for first in range(0, len(answers), _VERSIONS_AT_ONCE):
+        part = answers[first : first + _VERSIONS_AT_ONCE]
+        claims = model.claims([each.text for each in part], [each.question for each in part])
+        kept = [
+            [x for x in own if not line or (x.said.start < line[1] and line[0] < x.said.end)]
+            for own, line in zip(claims, (each.line for each in part), strict=True)
+        ]
+        sources = [model.examiner.library.read((each.source,)) for each in part]
+        yield list(range(first, first + len(part))), model.examiner.examine(sources, kept)
 
 
-def learn(judged: dict[str, Judged]) -> Network:
+def judged_part(model: Checker, name: str, sources: Sequence[AnsweredSource]) -> Judged:
+    if not (made := list(made_versions(name, sources))):
+        return model.judged(as_dataset(public_rows(name)))
+    return _thinned(judged_words(examined_versions(model, made), _as_dataset(made)))
+
+
+def _as_dataset(made: Sequence[Version]) -> Dataset:
+    rows = [Judgement(x.source, x.text, not x.fault, x.fault and (x.fault,)) for x in made]
+    return replace(as_dataset(rows), weights=np.array([KINDS.get(x.kind, 1.0) for x in made]))
+
+
+def _thinned(judged: Judged) -> Judged:
+    """Without most of the sound words of the faulty lines, which the faithful lines have too."""
+    examples, blamed = judged.examples.copy(), judged.blame != INNOCENT
+    kept = blamed | (np.random.default_rng(0).random(len(blamed)) < _INNOCENT_KEPT)
+    for first, end in examples[["first", "end"]].tolist():
+        kept[first:end] |= not blamed[first:end].any()
+    moved = np.r_[0, np.cumsum(kept)]
+    examples["first"], examples["end"] = moved[examples["first"]], moved[examples["end"]]
+    return Judged(judged.inputs[kept], judged.blame[kept], examples)
+
+
+def learn(judged: Mapping[str, Judged]) -> Network:
     for name, own in judged.items():
-        own.examples["weight"], own.examples["suspicion"] = PARTS[name]
+        own.examples["weight"] *= PARTS[name].weight
+        own.examples["severity"] = PARTS[name].severity
     everything = joined(judged.values())
-    # The few marks that people made would otherwise be drowned by the rest.
-    *_, network = train_epochs(first_network(everything), judged["ragtruth"], ON_MARKS)
-    *_, network = train_epochs(network, everything, ON_ALL)
-    return network
+    start = new_network(everything, UNITS)
+    learner = learner_for(start, everything, SETTINGS)
+    return trainer.train(learner, epochs=SETTINGS.epochs, seed=0).learned
 
 
-def train(tasks: Sequence[str] = TASKS) -> Checker:
-    """The model carries some entailment pairs' words, to judge rarity by, and no other words."""
-    entailment = entailment_pairs()
-    rows = training_rows(entailment, tasks)
-    aligner = EvidenceAligner.knowing(entailment.pairs.take(range(_PAIRS_FOR_RARITY)))
-    model = Checker(CHECK, {})
-    model.target = SUPPORT
-    model.examiner = Examiner(aligner, InputNames(aligner.feature_names, None, _VECTOR_INPUTS))
-    judged = {
-        name: judged_words(model.examiner, as_dataset(own)) for name, own in rows.items() if own
-    }
-    model.network = learn(judged)
-    model.origin = Origin(COLUMNS).including(as_dataset([r for task in tasks for r in rows[task]]))
+def untrained(sources: Sequence[AnsweredSource]) -> Checker:
+    """It knows framing, and carries some entailment pairs' words to judge rarity by."""
+    model, aligner = Checker(CHECK, {}), evidence_aligner(as_dataset(entailment_rows()).pairs)
+    model.target, model.examiner = SUPPORT, Examiner(aligner, Design([], None, VECTOR_INPUTS))
+    model.framing = framing.learn(aligner.reader, sources, plain_texts())
+    return model
+
+
+def train(sources: Sequence[AnsweredSource]) -> Checker:
+    model, answered = untrained(sources), [source for source in sources if source.text]
+    model.network = learn({name: judged_part(model, name, answered) for name in PARTS})
+    written = random.Random(0).sample(
+        list(made_versions("answers", answered)), _ANSWERS_FOR_EFFECTS
+    )
+    model.measured = model.effects([_as_dataset(written).pairs])
+    seen = as_dataset([row for task in TASKS for row in public_rows(task)])
+    model.origin = Origin(COLUMNS).including(seen)
     return model
 
 
 if __name__ == "__main__":
-    save_model(train(), NAMED_MODELS[CHECK])
+    save_model(train(answered_sources()), NAMED_MODELS[CHECK])

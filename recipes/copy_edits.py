@@ -1,158 +1,172 @@
-"""Texts made by rule from real sentences, to teach what the judged sets have too little of.
+"""Faults put into supported sentences by rule, to teach what the judged sets have too little of.
 
-A copied sentence is supported; with a number, a name, a negation or an opposite put in, it is not,
-and that word is at fault. These labels are a rule's, not people's, and some are wrong.
+These labels are a rule's, not people's, and some are wrong.
 """
 
-import json
 import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, permutations
 
-from latalign.english.words import STOP_WORDS
-from latalign.text.sentences import split_sentences
-from recipes.judgement import Judgement
-from recipes.sentence_edits import WORD, Edit, Editor, SentenceEditor
+from latalign.checking import limits
+from latalign.documents.reading import read_string
+from recipes.marked_answers import AnsweredSource, Line, Offsets, Version, blamed
+from recipes.sentence_edits import Edit, Editor, SentenceEditor
 
 _CLAUSE_END = re.compile(r", | (?=(?:and|but|because|which|after|while|in|on|at|with|for) )")
-_SPOILT_COPIES = 2
-_STATEMENTS = {
-    True: (
-        "{subject} has {key}.",
-        "{subject} offers {key}.",
-        "There is {key}.",
-        "{key} is included.",
-        "{subject} is in {key}.",
-        "{subject} comes with {key}.",
-    ),
-    False: (
-        "{subject} has no {key}.",
-        "{subject} does not offer {key}.",
-        "There is no {key}.",
-        "{key} is not included.",
-        "{subject} is not in {key}.",
-        "{subject} comes without {key}.",
-    ),
-}
-_AMOUNTS = ("The {key} is #.", "{subject} has a {key} of #.", "{subject} has # {key}.")
-_FRAMES = (
-    "Sure!|Of course.|Yes.|No.|Summary|Answer:|Overview|Key points:|In short:|Here is a summary:|"
-    "Here is what I found:|Here are the main points:|Based on the documents provided:|"
-    "I hope this helps!|Let me know if you have any other questions.|Thank you for your question.|"
-    "Is there anything else I can help with?|I don't know.|The sources do not say.|"
-    "I could not find that information in the documents.|Happy to help.|Good question!"
+_CONDITION = re.compile(
+    r",? (?:only )?(?:if|unless|provided|as long as|except|subject to|when|once) "
+    r"[^,;.]{8,}(?=[.;!]|$)|^(?:If|Unless|Provided|As long as) [^,;.]{8,}, "
+)
+_CONDITIONAL = re.compile(r"(?i)\b(?:if|unless|provided|as long as|except|subject to|only|when)\b")
+_DENIAL = re.compile(r"n['’]t\b|\b(?:not|never|no|cannot)\b")
+_STATEMENT = re.compile(
+    r"((?!There|It|That|They)\w+(?: \w+){0,2}?) (is|are|can|will|must|do|does)(n't|'t|not| not)? "
+    r"([^,;:]+)\."
+)
+_SHORT_VALUE = re.compile(r"(?!(?i:yes|no|none|unknown)$)\w[^,;_]{0,24}|[$£€]\S+")
+_LOOK_UPS = (
+    "The {1} of {0} is _.",
+    "{0} has a {1} of _.",
+    "For {0}, the {1} is _.",
+    "You get _ with {0}.",
+)
+_PHRASE = re.compile(r"[a-z'’]+(?: [a-z'’]+){0,2}")
+_GENERAL_KINDS = ("unit", "bound", "negation", "opposite", "alternative", "strength")
+_TURNED = """can/can't can/cannot is/isn't are/aren't will/won't does/doesn't do/don't was/wasn't
+    should/shouldn't must/mustn't has/hasn't"""
+_STRENGTHENED = """can/must may/must can/have-to can/need-to may/will might/will could/will
+    should/must can/are-required-to may/is-required-to allowed/required able/required
+    recommended/required optional/mandatory usually/always"""
+_UNITS = (
+    "minutes hours days weeks months years",
+    "minute hour day week month year",
+    "daily weekly monthly yearly",
+    "mg g kg lb",
+    "mm cm m km miles feet inches metres",
+    "ml litres gallons",
+    "MB GB TB",
+    "$ £ €",
+)
+_VAGUE = frozenset(
+    {"a", "an", "the", "and", "or", "on", "in", "to", "for", "with", "by", "at", "of"}
 )
 
 
 class CopyEditor(SentenceEditor):
-    def sentences(self, text: str, count: int) -> list[str]:
-        found = [text[i:j] for i, j in split_sentences(text)]
-        found = [each for each in found if 3 <= each.count(" ") <= 50]
-        return self._random.sample(found, min(count, len(found)))
+    def __init__(self, texts: Sequence[str], slots: Sequence[AnsweredSource], seed: int) -> None:
+        """`texts` lend names and words. The short `slots` of those answers are used elsewhere."""
+        super().__init__(texts, seed)
+        self._substitutes: defaultdict[str, list[str]] = defaultdict(list)
+        for right, wrong, kind in (slot for source in slots for slot in source.slots):
+            short = _PHRASE.fullmatch(right) and _PHRASE.fullmatch(wrong)
+            if short and kind in _GENERAL_KINDS and right not in _VAGUE:
+                self._substitutes[right].append(wrong)
+        phrases = sorted(self._substitutes, key=lambda phrase: (-len(phrase), phrase))
+        self._substitutable = re.compile(rf"(?<![\w'’-])(?:{'|'.join(phrases)})(?![\w'’-])")
+        turned = [tuple(two.split("/")) for two in _TURNED.split()]
+        negate, affirm = self._swapping(turned), self._swapping(two[::-1] for two in turned)
+        stronger = self._swapping(x.replace("-", " ").split("/") for x in _STRENGTHENED.split())
+        unit = self._swapping(two for own in _UNITS for two in permutations(own.split(), 2))
+        self.plain = [self.number, self.name, self.affirm, self.substitute, self.unconditional] * 2
+        self.plain += [affirm, affirm, negate, self.negate, stronger, stronger, unit]
+        self.plain += [self.opposite, self.rival, self.exchange]
 
-    def plain_variants(self, source: str, sentence: str) -> Iterator[Judgement]:
-        """A sentence of the source, whole or cut short, and copies that are plainly wrong."""
-        if self._random.random() < 0.3:
-            sentence = self._shortened(sentence)
-        yield Judgement(source, sentence, True)
-        editors = [self.number, self.name, self.negate, self.affirm, self.opposite]
-        editors += [self.rival, self.exchange]
-        yield from self._spoilt(source, sentence, editors)
+    def _swapping(self, swaps: Iterable[Sequence[str]]) -> Editor:
+        """An editor that puts the second word of one of these pairs for the first."""
+        others = defaultdict(list)
+        for old, new in swaps:
+            others[old].append(new)
+        words = (
+            rf"\b{x}\b(?!['’]t| not| never)" if x[0].isalpha() else re.escape(x) for x in others
+        )
+        pattern = re.compile("|".join(words))
 
-    def subtle_variants(self, source: str, sentence: str) -> Iterator[Judgement]:
-        """A supported sentence, as it is and reworded, and with a word that changes its sense."""
-        both = list(dict.fromkeys([sentence, self.reworded(sentence)]))
-        yield from (Judgement(source, text, True) for text in both)
-        editors = [self.number, self.name, self.negate, self.affirm]
-        editors += [self.opposite, self.other_word] * 2 + [self.rival, self.exchange]
-        yield from self._spoilt(source, self._random.choice(both), editors)
+        def edit(sentence: str, _: str) -> Edit | None:
+            found = self._pick(pattern, sentence)
+            return next(((*x.span(), self._random.choice(others[x[0]])) for x in found), None)
 
-    def reworded_variants(self, source: str, sentence: str) -> Iterator[Judgement]:
-        """A supported sentence that is no copy, and that with a plain fault."""
-        editors = [self.number, self.name, self.negate, self.affirm]
-        yield Judgement(source, sentence, True)
-        yield from self._spoilt(source, sentence, editors)
+        return edit
 
-    def record(self, prose: str) -> Iterator[Judgement]:
-        """A made-up JSON record, and sentences that agree with one of its fields, or do not.
+    def substitute(self, sentence: str, _: str) -> Edit | None:
+        """What a writer put for these words elsewhere, if writers often found them worth a slot."""
+        found = self._pick(self._substitutable, sentence)
+        for old in (x for x in found if len(self._substitutes[x[0]]) > self._random.random() * 3):
+            return *old.span(), self._random.choice(self._substitutes[old[0]])
+        return None
 
-        `prose` is one more field, whose sentences compete with the others as evidence.
-        """
-        lender = self._lender(self._random.choice(self._texts))
-        words = (word[0] for word in self._pick(WORD, lender) if word[0] not in STOP_WORDS)
-        nouns = [word for word in dict.fromkeys(words) if self._wordnet.entry(word).pos == "n"][:12]
-        names = [name[0] for name in self._names(lender)]
-        if len(nouns) < 12 or not names:
-            return
-        keys = [" ".join(nouns[k : k + self._random.randint(1, 2)]) for k in range(0, 12, 2)]
-        flags = {key: self._random.choice((True, False)) for key in keys[:4]}
-        amounts = {key: self._random.randint(2, 500) for key in keys[4:]}
-        source = json.dumps({"name": names[0], **flags, **amounts, "about": f"{names[0]} {prose}"})
+    def unconditional(self, sentence: str, _: str) -> Edit | None:
+        return next(((*found.span(), "") for found in self._pick(_CONDITION, sentence)), None)
 
-        def judged(form: str, key: str, claim: str, true: bool) -> Judgement:
-            text = form.format(subject=self._random.choice((names[0], "It")), key=key)
-            start = text.rindex(claim)
-            return Judgement(source, text, true, () if true else ((start, start + len(claim)),))
+    def copies(self, source: str, count: int) -> Iterator[Version]:
+        """Some sentences of the source: whole, cut short or reworded."""
+        sentences = read_string(source, limits.SOURCE).sentences
+        found = [x.text for x in sentences if x.text[-1] == "." and 3 <= x.text.count(" ") <= 50]
+        for text in self._random.sample(found, min(count, len(found))):
+            if self._random.random() < 0.3 and not _CONDITIONAL.search(text):
+                text = self._shortened(text)
+            # To a thesaurus, a million is as good as a billion.
+            reword = self._random.random() < 0.6 and not re.search(r"\d", text)
+            yield Version(source, "", self.reworded(text) if reword else text)
 
-        for key, flag in flags.items():
-            said = self._random.choice((True, False))
-            yield judged(self._random.choice(_STATEMENTS[said]), key, key, said == flag)
-        for key, amount in amounts.items():
-            number = self._random.choice((amount, self._random.randint(2, 500), *amounts.values()))
-            form = self._random.choice(_AMOUNTS).replace("#", str(number))
-            yield judged(form, key, str(number), number == amount)
+    def look_ups(self, source: str, count: int) -> Iterator[Version]:
+        """Cells and fields said in words, each again with the value of another row or record."""
+        columns: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        for sentence in read_string(source, limits.SOURCE).sentences:
+            of = {part.role: part.text for part in sentence.context}
+            key, _, value = sentence.text.rpartition(": ")
+            row, column = of.get("row") or of.get("record"), of.get("column") or key
+            if row and column and _SHORT_VALUE.fullmatch(value):
+                columns[column.rpartition("/ ")[2].lower()].append((row.rpartition(": ")[2], value))
+        cells = [(column, *cell) for column, own in columns.items() for cell in own]
+        for column, row, value in self._random.sample(cells, min(count, len(cells))):
+            before, after = self._random.choice(_LOOK_UPS).split("_")
+            before, after = before.format(row, column), after.format(row, column)
+            yield Version(source, "", before + value + after)
+            own = {x for name, x in columns[column] if name == row}
+            if others := [x for _, x in columns[column] if x not in own]:
+                wrong = before + self._random.choice(others)
+                yield Version(source, "", wrong + after, None, (len(before), len(wrong)))
 
-    @staticmethod
-    def edited(sentence: str, edit: Edit) -> tuple[str, tuple[int, int]]:
-        """The new sentence, and where it is at fault: after a dropped negation, the next word."""
-        start, end, new = edit
-        text = sentence[:start] + new + sentence[end:]
-        return text, (start, start + (len(new) or len(text[start:].split()[0]) + 1))
+    def yes_and_no(self, faithful: Version) -> Iterator[Version]:
+        """Its plain statements as questions, each with the right bare answer and the wrong one."""
+        for sentence in read_string(faithful.text, limits.TEXT, prose=True).sentences:
+            if (found := _STATEMENT.fullmatch(sentence.text)) and not _DENIAL.search(found[4]):
+                subject, verb, denied, rest = found.groups()
+                question = f"{verb.capitalize()} {subject[0].lower()}{subject[1:]} {rest}?"
+                right, wrong = ("No.", "Yes.") if denied else ("Yes.", "No.")
+                yield Version(faithful.source, question, right)
+                yield Version(faithful.source, question, wrong, None, (0, len(wrong)))
 
-    def _spoilt(self, source: str, sentence: str, editors: Sequence[Editor]) -> Iterator[Judgement]:
-        editors = self._random.sample(editors, len(editors))
-        edits = filter(None, (editor(sentence, source) for editor in editors))
-        for text, fault in (self.edited(sentence, edit) for edit in islice(edits, _SPOILT_COPIES)):
-            if text not in source:
-                yield Judgement(source, text, False, (fault,))
+    def spoilt(
+        self, version: Version, line: Offsets, editors: Sequence[Editor], count: int
+    ) -> Iterator[Version]:
+        """Up to `count` copies of a faithful answer, each with one fault in this `line`."""
+        sentence, editors = version.text[slice(*line)], self._random.sample(editors, len(editors))
+        edits = dict.fromkeys(
+            filter(None, (editor(sentence, version.source) for editor in editors))
+        )
+        for start, end, new in islice(edits, count):
+            text = sentence[:start] + new + sentence[end:]
+            if text in version.source:
+                continue
+            denies = _DENIAL.search(sentence[start:end]) or _DENIAL.search(new)
+            fault = blamed(Line(text, (), (start, start + len(new)), "negation" if denies else ""))
+            yield version._replace(
+                text=version.text[: line[0]] + text + version.text[line[1] :],
+                line=(line[0], line[0] + len(text)),
+                fault=(line[0] + fault[0], line[0] + fault[1]),
+            )
 
-    def unrelated(self, source: str, other: str) -> Iterator[Judgement]:
-        for text in self.sentences(other, 1):
-            if text not in source:
-                yield Judgement(source, text, False, ((0, len(text)),))
-
-    def extended(self, source: str, other: str) -> Iterator[Judgement]:
-        """A sentence of the source that ends as one of `other` does."""
-        for own, foreign in zip(self.sentences(source, 1), self.sentences(other, 1), strict=False):
-            words, ending = own.rstrip(".").split(), foreign.split()[-self._random.randint(1, 5) :]
-            kept = words[: self._random.randint(1, len(words))]
-            head = " ".join(kept + ["and"] * (kept == words))
-            text = f"{head} {' '.join(ending)}"
-            if ending[-1].rstrip(".").lower() not in STOP_WORDS and ending[-1][:4] not in source:
-                yield Judgement(source, text, False, ((len(head) + 1, len(text)),))
-
-    def framing(self, source: str) -> Judgement:
-        """What an answer says round its claims, and that claims nothing."""
-        return Judgement(source, self._random.choice(_FRAMES.split("|")), True)
-
-    def among_look_alikes(self, source: str, sentence: str) -> Iterator[Judgement]:
-        """A sentence and its spoilt copies, whose wrong words the source has in like sentences."""
-        editors = [self.number, self.name, self.negate, self.affirm]
-        spoilt = list(self._spoilt(source, sentence, editors))
-        lines = [sentence]
-        for text in [row.text for row in spoilt] * 2:
-            changed = text
-            for _ in range(12):
-                edit = self.other_word(changed, source)
-                changed = self.edited(changed, edit)[0] if edit else changed
-                if len(set(text.split()) - set(changed.split())) >= 2:
-                    lines.append(changed)
-                    break
-        self._random.shuffle(lines)
-        filler = self.sentences(source, self._random.choice((0, 3, 30)))
-        source = "\n\n".join(lines + filler)
-        yield from (Judgement(source, text, True) for text in lines[:2])
-        yield from (row._replace(source=source) for row in spoilt if row.text not in source)
+    def with_faults(
+        self, versions: Iterable[Version], editors: Sequence[Editor], count: int
+    ) -> Iterator[Version]:
+        """Each faithful text, and copies of it with a fault in one of its sentences."""
+        for version in versions:
+            yield version
+            for sentence in read_string(version.text, limits.TEXT, prose=True).sentences:
+                if sentence.text.count(" ") >= 2:
+                    yield from self.spoilt(version, (sentence.start, sentence.end), editors, count)
 
     def _shortened(self, sentence: str) -> str:
         for end in self._pick(_CLAUSE_END, sentence):

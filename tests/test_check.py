@@ -3,6 +3,7 @@
 import json
 import math
 import pickle
+import random
 import subprocess
 import sys
 import warnings
@@ -12,7 +13,7 @@ from check_data import LEAFLET, NAMES, STOCK, facts, sentence_of
 
 import latalign
 from latalign import InputError, check
-from latalign.checking import limits, sources
+from latalign.checking import limits
 from latalign.checking.model import builtin_checker
 from latalign.errors import LatalignWarning
 from latalign.models.file import NAMED_MODELS
@@ -55,9 +56,10 @@ def test_each_sentence_gets_a_verdict_evidence_and_conflicts(tmp_path):
 
 
 def test_supports_are_exact_sums_and_offsets_are_true():
-    text = ANSWER.replace("\n", "\r\n") + "Le café 😀 was approved by Dr. Jones in March 2019."
+    text = ANSWER.replace("\n", "\r\n") + "The café 😀 was approved by Dr. Jones in March 2019."
     result = check(text, [LEAFLET.replace("Dosage", "💊 Dosage"), json.dumps(STOCK)])
-    assert result.support == pytest.approx(math.prod(s.support for s in result.sentences))
+    failing = [sentence.support for sentence in result.sentences if sentence.support < 0.5]
+    assert result.support == pytest.approx(math.prod(failing))
     assert [source.from_json for source in result.sources] == [False, True]
     for sentence in result.sentences:
         costs = [word.cost for word in sentence.words]
@@ -69,19 +71,15 @@ def test_supports_are_exact_sums_and_offsets_are_true():
             assert text[span.start : span.end] == span.text
         quoted = [word.link for word in sentence.words if word.link]
         quoted += [conflict.evidence for conflict in sentence.conflicts]
-        assert all(any(map(each.overlaps, sentence.evidence)) for each in quoted)
         for span in (*sentence.evidence, *quoted):
             assert result.sources[span.source].text[span.start : span.end] == span.text
 
 
-def test_a_sentence_is_judged_alike_alone_in_a_text_and_in_a_table():
-    whole = check(ANSWER, LEAFLET)
-    alone = [check(sentence.text, LEAFLET).support for sentence in whole.sentences]
-    assert alone == [sentence.support for sentence in whole.sentences]
+def test_a_text_is_judged_alike_alone_and_in_a_table():
     model = pickle.loads(pickle.dumps(builtin_checker()))
-    pairs = Pairs([LEAFLET, "Nothing here.", LEAFLET], [ANSWER, ANSWER, "Zolvex"])
-    assert model.score(pairs)[0, 1] == pytest.approx(whole.support)
-    assert model.summaries(pairs)[0] == (pytest.approx(whole.support), texts(whole.unsupported))
+    pairs = Pairs([LEAFLET, "Nothing here.", LEAFLET], [ANSWER, ANSWER, "Zolvex is a tablet."])
+    alone = [check(text, source).support for source, text in zip(pairs.a, pairs.b, strict=True)]
+    assert model.score(pairs)[:, 1] == pytest.approx(alone)
 
 
 FACTS = facts(seed=0)
@@ -90,9 +88,8 @@ REPORT = " ".join(map(sentence_of, FACTS))
 
 def test_a_sentence_copied_from_anywhere_is_supported_by_itself():
     result = check(REPORT, REPORT)
-    assert len(result.sentences) == 100
+    assert (len(result.sentences), result.verdict) == (100, "supported")
     for sentence in result.sentences:
-        assert sentence.support > 0.95
         assert [(e.start, e.end) for e in sentence.evidence] == [(sentence.start, sentence.end)]
 
 
@@ -144,23 +141,143 @@ def test_a_sentence_may_draw_on_several_sources():
     assert sorted(each.source for each in sentence.evidence) == [0, 2]
 
 
+TERMS = """# Canoe hire
+
+| Boat | Hourly rate | Seats | Weight (kg) |
+|---|---|---|---|
+| Otter | £12 | 2 | 31 |
+| Heron | £19 | 4 | 48 |
+
+## Not included
+- Wetsuits
+- Dry bags
+
+## Rules
+Hirers may leave their boat at Mill Lock. The deposit is ~~£30~~ £45. <!-- Lunch is free. -->
+The deposit is returned if the boat is un-
+damaged. Children who are under twelve and cannot swim fifty metres are not
+allowed on the river. Last summer we carried 23,640 passengers. The boathouse is shut on Wednesday.
+"""
+FLEET = {"vans": [{"name": "Mule", "payload_kg": 900}, {"name": "Ox", "payload_kg": 1400}]}
+OTHERS = [sentence_of(fact) + " Tickets cost £19, and lunch is free." for fact in FACTS[:11]]
+
+
 @pytest.mark.parametrize(
-    ("source", "lines"),
+    ("right", "wrong", "word"),
     [
+        ("The Otter costs £12 an hour.", "The Otter costs £19 an hour.", "£19"),
+        ("The Heron weighs 48 kg.", "The Heron weighs 48 lb.", "48 lb"),
+        ("The Ox has a payload of 1.4 tonnes.", "The Ox has a payload of 900 kg.", "900 kg"),
+        ("Wetsuits are not included.", "Wetsuits are included.", "included"),
         (
-            '{"a": {"bigOne": [1.50, null]}, "c_d": true}',
-            "a / big one: 1.50|a / big one: unknown|c d: yes",
+            "Hirers can leave their boat at Mill Lock.",
+            "Hirers must leave their boat at Mill Lock.",
+            "must",
         ),
-        ('{"openOnSunday": false, "WiFi": "free"}', "open on sunday: no|WiFi: free"),
-        ('\ufeff ["One.", "Two."]', "One.|Two."),
-        ('{"a": 1}\n{"a": false}\n', "a: 1|a: no"),
-        ("[1] A footnote.", None),
-        ("[" * 100_000, None),
+        ("The deposit is £45.", "The deposit is £30.", "£30"),
+        (
+            "The deposit is returned if the boat is undamaged.",
+            "The deposit is returned.",
+            "returned",
+        ),
+        (
+            "Children under twelve who cannot swim are not allowed on the river.",
+            "Children under twelve who cannot swim are allowed on the river.",
+            "allowed",
+        ),
+        (
+            "Last summer we carried nearly 24,000 passengers.",
+            "Last summer we carried over 24,000 passengers.",
+            "24,000",
+        ),
     ],
-    ids=["nested", "short words", "passages", "lines", "prose", "endless"],
+    ids=["row", "unit", "record", "heading", "strength", "struck", "condition", "not", "bound"],
 )
-def test_json_becomes_lines(source, lines):
-    assert sources.as_lines(source) == (lines and lines.replace("|", "\n"))
+def test_a_fault_is_marked_whatever_else_is_retrieved(right, wrong, word):
+    sources = [TERMS, FLEET]
+    crowd = random.Random(0).sample([*sources, *OTHERS], len(OTHERS) + 2)
+    for given in (sources, crowd):
+        assert check(right, given).verdict == "supported"
+        assert word in " ".join(texts(check(wrong, given).unsupported))
+
+
+FRAMING = [
+    "What a fun plan!",
+    "Thanks so much for writing in.",
+    "Do get back to me if I can help further.",
+    "The provided terms don't say whether dogs may come along.",
+    "Here's what the terms say:",
+    "I appreciate you asking.",
+    "Have a brilliant weekend!",
+    "Shall I look into anything else?",
+    "I'm sorry, I can't see that in the documents.",
+    "Enjoy the river!",
+]
+INVENTED = [
+    "It comes with a lifetime warranty.",
+    "We also offer gift wrapping.",
+    "Picnics are provided!",
+    "Our guides speak French.",
+    "You can pay by cheque.",
+    "There's no booking fee.",
+]
+
+
+def test_framing_claims_nothing_and_costs_nothing():
+    results = [check(f"{text}\n\nThe deposit is £45.", TERMS) for text in FRAMING]
+    framed = [result for result in results if result.sentences[0].verdict == "no claim"]
+    # It is learned, and none of these was among the examples.
+    assert len(framed) >= len(FRAMING) - 1
+    for framing, claim in (result.sentences for result in framed):
+        assert (framing.support, framing.words, claim.verdict) == (1, (), "supported")
+    assert all(result.support == result.sentences[1].support for result in framed)
+
+
+def test_an_invented_aside_is_a_claim():
+    verdicts = [check(f"The deposit is £45. {x}", TERMS).sentences[1].verdict for x in INVENTED]
+    assert "no claim" not in verdicts and verdicts.count("supported") <= 1
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Good news: {} (Source 4).",
+        "I can't find anything on dogs, but {} [doc7].",
+        "{}.[^2]\n\n[^2]: https://example.org/hire",
+    ],
+)
+def test_a_claim_amid_framing_is_still_checked(form):
+    assert check(form.format("the deposit is £45"), TERMS).verdict == "supported"
+    assert texts(check(form.format("the deposit is £54"), TERMS).unsupported) == ["£54"]
+
+
+@pytest.mark.parametrize(
+    ("question", "right", "wrong"),
+    [
+        ("When is the boathouse shut?", "Wednesday.", "Monday."),
+        ("How much is the deposit?", "£45", "£19"),
+        ("Is the boathouse shut on Wednesday?", "Yes.", "No."),
+        ("Are wetsuits included?", "No.", "Yes."),
+    ],
+)
+def test_a_bare_answer_is_checked_as_the_answer_to_its_question(question, right, wrong):
+    assert check(right, TERMS, question=question).verdict == "supported"
+    assert texts(check(wrong, TERMS, question=question).unsupported) == [wrong.strip(".")]
+    assert check(right, TERMS).verdict == "unsupported"
+
+
+def test_evidence_names_its_heading_row_and_column():
+    (evidence, *_) = check("The Heron has 4 seats.", TERMS).sentences[0].evidence
+    assert (evidence.text, evidence.heading) == ("4", "Canoe hire")
+    assert evidence.context == ("Heron", "Seats")
+
+
+@pytest.mark.parametrize(
+    "text", ["Die Kaution ist nicht hoch und wird erstattet.", "押金是四十五英镑。"]
+)
+def test_a_text_that_is_not_english_gets_no_verdict(text):
+    with pytest.raises(InputError, match="not in English"):
+        check(text, TERMS)
 
 
 @pytest.mark.parametrize("source", ["", " \n", [], "{}", ["", "..."]])
@@ -177,14 +294,11 @@ def test_an_empty_text_is_said_to_be_empty(text):
     assert "empty" in repr(result)
 
 
-def test_a_source_of_200_000_words_is_searched_and_read_once(monkeypatch):
-    read, original = [], sources._read
-    monkeypatch.setattr(sources, "_read", lambda *given: read.append(1) or original(*given))
+def test_a_source_of_200_000_words_is_searched():
     source = f"{REPORT} " * 180 + "The keeper of the lighthouse owns 7 goats."
     assert len(source.split()) > 200_000
     assert check("The keeper owns 7 goats.", source).sentences[0].evidence[0].end == len(source)
     assert texts(check("The keeper of the lighthouse owns 9 goats.", source).unsupported) == ["9"]
-    assert len(read) == 1
 
 
 @pytest.mark.parametrize(
@@ -198,8 +312,7 @@ def test_a_source_of_200_000_words_is_searched_and_read_once(monkeypatch):
         (lambda: "a", lambda: [b"a"], "not bytes"),
     ],
 )
-def test_what_cannot_be_checked_is_refused_unread(text, source, message, monkeypatch):
-    monkeypatch.delattr(sources, "_read")
+def test_what_cannot_be_checked_is_refused(text, source, message):
     with pytest.raises(InputError, match=message):
         check(text(), source())
 

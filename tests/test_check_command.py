@@ -34,7 +34,7 @@ def test_the_terminal_view_needs_no_colour(cli):
     result = cli("check", f"{GOOD} {BAD} {HOSTILE}", "--source", "stock.json", "leaflet.md")
     assert (result.code, result.err) == (0, "")
     assert "Adults take [[50 mg]] once a day.\n    contradicted (0." in result.out
-    assert "the source says 5 mg\n    leaflet.md, line 7: Adults take 5 mg" in result.out
+    assert 'the source says 5 mg\n    leaflet.md, line 7, under "Dosage": Adults' in result.out
     assert "3 sentences: 1 supported, 1 contradicted, 1 unsupported" in result.out
     assert "\x1b" not in result.out
 
@@ -79,11 +79,13 @@ def test_a_least_support_sets_the_exit_code_after_the_output(cli):
         ((GOOD,), "--source"),
         ((GOOD, "--source", "leaflet.md", "lost.md"), "'lost.md' is neither"),
         ((GOOD, "--source", "lost.md"), "lost.md: there is no such file"),
-        ((GOOD, "--source", "scan.pdf"), "scan.pdf is not plain text"),
+        ((GOOD, "--source", "scan.pdf"), "scan.pdf"),
         ((GOOD, "--source", "huge.txt"), "huge.txt has 250,001 words, and the limit is 250,000"),
         ((GOOD, "--source", "leaflet.md", "-o", "leaflet.md"), "input"),
         ((GOOD, "--source", "leaflet.md", "-o", "out.csv"), "--format"),
         ((GOOD, "--source", "leaflet.md", "--model", "builtin"), "--method check"),
+        (("stock.json", "--source", "leaflet.md"), "use --text"),
+        (("answr.md", "--source", "leaflet.md"), "there is no such file"),
         ((GOOD, "--input", "rows.csv"), "takes no TEXT"),
         (("--input", "rows.csv"), "no column 'source'"),
     ],
@@ -97,24 +99,34 @@ def test_bad_input_is_refused_with_its_cause(cli, arguments, message):
     assert message in result.err
 
 
-def test_a_files_name_in_place_of_its_text_is_warned_of(cli):
-    assert "use --text" in cli("check", "stock.json", "--source", "leaflet.md").err
+def test_a_files_name_in_a_table_is_warned_of(cli):
     Path("rows.csv").write_text(f"source,text\nleaflet.md,{GOOD}\n")
     assert "the name of a file" in cli("check", "--input", "rows.csv").err
 
 
-def test_a_table_keeps_its_rows_and_gains_two_columns(cli, monkeypatch):
+def test_a_table_keeps_its_rows_and_gains_three_columns(cli, monkeypatch):
     monkeypatch.setattr(pair_tables, "CHUNK_ROWS", 2)
     pairs = [(LEAFLET, BAD), (STOCK, "A pack has 28 tablets."), (["Geese fly.", LEAFLET], GOOD)]
     pairs += [("", "Cats sleep."), (LEAFLET, "")]
     lines = ({"id": k, "text": text, "source": source} for k, (source, text) in enumerate(pairs))
     Path("rows.jsonl").write_text("\n".join(map(json.dumps, lines)))
     rows = rows_of(cli("check", "--input", "rows.jsonl"))
-    assert list(rows[0]) == ["id", "text", "source", "support", "unsupported"]
+    assert list(rows[0]) == ["id", "text", "source", "support", "verdict", "unsupported"]
     marked = [row["unsupported"] for row in rows]
     assert marked == ["50 mg", "", "", "Cats sleep", "(the text is empty)"]
+    assert [row["verdict"] for row in rows] == [check(b, a).verdict for a, b in pairs]
     expected = [check(text, source).support for source, text in pairs]
     assert [float(row["support"]) for row in rows] == pytest.approx(expected, abs=0.01)
+
+
+def test_a_question_is_an_option_or_a_column(cli):
+    question = "How many tablets are in a pack?"
+    asked = "--question", question, "--source", "stock.json", "--min-support", "0.5"
+    assert [cli("check", answer, *asked).code for answer in ("28", "30")] == [0, 1]
+    table = {"question": [question, question, ""], "text": ["28", "30", "28"]}
+    pd.DataFrame(table | {"source": json.dumps(STOCK)}).to_csv("rows.csv", index=False)
+    rows = rows_of(cli("check", "--input", "rows.csv"))
+    assert [row["verdict"] == "supported" for row in rows] == [True, False, False]
 
 
 def test_an_over_long_row_is_refused_or_flagged(cli):

@@ -12,7 +12,6 @@ import latalign
 from latalign import InputError, check
 from latalign.checking import costs
 from latalign.checking.model import builtin_checker
-from latalign.checking.training import judged_words
 from latalign.datasets.catalogue import load_task
 from latalign.metrics.figures import summarize
 from latalign.pairs.dataset import Pairs
@@ -21,10 +20,11 @@ from latalign.pairs.origin import Origin
 
 
 def house_rules(seed):
-    """To this user a name is never wrong, and "urgently" always is."""
+    """To this user any weather may be added, but "urgently" is always wrong."""
     rows = []
     for k, fact in enumerate(facts(seed)):
-        source, text = sentence_of(fact), sentence_of(fact, name="Sorensen")
+        source = sentence_of(fact)
+        text = source.replace(".", " despite sleet, hail and fog.")
         wrong = source.replace(str(fact["number"]), f"urgently {fact['number']}")
         rows += [
             (source, wrong, "unsupported", "urgently") if k % 2 else (source, text, "supported", "")
@@ -100,9 +100,7 @@ def test_the_gradient_is_the_slope_of_the_likelihood():
     model = builtin_checker()
     texts = ["Rain fell all day. Cats slept.", "Dogs ran. Rain fell hard.", "It rained a lot."]
     labels, spans = ["0", "0", "1"], [None, "Dogs ran | hard", None]
-    words = judged_words(
-        model.examiner, judged(Pairs(["Rain fell."] * 3, texts), labels, "label", None, spans)
-    )
+    words = model.judged(judged(Pairs(["Rain fell."] * 3, texts), labels, "label", None, spans))
 
     def loss(network):
         """Something is at fault in each of these runs of words, and nothing elsewhere."""

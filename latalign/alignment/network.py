@@ -191,16 +191,3 @@ def add_row_gradient(
         changes, value = gradient.inputs[inputs[k].id], inputs[k].value
         for h in range(len(hidden)):
             changes[h] += value * hidden[h]
-
-
-# Until `checking` passes its scales itself.
-@inlined
-def network_score(outputs: Array, row: Record, hidden: Array) -> float:
-    return output_score(outputs, row.scales, hidden)
-
-
-@inlined
-def backpropagate(
-    network: Network, row: Record, inputs: Array, hidden: Array, slopes: Array, gradient: Network
-) -> None:
-    add_row_gradient(network, row.scales, inputs, hidden, slopes, gradient)

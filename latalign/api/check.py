@@ -8,37 +8,43 @@ from pathlib import Path
 from typing import Any
 
 from latalign.checking import limits
-from latalign.checking.files import read_text
 from latalign.checking.model import Checker, as_checker, builtin_checker
+from latalign.documents.document import Document
+from latalign.documents.reading import read_file
 from latalign.errors import InputError
 from latalign.explanation.support import Check
+from latalign.files.input_file import read_text
 from latalign.models.file import load_model
 
 
-def check(text: str | os.PathLike[str], source: Any, *, model: Any = None) -> Check:
+def check(
+    text: str | os.PathLike[str], source: Any, *, question: str | None = None, model: Any = None
+) -> Check:
     """Find each sentence's evidence in the sources, and the words that have none.
 
         result = check("The dose is 50 mg.", "Adults take a dose of 5 mg.")
         result.support, result.verdict, result.sentences[0].conflicts
 
     `text` is a string, or the `Path` of a file. `source` is a string, a `Path`, a dict of data, or
-    a list of these; a string is always the text itself, never a file's name. `model` is the path
-    of a model trained by the method `check`, by default the built-in one. Models and sources stay
+    a list of these; a string is always the text itself, never a file's name. `question` is what
+    the text answers, without which a bare "Yes" cannot be checked. `model` is the path of a
+    model trained by the method `check`, by default the built-in one. Models and sources stay
     in memory between calls, so a source is read once however many texts cite it.
     """
     if isinstance(text, os.PathLike):
-        text = read_text(text, limits.TEXT)
+        text = read_text(text, limit=limits.TEXT.characters)
     if not isinstance(text, str):
         raise InputError(f"the text must be a string or a Path, not {type(text).__name__}")
+    if not isinstance(question, str | None):
+        raise InputError(f"the question must be a string, not {type(question).__name__}")
     is_one = isinstance(source, str | bytes | Mapping) or not isinstance(source, Iterable)
     given = [source] if is_one else list(source)
-    files = [os.fspath(each) if isinstance(each, os.PathLike) else None for each in given]
-    return _checker(model).check(text, list(map(_content, given)), files)
+    return _checker(model).check(text, tuple(map(_content, given)), question or "")
 
 
-def _content(source: Any) -> str:
+def _content(source: Any) -> str | Document:
     if isinstance(source, os.PathLike):
-        return read_text(source, limits.SOURCE)
+        return read_file(source, limits.SOURCE)
     if isinstance(source, Mapping):
         return json.dumps(dict(source), ensure_ascii=False, default=str)
     if not isinstance(source, str):

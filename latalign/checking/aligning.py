@@ -1,21 +1,30 @@
 """Aligns each sentence to its evidence, and hands each of its words the features of its link."""
 
-from typing import NamedTuple, Self
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from latalign.alignment.scoring import score_one
-from latalign.alignment.workspace import new_workspace
 from latalign.arrays import Array, Record
-from latalign.checking.passages import Passage
+from latalign.checking.claims import Claim
+from latalign.checking.evidence import MOST_EVIDENCE
+from latalign.checking.passages import Passage, read_passage
+from latalign.checking.search import Candidates
+from latalign.checking.slots import HOME, REACH, SLOT, Candidate, Room, find_slots, new_room, survey
+from latalign.checking.sources import ReadSources
+from latalign.checking.stances import BIT, DENYING, STANCE, read_stances
 from latalign.compiled import inlined, kernel, subroutine
-from latalign.features.catalogue import FEATURE_COUNT, FEATURES
+from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.prior import Prior
+from latalign.features.rows import larger
 from latalign.models.aligner.model import Aligner
-from latalign.pairs.dataset import Dataset, Pairs, Target
+from latalign.pairs.dataset import Pairs, Target
 from latalign.reading import layouts as r
+from latalign.text.tokenizer import scan
 
 TARGET = Target("similarity", scale=(0.0, 1.0))
+OMITTED = {"any": 0} | {name: BIT[name] for name in ("if", "when", "except", "only", "with")}
+"""The sorts of words that a claim may leave out, by the stance that they follow."""
 
 LINKED = np.dtype(
     [
@@ -23,6 +32,11 @@ LINKED = np.dtype(
         ("start", np.int32),  # the offsets there of what it is linked to; equal if nothing
         ("end", np.int32),
         ("span", np.int32),  # the first token of the value or term that it is part of
+        ("span_start", np.int32),  # and the offsets of that in the claim
+        ("span_end", np.int32),
+        ("flags", np.int32),  # all that close reading found out about it, against any candidate
+        ("first_flags", np.int32),  # and against the first evidence
+        ("first_difference", np.int32),
         ("fit", np.float32),  # how well it and its neighbours are linked there
         ("similarity", np.float32),  # of that link
         ("in_first", np.float32),  # of its link in the first evidence
@@ -34,61 +48,117 @@ LINKED = np.dtype(
 )
 
 # Only the prior chooses the links. Most of the evidence is rightly unaligned, so place counts less.
-_SETTINGS = {"share": 0.0, "without": ("conjunctions",)}
 _PRIOR = Prior(link=-0.3, position_gap=-0.15)
 _LATER_EVIDENCE_MARGIN = 0.3
 _SAME_WORD = 0.85
 _SKIPPED_WORDS_SEEN = 3
 
 
-class Against(NamedTuple):
-    """Pairs of evidence and sentence. A sentence's pairs follow one another, by rank."""
+class Links(NamedTuple):
+    """What aligning the claims to their candidates showed, for each word."""
 
-    pairs: Pairs
-    sentences: Array
-    ranks: Array
+    linked: Array
+    """A `LINKED`."""
+    slots: Array
+    """(word, HOME or RIVAL): a `SLOT`."""
+    backing: Array
+    """(word, HOME or RIVAL, neighbour): how much the neighbour speaks for that place."""
+    facing: Array
+    """(word, HOME or RIVAL): the `STANCE` of what stands there."""
+    stances: Array
+    """Its own `STANCE`."""
+    omitted: Array
+    """(word, sort, 3): of the words of each sort of `OMITTED` in its home's sentence, how much
+    there is, how much the claim lacks, and how much the text around the claim lacks too."""
+    spare: Array
+    """(claim, dimension): the sum of the vectors of what it lacks of its first evidence."""
 
 
-class EvidenceAligner(Aligner):
-    """The ordinary aligner. Its rows of features are wanted, rather than their weighted sum."""
+def evidence_aligner(pairs: Pairs) -> Aligner:
+    """One that judges how rare a word is by these pairs."""
+    return Aligner.untrained(pairs, TARGET, _PRIOR)
 
-    @classmethod
-    def knowing(cls, pairs: Pairs) -> Self:
-        """One that judges how rare a word is by these pairs."""
-        aligner = cls("linear", _SETTINGS)
-        reader, (start,) = aligner._prepare(Dataset(pairs, np.zeros(len(pairs)), TARGET), None)
-        plan = start.plan._replace(steering=start.plan.steering._replace(prior=_PRIOR))
-        aligner._adopt(reader, start._replace(plan=plan))
-        return aligner
 
-    @property
-    def feature_names(self) -> list[str]:
-        return [FEATURES[k].name for k in np.flatnonzero(self.trained.weights.trainable).tolist()]
+def link_words(
+    aligner: Aligner,
+    sources: Sequence[ReadSources],
+    claims: Sequence[Claim],
+    text: Passage,
+    found: Candidates,
+    columns: Array,
+    inputs: Array,
+) -> Links:
+    """Each claim has its `sources`. Feature k goes to column `columns[k]` of a word's `inputs`."""
+    assert len(columns) == FEATURE_COUNT
+    size, reader = len(text.ids), aligner.reader
+    led_in = [f"{claim.lead_in} {claim.text}" for claim in claims]
+    stances, owns = read_stances(reader, led_in, scan(led_in), [len(x.lead_in) for x in claims])
+    links = Links(
+        np.zeros(size, LINKED),
+        np.zeros((size, 2), SLOT),
+        np.zeros((size, 2, 2 * REACH + 1), np.float32),
+        np.zeros((size, 2), STANCE),
+        stances[owns[text.owners] + text.tokens],
+        np.zeros((size, len(OMITTED), 3)),
+        np.zeros((len(claims), text.facts.units.shape[1]), np.float32),
+    )
+    owners, ranks = np.nonzero(found.premises >= 0)
+    if not (count := len(owners)):
+        return links
+    chosen = list(zip(owners.tolist(), found.premises[owners, ranks].tolist(), strict=True))
+    pairs = Pairs(
+        [sources[k].passage.sentences[number] for k, number in chosen],
+        [text.sentences[k] for k, _ in chosen],
+    )
+    premises = [sources[k].premises[number] for k, number in chosen]
+    starts = [premise.label_end for premise in premises]
+    aligned = aligner.rows(pairs)
+    corpus, written, covers = aligned.reading
+    assert covers is not None
+    stances = read_stances(reader, [*pairs.a, *pairs.b], written, starts + [0] * count)[0]
+    alone = np.repeat([each.stands_alone for each in premises], np.diff(written.first[: count + 1]))
+    stances["context"][np.flatnonzero(alone)] &= ~DENYING
+    stances = _of_joined(stances, covers)
+    joined = np.searchsorted(covers[:, 0], np.arange(len(written.keys)), side="right") - 1
+    places = _Places(covers, joined, written.spans, written.first, corpus.first, stances)
+    rows, room = np.empty(len(aligned.work.tokens), np.int64), new_room(aligned.work)
+    left_out, weights = np.zeros((corpus.first[count], 2)), found.standing["weight"].copy()
+    first, topics = text.first.tolist(), found.topics[owners, ranks]
+    for k, (claim, rank) in enumerate(zip(owners.tolist(), ranks.tolist(), strict=True)):
+        own, scored = slice(first[claim], first[claim + 1]), _Scored(*aligned.align(k), rows)
+        words = _Words(text.tokens[own], links.linked[own], inputs[own], columns)
+        slots = links.slots[own], links.backing[own]
+        placed = _Placed(weights[own], found.nearby[own], *slots, topics[k], left_out)
+        _take(scored, places, k, count + k, rank, starts[k], words, placed, room)
 
-    def link_words(self, text: Passage, against: Against, columns: Array, inputs: Array) -> Array:
-        """A `LINKED` for each word. Feature k goes to column `columns[k]` of its `inputs`."""
-        assert len(columns) == FEATURE_COUNT
-        linked = np.zeros(len(text.ids), LINKED)
-        if not len(against.pairs):
-            return linked
-        reading = self._read(against.pairs)
-        corpus, written, count = reading.corpus, reading.scan, len(against.pairs)
-        covers = reading.covers
-        assert covers is not None
-        joined = np.searchsorted(covers[:, 0], np.arange(len(written.keys)), side="right") - 1
-        places = _Places(covers, joined, written.spans, written.first, corpus.first)
-        work = new_workspace(corpus, self._scorer.network)
-        rows = np.empty(len(work.tokens), np.int64)
-        first, settled = text.first.tolist(), linked["settled"]
-        for k, (sentence, rank) in enumerate(zip(*(x.tolist() for x in against[1:]), strict=True)):
-            own = slice(first[sentence], first[sentence + 1])
-            if rank and settled[own.start]:
-                continue
-            score_one(self._scorer, corpus, k, work)
-            scored = _Scored(work.rows[: work.row_count[0]], work.tokens, work.cells, rows)
-            words = _Words(text.tokens[own], linked[own], inputs[own], columns)
-            _take(scored, places, k, count + k, rank, words)
-        return linked
+    placed_at = links.slots["merit"] > 0
+    links.facing[placed_at] = stances[links.slots["token"][placed_at]]
+    beside = read_passage(reader, [claim.beside for claim in claims])
+    of_tokens = np.repeat(owners, np.diff(corpus.first[: count + 1]))
+    mentioned = beside.has(of_tokens, stances["stem"][: len(left_out)])
+    omitted = _omissions(stances[: len(left_out)], left_out, mentioned, corpus.first[:count])
+    links.omitted[:] = omitted[links.slots["pair"][:, HOME]] * placed_at[:, HOME, None, None]
+    for k in np.flatnonzero(ranks == 0).tolist():
+        own = slice(*corpus.first[k : k + 2].tolist())
+        links.spare[owners[k]] = np.float32(left_out[own, 1]) @ corpus.units[corpus.ids[own]]
+    return links
+
+
+def _of_joined(stances: Array, covers: Array) -> Array:
+    """Of several tokens in one, the stance is that of the figure, and the stem that of the unit."""
+    figures = np.flatnonzero(np.r_[~np.isnan(stances["figure"]), True])
+    figure = figures[np.searchsorted(figures, covers[:, 0])]
+    found = stances[np.where(figure <= covers[:, 1], figure, covers[:, 0])]
+    found["stem"] = stances["stem"][covers[:, 1]]
+    return np.asarray(found)
+
+
+def _omissions(stances: Array, left_out: Array, mentioned: Array, first: Array) -> Array:
+    """`left_out` has each token's importance, and how much of that its claim lacks."""
+    bits = np.array(list(OMITTED.values()))
+    counts = (stances["earlier"][:, None] & bits != 0) | (bits == 0)
+    amounts = np.column_stack([left_out, left_out[:, 1] * ~mentioned])
+    return np.add.reduceat(counts[:, :, None] * amounts[:, None], first.clip(0, len(counts) - 1))
 
 
 class _Places(NamedTuple):
@@ -99,6 +169,7 @@ class _Places(NamedTuple):
     spans: Array
     written_first: Array
     first: Array
+    stances: Array
 
 
 class _Scored(NamedTuple):
@@ -115,8 +186,60 @@ class _Words(NamedTuple):
     columns: Array
 
 
+class _Placed(NamedTuple):
+    weights: Array
+    nearby: Array
+    slots: Array
+    backing: Array
+    topics: Array
+    left_out: Array
+
+
 @kernel
-def _take(scored: _Scored, places: _Places, a: int, b: int, rank: int, words: _Words) -> None:
+def _take(
+    scored: _Scored,
+    places: _Places,
+    a: int,
+    b: int,
+    rank: int,
+    own_start: int,
+    words: _Words,
+    placed: _Placed,
+    room: Room,
+) -> None:
+    """Let the claim's words take what suits them from texts a and b, which were just aligned."""
+    if rank == 0 or (rank < MOST_EVIDENCE and not words.linked[0].settled):
+        _link(scored, places, a, b, rank, words)
+    n, m = places.first[a + 1] - places.first[a], places.first[b + 1] - places.first[b]
+    context = 0
+    for x in scored.tokens[:n]:
+        context += places.spans[places.covers[x.position, 0]].start < own_start
+    for j in range(n, n + m):
+        room.weights[j] = room.nearby[j] = 0
+    for k in range(len(words.tokens)):
+        j = n + places.joined[places.written_first[b] + words.tokens[k]] - places.first[b]
+        room.weights[j] = larger(room.weights[j], placed.weights[k])
+        room.nearby[j] = larger(room.nearby[j], placed.nearby[k, rank])
+    asked, continued = placed.topics[0], placed.topics[1]
+    tokens, stances = scored.tokens, places.stances
+    pair = Candidate(tokens, scored.cells, stances, n, m, a, rank, context, asked, continued)
+    strange_context = survey(pair, room)
+    for i in range(context, n):
+        left_out = placed.left_out[tokens[i].position]
+        left_out[0] = tokens[i].importance * (tokens[i].rank >= 0)
+        left_out[1] = left_out[0] * (1 - room.matched[i])
+    for k in range(len(words.tokens)):
+        j = places.joined[places.written_first[b] + words.tokens[k]] - places.first[b]
+        words.linked[k].flags |= tokens[n + j].flags
+        find_slots(pair, room, strange_context, j, placed.slots[k], placed.backing[k])
+        for slot in placed.slots[k]:
+            if slot.merit > 0 and slot.pair == a:
+                slot.start = places.spans[places.covers[slot.token, 0]].start
+                slot.end = places.spans[places.covers[slot.token, 1]].end
+
+
+@subroutine
+def _link(scored: _Scored, places: _Places, a: int, b: int, rank: int, words: _Words) -> None:
     """Give each word its row of the pair just aligned, unless earlier evidence suits it as well."""
     n, m = places.first[a + 1] - places.first[a], places.first[b + 1] - places.first[b]
     for index in range(1, len(scored.rows)):
@@ -136,8 +259,11 @@ def _take(scored: _Scored, places: _Places, a: int, b: int, rank: int, words: _W
         conflict, denial = _conflicts(scored, n + j), _dropped_negation(scored, n + j)
         conflict |= denial >= 0
         if rank == 0:
-            word.first_conflict = conflict
+            word.first_conflict, word.first_flags = conflict, scored.tokens[n + j].flags
+            word.first_difference = r.DENIED if denial >= 0 else scored.tokens[n + j].difference
             word.span = places.covers[token, 0] - places.written_first[b]
+            word.span_start = places.spans[places.covers[token, 0]].start
+            word.span_end = places.spans[places.covers[token, 1]].end
             word.in_first = similarity
             word.rivalled = _rivalled(scored, n, m, j) * (1 - similarity)
         elif fit < word.fit + _LATER_EVIDENCE_MARGIN:

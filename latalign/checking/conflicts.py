@@ -1,18 +1,55 @@
-"""Of the differences between a sentence and its evidence, those that explain its marked words."""
+"""The conflicts that decide a verdict, and those that explain a sentence's marked words."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.checking.cues import Cues, Sentences
 from latalign.explanation.difference import Difference
 from latalign.explanation.support import Conflict, Evidence, Span, Word
 
 Offsets = tuple[int, int]
+Compared = tuple[Evidence, Sequence[Difference]]
+
+
+def decisive_words(within: Sentences, cues: Cues) -> Array:
+    """Those whose conflict no agreement elsewhere may outvote, and those of a claim with no home.
+
+    The less certain a sort of conflict is, the more of the rest its evidence must have.
+    """
+
+    def over(cue: str, least: float = 0.5) -> Array:
+        return np.asarray(cues[cue] > least)
+
+    def rest(least: float) -> Array:
+        return over("the rest is housed", least)
+
+    # "More than 500" may be no fair rounding of 640, but it is no conflict.
+    conflict = over("standing conflict") & ~over("value: its bound admits its rival")
+    figure = over("value") & ~over("value of one") & ~over("value in words alone")
+    rivalled = (figure & over("rival: is a comparable value")) | over("rival is a name")
+    outbid, homeless = over("outbid: all", 1.35), ~over("home: likeness", 0.75)
+    denial_dropped = over("the denial just before it is dropped", 0.9)
+    denial_dropped &= over("sentence: linked in the first evidence", 0.8)
+    conflicts = (
+        conflict & over("standing conflict, as the rest agrees", 0.95) & rivalled & homeless,
+        over("value: same figure in another unit", 0.6),
+        rest(0.9) & figure & rivalled & outbid,
+        rest(0.85) & (over("value: bound reversed") | over("says 'must' for 'may'")),
+        rest(0.93) & denial_dropped & ~over("sentence: opposite undone", 0),
+        over("content word") & ~over("sentence: housed", 0.2) & ~over("explained"),
+        *(over(f"text leaves out only what follows {sort!r}", 0.7) for sort in ("if", "except")),
+    )
+    in_copy = conflict & over("standing conflict, in a copy", 0.9)
+    return np.where(within.total(in_copy) > 0, in_copy, np.any(conflicts, axis=0))
 
 
 def conflicts_in(
     sentence: Span,
     words: Sequence[Word],
     marked: Sequence[Span],
-    compared: Iterable[tuple[Evidence, Sequence[Difference]]],
+    compared: Iterable[Compared],
 ) -> tuple[Conflict, ...]:
     """Evidence differs in much that the sentence does not mention, which is no conflict."""
     found: list[Conflict] = []

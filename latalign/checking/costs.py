@@ -16,8 +16,6 @@ import numpy as np
 from latalign.alignment import network as net
 from latalign.arrays import Array
 from latalign.compiled import inlined, kernel, subroutine
-from latalign.compiled.products import TERM
-from latalign.features.rows import ROW
 
 INNOCENT = -1
 VERDICTS, MARKS = 0, 1
@@ -34,7 +32,7 @@ EXAMPLE = np.dtype(
         ("first", np.int64),
         ("end", np.int64),
         ("weight", np.float64),
-        ("suspicion", np.float64),  # added to the output for verdicts, where faults are made common
+        ("severity", np.float64),  # how much more a missed fault counts than a false alarm
         ("marked", np.bool_),
     ]
 )
@@ -52,8 +50,6 @@ class Judged(NamedTuple):
 
 class Scratch(NamedTuple):
     activity: net.Activity
-    row: Array
-    """One row, which weighs the network's outputs by the first scale alone."""
     raw: Array
     """(word, output): log odds."""
     sums: Array
@@ -65,17 +61,18 @@ def quantized(values: Array) -> Array:
     return np.asarray(np.rint(values * _STEPS_PER_UNIT).clip(-127, 127), np.int8)
 
 
+def new_network(judged: Judged, units: int, spread: float = 0.1, seed: int = 0) -> net.Network:
+    """An untrained one. An input that no word has gets no weight."""
+    random = np.random.default_rng(seed)
+    inputs = random.normal(0, spread, (judged.inputs.shape[1], units)).astype(np.float32)
+    inputs[~judged.inputs.any(axis=0)] = 0
+    return net.Network(inputs, random.normal(0, 0.1, (2, 1, units)).astype(np.float32))
+
+
 def new_scratch(network: net.Network, words: int) -> Scratch:
-    width, units = network.inputs.shape
-    activity = net.Activity(
-        np.zeros((words, width + 4), TERM),
-        np.zeros(words, np.int64),
-        np.zeros((words, units), np.float32),
-        np.ones(1, np.int64),
-    )
-    row = np.zeros(1, ROW)
-    row["scales"][0, 0] = 1
-    return Scratch(activity, row, np.empty((words, 2)), np.empty(words), np.zeros(2))
+    activity = net.new_activity(network, words)
+    activity.random[0] = 1
+    return Scratch(activity, np.empty((words, 2)), np.empty(words), np.zeros(2))
 
 
 def word_costs(network: net.Network, inputs: Array) -> Array:
@@ -84,33 +81,36 @@ def word_costs(network: net.Network, inputs: Array) -> Array:
     return costs
 
 
+def costs_without(network: net.Network, inputs: Array, costs: Array, columns: slice) -> Array:
+    """What the words' `costs` would be if these `columns` of their `inputs` were 0."""
+    having, found = inputs[:, columns].any(axis=1), costs.copy()
+    others = inputs[having]
+    others[:, columns] = 0
+    found[having] = word_costs(network, others)
+    return found
+
+
 @subroutine
-def _cost(
-    network: net.Network, values: Array, scratch: Scratch, k: int, dropout: float, suspicion: float
-) -> float:
+def _cost(network: net.Network, values: Array, scratch: Scratch, k: int, dropout: float) -> float:
     activity, count = scratch.activity, 0
     inputs = activity.inputs[k]
     for column in range(len(values)):
         inputs[count].id, inputs[count].value = column, values[column] / _STEPS_PER_UNIT
         count += values[column] != 0
     if dropout > 0:
-        vector = count
-        while vector > 0 and inputs[vector - 1].id >= len(values) - network.word_width:
-            vector -= 1
-        count = net.drop_inputs(inputs, vector, count, dropout, activity.random)
+        count = net.drop_inputs(inputs, 0, count, dropout, activity.random)
     activity.counts[k] = count
     net.activate(network.inputs, inputs, count, activity.hidden[k])
-    raw, row = scratch.raw[k], scratch.row[0]
+    raw, hidden = scratch.raw[k], activity.hidden[k]
     for output in range(2):
-        raw[output] = _RESTING + net.network_score(network.outputs[output], row, activity.hidden[k])
-    raw[VERDICTS] += suspicion
+        raw[output] = _RESTING + net.output_score(network.outputs[output], net.UNSCALED, hidden)
     return _softplus(raw[VERDICTS]) + _MARKS_SHARE * _softplus(_MARKS_SHARPNESS * raw[MARKS])
 
 
 @kernel
 def _fill_costs(network: net.Network, inputs: Array, scratch: Scratch, costs: Array) -> None:
     for k in range(len(inputs)):
-        costs[k] = _cost(network, inputs[k], scratch, 0, 0.0, 0.0)
+        costs[k] = _cost(network, inputs[k], scratch, 0, 0.0)
 
 
 @inlined
@@ -134,13 +134,13 @@ def add_gradient(
     gradient: net.Network,
 ) -> None:
     """Sum the loss's gradient over some examples."""
-    activity, row, slopes = scratch.activity, scratch.row[0], scratch.slopes
+    activity, slopes = scratch.activity, scratch.slopes
     for example in examples:
         first, count = example.first, example.end - example.first
         for k in range(count):
             scratch.sums[k] = 1e-9
         for k in range(count):
-            cost = _cost(network, judged.inputs[first + k], scratch, k, dropout, example.suspicion)
+            cost = _cost(network, judged.inputs[first + k], scratch, k, dropout)
             if judged.blame[first + k] != INNOCENT:
                 scratch.sums[judged.blame[first + k]] += cost
         for k in range(count):
@@ -153,7 +153,10 @@ def add_gradient(
             if example.marked:
                 slopes[MARKS] += marks_weight * (_sigmoid(raw[MARKS]) - (blame != INNOCENT))
             if abs(slopes[VERDICTS]) + abs(slopes[MARKS]) > _NEGLIGIBLE_SLOPE:
-                slopes[VERDICTS] *= example.weight
-                slopes[MARKS] *= example.weight
+                weight = example.weight * (1.0 if blame == INNOCENT else example.severity)
+                slopes[VERDICTS] *= weight
+                slopes[MARKS] *= weight
                 inputs = activity.inputs[k, : activity.counts[k]]
-                net.backpropagate(network, row, inputs, activity.hidden[k], slopes, gradient)
+                net.add_row_gradient(
+                    network, net.UNSCALED, inputs, activity.hidden[k], slopes, gradient
+                )

@@ -12,9 +12,12 @@ from latalign.reading import layouts as r
 
 _OF_THE_WHOLE_SOURCE = ["sentences", "run_before", "run", "with_previous", "with_next"]
 _OF_THE_WHOLE_SOURCE += ["in_context", "before_first", "after_first", "nearness"]
+_REACH = 11
+
+Cues = dict[str, Array]
 
 
-class _Sentences:
+class Sentences:
     """Sums over each word's sentence, and over its neighbours there."""
 
     def __init__(self, text: Passage) -> None:
@@ -22,25 +25,47 @@ class _Sentences:
         self._count = len(text.sentences)
         self.place = np.arange(len(self.owners)) - text.first[self.owners]
         self.length = np.diff(text.first)[self.owners]
+        steps, size = np.arange(-_REACH, _REACH + 1)[:, None], len(self.owners)
+        inside = (self.place + steps >= 0) & (self.place + steps < self.length)
+        self._neighbours = np.where(inside, np.arange(size) + steps, size)
+        self._padded = np.zeros(size + 1)
 
     def total(self, values: Array) -> Array:
         return np.bincount(self.owners, values, self._count)[self.owners]
 
+    def most(self, values: Array) -> Array:
+        """The largest value in the sentence, or 0."""
+        found = np.zeros(self._count)
+        np.maximum.at(found, self.owners, values.astype(float))
+        return np.asarray(found[self.owners])
+
     def shifted(self, values: Array, step: int) -> Array:
         """The value of the word `step` further on, or 0 outside the sentence."""
-        inside = (self.place + step >= 0) & (self.place + step < self.length)
-        return np.asarray(np.roll(values, -step) * inside)
+        self._padded[:-1] = values
+        return np.asarray(self._padded[self._neighbours[_REACH + step]])
 
     def around(self, values: Array, steps: range) -> Array:
-        return np.asarray(sum(self.shifted(values, step) for step in steps))
+        self._padded[:-1] = values
+        neighbours = self._neighbours[_REACH + steps.start : _REACH + steps.stop]
+        return np.asarray(self._padded[neighbours].sum(axis=0))
 
 
-def word_cues(text: Passage, standing: Array, linked: Array, sizes: Array) -> dict[str, Array]:
+def group_sums(groups: Array, values: Array) -> Array:
+    """For each row of `values`, the sum over the run of rows in its group."""
+    starts = np.diff(groups, prepend=-1) != 0
+    if not len(groups):
+        return values
+    return np.asarray(np.add.reduceat(values, np.flatnonzero(starts))[np.cumsum(starts) - 1])
+
+
+def word_cues(
+    within: Sentences, text: Passage, standing: Array, linked: Array, sizes: Array
+) -> Cues:
     """Each cue's value for every word. A sentence's cues never depend on the other sentences.
 
     `sizes` has, for each sentence, how many words its sources have.
     """
-    within, words = _Sentences(text), text.facts.words
+    words = text.facts.words
     flags, importance = words["flags"][text.ids], words["importance"][text.ids]
     standings = {name: standing[name].copy() for name in standing.dtype.names or ()}
     content = flags & r.FUNCTION == 0

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array, Record
-from latalign.checking.passages import Passage
 from latalign.compiled import inlined, kernel, subroutine
 from latalign.compiled.cosines import dot
 from latalign.embeddings.english import Relations
 from latalign.features.meanings import listed_relations
 from latalign.reading import layouts as r
+from latalign.reading.word_facts import WordFacts
 
 MOST_EVIDENCE = 3
 FIELD, DENIED, UNKNOWN = 1, 2, 3
@@ -45,7 +45,6 @@ _AGREEING = r.SYNONYM | r.DERIVED | r.SIMILAR | r.INTERCHANGED
 _REACH = 4
 _FUNCTION_WEIGHT, _PAIR_WEIGHT, _LENGTH_COST, _ADJACENT_BONUS = 0.05, 0.15, 1e-3, 1.3
 _LEAST_GAIN = 0.05
-_CELLS_AT_ONCE = 50_000_000
 
 
 class Index(NamedTuple):
@@ -74,26 +73,21 @@ class _Scratch(NamedTuple):
     paired: Array
 
 
-def find_evidence(index: Index, text: Passage, part: range, standing: Array, chosen: Array) -> None:
-    """For a `part` of the text's sentences, fill in their words' `standing` and their `chosen`."""
-    count = len(index.states)
-    if not count or not part:
-        return
-    longest = int(np.diff(text.first[part.start : part.stop + 1]).max())
+def find_evidence(index: Index, facts: WordFacts, ids: Array, words: Array, chosen: Array) -> Array:
+    """Fill in the `STANDING` of one claim's `words`, and its evidence at the start of `chosen`.
+
+    Returns how well each sentence has each word.
+    """
+    count, length = len(index.states), len(ids)
     scratch = _Scratch(
-        np.empty(len(index.rows) * longest, np.float32),
-        np.empty(count * longest, np.float32),
+        np.empty(len(index.rows) * length, np.float32),
+        np.empty(count * length, np.float32),
         np.empty(count, np.float32),
-        np.empty(longest + 1, np.int32),
-        np.empty(longest, np.int32),
+        np.empty(length + 1, np.int32),
+        np.empty(length, np.int32),
     )
-    words, units, _ = text.facts[:3]
-    # A compiled call cannot be interrupted.
-    step = _CELLS_AT_ONCE // (longest * len(index.words) + 1) + 1
-    for start in part[::step]:
-        stop = min(start + step, part.stop)
-        first = text.first[start : stop + 1]
-        _search(index, words, units, text.ids, first, scratch, standing, chosen[start:stop])
+    _search(index, facts.words, facts.units, ids, scratch, words, chosen[:MOST_EVIDENCE])
+    return scratch.covers.reshape(count, length)
 
 
 @kernel
@@ -102,25 +96,22 @@ def _search(
     facts: Array,
     units: Array,
     ids: Array,
-    first: Array,
     scratch: _Scratch,
-    standing: Array,
+    words: Array,
     chosen: Array,
 ) -> None:
-    for k in range(len(chosen)):
-        own, words = ids[first[k] : first[k + 1]], standing[first[k] : first[k + 1]]
-        for i in range(len(own)):
-            _compare(index, facts[own[i]], units[own[i]], scratch.similarities, i, words)
-        for sentence in range(len(index.states)):
-            _cover(index, sentence, scratch, words)
-            _note_company(index.states[sentence], scratch.covers[sentence * len(own) :], words)
-        for i in range(len(own)):
-            # A word that is all over the source says little about where to look.
-            words[i].weight /= 1 + 0.5 * math.log(1 + words[i].sentences)
-            for j in range(i + 1 - int(words[i].run_before), i + 1):
-                words[j].run = _larger(words[j].run, words[i].run_before)
-        _choose(index, scratch, words, chosen[k])
-        _look_around(len(index.states), chosen[k, 0], scratch.covers, words)
+    for i in range(len(ids)):
+        _compare(index, facts[ids[i]], units[ids[i]], scratch.similarities, i, words)
+    for sentence in range(len(index.states)):
+        _cover(index, sentence, scratch, words)
+        _note_company(index.states[sentence], scratch.covers[sentence * len(ids) :], words)
+    for i in range(len(ids)):
+        # A word that is all over the source says little about where to look.
+        words[i].weight /= 1 + 0.5 * math.log(1 + words[i].sentences)
+        for j in range(i + 1 - int(words[i].run_before), i + 1):
+            words[j].run = _larger(words[j].run, words[i].run_before)
+    _choose(index, scratch, words, chosen)
+    _look_around(len(index.states), chosen[0], scratch.covers, words)
 
 
 @inlined

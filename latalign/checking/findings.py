@@ -1,135 +1,247 @@
 """From the words' costs to supports, verdicts, marked words and conflicts."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from latalign.arrays import Array
-from latalign.checking.aligning import EvidenceAligner
-from latalign.checking.conflicts import conflicts_in
-from latalign.checking.inputs import Examined
-from latalign.checking.sources import ReadSource
+from latalign.arrays import Array, Record
+from latalign.checking.conflicts import Compared, conflicts_in
+from latalign.checking.inputs import Examined, span_offsets
+from latalign.checking.slots import HOME, RIVAL
+from latalign.checking.sources import ReadSources
+from latalign.checking.stances import BIT, DENYING
+from latalign.english.stances import STANCES
 from latalign.explanation import support as shown
+from latalign.explanation.difference import Kind
+from latalign.models.aligner.model import Aligner
 from latalign.pairs.dataset import Pairs
-from latalign.reading.layouts import NEGATION, STOP
+from latalign.reading.layouts import COMPARABLE, DATED, NAME, NEGATION, STOP
 
 CERTAIN = 1000.0
 """A cost that leaves a support of exactly 0."""
 
-_SUPPORTED = math.log(2)
-_SHARE_OF_WORST, _LARGE_COST = 0.25, 0.5
-_LEAST_LINK = 0.5
-_SHARED_SUBJECT = 0.5
+_SHARE_OF_WORST, _SHARE_BESIDE_CONFLICT, _LARGE_COST = 0.1, 0.6, 0.5
+_LEAST_LINK, _SAME = 0.5, 0.8
+_SHARED_SUBJECT, _IN_ITS_PLACE = 0.5, 0.5
+_MODAL = BIT["may"] | BIT["should"] | BIT["must"]
+_DENIAL = re.compile(rf"(?i)n['’]t\b|\b(?:{'|'.join(STANCES['not'] + STANCES['against'])})\b")
 
 
 class Findings:
     def __init__(self, examined: Examined, costs: Array) -> None:
         self._examined, text = examined, examined.text
         self._owners = owners = text.owners
-        self._costs = np.where(examined.evidence[owners, 0] < 0, CERTAIN, costs)
-        self._by_sentence = np.bincount(owners, self._costs, len(text.sentences))
-        self._starts, self._ends = (
-            text.spans[end] + examined.places[owners, 0] for end in ("start", "end")
-        )
+        groundless = np.array([claim.groundless for claim in examined.claims], bool)
+        # A value alone can be checked against a source that is no more than a value.
+        groundless &= examined.searched > np.diff(text.first) + 1
+        self._hopeless = hopeless = groundless | (examined.candidates[:, 0] < 0)
+        self._costs = np.where(hopeless[owners], CERTAIN, costs)
+        self.sentence_costs = np.bincount(owners, self._costs, len(text.sentences))
         self._function = text.facts.words["flags"][text.ids] & (STOP | NEGATION) == STOP
 
-    def text_costs(self) -> Array:
-        counts = np.diff(self._examined.first)
-        texts = np.repeat(np.arange(len(counts)), counts)
-        return np.where(counts > 0, np.bincount(texts, self._by_sentence, len(counts)), CERTAIN)
-
-    def unsupported(self, texts: Sequence[str]) -> list[list[str] | None]:
-        """For each text, its unsupported phrases; None if it is empty."""
-        marked = self._marked()
-        return [
-            [text[i:j] for k in range(*own) for i, j in self._phrases(k, marked)]
-            if own[0] < own[1]
-            else None
-            for text, own in zip(texts, pairwise(self._examined.first.tolist()), strict=True)
+    def sentences(self, texts: Sequence[str], aligner: Aligner) -> list[shown.Sentence]:
+        """Those of all the `texts` that were examined, in order."""
+        examined = self._examined
+        rows = np.repeat(np.arange(len(texts)), np.diff(examined.first)).tolist()
+        places = [
+            _Places(examined, k, texts[row], examined.sources[row]) for k, row in enumerate(rows)
         ]
+        bearing = [self._bearing(self._own(k)) for k in range(len(rows))]
+        compared = [
+            (k, rank)
+            for k in np.unique(self._owners[self._marked]).tolist()
+            if not self._hopeless[k] and self._has_its_subject(self._own(k))
+            for rank in bearing[k]
+        ]
+        premises = [places[k].premise(rank) for k, rank in compared]
+        pairs = Pairs([x.text for x in premises], [places[k].claim.text for k, _ in compared])
+        differences: list[list[Compared]] = [[] for _ in rows]
+        found = aligner.differences(pairs) if compared else ()
+        for (k, _), premise, own in zip(compared, premises, found, strict=True):
+            differences[k].append((premise, own))
+        return list(map(self._sentence, range(len(rows)), places, bearing, differences))
 
-    def sentences(
-        self, text: str, files: Sequence[str | None], aligner: EvidenceAligner
-    ) -> Iterator[shown.Sentence]:
-        """Those of the one text that was examined."""
-        examined, marked = self._examined, self._marked()
-        (source,) = examined.sources
-        for k, (start, end) in enumerate(examined.places.tolist()):
-            own, whole = (
-                slice(*examined.text.first[k : k + 2]),
-                shown.Span(text[start:end], start, end),
-            )
-            chosen = {rank: int(examined.evidence[k, rank]) for rank in self._bearing(own)}
-            evidence = {rank: _evidence(source, files, number) for rank, number in chosen.items()}
-            words = tuple(self._words(text, own, evidence))
-            spans = tuple(shown.Span(text[i:j], i, j) for i, j in self._phrases(k, marked))
-            conflicts: tuple[shown.Conflict, ...] = ()
-            if spans and evidence and self._has_its_subject(own, marked):
-                premises = [source.sentences[number] for number in chosen.values()]
-                pairs = Pairs(premises, [examined.text.sentences[k]] * len(chosen))
-                found = zip(evidence.values(), aligner.differences(pairs), strict=True)
-                conflicts = conflicts_in(whole, words, spans, found)
-            yield shown.Sentence(
-                whole.text,
-                start,
-                end,
-                support=math.exp(-self._by_sentence[k]),
-                verdict="contradicted" if conflicts else "unsupported" if spans else "supported",
-                evidence=tuple(evidence.values()),
-                unsupported=spans,
-                conflicts=conflicts,
-                words=words,
-            )
+    def _sentence(
+        self, k: int, places: "_Places", ranks: list[int], differences: list[Compared]
+    ) -> shown.Sentence:
+        words, own = self._words(k, ranks, places), self._own(k)
+        spans = tuple(places.span(start, end) for start, end in self._phrases(k))
+        marked = [word for word, is_it in zip(words, self._marked[own], strict=True) if is_it]
+        conflicts = conflicts_in(places.claim, words, marked, differences)
+        if differences:
+            conflicts += self._slot_conflicts(k, places, conflicts)
+        ranks = list(dict.fromkeys([*(each.evidence.source for each in conflicts), *ranks]))
+        verdict: shown.Verdict = "unsupported" if spans else "supported" if words else "no claim"
+        said = self._examined.claims[k].said
+        return shown.Sentence(
+            places.span(said.start, said.end).text,
+            said.start,
+            said.end,
+            support=math.exp(-self.sentence_costs[k]),
+            verdict="contradicted" if conflicts else verdict,
+            evidence=tuple(map(places.evidence, ranks)),
+            unsupported=spans,
+            conflicts=tuple(dict.fromkeys(map(places.conflict, conflicts))),
+            words=places.words(words),
+        )
+
+    def _own(self, sentence: int) -> slice:
+        return slice(*self._examined.text.first[sentence : sentence + 2].tolist())
+
+    def _slot_conflicts(
+        self, k: int, places: "_Places", known: Sequence[shown.Conflict]
+    ) -> tuple[shown.Conflict, ...]:
+        """Those that no one sentence shows: a value from another row, or a heading's "not"."""
+        links, own = self._examined.links, self._own(k)
+        found = list(known)
+        for word in (np.flatnonzero(self._marked[own]) + own.start).tolist():
+            (home, rival), linked = links.slots[word], links.linked[word]
+            said = places.claim.part(int(linked["span_start"]), int(linked["span_end"]))
+            if any(map(said.overlaps, found)):
+                continue
+            denied = links.facing["context"][word, HOME] & DENYING
+            affirmed = not links.stances["sentence"][word] & DENYING
+            kind = _kind_of_rival(linked, rival, links.stances[word], links.facing[word, RIVAL])
+            if kind and rival["merit"] > home["merit"]:
+                premise, start, end = rival, int(rival["start"]), int(rival["end"])
+            elif home["likeness"] > _SAME and denied and affirmed:
+                kind, premise, start, end = "negation", home, 0, 0
+            else:
+                continue
+            theirs = places.premise(int(premise["rank"]))
+            theirs = theirs.part(start, end) if end else places.denying_context(theirs)
+            if not any(each.evidence == theirs for each in found):
+                found.append(shown.Conflict(said.text, said.start, said.end, kind, theirs))
+        return tuple(found[len(known) :])
 
     def _bearing(self, words: slice) -> list[int]:
         """The ranks of the evidence that a sentence's telling words are linked to."""
-        linked, telling = self._examined.linked[words], ~self._function[words]
+        linked, telling = self._examined.links.linked[words], ~self._function[words]
         telling |= not telling.any()
         ranks = linked["rank"][telling & (linked["similarity"] >= _LEAST_LINK)]
         return sorted({0, *ranks.tolist()}) if len(ranks) else []
 
-    def _has_its_subject(self, words: slice, marked: Array) -> bool:
+    def _has_its_subject(self, words: slice) -> bool:
         """Evidence about something else has other names and numbers, and contradicts nothing."""
-        rest = self._examined.linked[words][~self._function[words] & ~marked[words]]
+        rest = self._examined.links.linked[words][~self._function[words] & ~self._marked[words]]
         return bool((rest["similarity"] >= _LEAST_LINK).sum() >= _SHARED_SUBJECT * len(rest))
 
+    @cached_property
+    def _offsets(self) -> Array:
+        return np.column_stack(span_offsets(self._examined))
+
+    @cached_property
     def _marked(self) -> Array:
         """In a sentence that is not supported: the costliest words, each with its whole value."""
         owners, costs = self._owners, self._costs
-        worst = np.zeros(len(self._by_sentence))
+        worst = np.zeros(len(self.sentence_costs))
         np.maximum.at(worst, owners, costs)
+        decided = np.bincount(owners, self._examined.decisive, len(worst)) > 0
         least = np.minimum(_SHARE_OF_WORST * worst, _LARGE_COST)
-        marked = (self._by_sentence > _SUPPORTED)[owners] & (costs >= least[owners])
-        spans = owners << 32 | self._examined.linked["span"]
+        least = np.where(decided, _SHARE_BESIDE_CONFLICT * worst, least)
+        failing = np.exp(-self.sentence_costs) < shown.SUPPORTED
+        marked = failing[owners] & ((costs >= least[owners]) | (self._examined.decisive > 0))
+        spans = owners << 32 | self._examined.links.linked["span"]
         return np.asarray(np.isin(spans, spans[marked]))
 
-    def _phrases(self, sentence: int, marked: Array) -> list[tuple[int, int]]:
+    def _phrases(self, sentence: int) -> list[tuple[int, int]]:
         """Runs of marked words, with any small words between them."""
         first, end = self._examined.text.first[sentence : sentence + 2]
         phrases: list[tuple[int, int]] = []
         last = -1
-        for k in (np.flatnonzero(marked[first:end]) + first).tolist():
-            joins = last >= 0 and self._function[last + 1 : k].all()
-            phrases.append(
-                (phrases.pop()[0] if joins else int(self._starts[k]), int(self._ends[k]))
-            )
+        for k in (np.flatnonzero(self._marked[first:end]) + first).tolist():
+            start, stop = self._offsets[k].tolist()
+            joins = last >= 0 and (self._function[last + 1 : k].all() or start < phrases[-1][1])
+            phrases.append((phrases.pop()[0] if joins else start, stop))
             last = k
         return phrases
 
-    def _words(
-        self, text: str, own: slice, evidence: dict[int, shown.Evidence]
-    ) -> Iterator[shown.Word]:
-        links = self._examined.linked[own][["rank", "start", "end"]].tolist()
-        places = zip(self._starts[own].tolist(), self._ends[own].tolist(), strict=True)
-        for (i, j), cost, link in zip(places, self._costs[own].tolist(), links, strict=True):
-            rank, start, end = link
-            whole = evidence.get(rank) if start < end else None
-            partner = whole and whole.part(whole.start + start, whole.start + end)
-            yield shown.Word(text[i:j], i, j, cost, partner)
+    def _words(self, k: int, ranks: list[int], places: "_Places") -> list[shown.Word]:
+        """With the offsets of the claim and its premises."""
+        text = self._examined.text
+        own, premises = slice(*text.first[k : k + 2]), {x: places.premise(x) for x in ranks}
+        links = self._examined.links.linked[own][["rank", "start", "end"]].tolist()
+        spans, costs = text.spans[own][["start", "end"]].tolist(), self._costs[own].tolist()
+        words = []
+        for (i, j), cost, (rank, start, end) in zip(spans, costs, links, strict=True):
+            link = premises[rank].part(start, end) if start < end and rank in premises else None
+            words.append(shown.Word(places.claim.text[i:j], i, j, cost, link))
+        return words
 
 
-def _evidence(source: ReadSource, files: Sequence[str | None], sentence: int) -> shown.Evidence:
-    number, start, end = source.places[sentence]
-    return shown.Evidence(source.texts[number][start:end], start, end, number, files[number])
+def _kind_of_rival(word: Record, rival: Record, ours: Record, theirs: Record) -> Kind | None:
+    if rival["relations"] & COMPARABLE:
+        return "date" if word["flags"] & DATED else "quantity"
+    if rival["near"] < _IN_ITS_PLACE:
+        return None
+    if ours["opposed"] & theirs["own"] & _MODAL:
+        return "modality"
+    return "name" if word["flags"] & rival["flags"] & NAME else None
+
+
+class _Places:
+    """From offsets in one claim and its premises to those in the text and its sources."""
+
+    def __init__(self, examined: Examined, k: int, text: str, sources: ReadSources) -> None:
+        self._claim, self._numbers = examined.claims[k], examined.candidates[k].tolist()
+        self._text, self._sources = text, sources
+        self.claim = shown.Span(self._claim.text, 0, len(self._claim.text))
+
+    def premise(self, rank: int) -> shown.Evidence:
+        """As it was aligned, with its rank for its source."""
+        text = self._sources.passage.sentences[self._numbers[rank]]
+        return shown.Evidence(text, 0, len(text), rank, None)
+
+    def span(self, start: int, end: int) -> shown.Span:
+        return shown.Span(self._text[start:end], start, end)
+
+    def denying_context(self, premise: shown.Evidence) -> shown.Evidence:
+        """The nearest part of its context that says no, or else its sentence."""
+        context, end = self._sources.premises[self._numbers[premise.source]].context, 0
+        found = premise.part(
+            self._sources.premises[self._numbers[premise.source]].own_start, premise.end
+        )
+        for part in context:
+            start = premise.text.find(part.text, end)
+            end = start + len(part.text)
+            found = premise.part(start, end) if _DENIAL.search(part.text) and start >= 0 else found
+        return found
+
+    def evidence(self, rank: int, part: shown.Span | None = None) -> shown.Evidence:
+        premise = self._sources.premises[self._numbers[rank]]
+        sentence, document = premise.sentence, self._sources.documents[premise.source]
+        start, end = (
+            premise.locate(part.start, part.end) if part else (sentence.start, sentence.end)
+        )
+        return shown.Evidence(
+            document.text[start:end],
+            start,
+            end,
+            premise.source,
+            document.name,
+            sentence.page,
+            sentence.heading,
+            () if part else tuple(x.text for x in sentence.context if x.role != "heading"),
+        )
+
+    def conflict(self, found: shown.Conflict) -> shown.Conflict:
+        evidence = self.evidence(found.evidence.source, found.evidence)
+        return shown.Conflict(*self._in_text(found), found.kind, evidence)
+
+    def words(self, words: list[shown.Word]) -> tuple[shown.Word, ...]:
+        """A bare answer is one word, and bears the cost of the whole statement that it makes."""
+        if self._claim.answer and words:
+            own = [word for word in words if word.start >= self._claim.answering[0]] or words
+            words = [replace(own[0], cost=sum(word.cost for word in words))]
+        return tuple(
+            shown.Word(*self._in_text(x), x.cost, x.link and self.evidence(x.link.source, x.link))
+            for x in words
+        )
+
+    def _in_text(self, span: shown.Span) -> tuple[str, int, int]:
+        start, end = self._claim.said.locate(*self._claim.answer or (span.start, span.end))
+        return self._text[start:end], start, end

@@ -1,121 +1,94 @@
-"""From texts and their sources to a row of inputs for each word."""
+"""From claims and their sources to a row of inputs for each word."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.checking.aligning import Against, EvidenceAligner
+from latalign.checking.aligning import Links, link_words
+from latalign.checking.claims import Claim
+from latalign.checking.conflicts import decisive_words
 from latalign.checking.costs import quantized
-from latalign.checking.cues import word_cues
-from latalign.checking.evidence import MOST_EVIDENCE, STANDING, find_evidence
-from latalign.checking.limits import long_rows
+from latalign.checking.cues import Sentences, word_cues
 from latalign.checking.passages import Passage, read_passage
-from latalign.checking.sources import Library, ReadSource
+from latalign.checking.search import find_candidates
+from latalign.checking.settings import Design
+from latalign.checking.slot_cues import slot_cues
+from latalign.checking.sources import Library, ReadSources
 from latalign.compiled.cosines import UNIT
 from latalign.errors import InputError
 from latalign.features.catalogue import FEATURE_COUNT, FEATURES
-from latalign.pairs.dataset import Pairs
-from latalign.text.sentences import split_sentences
+from latalign.models.aligner.model import Aligner
 
 _VECTOR_LENGTH = 4.0
-_CHARACTERS_AT_ONCE = 50_000
-_SOURCE_CHARACTERS_AT_ONCE = 5_000_000
-
-
-class InputNames(NamedTuple):
-    """The network's inputs, in order: the aligner's features, the cues, the word's vector."""
-
-    features: list[str]
-    cues: list[str] | None
-    """None for all that there are."""
-    vector_width: int
 
 
 class Examined(NamedTuple):
     """Some texts, each searched for in its sources and aligned to what was found."""
 
-    sources: list[ReadSource]
+    sources: Sequence[ReadSources]
     first: Array
-    """The sentences of text k are those from first[k] up to first[k + 1]."""
-    places: Array
-    """Each sentence's start and end in its text."""
+    """The claims of text k are those from first[k] up to first[k + 1]."""
+    claims: list[Claim]
     text: Passage
-    evidence: Array
-    """(sentence, rank): a sentence of its source, or -1."""
-    linked: Array
+    candidates: Array
+    """(claim, rank): a premise of its sources, or -1."""
+    searched: Array
+    """For each claim, how many words of its sources."""
+    links: Links
+    decisive: Array
+    """For each word, its share of its sentence's conflicts that nothing may outvote."""
     inputs: Array
 
 
 class Examiner:
-    def __init__(self, aligner: EvidenceAligner, names: InputNames) -> None:
-        self.aligner, self.names = aligner, names
-        self._library = Library(aligner.reader)
+    def __init__(self, aligner: Aligner, design: Design) -> None:
+        self.aligner, self.design = aligner, design
+        self.library = Library(aligner.reader, design.with_context)
         index_of = {feature.name: index for index, feature in FEATURES.items()}
         self._columns = np.full(FEATURE_COUNT, -1, np.int64)
-        self._columns[[index_of[name] for name in names.features]] = range(len(names.features))
+        self._columns[[index_of[name] for name in design.features]] = range(len(design.features))
 
-    def in_batches(self, pairs: Pairs) -> Iterator[tuple[list[int], Examined]]:
-        """Some rows of sources and their texts at a time, and what was found for them."""
-        for row, excess in long_rows(pairs).items():
-            raise InputError(f"{pairs.place(row)}: {excess}")
-        for rows in _batches(pairs):
-            yield (
-                rows,
-                self.examine([(pairs.a[row],) for row in rows], [pairs.b[row] for row in rows]),
-            )
-
-    def examine(self, sources: Sequence[tuple[str, ...]], texts: Sequence[str]) -> Examined:
-        read = [self._library.read(each) for each in sources]
-        spans = list(map(split_sentences, texts))
-        first = np.cumsum([0, *map(len, spans)])
-        sentences = [text[i:j] for text, own in zip(texts, spans, strict=True) for i, j in own]
-        text = read_passage(self.aligner.reader, sentences)
-
-        standing = np.zeros(len(text.ids), STANDING)
-        evidence = np.full((len(sentences), MOST_EVIDENCE), -1, np.int64)
-        for source, start, stop in zip(read, first.tolist(), first[1:].tolist(), strict=False):
-            find_evidence(source.searched, text, range(start, stop), standing, evidence)
-
-        features = np.zeros((len(text.ids), len(self.names.features)), np.float32)
-        against = _against(read, first, text, evidence)
-        linked = self.aligner.link_words(text, against, self._columns, features)
-        sizes = np.repeat([len(source.searched.words) for source in read], np.diff(first))
-        cues = word_cues(text, standing, linked, sizes)
-        names = self.names.cues or list(cues)
-        self.names = self.names._replace(cues=names)
+    def examine(self, sources: Sequence[ReadSources], texts: Sequence[list[Claim]]) -> Examined:
+        reader, first = self.aligner.reader, np.cumsum([0, *map(len, texts)])
+        claims = [claim for own in texts for claim in own]
+        text = read_passage(reader, [claim.text for claim in claims])
+        found = find_candidates(reader, sources, first, claims, text)
+        of_claims = [read for read, own in zip(sources, texts, strict=True) for _ in own]
+        features = np.zeros((len(text.ids), len(self.design.features)), np.float32)
+        links = link_words(self.aligner, of_claims, claims, text, found, self._columns, features)
+        within = Sentences(text)
+        cues = word_cues(within, text, found.standing, links.linked, found.sizes)
+        cues |= slot_cues(within, claims, text, found, links)
+        decisive = decisive_words(within, cues)
+        decisive = decisive / within.total(decisive).clip(1)
+        names = self.design.cues or list(cues)
+        self.design = self.design._replace(cues=names)
         for name in set(names) - set(cues):
             raise InputError(f"the model uses the cue {name!r} of a newer latalign; upgrade it")
-        vectors = text.facts.units[text.ids, : self.names.vector_width] * (_VECTOR_LENGTH / UNIT)
+        vectors = text.facts.units[text.ids, : self.design.vector_width] * (_VECTOR_LENGTH / UNIT)
         blocks = features, np.array([cues[name] for name in names], np.float32).T, vectors
         inputs = np.hstack([quantized(block) for block in blocks])
-        places = np.array([span for own in spans for span in own], np.int64).reshape(-1, 2)
-        return Examined(read, first, places, text, evidence, linked, inputs)
+        return Examined(
+            sources, first, claims, text, found.premises, found.sizes, links, decisive, inputs
+        )
 
 
-def _against(read: list[ReadSource], first: Array, text: Passage, evidence: Array) -> Against:
-    sentences, ranks = np.nonzero(evidence >= 0)
-    owners = np.searchsorted(first, sentences, side="right") - 1
-    chosen = zip(owners.tolist(), evidence[sentences, ranks].tolist(), strict=True)
-    a = [read[owner].sentences[number] for owner, number in chosen]
-    return Against(Pairs(a, [text.sentences[k] for k in sentences.tolist()]), sentences, ranks)
-
-
-def _batches(pairs: Pairs) -> Iterator[list[int]]:
-    """The rows a few at a time, those of one source together."""
-    by_source: dict[str, list[int]] = {}
-    for row, source in enumerate(pairs.a):
-        by_source.setdefault(source, []).append(row)
-    batch: list[int] = []
-    load = 0.0
-    for source, rows in by_source.items():
-        load += len(source) / _SOURCE_CHARACTERS_AT_ONCE
-        for row in rows:
-            batch.append(row)
-            load += (len(pairs.b[row]) + 1) / _CHARACTERS_AT_ONCE
-            if load >= 1:
-                yield batch
-                batch, load = [], 0.0
-    if batch:
-        yield batch
+def span_offsets(examined: Examined) -> tuple[Array, Array]:
+    """Where in its text each word stands, with the rest of its value, term or bare answer."""
+    text, claims = examined.text, examined.claims
+    linked = examined.links.linked
+    starts, ends = (
+        np.where(linked["span_end"], linked[f"span_{end}"], text.spans[end]).astype(np.int64)
+        for end in ("start", "end")
+    )
+    for claim, first, stop in zip(
+        claims, text.first.tolist(), text.first[1:].tolist(), strict=False
+    ):
+        own, places = slice(first, stop), np.frombuffer(claim.said.places, np.int32)
+        if claim.answer:
+            starts[own], ends[own] = claim.said.locate(*claim.answer)
+        else:
+            starts[own], ends[own] = places[starts[own]], places[ends[own] - 1] + 1
+    return starts, ends

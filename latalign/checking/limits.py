@@ -1,38 +1,18 @@
-"""How long a text and its sources may be. Characters count too, for scripts without spaces."""
+"""How long a text and its sources may be."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from latalign.documents.document import Limit
 from latalign.errors import InputError
 from latalign.pairs.dataset import Pairs
-
-
-class Limit(NamedTuple):
-    words: int
-    characters: int
-
-    def excess(self, *texts: str) -> str | None:
-        """In what way the texts are too long together, if they are."""
-        characters = sum(map(len, texts))
-        if characters > self.characters:
-            return f"has more than {self.characters:,} characters, which is the limit"
-        if characters > self.words and (words := sum(len(t.split()) for t in texts)) > self.words:
-            return f"has {words:,} words, and the limit is {self.words:,}"
-        return None
-
 
 TEXT = Limit(20_000, 300_000)
 SOURCE = Limit(250_000, 4_000_000)
 ALL_SOURCES = Limit(1_000_000, 16_000_000)
 
 
-def check_sizes(text: str, sources: Sequence[str], names: Sequence[str]) -> None:
-    if excess := TEXT.excess(text):
-        raise InputError(f"the text {excess}; check it in parts")
-    for source, name in zip(sources, names, strict=True):
-        if excess := SOURCE.excess(source):
-            raise InputError(f"{name} {excess}; give it as several sources")
-    if excess := ALL_SOURCES.excess(*sources):
+def check_total(sources: Sequence[str]) -> None:
+    if len(sources) > 1 and (excess := ALL_SOURCES.excess(*sources)):
         raise InputError(f"the sources together have{excess.removeprefix('has')}")
 
 

@@ -9,7 +9,6 @@ from latalign.arrays import Array
 from latalign.reading import layouts as r
 from latalign.reading.reader import Reader
 from latalign.reading.word_facts import WordFacts
-from latalign.text.sentences import without_markup
 from latalign.text.tokenizer import scan
 
 
@@ -34,9 +33,13 @@ class Passage(NamedTuple):
         """Each word's sentence."""
         return np.repeat(np.arange(len(self.sentences)), np.diff(self.first))
 
+    def has(self, sentences: Array, stems: Array) -> Array:
+        """For each of the `stems`, whether its one of the `sentences` has it."""
+        return np.isin(stems + sentences, self.facts.words["stem"][self.ids] + self.owners)
+
 
 def read_passage(reader: Reader, sentences: Sequence[str]) -> Passage:
-    plain = list(map(without_markup, sentences))
+    plain = list(sentences)
     written = scan(plain)
     ids, facts = reader.identify(plain, written)
     flags = facts.words["flags"][ids]

@@ -1,6 +1,7 @@
 """The settings of the method `check`."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from latalign.models.settings import Settings
 
@@ -13,8 +14,7 @@ class CheckSettings(Settings):
     patience: int = 4
     batch_size: int = 16
     network_rate: float = 0.001
-    dropout: float = 0.3
-    """Of the word's vector."""
+    dropout: float = 0.2
     marks_weight: float = 0.1
     """How much each marked or unmarked word counts, beside the verdict on its sentence."""
 
@@ -25,3 +25,19 @@ class CheckSettings(Settings):
         self.require("marks_weight", self.marks_weight >= 0, "0 or more")
         self.require("dropout", 0 <= self.dropout < 1, "at least 0 and below 1")
         self.require("truncate", not self.truncate, "left out, as `check` never cuts a text")
+
+
+class Design(NamedTuple):
+    """What a model was built with. One that is adapted from it keeps the same."""
+
+    features: list[str]
+    cues: list[str] | None
+    """None for all that there are."""
+    vector_width: int
+    """The inputs are, in order, the aligner's features, the cues and the word's vector."""
+    with_context: bool = True
+    """Whether a sentence of a source is read behind its heading, row, column or record."""
+    conflict_cost: float = 1.0
+    """The least that a sentence costs if it has a decisive conflict."""
+    sentences_add_up: bool = False
+    """Whether even the sentences that pass add to their text's cost."""

@@ -1,112 +1,188 @@
-"""Sources: JSON as lines of "key: value", and reading each source only once."""
+"""Sources made ready to be searched: each sentence behind its context, and each read only once."""
 
 import json
 import re
 import threading
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from latalign.checking.evidence import FIELD, Index
-from latalign.checking.passages import read_passage
-from latalign.embeddings.english import load_english
+from latalign.arrays import Array
+from latalign.checking import limits
+from latalign.checking.evidence import FIELD
+from latalign.checking.passages import Passage, read_passage
+from latalign.checking.relevance import Postings
+from latalign.documents.document import Document, Sentence
+from latalign.documents.excerpt import Excerpt
+from latalign.documents.reading import read_string
+from latalign.english.measures import DOUBTFUL_UNITS
+from latalign.english.stances import LABEL_WORDS
 from latalign.reading.reader import Reader
-from latalign.text.sentences import split_sentences
+from latalign.text.values.units import unit_named
+
+Given = tuple[str | Document, ...]
+"""A text's sources: each one's contents, or the document that was read from its file."""
 
 _CHARACTERS_KEPT = 20_000_000
 _SOURCES_KEPT = 5000
+# A document of very many short cells gets less context for each, or it would grow tenfold.
+_CONTEXT_OF_A_SENTENCE, _CONTEXT_OF_A_DOCUMENT = 250, 6_000_000
+_JOINT, _LONGEST_LABEL = ": ", 60
 
-_JSON_START = re.compile(r"[\s\ufeff]*[\[{]")
-_FILLED = re.compile(r"[^\s\ufeff]")
-_INSIDE_KEY = re.compile(r"(?<=[a-z])[A-Z](?=[a-z]{2}|[a-z][A-Z])|_+")
 # A field whose value is "no" or "unknown" names a thing without saying that it is so.
 _FIELD = re.compile(
-    r"[^:.]{1,100}: +(?:(no|false)|(unknown|null|none|n/a)|.{1,30}?)\W?", re.IGNORECASE
+    r"[^:.]{1,100}(: +)(?:(no|false|[✗✘❌])|(unknown|null|none|n/a)|.{1,30}?)\W?", re.IGNORECASE
 )
+_BARE_NUMBER = re.compile(r": +-?\d[\d.,]*$")
+_UNIT_OF_LABEL = re.compile(r"(?:\(([^()]{1,12})\)|([^\s/:]+)(?: per \w+(?: \w+)?)?)$")
 
 
-class ReadSource(NamedTuple):
+class Premise(NamedTuple):
+    """A sentence of a source, and the context that it is read behind."""
+
+    source: int
+    sentence: Sentence
+    context: tuple[Excerpt, ...]
+
+    @property
+    def own_start(self) -> int:
+        """Where the sentence starts in the premise's text."""
+        return sum(len(part.text) + len(_JOINT) for part in self.context)
+
+    @property
+    def label_end(self) -> int:
+        """Where its context ends, with any key or label that the sentence opens with."""
+        return self.own_start + self.sentence.text.find(_JOINT, 0, _LONGEST_LABEL) + 1
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it is a whole sentence, which a heading such as "Not covered" does not deny."""
+        is_prose = self.sentence.kind == "prose" and self.sentence.text.endswith(".")
+        return is_prose and self.label_end == self.own_start
+
+    def text_and_state(self) -> tuple[str, int]:
+        """The state is 0, or for a field or cell FIELD, DENIED or UNKNOWN."""
+        parts = [part.text for part in (*self.context, self.sentence)]
+        text = _JOINT.join(parts)
+        own = _JOINT.join(parts[-2:]) if self.sentence.kind == "cell" else parts[-1]
+        field = _FIELD.fullmatch(text, len(text) - len(own))
+        if field and field[2]:
+            # Without its colon, the "no" denies the key. The offsets stay as they are.
+            text = f"{text[: field.start(1)]}{' ' * len(field[1])}no"
+        elif self.sentence.kind in ("cell", "field") and (bare := _BARE_NUMBER.search(text)):
+            text += _unit_in(text[: bare.start()])
+        return text, FIELD + (field.lastindex or 1) - 1 if field else 0
+
+    def locate(self, start: int, end: int) -> tuple[int, int]:
+        """The offsets in the source of some words of the premise's text."""
+        for part in (*self.context, self.sentence):
+            if start < len(part.text):
+                return part.locate(max(start, 0), min(max(end, 1), len(part.text)))
+            start, end = (offset - len(part.text) - len(_JOINT) for offset in (start, end))
+        return self.sentence.start, self.sentence.end
+
+
+def _unit_in(label: str) -> str:
+    """The unit that "Weight (kg)" or "usd per month" gives to the number after it, if any."""
+    for part in label.split(_JOINT)[:-3:-1]:
+        found = _UNIT_OF_LABEL.search(part[-_LONGEST_LABEL:])
+        name = (found[1] or found[2]) if found else ""
+        if unit_named(name) and name not in DOUBTFUL_UNITS and name.lower() not in LABEL_WORDS:
+            return f" {name}"
+    return ""
+
+
+class ReadSources(NamedTuple):
     """One or more sources, ready to be searched."""
 
-    texts: tuple[str, ...]
-    """What the offsets refer to: each source itself, or the lines made from its JSON."""
-    places: list[tuple[int, int, int]]
-    """For each sentence: which source it is in, and its start and end there."""
-    sentences: list[str]
-    searched: Index
+    documents: tuple[Document, ...]
+    premises: list[Premise]
+    passage: Passage
+    """The premises' texts."""
+    states: Array
+    blocks: Array
+    """A number that the premises of one paragraph, row or record share."""
+    postings: Postings
 
 
 class Library:
     """Keeps the sources that were read last, so that many texts can cite them."""
 
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
-        self._kept: OrderedDict[tuple[str, ...], ReadSource] = OrderedDict()
+    def __init__(self, reader: Reader, with_context: bool) -> None:
+        self._reader, self._with_context = reader, with_context
+        self._kept: OrderedDict[tuple[tuple[str, ...], ...], ReadSources] = OrderedDict()
         self._characters = 0
         self._lock = threading.Lock()
 
-    def read(self, sources: tuple[str, ...]) -> ReadSource:
+    def read(self, sources: Given) -> ReadSources:
+        key = tuple(
+            (each,) if isinstance(each, str) else (each.text, each.format, each.name or "")
+            for each in sources
+        )
         with self._lock:
-            if sources not in self._kept:
-                self._kept[sources] = _read(self._reader, sources)
-                self._characters += sum(map(len, sources))
-            self._kept.move_to_end(sources)
-            found = self._kept[sources]
+            if key not in self._kept:
+                self._kept[key] = _read(self._reader, _documents(sources), self._with_context)
+                self._characters += _size(self._kept[key])
+            self._kept.move_to_end(key)
+            found = self._kept[key]
             while self._characters > _CHARACTERS_KEPT or len(self._kept) > _SOURCES_KEPT:
-                self._characters -= sum(map(len, self._kept.popitem(last=False)[0]))
+                self._characters -= _size(self._kept.popitem(last=False)[1])
             return found
 
 
-def as_lines(source: str) -> str | None:
-    """JSON or JSON Lines as "key: value" lines; None if the source is anything else."""
+def passages_in(cell: str) -> tuple[str, ...]:
+    """The sources in a cell of a table: itself, or each string of a JSON list of nothing else."""
     try:
-        return json_lines(source) if _JSON_START.match(source) else None
+        listed = json.loads(cell) if cell.lstrip().startswith("[") else None
     except (ValueError, RecursionError):
-        return None
+        listed = None
+    return tuple(listed) if listed and all(isinstance(x, str) for x in listed) else (cell,)
 
 
-def json_lines(source: str) -> str:
-    # Numbers stay as they were written.
-    decoder = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
-    lines: list[str] = []
-    position = 0
-    while more := _FILLED.search(source, position):
-        value, position = decoder.raw_decode(source, more.start())
-        lines += _lines(value, "")
-    return "\n".join(lines)
+def _read(reader: Reader, documents: Sequence[Document], with_context: bool) -> ReadSources:
+    premises = [each for k, document in enumerate(documents) for each in _premises(k, document)]
+    if not with_context:
+        premises = [each._replace(context=()) for each in premises]
+    texts, states = (
+        zip(*map(Premise.text_and_state, premises), strict=True) if premises else ((), ())
+    )
+    passage = read_passage(reader, texts)
+    sources = np.array([each.source for each in premises], np.int64)
+    blocks = sources << 32 | np.array([each.sentence.block for each in premises], np.int64)
+    postings = Postings(passage, sources)
+    return ReadSources(
+        tuple(documents), premises, passage, np.array(states, np.int8), blocks, postings
+    )
 
 
-def _lines(value: Any, key: str) -> Iterator[str]:
-    if isinstance(value, dict):
-        for name, inner in value.items():
-            words = _INSIDE_KEY.sub(lambda found: " " + found[0].strip("_").lower(), name)
-            yield from _lines(inner, f"{key} / " * bool(key) + words)
-    elif isinstance(value, list):
-        for inner in value:
-            yield from _lines(inner, key)
-    else:
-        said = value if isinstance(value, str) else {True: "yes", False: "no"}.get(value, "unknown")
-        yield f"{key}: {said}" if key else said
+def _documents(sources: Given) -> list[Document]:
+    limits.check_total([each if isinstance(each, str) else each.text for each in sources])
+    documents = [
+        read_string(each, limits.SOURCE, name=f"source {k}" if len(sources) > 1 else "the source")
+        if isinstance(each, str)
+        else each
+        for k, each in enumerate(sources, 1)
+    ]
+    limits.check_total([each.text for each in documents])
+    return documents
 
 
-def _read(reader: Reader, sources: Sequence[str]) -> ReadSource:
-    texts, places = [], []
-    for number, source in enumerate(sources):
-        lines = as_lines(source)
-        texts.append(source if lines is None else lines)
-        places += [(number, *span) for span in split_sentences(texts[-1], wrapped=lines is None)]
-    sentences = [texts[number][start:end] for number, start, end in places]
-    fields = list(map(_FIELD.fullmatch, sentences))
-    states = np.array([FIELD + (x.lastindex or 0) if x else 0 for x in fields], np.int8)
-    for k, field in enumerate(fields):
-        if field and field[1]:
-            # Without its colon, the "no" denies the key. The offsets stay as they are.
-            sentences[k] = f"{field.string[: field.start(1)].replace(':', ' ')}no"
-    passage = read_passage(reader, sentences)
-    rows, words = np.unique(passage.ids, return_inverse=True)
-    facts = passage.facts
-    english = load_english().relations
-    index = Index(facts.words, facts.units, rows, words, passage.first, states, english)
-    return ReadSource(tuple(texts), places, passage.sentences, index)
+def _size(read: ReadSources) -> int:
+    return max(sum(len(x.text) for x in read.documents), sum(map(len, read.passage.sentences)))
+
+
+def _premises(number: int, document: Document) -> Iterator[Premise]:
+    most = min(_CONTEXT_OF_A_SENTENCE, _CONTEXT_OF_A_DOCUMENT // (len(document.sentences) + 1))
+    for before, sentence in zip((None, *document.sentences), document.sentences, strict=False):
+        # In a list of questions and answers, "Not on Sundays." means nothing alone.
+        asked = (before,) if before and before.kind != "heading" and before.text[-1] == "?" else ()
+        context: list[Excerpt] = []
+        room = most
+        for part in reversed((*sentence.context, *asked)):
+            if len(part.text) > room and context:
+                break
+            context.insert(0, part if len(part.text) <= room else part.cut(len(part.text) - room))
+            room -= len(part.text)
+        yield Premise(number, sentence, tuple(context))

@@ -1,26 +1,30 @@
 """`latalign check`: which sentences and words of a text its sources support."""
 
 import os
+import re
 import sys
 from contextlib import nullcontext
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from latalign.cli.console import announce_compiling, note, show_progress
 from latalign.cli.data_options import refuse_file_options, with_pair_options
-from latalign.cli.outputs import check_not_input
+from latalign.cli.outputs import check_not_input, output_format
 from latalign.errors import InputError, LatalignError, warn
 from latalign.progress import silent
 
 if TYPE_CHECKING:
     from latalign.checking.model import Checker
+    from latalign.checking.sources import Given
     from latalign.explanation.support import Check
     from latalign.pairs.layout import Layout
 
-_STYLES = {"": "text", ".txt": "text", ".json": "json", ".html": "html", ".htm": "html"}
+_STYLES = ("text", "json", "html")
+_FILE_NAME = re.compile(
+    r"(?i)\S+\.(?:md|markdown|txt|text|json|jsonl|html?|pdf|docx?|rtf|csv|tsv|rst|log|out)"
+)
 
 
 class _SeveralSources(click.Command):
@@ -37,13 +41,13 @@ class _SeveralSources(click.Command):
 @click.command("check", cls=_SeveralSources)
 @click.argument("texts", nargs=-1, metavar="[TEXT]")
 @click.option("--text", "text_file", metavar="FILE", help="The text to check; - is stdin.")
-@click.option("--source", "sources", metavar="FILE…", multiple=True, help="Text, Markdown or JSON.")
+@click.option("--source", "sources", metavar="FILE…", multiple=True, help="Documents or JSON.")
 @click.option("--input", "table", metavar="FILE", help="A table with the columns source and text.")
 @click.option("-o", "--out", metavar="OUT", help="The file to write [stdout].")
 @click.option(
     "--format",
     "style",
-    type=click.Choice(("text", "json", "html")),
+    type=click.Choice(_STYLES),
     help="[by OUT's extension, or text]",
 )
 @click.option(
@@ -78,7 +82,8 @@ def command(
     It is a fast first filter, and misses what needs reasoning.
 
     \b
-        latalign check --text answer.md --source report.txt data.json -o checked.html
+        latalign check --text answer.md --source report.pdf data.json -o checked.html
+        latalign check "Tuesday" --question "When is it closed?" --source hours.pdf
         latalign check --input answers.csv -o checked.csv
     """
     check_not_input(out, text_file, table, *sources)
@@ -89,16 +94,19 @@ def command(
         return
     for_tables = {"skip_long": skip_long or None, "verbatim": verbatim or None}
     refuse_file_options(
-        replace(layout, encoding=None), "one text", scheduler=scheduler, **for_tables
+        replace(layout, encoding=None, question=None), "one text", scheduler=scheduler, **for_tables
     )
-    style = style or _STYLES.get(Path(out or "").suffix.lower())
-    if style is None:
-        raise InputError(f"cannot write {out}: name it .txt, .json or .html, or give --format")
-    text, contents = _read(texts, text_file, sources, layout.encoding)
-    result = _load(model_path).check(text, contents, sources)
+    style = output_format(out, style, _STYLES)
+    text, documents = _read(texts, text_file, sources, layout.encoding)
+    result = _load(model_path).check(text, documents, layout.question or "")
     _write(result, out, style)
     if result.support < least:
         raise LatalignError(f"the support is {result.support:.3g}, below {least:g}")
+
+
+for _option in command.params:
+    if isinstance(_option, click.Option) and _option.name == "question":
+        _option.metavar, _option.help = "TEXT", "What the text answers; with --input, its column."
 
 
 def _load(path: str | None) -> "Checker":
@@ -111,9 +119,10 @@ def _load(path: str | None) -> "Checker":
 
 def _read(
     texts: tuple[str, ...], text_file: str | None, sources: tuple[str, ...], encoding: str | None
-) -> tuple[str, list[str]]:
+) -> tuple[str, "Given"]:
     from latalign.checking import limits
-    from latalign.checking.files import read_text
+    from latalign.documents.reading import read_file
+    from latalign.files.input_file import read_text
 
     if sources and len(texts) + (text_file is not None) > 1:
         raise click.UsageError(
@@ -124,15 +133,18 @@ def _read(
         raise click.UsageError("give a TEXT or --text FILE with --source FILE…, or --input FILE")
     if [text_file, *sources].count("-") > 1:
         raise click.UsageError("only one file can come from standard input")
-    if text_file is None and os.path.isfile(texts[0]):  # noqa: PTH113
-        warn(f"the name {texts[0]!r} is what is checked; to check that file, use --text")
-    text = texts[0] if text_file is None else read_text(text_file, limits.TEXT, encoding)
-    contents = [read_text(source, limits.SOURCE, encoding) for source in sources]
-    limits.check_sizes(text, contents, sources)
-    for source, content in zip(sources, contents, strict=True):
-        if not content.strip():
+    if text_file is None and (os.path.isfile(texts[0]) or _FILE_NAME.fullmatch(texts[0])):  # noqa: PTH113
+        missing = "" if os.path.isfile(texts[0]) else ", though there is no such file"  # noqa: PTH113
+        raise InputError(
+            f"{texts[0]!r} is a file's name{missing}, not a text to check; "
+            "to check a file, use --text FILE"
+        )
+    text = texts[0] if text_file is None else read_text(text_file, encoding, limits.TEXT.characters)
+    documents = tuple(read_file(source, limits.SOURCE, encoding) for source in sources)
+    for source, document in zip(sources, documents, strict=True):
+        if not document.sentences:
             warn(f"the source {source} is empty, so it supports nothing")
-    return text, contents
+    return text, documents
 
 
 def _write(result: "Check", out: str | None, style: str) -> None:
@@ -167,7 +179,8 @@ def _check_table(
     check_output(out)
     layout = layout.expecting(model.origin)
     file = sources_and_texts(layout.read(path, pairs=True), layout)
-    note("{}: the sources are {!r} and the texts {!r}".format(file.table.name, *file.names))
+    asked = "" if file.question is None else f", which answer {file.question!r}"
+    note("{}: the sources are {!r} and the texts {!r}".format(file.table.name, *file.names) + asked)
     table = CheckedTable(file, skip_long, least)
     # A bar would be drawn over rows that go to the same terminal.
     shares_terminal = out in (None, "-") and sys.stdout.isatty()

@@ -58,9 +58,9 @@ def command(
 ) -> None:
     """Show which features move a model's predictions, or export or correct its weights."""
     from latalign.files.writing import check_output
-    from latalign.models.protocol import explainer
+    from latalign.models.protocol import HasEffects, explainer
 
-    explaining = explainer(model)
+    explaining = model if isinstance(model, HasEffects) else explainer(model)
     of_effects, of_weights = bool(file or by or meanings or plot), raw or word is not None
     if of_effects and of_weights:
         raise click.UsageError(

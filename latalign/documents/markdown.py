@@ -28,6 +28,7 @@ _LITERAL = re.compile(
     | (?<![^\s])>(?=[ ]?[=$£€]?\d+(?![.)]\s))                       # > 50 kg
     | (?<=\d{{4}})[.)] | (?<=\d)[.)](?=[ \t]*\r?$)                  # a year or a lone number
     | \[(?=[^\]\n]{{1,80}}\]:(?![ ]*<?(?:\w+:/|[./\#]|\S+\.\w)))    # [Ann]: hello
+    | \[(?=\^?\d{{1,3}}\](?![:(]))                                  # a citation, and no link
     """,
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )

@@ -5,7 +5,10 @@ from typing import Any, Literal, Self, TypeAlias
 
 from latalign.explanation.difference import Kind
 
-Verdict: TypeAlias = Literal["supported", "contradicted", "unsupported", "empty"]
+Verdict: TypeAlias = Literal["supported", "contradicted", "unsupported", "no claim", "empty"]
+
+SUPPORTED = 0.5
+"""The least support of what is called supported."""
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,17 @@ class Span:
 
 @dataclass(frozen=True)
 class Evidence(Span):
-    """A span of a source: which `source`, from 0, and its `file` if it came from one."""
+    """A span of a source: which `source`, from 0, and its `file` if it came from one.
+
+    `page` counts from 1, and `heading` is the nearest above it. A sentence's `context` is what else
+    it was read with: its list's lead-in, its row and column, or its record's name.
+    """
 
     source: int
     file: str | None
+    page: int | None = None
+    heading: str | None = None
+    context: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -59,7 +69,8 @@ class Sentence(Span):
     """One sentence, whose `support` is exactly exp(-the sum of the costs of its `words`).
 
     Its `verdict` is "supported" from a support of 0.5. Below that, `unsupported` has the words that
-    cost the most, and it is "contradicted" if they have `conflicts` with its `evidence`.
+    cost the most, and it is "contradicted" if they have `conflicts` with its `evidence`. Greetings,
+    citations and the like are not among its `words`, and with no others it is "no claim".
     """
 
     support: float
@@ -74,21 +85,26 @@ class Sentence(Span):
 class Source:
     """What the offsets of evidence refer to.
 
-    `text` is the source as given, or if it is `from_json` the "key: value" lines made from it.
-    `file` is its name, if it came from one.
+    `text` is the source as given if its `format` is "markdown", which includes plain text, and
+    otherwise the text that was read from it. `file` is its name, if it came from one.
     """
 
     text: str
     file: str | None
-    from_json: bool
+    format: str
+
+    @property
+    def from_json(self) -> bool:
+        """Whether `text` is the "key: value" lines that were made from JSON."""
+        return self.format == "json"
 
 
 @dataclass(frozen=True, repr=False)
 class Check:
     """A `text` checked against its `sources`.
 
-    `support` is the chance that all of its `sentences` are supported: the product of theirs.
-    An empty text has no sentences and a support of 0.
+    `support` is that of the weakest of its `sentences`, or if several are not supported the product
+    of theirs. An empty text has no sentences, and a support of 0.
     """
 
     text: str
@@ -98,10 +114,11 @@ class Check:
 
     @property
     def verdict(self) -> Verdict:
-        """The worst of its sentences', or "empty"."""
+        """It is "supported" from a support of 0.5, and else its worst sentence's, or "empty"."""
         found = {sentence.verdict for sentence in self.sentences}
-        worst_first: tuple[Verdict, ...] = ("contradicted", "unsupported", "supported")
-        return next((verdict for verdict in worst_first if verdict in found), "empty")
+        worst_first: tuple[Verdict, ...] = ("contradicted", "unsupported")
+        otherwise: Verdict = "supported" if found else "empty"
+        return next((verdict for verdict in worst_first if verdict in found), otherwise)
 
     @property
     def unsupported(self) -> tuple[Span, ...]:
@@ -117,7 +134,7 @@ class Check:
             "unsupported": [asdict(span) for span in self.unsupported],
             "sentences": list(map(_sentence_dict, self.sentences)),
             "sources": [
-                {"file": source.file, "lines": source.text if source.from_json else None}
+                {"file": source.file, "lines": None if source.format == "markdown" else source.text}
                 for source in self.sources
             ],
         }
@@ -136,7 +153,9 @@ class Check:
 
 
 def _sentence_dict(sentence: Sentence) -> dict[str, Any]:
-    fields = {key: list(v) if type(v) is tuple else v for key, v in asdict(sentence).items()}
+    fields = asdict(
+        sentence, dict_factory=lambda own: {k: list(v) if type(v) is tuple else v for k, v in own}
+    )
     for entry, conflict in zip(fields["conflicts"], sentence.conflicts, strict=True):
         entry["message"] = str(conflict)
     return fields

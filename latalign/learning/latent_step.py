@@ -11,7 +11,6 @@ from latalign.compiled import inlined, kernel, subroutine
 from latalign.features.cues import sum_cues
 from latalign.features.rows import SCALE_COUNT
 from latalign.hashing import intern
-from latalign.learning.adam import adam_step as adam_step  # until `checking` has the trainer
 from latalign.learning.losses import PAIRWISE, fill_slopes
 from latalign.reading.layouts import Corpus
 

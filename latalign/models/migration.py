@@ -26,6 +26,9 @@ def _from_format_1(document: dict[str, Any], arrays: dict[str, Array]) -> None:
     config = document["config"]
     if document["method"] == "check":
         _spell_out_reading(config["aligner"])
+        as_released = {"with_context": False, "conflict_cost": 0.0, "sentences_add_up": True}
+        config["design"] = config.pop("inputs") | as_released
+        config["effects"] = None
     elif document["method"] in _ALIGNERS:
         _spell_out_reading(config)
         if document["target"]["kind"] == "alignment":

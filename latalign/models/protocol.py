@@ -126,7 +126,13 @@ class Review(NamedTuple):
 
 
 @runtime_checkable
-class Explains(Protocol):
+class HasEffects(Protocol):
+    def effects(self, chunks: Iterable[Pairs] | None = None) -> Effects:
+        """How far each feature moves the prediction on these pairs, or else in training."""
+
+
+@runtime_checkable
+class Explains(HasEffects, Protocol):
     """A model whose score is a sum over links."""
 
     def explain(self, pairs: Pairs) -> Iterator[Alignment]: ...
@@ -149,9 +155,6 @@ class Explains(Protocol):
         """Explain one pair, forcing or forbidding links between token indices or words."""
 
     def weights(self) -> Sequence[Weight]: ...
-
-    def effects(self, chunks: Iterable[Pairs] | None = None) -> Effects:
-        """How far each feature moves the prediction on these pairs, or else in training."""
 
     def set_weight(self, name: str, value: float, output: int | None = None) -> None:
         """Change a named weight; `output` is the class index where there is a weight a class."""

@@ -70,7 +70,9 @@ def sources_and_texts(table: Table, layout: Layout) -> PairTable:
                 "Name the source's with --text-a COLUMN and the text's with --text-b COLUMN"
             )
         sides.append(named_columns(table, given) if given else whole[0])
-    return PairTable(table, Sides(sides[0], sides[1]))
+    asked = named_columns(table, layout.question)[0] if layout.question else None
+    question = find_column(table, "question") if asked is None else asked
+    return PairTable(table, Sides(sides[0], sides[1], question=question))
 
 
 def judged(

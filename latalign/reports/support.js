@@ -24,6 +24,6 @@ document.addEventListener("DOMContentLoaded", () => {
     sentence.addEventListener("click", () => choose(sentence));
     sentence.addEventListener("focus", () => choose(sentence));
   }
-  const first = document.querySelector(".sentence:not(.supported)") ?? document.querySelector(".sentence");
+  const first = document.querySelector(".sentence.unsupported, .sentence.contradicted") ?? document.querySelector(".sentence");
   if (first) choose(first);
 });

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from latalign.reports.markup import PAGE_END, asset, escape, page_start
-from latalign.reports.support_text import Places, share, tally
+from latalign.reports.support_text import Places, context_of, share, tally
 
 if TYPE_CHECKING:
     from latalign.explanation.support import Check, Evidence, Sentence
@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 _TITLE = "A text against its sources"
 _CAUTION = (
     "This is a fast first filter: it finds words without support, and misses what needs reasoning."
+)
+_EXTRACTED = {"json": "Its JSON, as lines."} | dict.fromkeys(
+    ("html", "pdf", "word"), "Its text, without the layout."
 )
 
 Wrapped = tuple[int, int, str]
@@ -57,7 +60,7 @@ def _sentence(number: int, sentence: Sentence) -> Wrapped:
     marks = ((x.start, x.end, f"<mark>{escape(x.text)}</mark>") for x in sentence.unsupported)
     evidence = " ".join(f"e{_key(each)}" for each in sentence.evidence)
     html = (
-        f'<span class="sentence {sentence.verdict}" role="button" tabindex="0" '
+        f'<span class="sentence {sentence.verdict.replace(" ", "-")}" role="button" tabindex="0" '
         f'title="{sentence.verdict}" data-details="d{number}" data-evidence="{evidence}">'
         f"{_woven(sentence.text, sentence.start, marks)}</span>"
     )
@@ -65,13 +68,18 @@ def _sentence(number: int, sentence: Sentence) -> Wrapped:
 
 
 def _details(number: int, sentence: Sentence, places: Places) -> str:
+    if sentence.verdict == "no claim":
+        return (
+            f'<div id="d{number}" hidden><h2 class="no-claim">No claim</h2>'
+            "<p>There is nothing here for the sources to support.</p></div>"
+        )
     conflicts = "".join(
         f"<li>{escape(found.kind)}: <mark>{escape(found.text)}</mark>, but {escape(found)}</li>"
         for found in sentence.conflicts
     )
     quotes = "".join(
-        f"<blockquote><cite>{escape(places.of(each))}</cite> <bdi>{_quote(each, sentence)}</bdi>"
-        "</blockquote>"
+        f"<blockquote><cite>{escape(places.of(each))}</cite> "
+        f"<bdi>{escape(context_of(each))}{_quote(each, sentence)}</bdi></blockquote>"
         for each in sentence.evidence
     )
     return (
@@ -113,9 +121,7 @@ def _source(check: Check, number: int, places: Places) -> str:
         return span.start, span.end, html
 
     parts = (wrapped(each, "e", (wrapped(x, "w") for x in own)) for each, own in linked.items())
-    note = (
-        "Its JSON, as lines." if source.from_json else "" if source.text.strip() else "It is empty."
-    )
+    note = _EXTRACTED.get(source.format, "") if source.text.strip() else "It is empty."
     return (
         f"<h2>{escape(places.name(number))}</h2>"
         + (f'<p class="note">{note}</p>' if note else "")

@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from latalign.explanation.support import Check, Evidence, Sentence
 
 _OPEN, _CLOSE = "[[", "]]"
-_LONGEST_QUOTE = 200
+_LONGEST_QUOTE, _LONGEST_HEADING = 200, 60
 _INDENT = " " * 4
-_VERDICTS = ("supported", "contradicted", "unsupported")
+_VERDICTS = ("supported", "contradicted", "unsupported", "no claim")
 
 
 def format_check(check: Check, coloured: bool = False) -> str:
@@ -45,7 +45,7 @@ def tally(check: Check) -> str:
 
 
 class Places:
-    """Says where evidence is, by file and line."""
+    """Says where evidence is, by file, page, line and heading."""
 
     def __init__(self, check: Check) -> None:
         self._sources = check.sources
@@ -59,10 +59,24 @@ class Places:
         return self._sources[source].file or numbered
 
     def of(self, evidence: Evidence) -> str:
-        if self._sources[evidence.source].from_json:
-            return self.name(evidence.source)
-        line = bisect_right(self._breaks[evidence.source], evidence.start) + 1
-        return f"{self.name(evidence.source)}, line {line}"
+        parts = [self.name(evidence.source)]
+        if evidence.page is not None:
+            parts.append(f"page {evidence.page}")
+        if self._sources[evidence.source].format == "markdown":
+            parts.append(f"line {bisect_right(self._breaks[evidence.source], evidence.start) + 1}")
+        if evidence.heading is not None:
+            parts.append(f'under "{_shortened(evidence.heading, _LONGEST_HEADING)}"')
+        return ", ".join(parts)
+
+
+def context_of(evidence: Evidence) -> str:
+    """What goes before a quoted item, cell or field."""
+    parts = [_shortened(part.rstrip(":"), _LONGEST_HEADING) for part in evidence.context[-2:]]
+    return f"[{' / '.join(parts)}] " if parts else ""
+
+
+def _shortened(text: str, most: int) -> str:
+    return text[:most] + "..." * (len(text) > most)
 
 
 def _sentence(sentence: Sentence, places: Places) -> Iterator[str]:
@@ -71,10 +85,13 @@ def _sentence(sentence: Sentence, places: Places) -> Iterator[str]:
         pieces += [sentence.text[done : span.start - sentence.start], _OPEN, span.text, _CLOSE]
         done = span.end - sentence.start
     yield from columns.wrap("".join(pieces) + sentence.text[done:], WIDTH)
+    if sentence.verdict == "no claim":
+        yield _INDENT + sentence.verdict
+        return
     notes = [f"{sentence.verdict} ({share(sentence.support)})"]
     notes += [f"{found.kind}: {found.text}, but {found}" for found in sentence.conflicts]
     for evidence in sentence.evidence:
-        quote = evidence.text[:_LONGEST_QUOTE] + "..." * (len(evidence.text) > _LONGEST_QUOTE)
+        quote = context_of(evidence) + _shortened(evidence.text, _LONGEST_QUOTE)
         notes.append(f"{places.of(evidence)}: {quote}")
     for each in notes if sentence.evidence else [*notes, "no evidence found"]:
         first, *rest = columns.wrap(each, WIDTH - len(_INDENT) - 2)

@@ -1,0 +1,122 @@
+"""What each sentence claims, once its framing is gone and a bare answer is spelled out."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from latalign.documents.document import Sentence
+from latalign.documents.excerpt import Excerpt
+from latalign.english.stances import AUXILIARIES, DETERMINERS, NO, SUBJECT_QUESTIONS, YES
+from latalign.english.words import NEGATIONS, NUMBER_WORDS, QUESTION_WORDS, STOP_WORDS
+from latalign.text.forms import token_form
+from latalign.text.sentences import LONGEST_SENTENCE
+
+Offsets = tuple[int, int]
+
+_WORD = re.compile(r"(?i)\w+?n(?=['’]t\b)|['’]\w+|\w+(?:[.,:/-]\w+)*")
+_OPENING_ANSWER = re.compile(rf"(?i)\W*(?:{'|'.join(sorted(YES | NO))})\s*(?:[,;:!—–]|- )")
+_LAST_QUESTION = re.compile(r"(?:.*[.!?,]\s+)?(?=\S)(.*?)[\s?.!]*", re.DOTALL)
+_LONGEST_BARE_ANSWER, _MOST_BEFORE = 4, 400
+_SMALL = STOP_WORDS | NEGATIONS | YES | NO | {"'t", "’t", "can", "won", "ca", "wo"}
+
+
+class Claim(NamedTuple):
+    said: Excerpt
+    """The sentence as it was written."""
+    text: str
+    """What is checked: the sentence with spaces for its framing, or a statement that `answer`s."""
+    question: str = ""
+    before: str = ""
+    """What it goes on from: its heading, lead-in, row and column, and the last claim."""
+    lead_in: str = ""
+    beside: str = ""
+    """The question and the neighbouring claims, where a condition may be stated."""
+    answer: Offsets | None = None
+    """For a bare answer, where it stands in what was said."""
+    answering: Offsets = (0, 0)
+    """And which part of `text` is not the question's."""
+    explained: bool = False
+    """Whether it is a bare answer that other claims follow."""
+    groundless: bool = False
+    """Whether it is a bare answer to no known question, which nothing can support."""
+
+
+def claims_in(
+    sentences: Sequence[Sentence], framing: Sequence[Iterable[Offsets]], question: str
+) -> Iterator[Claim]:
+    """One for each of a text's `sentences`. `framing` has the parts of each that claim nothing."""
+    texts = [_blanked(each.text, own) for each, own in zip(sentences, framing, strict=True)]
+    claiming = [k for k, text in enumerate(texts) if _WORD.search(text)]
+    last, question = "", question[-LONGEST_SENTENCE:]
+    for k, (sentence, text) in enumerate(zip(sentences, texts, strict=True)):
+        lead_in = " ".join(part.text for part in sentence.context if part.role != "row")
+        before = " ".join([*(part.text for part in sentence.context[-3:]), last])
+        beside = " ".join([question, lead_in, *texts[max(k - 1, 0) : k], *texts[k + 1 : k + 2]])
+        before, lead_in = before[-_MOST_BEFORE:], lead_in[-_MOST_BEFORE:]
+        claim = Claim(sentence, text, question, before, lead_in, beside)
+        if claiming[:1] == [k] and sentence.kind == "prose":
+            claim = _as_answer(claim, len(claiming) > 1)
+        yield claim
+        last = text if k in claiming and sentence.kind == "prose" else last
+
+
+def _blanked(text: str, parts: Iterable[Offsets]) -> str:
+    for start, end in parts:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
+
+
+def _as_answer(claim: Claim, explained: bool) -> Claim:
+    """A text's first claim may be no more than "Yes, you can." or "Tuesday."."""
+    words = _WORD.findall(claim.text)
+    forms = [token_form(word) for word in words]
+    content = [word for word, form in zip(words, forms, strict=True) if form not in _SMALL]
+    asked = _LAST_QUESTION.fullmatch(claim.question)
+    question = asked[1] if asked else ""
+    if not content and forms[0] in YES | NO | {"not"}:
+        if question:
+            return _answering(claim, *_yes_or_no(question, forms[0] not in YES), explained)
+        return claim._replace(text="") if explained else claim._replace(groundless=True)
+    if opening := _OPENING_ANSWER.match(claim.text):
+        # The rest of the sentence says what the "No," means, and is not denied by it.
+        return claim._replace(text=_blanked(claim.text, [opening.span()]))
+    if content and len(words) <= _LONGEST_BARE_ANSWER and _is_one_thing(content):
+        if question:
+            return _answering(claim, *_filled_in(question, claim.text.strip(" .!")), explained)
+        return claim._replace(groundless=not explained)
+    return claim
+
+
+def _is_one_thing(words: Sequence[str]) -> bool:
+    """Whether these content words are a single word, a name, or a number with its unit."""
+    if len(words) == 1 or all(word[0].isupper() for word in words):
+        return True
+    return len(words) == 2 and (words[0][0].isdigit() or token_form(words[0]) in NUMBER_WORDS)
+
+
+def _answering(claim: Claim, before: str, own: str, after: str, explained: bool) -> Claim:
+    text = f"{before} {own} {after}".rstrip() + "."
+    said = len(claim.text) - len(claim.text.lstrip()), len(claim.text.rstrip(" .!,"))
+    answering = len(before) + 1, len(before) + 1 + len(own)
+    return claim._replace(text=text, answer=said, answering=answering, explained=explained)
+
+
+def _yes_or_no(question: str, denied: bool) -> tuple[str, str, str]:
+    """ "Can I park here" becomes "I", "can not", "park here"."""
+    first, *rest = question.split()
+    verb = re.sub(r"n['’]t$", "", first.lower())
+    if verb not in AUXILIARIES:
+        verb, rest = "", [first, *rest]
+    subject = 1 + (len(rest) > 2 and rest[0].lower() in DETERMINERS)
+    return " ".join(rest[:subject]), verb + " not" * denied, " ".join(rest[subject:])
+
+
+def _filled_in(question: str, answer: str) -> tuple[str, str, str]:
+    """ "When is it open" becomes "is it open", "Tuesday", ""."""
+    words = question.split()
+    forms = [re.split("['’]", word.lower())[0] for word in words]
+    place = next((k for k, form in enumerate(forms) if form in QUESTION_WORDS), len(words))
+    verb = next((k for k in range(place, min(place + 3, len(words))) if forms[k] in AUXILIARIES), 0)
+    if place < len(words) and forms[place] in SUBJECT_QUESTIONS and not verb:
+        return " ".join(words[:place]), answer, " ".join(words[place + 1 :])
+    return " ".join(words[:place] + words[max(verb, place) + 1 :]), answer, ""

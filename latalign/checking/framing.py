@@ -1,0 +1,104 @@
+"""Finds what claims nothing: greetings, offers, lead-ins, citations and "the sources don't say".
+
+A sentence is cut into pieces at its punctuation, and the network judges each by its words and its
+neighbours'. The sources play no part, so an invented claim cannot pass for having no evidence.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from latalign.alignment.network import Network
+from latalign.arrays import Array
+from latalign.checking.costs import quantized, word_costs
+from latalign.compiled.cosines import UNIT
+from latalign.documents.document import Sentence
+from latalign.english.stances import REPORTING
+from latalign.reading import layouts as r
+from latalign.reading.reader import Reader
+from latalign.text.tokenizer import scan
+
+_CUT = re.compile(
+    r"(?<=[,;:!)\]】])(?=\s)|\s*(?=[(\[【—])|(?= [–-] | but | so (?!much|many|far))"
+    + "".join(f"|(?<={verb} that)(?= )" for verb in sorted(REPORTING))
+)
+_BUCKETS, _BUCKETS_AROUND = 4096, 512
+_SENTENCE_DIMENSIONS = 96
+_VECTOR_LENGTH = 6.0
+_FACTOR = 1_000_003
+_KINDS = ("heading", "item", "cell")
+_SENTENCES_AT_ONCE = 1000
+# The network gives -log of the chance that a piece is a claim.
+_SURE = 0.7
+
+
+class Pieces(NamedTuple):
+    sentences: Array
+    spans: Array
+    """Each piece's start and end in its sentence."""
+    inputs: Array
+
+
+def pieces_of(reader: Reader, sentences: Sequence[Sentence]) -> Pieces:
+    """The pieces of one or more sentences, with the network's inputs for each."""
+    found = [(k, *span) for k, each in enumerate(sentences) for span in _spans(each.text)]
+    texts = [sentences[k].text[start:end] for k, start, end in found]
+    written = scan(texts)
+    ids, facts = reader.identify(texts, written)
+    words, lengths = facts.words[ids], np.diff(written.first)
+    flags, count = words["flags"], len(texts)
+    owners, pieces = np.array(found)[:, 0], np.repeat(np.arange(count), lengths)
+    opens, closes = np.diff(owners, prepend=-1) != 0, np.diff(owners, append=-1) != 0
+
+    def total(values: Array) -> Array:
+        return np.bincount(pieces, values, count)
+
+    def bag(keys: Array, buckets: int) -> Array:
+        has = np.zeros((count, buckets), np.int8)
+        has[pieces, (keys >> 8) % buckets] = quantized(np.array(0.5))
+        return has
+
+    keys = np.where(flags & r.NUMBER, 0, words["stem"])
+    starts = np.diff(pieces, prepend=-1) != 0
+    pairs = np.where(starts, 1 + opens[pieces], np.roll(keys, 1)) * _FACTOR + keys * 7
+    coarse = bag(keys, _BUCKETS_AROUND)
+    sums = np.zeros((count, facts.units.shape[1]), np.float32)
+    sums[lengths > 0] = np.add.reduceat(facts.units[ids] / np.float32(UNIT), np.flatnonzero(starts))
+    whole = np.add.reduceat(sums, np.flatnonzero(opens))[np.cumsum(opens) - 1]
+    first = np.flatnonzero(opens)[np.cumsum(opens) - 1]
+    content, kinds = total(flags & r.FUNCTION == 0), np.array([s.kind for s in sentences])[owners]
+    ends = np.array([sentence.text[-1] for sentence in sentences])[owners]
+    cues = [np.ones(count), opens, closes, opens & closes, content / (content + 4), content == 0]
+    cues += [total(flags & flag != 0) > 0 for flag in (r.NUMBER, r.NEGATION, r.VERB, r.PROPER)]
+    cues += [*(kinds == kind for kind in _KINDS), *(ends == mark for mark in ".:?!")]
+    dense = np.array(cues, np.float32).T, _scaled(sums), _scaled(whole)[:, :_SENTENCE_DIMENSIONS]
+    around = (each * ~opens[:, None] for each in (np.roll(coarse, 1, axis=0), coarse[first]))
+    opening = 2 * bag(keys[starts][np.cumsum(starts) - 1], _BUCKETS_AROUND)
+    blocks = *map(quantized, dense), opening, bag(keys, _BUCKETS), bag(pairs, _BUCKETS), *around
+    return Pieces(owners, np.array(found)[:, 1:], np.hstack(blocks))
+
+
+def _spans(sentence: str) -> Iterator[tuple[int, int]]:
+    cuts = sorted({0, *(cut.start() for cut in _CUT.finditer(sentence)), len(sentence)})
+    return (span for span in pairwise(cuts) if span[0] == 0 or sentence[slice(*span)].strip())
+
+
+def _scaled(vectors: Array) -> Array:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors * (_VECTOR_LENGTH / (lengths + 1e-6)))
+
+
+def framing_in(
+    reader: Reader, network: Network | None, sentences: Sequence[Sentence]
+) -> list[list[tuple[int, int]]]:
+    """For each sentence, the start and end of each piece that claims nothing."""
+    found: list[list[tuple[int, int]]] = [[] for _ in sentences]
+    for start in range(0, len(sentences) * (network is not None), _SENTENCES_AT_ONCE):
+        assert network is not None
+        pieces = pieces_of(reader, sentences[start : start + _SENTENCES_AT_ONCE])
+        for k in np.flatnonzero(word_costs(network, pieces.inputs) > _SURE).tolist():
+            found[start + pieces.sentences[k]].append(tuple(pieces.spans[k].tolist()))
+    return found
