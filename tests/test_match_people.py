@@ -140,6 +140,28 @@ def test_firms_with_hundreds_of_rows_are_found(make, least):
     assert precision > 0.98 and recall > least
 
 
+@pytest.mark.parametrize("in_one_column", [False, True])
+def test_households_stay_apart_where_no_name_is_known(in_one_column):
+    frame = made_up_lists.people(600, 4).drop(columns="national_id")
+    frame["given_name"] = frame.given_name.str.translate(str.maketrans("aeiou", "uoaei"))
+    if in_one_column:
+        frame.insert(0, "name", frame.pop("given_name") + " " + frame.pop("surname"))
+    else:
+        frame = frame.rename(columns={"given_name": "Vorname", "surname": "Nachname"})
+    found = grouped(frame, reasons=False)
+    assert found.attrs["columns"][0]["read_as"] == "given name"
+    assert precision_and_recall(frame, found)[0] > 0.9
+
+
+@pytest.mark.parametrize(
+    "rows", [["Ida Roe"], ["Ida Roe", "Ida Roe"], ["???", "!", "12"], ["a", ""]]
+)
+@pytest.mark.filterwarnings("ignore:.*matches nothing")
+def test_the_shortest_lists_can_be_learned_from(rows):
+    assert sorted(match(rows, learn=True, groups=True).row) == list(range(len(rows)))
+    assert match(rows, rows[:1], learn=True).score.between(0, 1).all()
+
+
 def test_the_sizes_and_colours_of_a_product_stay_apart_however_many_there_are():
     frame = made_up_lists.garments(500)
     precision, recall = precision_and_recall(frame, grouped(frame, reasons=False))
@@ -164,6 +186,7 @@ def test_the_sizes_and_colours_of_a_product_stay_apart_however_many_there_are():
         ("amount", ["$1,234.50", "$1.234,50"], "£1,234.50"),
         ("amount", ["(50.00)", "-50"], "50.00"),
         ("amount", ["0,125"], "125"),
+        ("amount", [".5", "0.50"], "5"),
         ("title", ["Learning C++", "learning c++"], "Learning C#"),
         ("title", ["Cable 1/2 in", "cable 1 / 2 in"], "Cable 12 in"),
         ("title", ["Phone SE"], "Phone"),

@@ -13,6 +13,8 @@ ORGANISATION_HEADINGS = _set(
     "company firm business organisation organization org supplier vendor institution"
 )
 TITLE_HEADINGS = ORGANISATION_HEADINGS | _set("name title product")
+PERSON_HEADINGS = _set("patient person employee student full fullname")
+PERSONAL_HEADINGS = _set("dob birth birthday birthdate born gender sex")
 CONTACT_HEADINGS = _set("contact director manager owner agent officer representative")
 VERSION_HEADINGS = _set("size colour color flavour flavor strength dose capacity edition variant")
 LISTING_HEADINGS = _set(

@@ -34,7 +34,7 @@ class Prepared(NamedTuple):
     decisions: Sequence[Decision] = ()
     """Between those texts."""
     trusted: int | None = None
-    """If the model was learned here, how many pairs it found beyond doubt."""
+    """If the model was learned here, how many pairs it took for the same thing."""
 
 
 def check_learning(learn: bool, save: PathLike | None, model_is_given: bool) -> None:

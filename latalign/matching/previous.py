@@ -80,7 +80,8 @@ def _ids(table: Table, column: int) -> list[int]:
     for number, row in table.records():
         if (found := number_of(row[column])) is None or not found.is_integer():
             raise InputError(
-                f"{table.source} {number}: the group must be a whole number, not {text_of(row[column])!r}"
+                f"{table.source} {number}: the group must be a whole number, "
+                f"not {text_of(row[column])!r}"
             )
         ids.append(int(found))
     return ids

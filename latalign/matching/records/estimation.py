@@ -29,9 +29,9 @@ _USUAL_PAIRS = 20
 _MATCHES_BY_LUCK = 3
 """A pair drawn at random may stand for millions, so that one or two matches there mean nothing."""
 _USUAL_RELATIVES, _TWINS_AMONG_RELATIVES = 0.05, 0.05
-_RELATIVES_BY_MISTAKE = 0.006
-"""So many seem to be there in any list, and are rows with two or three slips."""
-_USUAL_MOVES, _MOST_MOVES = 0.03, 0.2
+_BY_MISTAKE = 0.006, 0.015
+"""So many relatives of a sort seem to be in any list, if a column can tell them and if none can."""
+_USUAL_MOVES, _MOST_MOVES = 0.03, 0.1
 _MOST_UNLIKE: dict[Kind, float] = {
     "given name": 0.15,
     **dict.fromkeys(("model number", "model codes", "numbers"), 0.08),
@@ -65,6 +65,8 @@ class Estimator:
             # Most pairs of like names are the rows of a few large firms, and not chance.
             of_the_name = np.isin(kinds, ("organisation", "words"))
             ratios += _FOR_COPIES_AT_FIRST * np.outer(of_the_name, _AGREES_AT_KNOT > 0.5)
+        can_tell = ["date" in kinds or "identifier" in kinds, *["identifier" in kinds] * 2]
+        self._by_mistake = np.where(np.logical_and(can_tell, "given name" in kinds), *_BY_MISTAKE)
         have_relatives = "given name" in kinds or "title" in kinds
         self._weights = Weights(
             prior=np.log((1 + len(stands_for) / 50) / (stands_for.sum() + _USUAL_PAIRS)),
@@ -89,7 +91,7 @@ class Estimator:
         m = _bounded(self._kinds, _shares(batch, matches, self._usual))
         u = _shares(batch, others, _USUAL_U)
         related = (counted - matches) * -np.expm1(evidence.relatives)
-        relatives = evidence.sorts @ related / (matches.sum() + 5) - _RELATIVES_BY_MISTAKE
+        relatives = evidence.sorts @ related / (matches.sum() + 5) - self._by_mistake
         relatives = np.maximum(relatives, 0)
         moves = matches @ evidence.moved + _USUAL_PAIRS * _USUAL_MOVES
         # A value's count includes its copies and relatives, which say nothing of chance.

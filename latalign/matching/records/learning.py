@@ -9,9 +9,10 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.errors import InputError
 from latalign.learning.trainer import train
+from latalign.matching.records.choosing import choose_aspects
 from latalign.matching.records.columns import WORDY, Frequencies, Records, by_field
 from latalign.matching.records.estimation import Estimator
-from latalign.matching.records.kinds import Aspect, choose_aspects
+from latalign.matching.records.kinds import Aspect
 from latalign.matching.records.levels import Comparer
 from latalign.matching.records.neighbours import Index
 from latalign.matching.records.weights import Weights
@@ -24,7 +25,6 @@ MOST_FIELDS = 100
 _RECORDS_EXAMINED = 2000
 _MOST_ROWS, _NEIGHBOURS, _RANDOM_PAIRS = 8000, 20, 30_000
 _ROUNDS, _PAIRS_RETURNED = 10, 300
-_BEYOND_DOUBT = np.log(9)
 _MAY_CROSS = ("given name", "family name", "word", "phone", "email", *WORDY)
 _SHARE_THAT_CROSS = 0.0005
 
@@ -33,7 +33,7 @@ class Learned(NamedTuple):
     comparer: Comparer
     weights: Weights
     trusted: int
-    """How many of the pairs that it learned from are likelier than 0.9 to be the same thing."""
+    """How many of the pairs that it learned from it takes for the same thing."""
     examples: Pairs
     """A few of the rows with their nearest."""
 
@@ -66,7 +66,7 @@ def learn(fields: Fields, lists: Sequence[Sequence[str]], progress: Progress) ->
     links = comparer.link(sides[0], i, sides[-1], j)
     estimator = Estimator(comparer.kinds, links, stands_for)
     weights = train(estimator, epochs=_ROUNDS, seed=0, progress=progress).learned
-    sure = np.column_stack([i, j])[weights.weigh(comparer.kinds, links).odds > _BEYOND_DOUBT]
+    sure = np.column_stack([i, j])[weights.weigh(comparer.kinds, links).odds > 0]
     # Within one list a pair may have been found from both ends.
     trusted = len(np.unique(np.sort(sure) if len(lists) == 1 else sure, axis=0))
     some = np.unique(i[near], return_index=True)[1][:_PAIRS_RETURNED]

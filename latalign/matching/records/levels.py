@@ -208,6 +208,8 @@ def _given_names(a: str, b: str) -> int:
     if min(len(first), len(second)) == 1:
         return PART if first[0] == second[0] else DIFFERENT
     is_variant = first in known.get(second, (second,)) or second in known.get(first, ())
+    if not is_variant and abs(len(first) - len(second)) > 1:
+        return PART if first.startswith(second) or second.startswith(first) else MISSING
     return VARIANT if is_variant else MISSING
 
 
