@@ -108,6 +108,25 @@ def test_a_score_is_the_sum_of_its_links_whose_signs_agree_with_their_evidence(c
     assert not re.search(r": same \(-|: different \(\+|versions \(\+", reasons)
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Mr J Harper", "Mrs J Harper"),
+        ("Paul Grant", "Paula Grant"),
+        ("Mary Ann Cole", "Mary Jane Cole"),
+        ("John Smith Jr", "John Smith Sr"),
+    ],
+)
+def test_names_that_differ_by_little_may_still_be_two_people(names):
+    frame = pd.DataFrame(
+        {
+            "name": [*names, "Ida Roe", "Tom Kay"],
+            "address": ["3 Oak Road"] * 2 + ["8 Mill Lane", "41 High Street"],
+        }
+    )
+    assert grouped(frame).group_size.max() == 1
+
+
 def test_a_rare_value_says_more_than_a_common_one_and_a_missing_one_nothing(customers):
     frame, _, path = customers
     model = load_model(path)

@@ -134,6 +134,14 @@ def test_an_earlier_output_of_other_rows_is_refused_and_lost_rows_are_counted():
         grouped(listed("x"), previous=listed("x"))
 
 
+def test_a_deleted_row_is_not_taken_for_the_one_that_now_has_its_number():
+    week = pd.DataFrame({"id": [1, 2, 3, 4], "text": ["a b c d", "a b c e", "p q", "x y z"]})
+    sample = match(week, model=Overlap(), sample=6).query("id_a == 1 and id_b == 2")
+    later = week.drop(1).assign(id=[1, 2, 3])
+    with pytest.warns(LatalignWarning, match="decided pairs with no such row"):
+        assert grouped(later, decided=sample.assign(label="yes")).group_size.max() == 1
+
+
 def test_a_merged_row_has_the_commonest_values_and_loses_none():
     frame = listed("a b c", "a b c d", "a b c", "x y").assign(
         phone=[None, "555", None, "1"], town=["York", "Hull", "Hull", None]

@@ -22,9 +22,14 @@ LISTING_HEADINGS = _set(
     "stock currency category department type brand manufacturer maker"
 )
 """Of the columns in which two listings of one product may differ."""
+DECISIVE_HEADINGS = _set("dob birth birthday birthdate born tax vat ein duns lei registration")
+"""Of the columns in which one person or firm has one value."""
 AMOUNT_HEADINGS = _set("price cost amount total weight salary fee")
 
 TITLES = _set("mr mrs ms miss mx dr prof sir rev")
+FEMININE_ENDINGS = ("a", "elle", "ette", "ine")
+"""Paula is no slip for Paul."""
+SEX_OF_TITLE = {"mr": "mr", "sir": "mr", "mrs": "mrs", "ms": "mrs", "miss": "mrs"}
 GENERATIONS = {"jr": "jr", "jnr": "jr", "junior": "jr", "sr": "sr", "snr": "sr", "senior": "sr"} | {
     numeral: numeral for numeral in ("ii", "iii", "iv")
 }
@@ -73,6 +78,6 @@ ATTRIBUTE_HEADINGS = FAMILY_NAME_HEADINGS - {"last"} | _set(
 """Of the columns of records, where a ticket or a review has none."""
 ROW_NUMBER_HEADINGS = _set("id idx index row uuid guid unnamed")
 IDENTITY_HEADINGS = PHONE_HEADINGS | _set(
-    "national social soc ssn tax vat nhs passport ean upc gtin isbn barcode model modelno"
+    "national social soc ssn tax vat nhs passport ean upc gtin isbn barcode model modelno mpn"
 )
 """Of numbers that belong to the thing, even if no two rows share one."""

@@ -86,4 +86,7 @@ def _both(items: Sequence[Item]) -> tuple[Item, Item]:
 
 def _twins(table: Table, source: InputTable, side: str) -> dict[int, int]:
     found = columns_in(table, (f"{name}_{side}" for name in sample_names(source.table.columns)))
-    return found or (columns_in(table, [f"text_{side}"]) if len(source.table.columns) == 1 else {})
+    names = source.table.columns
+    # A sample has a row's whole text once.
+    whole = [k for k, name in enumerate(names) if name == "text" or len(names) == 1]
+    return dict(zip(whole, columns_in(table, [f"text_{side}"]).values(), strict=False)) | found

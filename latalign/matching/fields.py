@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import TypeAlias
 
-from latalign.english.records import ATTRIBUTE_HEADINGS, PROSE_HEADINGS
+from latalign.english.records import ATTRIBUTE_HEADINGS, PHONE_HEADINGS, PROSE_HEADINGS
 from latalign.english.words import STOP_WORDS
 from latalign.errors import InputError, warn
 from latalign.files.cells import is_empty, text_of
@@ -123,6 +123,15 @@ def _pairs(first: InputTable, last: InputTable) -> list[tuple[list[int], list[in
     pairs = [
         ([k], [theirs.pop(_key(first, k))]) for k in _filled(first) if _key(first, k) in theirs
     ]
+    phones = (
+        [
+            c.index
+            for c in source.columns
+            if c.mentions(PHONE_HEADINGS) and all([c.index] != pair[side] for pair in pairs)
+        ]
+        for side, source in enumerate((first, last))
+    )
+    pairs += [([a], [b]) for a, b in zip(*phones, strict=False)]
     rest = [
         [k for k in _filled(source) if all([k] != pair[side] for pair in pairs)]
         for side, source in enumerate((first, last))

@@ -74,7 +74,7 @@ def merged_table(
 
     def merged(group: int, rows: list[Entry]) -> list[Any]:
         cells, others = [], []
-        for k, name in enumerate(collection.table.columns):
+        for k, name in enumerate(names):
             written: dict[str, Cell] = {}
             counts = Counter[str]()
             for cell in (row.cells[k] for row in rows if not is_empty(row.cells[k])):

@@ -27,6 +27,7 @@ _USUAL = (
 """The usual names, the surest first. A heading and its body make one text."""
 _HEADINGS = ("subject", "title", "summary", "description")
 _CODE = re.compile(r"(?=.*\d)[\w#/-]+")
+_MARKS = re.compile(r"\W")
 _LAST_NUMBER = re.compile(r"(\d{1,18})\D*$")
 _ROWS_THAT_WOULD_REPEAT = 50
 
@@ -118,7 +119,9 @@ def _numbers_rows(column: Column, table: Table) -> bool:
     ):
         return False
     every = [text for row in table.rows() if (text := text_of(row[column.index]).strip())]
-    return len(set(every)) == len(every)
+    return len(
+        {_MARKS.sub("", text.casefold()) if not is_named else text for text in every}
+    ) == len(every)
 
 
 def counts_up(values: Sequence[str]) -> bool:

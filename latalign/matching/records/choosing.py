@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from latalign.english import records as english
+from latalign.english.tables import IDENTIFIER
 from latalign.files.names import mentions
 from latalign.matching.records.kinds import (
     AMOUNT,
@@ -122,7 +123,7 @@ def _aspects_of(field: int, name: str, values: Sequence[str], were_born: bool) -
     is_name = is_given != mentions(name, english.FAMILY_NAME_HEADINGS)
     if is_name and length < 1.7 and share(_DIGIT.search) < 0.5:
         return whole("given name" if is_given else "family name")
-    known = share(lambda v: _GIVEN_NAME.key(v).partition(" ")[0] in given_names(), plain)
+    known = share(_starts_like_a_name, plain)
     if length < 1.7:
         if known > 0.3 and len(distinct) > min(len(plain) / 2, 50):
             return whole("given name")
@@ -136,7 +137,8 @@ def _aspects_of(field: int, name: str, values: Sequence[str], were_born: bool) -
 
 
 def _kind_of_digits(name: str, values: Sequence[str], share: Callable[..., float]) -> Kind:
-    if mentions(name, english.PHONE_HEADINGS) or share(_PHONE.fullmatch) > 0.5:
+    is_id = mentions(name, english.IDENTITY_HEADINGS | IDENTIFIER)
+    if mentions(name, english.PHONE_HEADINGS) or (share(_PHONE.fullmatch) > 0.5 and not is_id):
         return "phone"
     is_number = share(AMOUNT.fullmatch) > 0.8
     has_decimals = share(lambda value: not value.isdigit() and "-" not in value) > 0.3
@@ -145,7 +147,14 @@ def _kind_of_digits(name: str, values: Sequence[str], share: Callable[..., float
     spaced = share(re.compile(r"[a-z]\w{1,3} \d\w\w", re.IGNORECASE).fullmatch)
     if mentions(name, english.POSTCODE_HEADINGS) or spaced > 0.3:
         return "code"
-    return "identifier" if share(lambda value: len(value) > SHORTEST_CODE) > 0.6 else "code"
+    is_varied = len(set(values)) > min(len(values) / 20, _MOST_CHOICES)
+    is_long = share(lambda value: len(value) > SHORTEST_CODE) > 0.6
+    return "identifier" if is_long and (is_varied or is_id) else "code"
+
+
+def _starts_like_a_name(plain: str) -> bool:
+    has_title = not english.SEX_OF_TITLE.keys().isdisjoint(words_of(plain)[:1])
+    return has_title or _GIVEN_NAME.key(plain).partition(" ")[0] in given_names()
 
 
 def _is_mostly_digits(plain: str) -> bool:

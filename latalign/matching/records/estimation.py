@@ -14,6 +14,7 @@ from latalign.matching.records.levels import (
     DIFFERENT,
     LEVELS,
     MISSING,
+    NEXT,
     SAME,
     SPREAD,
     STEPS,
@@ -38,7 +39,9 @@ _MOST_UNLIKE: dict[Kind, float] = {
 }
 """Without these bounds on m, a household would pass for one person with many given names, and a
 family of products for one product with many slips."""
-_MOST_WITH_ANOTHER_TITLE = 0.02
+_MOST_WITH_ANOTHER_TITLE, _MOST_UNLIKE_IF_DECISIVE = 0.02, 0.005
+_FOR_ANOTHER_WORD = -8.0
+"""Left to EM, the colours and shapes in a catalogue's titles would pass for noise."""
 _VARY_FOR_A_FIRM = ("text", "amount", "date")
 """A firm's rows are often its invoices or filings, so at first these columns hardly object."""
 _LEAST_OVERLAP, _MISSED, _MOST_MISSED = np.log(2), 0.02, 10
@@ -54,20 +57,31 @@ class Estimator:
     that. The pairs stand for all, each for so many.
     """
 
-    def __init__(self, kinds: Sequence[Kind], links: Links, stands_for: Array) -> None:
+    def __init__(
+        self, kinds: Sequence[Kind], links: Links, stands_for: Array, decisive: Sequence[bool]
+    ) -> None:
+        self._ceilings = np.full((len(kinds), len(_USUAL_M)), np.inf)
+        for k in np.flatnonzero(np.equal(kinds, "words")).tolist():
+            self._ceilings[k, [NEXT, *range(DIFFERENT, DIFFERENT + 3 * decisive[k])]] = (
+                _FOR_ANOTHER_WORD
+            )
+        self._most_unlike = [
+            _MOST_UNLIKE_IF_DECISIVE if is_decisive else _MOST_UNLIKE.get(kind, 1)
+            for kind, is_decisive in zip(kinds, decisive, strict=True)
+        ]
         self._kinds, self._links, self._stands_for = kinds, links, stands_for
         self._usual = np.array([_USUAL_M_OF_TEXT if k in WORDY else _USUAL_M for k in kinds])
         self._in_all = _shares(links, stands_for, _USUAL_U)
         lenient = np.isin(kinds, _VARY_FOR_A_FIRM) & ("organisation" in kinds)
         first = np.where(lenient[:, None], (self._usual + self._in_all) / 2, self._usual)
-        ratios = _ratios(first, self._in_all)
+        ratios = np.minimum(_ratios(first, self._in_all), self._ceilings)
         if "organisation" in kinds:
             # Most pairs of like names are the rows of a few large firms, and not chance.
             of_the_name = np.isin(kinds, ("organisation", "words"))
             ratios += _FOR_COPIES_AT_FIRST * np.outer(of_the_name, _AGREES_AT_KNOT > 0.5)
         can_tell = ["date" in kinds or "identifier" in kinds, *["identifier" in kinds] * 2]
         self._by_mistake = np.where(np.logical_and(can_tell, "given name" in kinds), *_BY_MISTAKE)
-        have_relatives = "given name" in kinds or "title" in kinds
+        have_relatives = "given name" in kinds or "title" in kinds or any(decisive)
         self._weights = Weights(
             prior=np.log((1 + len(stands_for) / 50) / (stands_for.sum() + _USUAL_PAIRS)),
             relatives=np.full(len(SORTS_OF_RELATIVES), _USUAL_RELATIVES * have_relatives),
@@ -88,7 +102,7 @@ class Estimator:
         drawn = same[stands_for > 1].sum()
         counted = 1 + (stands_for - 1) * max(1 - _MATCHES_BY_LUCK / (drawn + 1e-9), 0)
         matches, others = same * counted, (1 - same) * stands_for
-        m = _bounded(self._kinds, _shares(batch, matches, self._usual))
+        m = _bounded(self._kinds, self._most_unlike, _shares(batch, matches, self._usual))
         u = _shares(batch, others, _USUAL_U)
         related = (counted - matches) * -np.expm1(evidence.relatives)
         relatives = evidence.sorts @ related / (matches.sum() + 5) - self._by_mistake
@@ -102,7 +116,7 @@ class Estimator:
             relatives=np.maximum(relatives, _TWINS_AMONG_RELATIVES * relatives.sum()),
             moves=min(float(moves / (matches.sum() + _USUAL_PAIRS)), _MOST_MOVES),
             m=m,
-            ratios=_ratios(m, u),
+            ratios=np.minimum(_ratios(m, u), self._ceilings),
             exact=np.log(m @ _AGREES_AT_KNOT) + copies,
             overlaps=_overlaps(batch, others, min(_MISSED * matches.sum(), _MOST_MISSED)),
         )
@@ -135,10 +149,10 @@ def _shares(links: Links, counts: Array, usual: Array) -> Array:
     return np.asarray(np.maximum(found / found.sum(axis=1, keepdims=True), 1e-12))
 
 
-def _bounded(kinds: Sequence[Kind], m: Array) -> Array:
-    for kind, shares in zip(kinds, m, strict=True):
+def _bounded(kinds: Sequence[Kind], most_unlike: Sequence[float], m: Array) -> Array:
+    for kind, most, shares in zip(kinds, most_unlike, m, strict=True):
         unlike = slice(DIFFERENT, DIFFERENT + 2)
-        if (share := shares[unlike].sum()) > (most := _MOST_UNLIKE.get(kind, 1)):
+        if (share := shares[unlike].sum()) > most:
             shares *= (1 - most) / (1 - share)
             shares[unlike] *= most / shares[unlike].sum()
         if kind in ("title", "organisation"):

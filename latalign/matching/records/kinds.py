@@ -101,9 +101,10 @@ def _run_together(plain: str) -> str:
 
 
 def _parts_of_name(plain: str) -> tuple[str, str]:
-    """The given names, with any "jr", and the family name, of "Dr J. Fox" or "Fox, Jo"."""
+    """The given names, with any "jr" or "mrs", and the family name, of "Dr J. Fox" or "Fox, Jo"."""
     before, _, after = (words_of(_HYPHEN.sub("", part)) for part in plain.partition(","))
     generation = [english.GENERATIONS[w] for w in before + after if w in english.GENERATIONS]
+    sex = [english.SEX_OF_TITLE[w] for w in before + after if w in english.SEX_OF_TITLE]
     has_title = not english.TITLES.isdisjoint(before)
     before, after = (
         [w for w in words if w not in english.TITLES and w not in english.GENERATIONS]
@@ -112,7 +113,7 @@ def _parts_of_name(plain: str) -> tuple[str, str]:
     given, family = (after, before) if after else (before[:-1], before[-1:])
     if len(before) == 1 and not (has_title or "," in plain) and before[0] in given_names():
         given, family = before, []
-    return " ".join(given + generation), "".join(family[-1:])
+    return " ".join(given and given + generation + sex[:1]), "".join(family[-1:])
 
 
 @cache
@@ -182,9 +183,8 @@ def _is_code(word: str) -> bool:
 
 def _numbers(plain: str) -> str:
     words = (word for word in _title(plain).split() if not _is_code(word))
-    return " ".join(
-        sorted({field_text(n).lstrip("0") or "0" for word in words for n in _NUMBER.findall(word)})
-    )
+    found = (field_text(n).lstrip("0") or "0" for word in words for n in _NUMBER.findall(word))
+    return " ".join(sorted(found))
 
 
 _KEYS: dict[Kind, Callable[[str], str]] = {

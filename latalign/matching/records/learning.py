@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.english.records import DECISIVE_HEADINGS
 from latalign.errors import InputError
+from latalign.files.names import mentions
 from latalign.learning.trainer import train
 from latalign.matching.records.choosing import choose_aspects
 from latalign.matching.records.columns import WORDY, Frequencies, Records, by_field
@@ -64,7 +66,16 @@ def learn(fields: Fields, lists: Sequence[Sequence[str]], progress: Progress) ->
     comparer = comparer._replace(crossings=crossings)
     sides = [comparer.side(own) for own in records]
     links = comparer.link(sides[0], i, sides[-1], j)
-    estimator = Estimator(comparer.kinds, links, stands_for)
+    known = zip(comparer.kinds, comparer.frequencies, strict=True)
+    coded = [own.filled for kind, own in known if kind in ("model number", "model codes")]
+    has_only_words = len(lists) == 1 and max(coded, default=0) < len(lists[0]) / 3
+    decisive = [
+        (kind in ("date", "identifier") and mentions(fields[field], DECISIVE_HEADINGS))
+        # Where a catalogue has no codes, only words tell its products apart.
+        or (kind == "words" and has_only_words and "title" in comparer.kinds)
+        for field, kind, _ in comparer.aspects
+    ]
+    estimator = Estimator(comparer.kinds, links, stands_for, decisive)
     weights = train(estimator, epochs=_ROUNDS, seed=0, progress=progress).learned
     sure = np.column_stack([i, j])[weights.weigh(comparer.kinds, links).odds > 0]
     # Within one list a pair may have been found from both ends.

@@ -1,6 +1,7 @@
 """Links two records aspect by aspect, and says how far each link's ends agree, as a level."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from scipy import sparse
 
 from latalign.alignment.assignment import best_matching
 from latalign.arrays import Array
-from latalign.english.records import GENERATIONS
+from latalign.english.records import FEMININE_ENDINGS, GENERATIONS, SEX_OF_TITLE
 from latalign.matching.records.columns import WORDY, Frequencies, Records, Values
 from latalign.matching.records.kinds import Aspect, Kind, given_names
 from latalign.pairs.fields import Fields
@@ -26,7 +27,7 @@ AGREES = np.isin(range(LEVELS), (SAME, VARIANT, PART, TYPO, CROSSED))
 AGREES[DIFFERENT + STEPS // 2 :] = True
 
 KNOTS = [
-    *("missing", "same", "a variant", "a part", "one slip", "the next number", "swapped"),
+    *("missing", "same", "a variant", "a part", "one slip", "the next of its kind", "swapped"),
     *("different", "mostly different", "a little alike", "half alike", "much alike"),
     *("nearly the same", "all but the same"),
 ]
@@ -39,6 +40,13 @@ SPREAD[MISSING] = 0
 NAMES = [KNOTS[knot] for knot in SPREAD.argmax(axis=1)]
 
 _SHORTEST_PART = 4
+_NOT_DIGITS = re.compile(r"\D")
+_ONE_PERSONS, _RARITY_OF_A_PLACEHOLDER, _ROWS_TO_SEE_ONE = (
+    ("date", "phone", "email", "identifier"),
+    np.log(20),
+    200,
+)
+"""A value of these kinds that one person in twenty has stands for none, as 1900-01-01 does."""
 _RUNS_AT_ONCE = 4_000_000
 
 
@@ -107,6 +115,9 @@ class Comparer(NamedTuple):
                 levels[rest] = _levels(own, x, other, y)
             if own.kind == "organisation":
                 levels[rest[_nearly(own, x, other, y)]] = TYPO
+            are_many = self.frequencies[k].filled >= _ROWS_TO_SEE_ONE
+            if own.kind in _ONE_PERSONS and are_many and "given name" in self.kinds:
+                levels[links.rarities[k] < _RARITY_OF_A_PLACEHOLDER] = MISSING
             if own.kind == "words":
                 levels[levels == SAME] = VARIANT
         if self.crossings:
@@ -156,6 +167,12 @@ def _levels(own: Values, x: Array, other: Values, y: Array) -> Array:
             TYPO,
             DIFFERENT,
         )
+    if kind == "email":
+        # A name is in many addresses, and only their numbers tell them apart.
+        slips = np.flatnonzero(levels == TYPO)
+        levels[:] = DIFFERENT
+        levels[[k for k in slips if _NOT_DIGITS.sub("", a[k]) == _NOT_DIGITS.sub("", b[k])]] = TYPO
+        return levels
     if kind == "given name":
         found = np.fromiter(map(_given_names, a, b), np.uint8, len(a))
         return np.where(found == MISSING, levels, found)
@@ -168,7 +185,7 @@ def _levels(own: Values, x: Array, other: Values, y: Array) -> Array:
         mark(VARIANT, edits <= 4, lambda s, t: s == t[:4] + t[6:] + t[4:6])
     else:
         is_part = (edits == longer - shorter) & (edits > 1) & (shorter >= _SHORTEST_PART)
-        mark(VARIANT, is_part, lambda s, t: s in t or t in s)
+        mark(VARIANT, is_part, _is_an_end)
     if kind == "identifier":
         mark(NEXT, (edits <= 2) & (shorter == longer), _follow_each_other)
     return levels
@@ -192,6 +209,11 @@ def _nearly(own: Values, x: Array, other: Values, y: Array) -> Array:
     return np.asarray(found)
 
 
+def _is_an_end(a: str, b: str) -> bool:
+    part, whole = sorted((a, b), key=len)
+    return whole.startswith(part) or whole.endswith(part)
+
+
 def _follow_each_other(a: str, b: str) -> bool:
     """As numbers do that were handed out in turn, to twins for instance."""
     ends = a[-3:], b[-3:]
@@ -201,21 +223,31 @@ def _follow_each_other(a: str, b: str) -> bool:
 @lru_cache(maxsize=1 << 16)
 def _given_names(a: str, b: str) -> int:
     """`MISSING` leaves it to the spelling."""
-    ours, theirs = a.split(), b.split()
-    if ours[-1] != theirs[-1] and ours[-1] in GENERATIONS and theirs[-1] in GENERATIONS:
-        return DIFFERENT
-    first, second, known = ours[0], theirs[0], given_names()
+    (first, *ours), (second, *theirs), known = a.split(), b.split(), given_names()
+    for marks in (GENERATIONS, SEX_OF_TITLE):
+        own, other = ([word for word in words if word in marks] for words in (ours, theirs))
+        if own and other and own != other:
+            return DIFFERENT
+    if ours and theirs and ours[0] != theirs[0] and ours[0] in known and theirs[0] in known:
+        return (
+            DIFFERENT
+            if known[ours[0]].isdisjoint(known[theirs[0]])
+            else VARIANT * (first == second)
+        )
     if min(len(first), len(second)) == 1:
         return PART if first[0] == second[0] else DIFFERENT
-    is_variant = first in known.get(second, (second,)) or second in known.get(first, ())
-    if not is_variant and abs(len(first) - len(second)) > 1:
-        return PART if first.startswith(second) or second.startswith(first) else MISSING
-    return VARIANT if is_variant else MISSING
+    if first in known.get(second, (second,)) or second in known.get(first, ()):
+        return VARIANT
+    are_names = all(name in known or name.endswith("o") for name in (first, second))
+    if are_names and first.endswith(FEMININE_ENDINGS) != second.endswith(FEMININE_ENDINGS):
+        return DIFFERENT
+    is_start = first.startswith(second) or second.startswith(first)
+    return PART if is_start and abs(len(first) - len(second)) > 1 else MISSING
 
 
 @lru_cache(maxsize=1 << 16)
 def _numbers(a: str, b: str) -> int:
-    ours, theirs = set(a.split()), set(b.split())
+    ours, theirs = Counter(a.split()), Counter(b.split())
     if ours <= theirs or theirs <= ours:
         return VARIANT
     return DIFFERENT + _STEPS_TO_A_KNOT * bool(ours & theirs)
@@ -248,7 +280,17 @@ def _is_absent(word: str, among: str) -> bool:
 def _own_words(a: str, b: str, in_a: str, in_b: str) -> int:
     if not (a and b):
         return MISSING
+    if OSA.distance(a, b) == 1:
+        return VARIANT
     in_a, in_b = in_a.replace(" ", ""), in_b.replace(" ", "")
+    ours, theirs = a.split(), b.split()
+    if len(ours) == len(theirs):
+        # Where all else is word for word the same, another word makes another thing.
+        other = [(s, t) for s, t in zip(ours, theirs, strict=True) if s != t]
+        if 0 < len(other) <= min(2, len(ours) // 2) and any(
+            s not in in_b and t not in in_a and OSA.distance(s, t) > 2 for s, t in other
+        ):
+            return NEXT
     own = min(
         sum(_is_absent(w, in_b) for w in a.split()), sum(_is_absent(w, in_a) for w in b.split())
     )
