@@ -266,6 +266,12 @@ def test_a_bare_answer_is_checked_as_the_answer_to_its_question(question, right,
     assert check(right, TERMS).verdict == "unsupported"
 
 
+def test_a_cell_of_the_text_is_checked_with_its_row_and_column():
+    table = "| Boat | Hourly rate | Seats |\n|---|---|---|\n| Otter | {} | {} |"
+    assert check(table.format("£12", 2), TERMS).verdict == "supported"
+    assert texts(check(table.format("£19", 3), TERMS).unsupported) == ["£19", "3"]
+
+
 def test_evidence_names_its_heading_row_and_column():
     (evidence, *_) = check("The Heron has 4 seats.", TERMS).sentences[0].evidence
     assert (evidence.text, evidence.heading) == ("4", "Canoe hire")

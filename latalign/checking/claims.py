@@ -56,6 +56,8 @@ def claims_in(
         claim = Claim(sentence, text, question, before, lead_in, beside)
         if claiming[:1] == [k] and sentence.kind == "prose":
             claim = _as_answer(claim, len(claiming) > 1)
+        elif sentence.kind == "cell" and k in claiming:
+            claim = _as_cell(claim, sentence)
         yield claim
         last = text if k in claiming and sentence.kind == "prose" else last
 
@@ -85,6 +87,17 @@ def _as_answer(claim: Claim, explained: bool) -> Claim:
             return _answering(claim, *_filled_in(question, claim.text.strip(" .!")), explained)
         return claim._replace(groundless=not explained)
     return claim
+
+
+def _as_cell(claim: Claim, cell: Sentence) -> Claim:
+    """A short cell answers the question that its row and its column ask."""
+    labels = {part.role: part.text for part in cell.context}
+    if "row" not in labels or len(_WORD.findall(claim.text)) > _LONGEST_BARE_ANSWER:
+        return claim
+    asked = f"{labels['row']} {labels.get('column', '')}"[-_MOST_BEFORE:]
+    if token_form(claim.text.strip()) in YES | NO:
+        return _answering(claim, asked, "no" * (token_form(claim.text.strip()) in NO), "", False)
+    return _answering(claim, asked, claim.text.strip(" .!"), "", False)
 
 
 def _is_one_thing(words: Sequence[str]) -> bool:

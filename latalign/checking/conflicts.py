@@ -32,7 +32,10 @@ def decisive_words(within: Sentences, cues: Cues) -> Array:
     outbid, homeless = over("outbid: all", 1.35), ~over("home: likeness", 0.75)
     denial_dropped = over("the denial just before it is dropped", 0.9)
     denial_dropped &= over("sentence: linked in the first evidence", 0.8)
+    misnamed = over("rival is a name") & over("rival: in the first evidence")
+    misnamed &= over("rival: near", 0.65) & ~over("rival: used") & ~over("rival: in context")
     conflicts = (
+        rest(0.85) & misnamed & ~over("in the first evidence", 0.95),
         conflict & over("standing conflict, as the rest agrees", 0.95) & rivalled & homeless,
         over("value: same figure in another unit", 0.6),
         rest(0.9) & figure & rivalled & outbid,

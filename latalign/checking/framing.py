@@ -25,6 +25,7 @@ _CUT = re.compile(
     r"(?<=[,;:!)\]】])(?=\s)|\s*(?=[(\[【—])|(?= [–-] | but | so (?!much|many|far))"
     + "".join(f"|(?<={verb} that)(?= )" for verb in sorted(REPORTING))
 )
+_NUMBER = re.compile(r"[\d.,]+")
 _BUCKETS, _BUCKETS_AROUND = 4096, 512
 _SENTENCE_DIMENSIONS = 96
 _VECTOR_LENGTH = 6.0
@@ -100,5 +101,11 @@ def framing_in(
         assert network is not None
         pieces = pieces_of(reader, sentences[start : start + _SENTENCES_AT_ONCE])
         for k in np.flatnonzero(word_costs(network, pieces.inputs) > _SURE).tolist():
-            found[start + pieces.sentences[k]].append(tuple(pieces.spans[k].tolist()))
+            number, (i, j) = start + pieces.sentences[k], pieces.spans[k].tolist()
+            text = sentences[number].text
+            # A cell or a lone number looks like a label or a citation, but is an answer.
+            if j - i < len(text) or not (
+                sentences[number].kind == "cell" or _NUMBER.fullmatch(text)
+            ):
+                found[number].append((i, j))
     return found

@@ -17,7 +17,8 @@ _LISTS = {
         rule-out rules-out refrain steer-clear stay-away keep-away left-out leave-out rarely
         seldom hardly off-the-table turned-down out-of-stock sold-out ignore
         ignored unaffected unchanged unused instead-of rather-than free-of free-from""",
-    "except": "except excepting apart-from other-than aside-from save-for save-with unless barring",
+    "except": """except excepting apart-from other-than aside-from save-for save-with save-where
+        save-when save-as save-that save-in unless barring""",
     "free": """free complimentary no-charge no-cost no-fee no-fees no-extra no-additional
         free-of-charge without-charge costs-nothing cost-nothing pay-nothing""",
     "included": "included includes include including inclusive covered covers cover eligible",
