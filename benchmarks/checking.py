@@ -32,6 +32,7 @@ from recipes import check as recipe
 from recipes.copy_edits import CopyEditor
 from recipes.judged_sets import Judgement, as_dataset, judged_rows
 from recipes.marked_answers import Version, answered_sources, versions
+from recipes.sentence_edits import Editor
 
 CROSS_ENCODER = "cross-encoder/nli-deberta-v3-small"
 SETS = {"RAGTruth": "ragtruth", "WiCE": "wice", "SummEdits": "summedits", "VitaminC": "vitaminc"}
@@ -72,7 +73,8 @@ def public() -> None:
     model, columns = builtin_checker(), []
     for name in SETS.values():
         rows = judged_rows(name, "test")
-        checks = [found for _, found in sorted(model.check_rows(as_dataset(rows).pairs))]
+        by_row = dict(model.check_rows(as_dataset(rows).pairs, [row.question for row in rows]))
+        checks = [by_row[k] for k in range(len(rows))]
         supported = np.array([row.supported for row in rows])
         failed = np.array([found.support < SUPPORTED for found in checks])
         marked = np.hstack(list(map(marked_characters, rows, checks)))
@@ -183,7 +185,7 @@ def copies() -> None:
     editor, rows = CopyEditor(sentences, [], seed=1), []
     blocks = (sentences[first : first + 100] for first in range(0, 1000, 100))
     copied = [Version("\n\n".join(own), "", text) for own in blocks for text in own]
-    edits = {"a number": editor.number, "a name": editor.name}
+    edits: dict[str, Editor] = {"a number": editor.number, "a name": editor.name}
     edits |= {"a negation added": editor.negate, "a negation dropped": editor.affirm}
     changed = {
         name: [x for own in copied for x in editor.spoilt(own, (0, len(own.text)), [edit], 1)]

@@ -24,6 +24,7 @@ class Judgement(NamedTuple):
     text: str
     supported: bool
     marks: Marks = None
+    question: str = ""
 
 
 def judged_rows(name: str, split: str) -> list[Judgement]:
@@ -34,7 +35,7 @@ def judged_rows(name: str, split: str) -> list[Judgement]:
 
 
 def as_dataset(rows: Sequence[Judgement]) -> Dataset:
-    sources, texts, supported, marks = zip(*rows, strict=True)
+    sources, texts, supported, marks, _ = zip(*rows, strict=True)
     labels = np.array(supported, np.int64)
     return Dataset(Pairs(sources, texts), labels, SUPPORT, marks=marks_array(marks))
 
@@ -64,6 +65,7 @@ def _rows(name: str, split: str) -> list[Judgement]:
             row["text"],
             row["label"] == 1,
             tuple(map(tuple, row.get("spans", ()))) or None,
+            row.get("question") or "",
         )
         for row in records
     ]

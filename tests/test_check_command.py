@@ -129,6 +129,16 @@ def test_a_question_is_an_option_or_a_column(cli):
     assert [row["verdict"] == "supported" for row in rows] == [True, False, False]
 
 
+def test_weights_shows_what_moves_a_support(cli):
+    assert cli("weights", "--model", "check").code == 0
+    pd.DataFrame({"source": LEAFLET, "text": [GOOD, BAD]}).to_csv("rows.csv", index=False)
+    result = cli("weights", "--model", "check", "--input", "rows.csv", "-o", "effects.csv")
+    assert result.code == 0, result.err
+    effects = pd.read_csv("effects.csv").set_index("feature")
+    assert effects.fires["value: another in its place"] == 0.5
+    assert effects.direction["value: another in its place"] == "lowers"
+
+
 def test_an_over_long_row_is_refused_or_flagged(cli):
     Path("rows.csv").write_text(f"context,answer\nA cat.,{'a ' * 20_001}\nA cat.,A cat.\n")
     command = "check", "--input", "rows.csv", "--text-a", "context", "--text-b", "answer"
