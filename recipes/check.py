@@ -40,7 +40,7 @@ class Part(NamedTuple):
 
 # Chosen on the dev sources of the answers and of the public sets.
 PARTS = {
-    "answers": Part(5, 0.4),
+    "answers": Part(5.5, 0.32),
     "spoilt answers": Part(0.3, 0.5),
     "copies": Part(0.6, 1.5),
     "look-ups": Part(0.8),

@@ -272,6 +272,12 @@ def test_a_cell_of_the_text_is_checked_with_its_row_and_column():
     assert texts(check(table.format("£19", 3), TERMS).unsupported) == ["£19", "3"]
 
 
+def test_a_bracketed_list_of_numbers_is_no_citation():
+    source = "The relay listens on channels [12, 340]."
+    assert check(source, source).verdict == "supported"
+    assert check("The relay listens on channels [12, 341].", source).verdict != "supported"
+
+
 def test_evidence_names_its_heading_row_and_column():
     (evidence, *_) = check("The Heron has 4 seats.", TERMS).sentences[0].evidence
     assert (evidence.text, evidence.heading) == ("4", "Canoe hire")

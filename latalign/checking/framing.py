@@ -22,18 +22,19 @@ from latalign.reading.reader import Reader
 from latalign.text.tokenizer import scan
 
 _CUT = re.compile(
-    r"(?<=[,;:!)\]】])(?=\s)|\s*(?=[(\[【—])|(?= [–-] | but | so (?!much|many|far))"
+    r"(?<=[,;:!)\]】])(?=\s)(?! [\d., ]{1,40}\])|\s*(?=[(\[【—])|(?= [–-] | but | so (?!much|many|far))"
     + "".join(f"|(?<={verb} that)(?= )" for verb in sorted(REPORTING))
 )
 _NUMBER = re.compile(r"[\d.,]+")
+_NO_CITATION = re.compile(r"[\W\d]*?(?:\d\.\d|[2-9]\d|\d{3})[\W\d]*")
 _BUCKETS, _BUCKETS_AROUND = 4096, 512
 _SENTENCE_DIMENSIONS = 96
 _VECTOR_LENGTH = 6.0
 _FACTOR = 1_000_003
 _KINDS = ("heading", "item", "cell")
-_SENTENCES_AT_ONCE = 1000
+_SENTENCES_AT_ONCE, _LONGEST_LIST = 1000, 100
 # The network gives -log of the chance that a piece is a claim.
-_SURE = 0.7
+_SURE = 1.1
 
 
 class Pieces(NamedTuple):
@@ -102,10 +103,14 @@ def framing_in(
         pieces = pieces_of(reader, sentences[start : start + _SENTENCES_AT_ONCE])
         for k in np.flatnonzero(word_costs(network, pieces.inputs) > _SURE).tolist():
             number, (i, j) = start + pieces.sentences[k], pieces.spans[k].tolist()
-            text = sentences[number].text
-            # A cell or a lone number looks like a label or a citation, but is an answer.
-            if j - i < len(text) or not (
-                sentences[number].kind == "cell" or _NUMBER.fullmatch(text)
-            ):
+            if not _is_data(sentences[number], i, j):
                 found[number].append((i, j))
     return found
+
+
+def _is_data(sentence: Sentence, start: int, end: int) -> bool:
+    """A cell, a lone number or the [80, 443] of some ports only looks like a label or citation."""
+    piece = sentence.text[start:end]
+    if piece == sentence.text and (sentence.kind == "cell" or _NUMBER.fullmatch(piece)):
+        return True
+    return len(piece) < _LONGEST_LIST and bool(_NO_CITATION.fullmatch(piece))

@@ -33,7 +33,7 @@ _MARKER = re.compile(
 )
 _FENCE = re.compile(r"(?:```|~~~)[\w+-]*$")
 _FIELD = re.compile(r"[^\s:][^:.]{0,40}:\s")
-_CITATION = r"\[\^?\d{1,3}(?:\s?[,–-]\s?\d{1,3}){0,9}\]"
+_CITATION = r"\[\^?(?:\d{3}|\d{1,2}(?:\s?[,–-]\s?\d{1,2}){0,9})\]"
 CITATIONS = re.compile(rf"(?: ?{_CITATION}){{1,9}}(?=[.,;:!?]|$)|(?<=[.,;:]) ?{_CITATION}")
 """Such as [1], at the end of a clause. Elsewhere it may be a draft's [30] days."""
 _CLOSERS = "\"'”’»)*_"
