@@ -162,9 +162,7 @@ def ablation() -> None:
 
 def built_in() -> None:
     """On test pairs, as it is, beside the cosine of the same vectors."""
-    genres = {genre: f"spearman[{genre}]" for genre in ("answers-students", "belief")}
     parts = [("STS-B", "stsb", "spearman"), ("SICK", "sick-sts", "spearman")]
-    parts += [(f"SemEval 2015 {name}", "semeval-sts", metric) for name, metric in genres.items()]
     parts += [("demo", "demo", "spearman"), ("STS-B German", "stsb-de", "spearman")]
     parts += [("STS-B Chinese", "stsb-zh", "spearman")]
     cosine = create("cosine", "similarity")
