@@ -210,9 +210,9 @@ def _set_stress(pair: Pair) -> None:
         text.negations = text.own_words = 0
     for k in range(pair.n + pair.m):
         x, text = pair.tokens[k], pair.a if k < pair.n else pair.b
-        share = 1.0 if x.partner < 0 else 0.5
+        part = 1.0 if x.partner < 0 else 0.5
         if r.DENIED <= x.difference <= r.OTHER_MEMBER:
-            conflicts += share
+            conflicts += part
             denies = has(x.flags, r.NEGATION | r.AFFIXED) and x.difference == r.DENIED
             text.negations += denies or (k < pair.n and has(x.related, r.OPPOSITE))
         elif x.difference == r.REPLACED or x.difference == r.LEFT_OVER:

@@ -10,7 +10,7 @@ from latalign.reading.layouts import Pair
 from latalign.reading.terms import FIRST_OPPOSED_SCALE
 
 SAME_NEIGHBOURS = 1.6
-_REACH = 2
+_REACH, _ITS_OWN_WORD, _NO_LINK = 2, 0.5, -10.0
 _LEAST_IMPORTANCE_OF_A_VALUE = 0.7
 _NOT_OF_A_VALUE = (1 << 19) - 1 & ~(r.CAPITALISED | r.NAME)
 _COSINE_OF_UNEQUAL_VALUES = 0.4
@@ -36,10 +36,16 @@ def take_note(x: Record, note: Record) -> None:
 @inlined
 def link_bonus(pair: Pair, i: int, j: int) -> float:
     """Follow a word that has moved, or an exchange of roles would pass for two replacements."""
-    bits = pair.cells[i * pair.m + j].relations
+    x, cell = pair.tokens[i], pair.cells[i * pair.m + j]
+    bits = cell.relations
+    if has(x.flags ^ pair.tokens[pair.n + j].flags, r.VALUE) and cell.similarity >= _ITS_OWN_WORD:
+        # "5 days" is to face the 6 of "6 long days", and not its "days".
+        word = pair.n + j if has(x.flags, r.VALUE) else i
+        if _is_beside_an_unmatched_value(pair, word):
+            return _NO_LINK
     if has(bits, r.SAME_LEVEL | r.OTHER_LEVEL):
         return _CONFLICT_BONUS
-    if has(pair.tokens[i].flags, r.FUNCTION):
+    if has(x.flags, r.FUNCTION):
         return 0.0
     if has(bits, r.IDENTICAL):
         return _MOVED_BONUS
@@ -138,10 +144,4 @@ def relate_meanings(pair: Pair, table: Relations) -> None:
             count = note_cell(pair, count, i, j, has(sorts, y.sorts) & related)
     for c in range(count):
         i, j = pair.noted[c].i, pair.noted[c].j
-        x, y, cell = pair.tokens[i], pair.tokens[pair.n + j], pair.cells[i * pair.m + j]
-        word = pair.n + j if has(x.flags, r.VALUE) else i
-        if has(x.flags ^ y.flags, r.VALUE) and _is_beside_an_unmatched_value(pair, word):
-            # "5 days" is to face the 6 of "6 long days", and not its "days".
-            cell.relations, cell.cosine = 0, 0.0
-        else:
-            _relate(x, y, cell, table)
+        _relate(pair.tokens[i], pair.tokens[pair.n + j], pair.cells[i * pair.m + j], table)
