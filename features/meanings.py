@@ -126,7 +126,8 @@ def prefetch_relations(pair: Pair, table: Relations) -> None:
 def _is_beside_an_unmatched_value(pair: Pair, k: int) -> bool:
     first, end = (0, pair.n) if k < pair.n else (pair.n, pair.n + pair.m)
     for near in range(clip(k - _REACH, first, end), clip(k + _REACH + 1, first, end)):
-        if pair.tokens[near].flags & (r.VALUE | r.MATCHED) == r.VALUE:
+        x = pair.tokens[near]
+        if x.flags & (r.VALUE | r.MATCHED) == r.VALUE and x.kin == 0:
             return True
     return False
 
