@@ -28,6 +28,7 @@ from latalign.documents.reading import read_string
 from latalign.explanation.support import SUPPORTED, Check, Evidence
 from latalign.metrics.figures import summarize
 from latalign.metrics.statistics import area_under_curve
+from latalign.pairs.dataset import Pairs
 from recipes import check as recipe
 from recipes.copy_edits import CopyEditor
 from recipes.judged_sets import Judgement, as_dataset, judged_rows
@@ -158,7 +159,10 @@ def rival(given: Sequence[Version]) -> None:
     }
     times = (f"{1000 * seconds / len(given):.1f}" for seconds in (own_time, their_time, their_time))
     rows = ([name, auc(faithful, supports[name]), next(times)] for name in supports)
-    results_page.write("check-rival", ["", "AUC", "ms an answer"], rows)
+    table = Pairs([each.source for each in given], [each.text for each in given])
+    together = timed(lambda: list(model.check_rows(table, [each.question for each in given])))[1]
+    last = ["check, all as one table", "", f"{1000 * together / len(given):.1f}"]
+    results_page.write("check-rival", ["", "AUC", "ms an answer"], [*rows, last])
 
 
 def curve() -> None:

@@ -50,12 +50,17 @@ class Sentences:
         return np.asarray(self._padded[neighbours].sum(axis=0))
 
 
-def group_sums(groups: Array, values: Array) -> Array:
-    """For each row of `values`, the sum over the run of rows in its group."""
-    starts = np.diff(groups, prepend=-1) != 0
-    if not len(groups):
-        return values
-    return np.asarray(np.add.reduceat(values, np.flatnonzero(starts))[np.cumsum(starts) - 1])
+class Runs:
+    """Sums over each run of words that have the same one of some `numbers`."""
+
+    def __init__(self, numbers: Array) -> None:
+        starts = np.ones(len(numbers), bool)
+        starts[1:] = numbers[1:] != numbers[:-1]
+        self._first, self._own = starts.nonzero()[0], starts.cumsum() - 1
+
+    def total(self, values: Array) -> Array:
+        """For each word, the sum of its run's rows of `values`."""
+        return np.add.reduceat(values, self._first)[self._own] if len(values) else values
 
 
 def word_cues(

@@ -22,7 +22,8 @@ from latalign.reading.reader import Reader
 from latalign.text.tokenizer import scan
 
 _CUT = re.compile(
-    r"(?<=[,;:!)\]】])(?=\s)(?! [\d., ]{1,40}\])|\s*(?=[(\[【—])|(?= [–-] | but | so (?!much|many|far))"
+    r"(?<=[,;:!)\]】])(?=\s)(?! [\d., ]{1,40}\])"
+    r"|\s*(?=[(\[【—])|(?= [–-] | but | so (?!much|many|far))"
     + "".join(f"|(?<={verb} that)(?= )" for verb in sorted(REPORTING))
 )
 _NUMBER = re.compile(r"[\d.,]+")

@@ -31,7 +31,7 @@ class Passage(NamedTuple):
     @property
     def owners(self) -> Array:
         """Each word's sentence."""
-        return np.repeat(np.arange(len(self.sentences)), np.diff(self.first))
+        return np.arange(len(self.sentences)).repeat(self.first[1:] - self.first[:-1])
 
     def has(self, sentences: Array, stems: Array) -> Array:
         """For each of the `stems`, whether its one of the `sentences` has it."""

@@ -10,7 +10,7 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.checking.aligning import Links
 from latalign.checking.claims import Claim
-from latalign.checking.cues import Cues, Sentences, group_sums
+from latalign.checking.cues import Cues, Runs, Sentences
 from latalign.checking.passages import Passage
 from latalign.checking.search import Candidates
 from latalign.checking.slots import HOME, RIVAL
@@ -137,7 +137,7 @@ def _of_slots(
     cues["standing conflict"] = conflict
     cues["standing conflict, as the rest agrees"] = conflict * agreeing
     cues["standing conflict, in a copy"] = conflict * np.minimum(agreeing, copied)
-    own_weight = group_sums(within.owners << 32 | linked["span"], weights * (1 - at_home))
+    own_weight = Runs(within.owners << 32 | linked["span"]).total(weights * (1 - at_home))
     cues["the rest is housed"] = housed + own_weight / total
     for kind in range(r.DENIED, r.OTHER_MEMBER + 1):
         cues[f"conflict {kind}"] = conflict * (linked["first_difference"] == kind) * agreeing
@@ -151,11 +151,12 @@ def _of_rewording(within: Sentences, text: Passage, weights: Array, links: Links
     cosines = (vectors * spare[within.owners]).sum(axis=1)
     cues = {"like the spare evidence": 3 * cosines * np.tanh(3 * homeless)}
     for scope, groups in (("phrase", links.stances["phrase_number"]), ("sentence", within.owners)):
-        rest = _unit_length(group_sums(groups, vectors * np.float32(homeless[:, None])))
-        amount = group_sums(groups, homeless)
+        runs = Runs(groups)
+        rest = _unit_length(runs.total(vectors * np.float32(homeless[:, None])))
+        amount = runs.total(homeless)
         like = (rest * spare[within.owners]).sum(axis=1)
         cues[f"{scope}: like the spare evidence"] = 3 * like * np.tanh(amount)
-        cues[f"{scope}: without a home"] = amount / (group_sums(groups, weights) + 0.1)
+        cues[f"{scope}: without a home"] = amount / (runs.total(weights) + 0.1)
     cues["spare evidence"] = np.tanh(np.linalg.norm(links.spare, axis=1) / UNIT / 2)[within.owners]
     return cues
 
@@ -169,9 +170,9 @@ def _of_values(within: Sentences, links: Links) -> Cues:
     """All the tokens of a value take the figure and the bound of its number."""
     home, rival, own = links.slots[:, HOME], links.slots[:, RIVAL], links.stances
     value, borne_out = (links.linked["flags"] & flag != 0 for flag in (r.VALUE, r.BORNE_OUT))
-    spans, is_figure = within.owners << 32 | links.linked["span"], ~np.isnan(own["figure"])
+    spans, is_figure = Runs(within.owners << 32 | links.linked["span"]), ~np.isnan(own["figure"])
     amounts = np.column_stack([is_figure, np.nan_to_num(own["figure"]), own["bound"] * is_figure])
-    figures, figure, bound = group_sums(spans, amounts).T
+    figures, figure, bound = spans.total(amounts).T
     bound, housed = np.sign(bound), value & (home["likeness"] > _SAME)
     theirs = links.facing["bound"][:, HOME]
     same_figure = value & ~housed & (links.facing["figure"][:, RIVAL] == figure)
@@ -182,7 +183,7 @@ def _of_values(within: Sentences, links: Links) -> Cues:
     cues = {
         "value in words alone": value & (figures == 0),
         "value of one": value & (figure == 1),
-        "value: share of its tokens": value / group_sums(spans, np.ones(len(spans))),
+        "value: share of its tokens": value / spans.total(np.ones(len(value))),
         "value: bounded": value * abs(bound),
         "value: bound kept": housed * (bound * theirs > 0),
         "value: bound reversed": housed * (bound * theirs < 0),

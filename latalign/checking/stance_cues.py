@@ -7,7 +7,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.checking.aligning import OMITTED, Links
-from latalign.checking.cues import Cues, Sentences, group_sums
+from latalign.checking.cues import Cues, Runs, Sentences
 from latalign.checking.slots import HOME, RIVAL
 from latalign.checking.stances import AGAINST, BIT, DENYING, NOT
 from latalign.english.stances import RIVAL_STANCES
@@ -24,6 +24,8 @@ def stance_cues(within: Sentences, weights: Array, links: Links) -> Cues:
     """A word faces the stances of its home, and of the homes of the words round it."""
     own, facing, home = links.stances, links.facing[:, HOME], links.slots[:, HOME]
     trust = (weights * home["merit"] ** 2 * home["likeness"])[:, None]
+    phrases, clauses = Runs(own["phrase_number"]), Runs(own["clause_number"])
+    sentences = Runs(within.owners)
 
     def each(bits: Array) -> Array:
         return np.asarray(bits[:, None] & _BITS != 0, np.float32)
@@ -31,8 +33,8 @@ def stance_cues(within: Sentences, weights: Array, links: Links) -> Cues:
     def faced(values: Array) -> Array:
         """Their mean over the homes of the word's phrase, less so of its clause and sentence."""
         weighted = np.column_stack([values, np.ones(len(values))]) * trust
-        groups = (1, own["phrase_number"]), (0.3, own["clause_number"]), (0.02, within.owners)
-        sums = np.sum([share * group_sums(numbers, weighted) for share, numbers in groups], axis=0)
+        sums = phrases.total(weighted) + 0.3 * clauses.total(weighted)
+        sums = sums + 0.02 * sentences.total(weighted)
         return np.asarray(sums[:, :-1] / (sums[:, -1:] + 0.01))
 
     word = each(own["own"])
@@ -60,7 +62,7 @@ def stance_cues(within: Sentences, weights: Array, links: Links) -> Cues:
         cues[f"says {said!r} for {meant!r}"] = swapped * (1 - kept) * undenied
     cues["sentence: stance opposed"] = within.most(opposed * undenied)
 
-    sure = cues["sureness of its clause"] = np.tanh(group_sums(own["clause_number"], trust)[:, 0])
+    sure = cues["sureness of its clause"] = np.tanh(clauses.total(trust)[:, 0])
     for scope in _SCOPES:
         mine, theirs = _denied(own, scope), _denied(facing, scope)
         around = faced(theirs)[:, 0]
