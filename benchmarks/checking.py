@@ -134,6 +134,12 @@ def answers(given: Sequence[Version]) -> None:
 
 def rival(given: Sequence[Version]) -> None:
     """The cross-encoder gets our claims and their evidence, and is not timed for finding them."""
+    model = builtin_checker()
+    checks = checked(model, given)
+    own_time = timed(checked, model, given)[1]
+    table = Pairs([each.source for each in given], [each.text for each in given])
+    together = timed(lambda: list(model.check_rows(table, [each.question for each in given])))[1]
+    # Only now, or its many objects would slow our garbage collection.
     import torch
     from sentence_transformers import CrossEncoder
 
@@ -141,9 +147,7 @@ def rival(given: Sequence[Version]) -> None:
         return ": ".join(filter(None, [evidence.heading, *evidence.context, evidence.text]))
 
     torch.set_num_threads(1)
-    encoder, model = CrossEncoder(CROSS_ENCODER, device="cpu"), builtin_checker()
-    checks = checked(model, given)
-    own_time = timed(checked, model, given)[1]
+    encoder = CrossEncoder(CROSS_ENCODER, device="cpu")
     pairs = [
         [(" ".join(map(premise, x.evidence)), x.text) for x in found.sentences if x.words]
         or [("", "")]
@@ -159,8 +163,6 @@ def rival(given: Sequence[Version]) -> None:
     }
     times = (f"{1000 * seconds / len(given):.1f}" for seconds in (own_time, their_time, their_time))
     rows = ([name, auc(faithful, supports[name]), next(times)] for name in supports)
-    table = Pairs([each.source for each in given], [each.text for each in given])
-    together = timed(lambda: list(model.check_rows(table, [each.question for each in given])))[1]
     last = ["check, all as one table", "", f"{1000 * together / len(given):.1f}"]
     results_page.write("check-rival", ["", "AUC", "ms an answer"], [*rows, last])
 

@@ -278,6 +278,11 @@ def test_a_bracketed_list_of_numbers_is_no_citation():
     assert check("The relay listens on channels [12, 341].", source).verdict != "supported"
 
 
+def test_no_one_is_not_a_denied_one():
+    text = "No one is allowed on the weir."
+    assert check(text, text).verdict == "supported"
+
+
 def test_evidence_names_its_heading_row_and_column():
     (evidence, *_) = check("The Heron has 4 seats.", TERMS).sentences[0].evidence
     assert (evidence.text, evidence.heading) == ("4", "Canoe hire")

@@ -31,7 +31,7 @@ def decisive_words(within: Sentences, cues: Cues) -> Array:
     rivalled = (figure & over("rival: is a comparable value")) | over("rival is a name")
     outbid, homeless = over("outbid: all", 1.35), ~over("home: likeness", 0.75)
     denial_dropped = over("the denial just before it is dropped", 0.9)
-    denial_dropped &= over("sentence: linked in the first evidence", 0.8)
+    denial_dropped &= over("sentence: linked in the first evidence", 0.8) & ~over("says 'not'")
     misnamed = over("rival is a name") & over("rival: in the first evidence")
     misnamed &= over("rival: near", 0.65) & ~over("rival: used") & ~over("rival: in context")
     conflicts = (

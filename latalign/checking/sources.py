@@ -35,6 +35,7 @@ _JOINT, _LONGEST_LABEL = ": ", 60
 _FIELD = re.compile(
     r"[^:.]{1,100}(: +)(?:(no|false|[✗✘❌])|(unknown|null|none|n/a)|.{1,30}?)\W?", re.IGNORECASE
 )
+_LABELLED = ("cell", "field")
 _BARE_NUMBER = re.compile(r": +-?\d[\d.,]*$")
 _UNIT_OF_LABEL = re.compile(r"(?:\(([^()]{1,12})\)|([^\s/:]+)(?: per \w+(?: \w+)?)?)$")
 
@@ -62,7 +63,7 @@ class Premise(NamedTuple):
         is_prose = self.sentence.kind == "prose" and self.sentence.text.endswith(".")
         return is_prose and self.label_end == self.own_start
 
-    def text_and_state(self) -> tuple[str, int]:
+    def text_and_state(self, with_unit: bool) -> tuple[str, int]:
         """The state is 0, or for a field or cell FIELD, DENIED or UNKNOWN."""
         parts = [part.text for part in (*self.context, self.sentence)]
         text = _JOINT.join(parts)
@@ -71,7 +72,7 @@ class Premise(NamedTuple):
         if field and field[2]:
             # Without its colon, the "no" denies the key. The offsets stay as they are.
             text = f"{text[: field.start(1)]}{' ' * len(field[1])}no"
-        elif self.sentence.kind in ("cell", "field") and (bare := _BARE_NUMBER.search(text)):
+        elif with_unit and self.sentence.kind in _LABELLED and (bare := _BARE_NUMBER.search(text)):
             text += _unit_in(text[: bare.start()])
         return text, FIELD + (field.lastindex or 1) - 1 if field else 0
 
@@ -146,7 +147,9 @@ def _read(reader: Reader, documents: Sequence[Document], with_context: bool) -> 
     if not with_context:
         premises = [each._replace(context=()) for each in premises]
     texts, states = (
-        zip(*map(Premise.text_and_state, premises), strict=True) if premises else ((), ())
+        zip(*(each.text_and_state(with_context) for each in premises), strict=True)
+        if premises
+        else ((), ())
     )
     passage = read_passage(reader, texts)
     sources = np.array([each.source for each in premises], np.int64)
