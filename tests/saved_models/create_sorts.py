@@ -6,6 +6,7 @@ changes once it is released.
 
 import json
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 from check_data import facts, sentence_of
@@ -14,9 +15,11 @@ from saved_models.create import PROBES, data_of
 from test_categories import examples, tickets
 from test_check_training import house_rules
 
+from benchmarks import made_up_lists
+from latalign import match
 from latalign.datasets.categories import hard_pairs
 from latalign.matching.categories import SAME_CATEGORY
-from latalign.models.file import save_model
+from latalign.models.file import load_model, save_model
 from latalign.models.protocol import Explains, fit_for_user
 from latalign.models.registry import create
 from latalign.pairs.judgements import judged
@@ -84,8 +87,24 @@ def check():
     return frame(probes, ("source", "text")), {"adapted": trained("check", data, epochs=1)}
 
 
+def claims():
+    """The second design of `check`, whose folder came after that of the first."""
+    return check()
+
+
+def fields():
+    people = made_up_lists.people(400, seed=0).drop(columns="truth")
+    people = people.rename(columns={"national_id": "passport"})
+    with TemporaryDirectory() as folder:
+        match(people, learn=True, groups=True, save=Path(folder, "model"))
+        model = load_model(Path(folder, "model"))
+    a, b = (people[start::20].reset_index(drop=True) for start in (0, 1))
+    a, b = pd.concat([a, a]), pd.concat([b, a.assign(**{a.columns[0]: b[a.columns[0]]})])
+    return pd.concat([a.add_suffix("_a"), b.add_suffix("_b")], axis=1), {"people": model}
+
+
 def main():
-    for sort in (close_reading, records, grading, categories, check):
+    for sort in (close_reading, records, grading, categories, check, claims, fields):
         folder = Path(__file__).with_name(sort.__name__.replace("_", "-"))
         if folder.exists():
             continue
