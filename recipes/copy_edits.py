@@ -68,6 +68,7 @@ class CopyEditor(SentenceEditor):
         negate, affirm = self._swapping(turned), self._swapping(two[::-1] for two in turned)
         stronger = self._swapping(x.replace("-", " ").split("/") for x in _STRENGTHENED.split())
         unit = self._swapping(two for own in _UNITS for two in permutations(own.split(), 2))
+        self.plain: list[Editor]
         self.plain = [self.number, self.name, self.affirm, self.substitute, self.unconditional] * 2
         self.plain += [affirm, affirm, negate, self.negate, stronger, stronger, unit]
         self.plain += [self.opposite, self.rival, self.exchange]

@@ -98,8 +98,8 @@ def _fill_gains(steering: Steering, linear: Linear, pair: Pair, gains: Array, ro
     for c in range(count):
         i, j = pair.noted[c].i, pair.noted[c].j
         neighbours = neighbour_similarity(pair, i, j, -1) + neighbour_similarity(pair, i, j, 1)
-        alike = evidence(pair.cells[i * pair.m + j].similarity, neighbours)
-        if alike < steering.least_evidence and not may_stand_in(pair, i, j):
+        found = evidence(pair.cells[i * pair.m + j].similarity, neighbours)
+        if found < steering.least_evidence and not may_stand_in(pair, i, j):
             continue
         gain = prior_gain(steering.prior, pair, i, j)
         if close:
