@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -26,7 +27,9 @@ def cli(capsys, monkeypatch, tmp_path):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin), encoding="utf-8"))
         capsys.readouterr()
         code = run([str(argument) for argument in arguments])
-        return Result(code, *capsys.readouterr())
+        out, err = capsys.readouterr()
+        # Whether a test is the first to need a kernel depends on the order of the tests.
+        return Result(code, out, re.sub(r"(?m)^(still )?compiling\b.*\n", "", err))
 
     return call
 

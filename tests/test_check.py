@@ -373,3 +373,27 @@ def test_a_model_that_learned_from_long_texts_does_not_warn():
     model = latalign.AlignmentRegressor(epochs=1).fit(pairs, range(6), dev=(pairs, range(6)))
     with warnings.catch_warnings(action="error"):
         assert len(model.predict(pairs)) == 6
+
+
+@pytest.mark.parametrize(
+    ("source", "changed"),
+    [
+        ("The sensor listens on channels [31, 47].", "The sensor listens on channels [31, 48]."),
+        ("The allowed interval is [2, 6].", "The allowed interval is [2, 8]."),
+        ("Kernel size: [3, 3]", "Kernel size: [5, 5]"),
+    ],
+)
+def test_a_bracketed_list_of_values_is_no_citation(source, changed):
+    assert check(changed, source).support < 0.5 < check(source, source).support
+
+
+@pytest.mark.parametrize(
+    ("source", "changed", "reworded"),
+    [
+        ("The seller pays for the survey.", "The buyer pays for the survey.", "The seller pays."),
+        ("The employer signs the form.", "The employee signs the form.", "The form is signed."),
+        ("The ferry runs on weekdays.", "The ferry runs on weekends.", "A ferry runs on weekdays."),
+    ],
+)
+def test_another_word_of_the_same_sort_decides_when_all_else_is_alike(source, changed, reworded):
+    assert check(changed, source).support < 0.5 < check(reworded, source).support

@@ -9,6 +9,8 @@ from latalign.checking.cues import Cues, Sentences
 from latalign.explanation.difference import Difference
 from latalign.explanation.support import Conflict, Evidence, Span, Word
 
+_AGREEING = ("another form", "a synonym", "a paraphrase", "wider", "narrower")
+
 Offsets = tuple[int, int]
 Compared = tuple[Evidence, Sequence[Difference]]
 
@@ -34,7 +36,12 @@ def decisive_words(within: Sentences, cues: Cues) -> Array:
     denial_dropped &= over("sentence: linked in the first evidence", 0.8) & ~over("says 'not'")
     misnamed = over("rival is a name") & over("rival: in the first evidence")
     misnamed &= over("rival: near", 0.65) & ~over("rival: used") & ~over("rival: in context")
+    # The landlord for the tenant: another word of the very same sort, and all else in its place.
+    supplanted = over("rival: linked") & over("rival: likeness", 0.95) & over("rival: near", 0.8)
+    supplanted &= ~over("home: likeness", 0.6) & ~over("rival: used", 0.6) & ~over("value")
+    supplanted &= ~np.any([over(f"rival: is {how}") for how in _AGREEING], axis=0)
     conflicts = (
+        rest(0.9) & supplanted & over("content word") & ~over("explained"),
         rest(0.85) & misnamed & ~over("in the first evidence", 0.95),
         conflict & over("standing conflict, as the rest agrees", 0.95) & rivalled & homeless,
         over("value: same figure in another unit", 0.6),

@@ -16,6 +16,7 @@ from latalign.arrays import Array
 from latalign.checking.costs import quantized, word_costs
 from latalign.compiled.cosines import UNIT
 from latalign.documents.document import Sentence
+from latalign.english.layout import BEFORE_VALUES
 from latalign.english.stances import REPORTING
 from latalign.reading import layouts as r
 from latalign.reading.reader import Reader
@@ -27,6 +28,7 @@ _CUT = re.compile(
     + "".join(f"|(?<={verb} that)(?= )" for verb in sorted(REPORTING))
 )
 _NUMBER = re.compile(r"[\d.,]+")
+_BRACKETED = re.compile(r"\s*\[[-\d]")
 _NO_CITATION = re.compile(r"[\W\d]*?(?:\d\.\d|[2-9]\d|\d{3})[\W\d]*")
 _BUCKETS, _BUCKETS_AROUND = 4096, 512
 _SENTENCE_DIMENSIONS = 96
@@ -113,5 +115,10 @@ def _is_data(sentence: Sentence, start: int, end: int) -> bool:
     """A cell, a lone number or the [80, 443] of some ports only looks like a label or citation."""
     piece = sentence.text[start:end]
     if piece == sentence.text and (sentence.kind == "cell" or _NUMBER.fullmatch(piece)):
+        return True
+    before = sentence.text[:start].split()[-1:]
+    awaited = any(word in BEFORE_VALUES or word[-1] in "=:" for word in before)
+    labels = piece.endswith(":") and _BRACKETED.match(sentence.text, end)
+    if labels or (awaited and _BRACKETED.match(piece)):
         return True
     return len(piece) < _LONGEST_LIST and bool(_NO_CITATION.fullmatch(piece))

@@ -18,3 +18,6 @@ BEFORE_HYPHENS = word_set(
 
 POINTING_ON = word_set("following follows below these")
 """With one of these, even a whole sentence leads in to the list or table after it."""
+
+BEFORE_VALUES = word_set("is are was were be of equals returns")
+"""What stands in square brackets after one of these is a value, and no citation."""

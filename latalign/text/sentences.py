@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from latalign.english.layout import BEFORE_VALUES
+
 LONGEST_SENTENCE = 1000
 """In characters. A longer run, as in a transcript without full stops, is cut into parts."""
 
@@ -33,9 +35,12 @@ _MARKER = re.compile(
 )
 _FENCE = re.compile(r"(?:```|~~~)[\w+-]*$")
 _FIELD = re.compile(r"[^\s:][^:.]{0,40}:\s")
-_CITATION = r"\[\^?(?:\d{3}|\d{1,2}(?:\s?[,–-]\s?\d{1,2}){0,9})\]"
-CITATIONS = re.compile(rf"(?: ?{_CITATION}){{1,9}}(?=[.,;:!?]|$)|(?<=[.,;:]) ?{_CITATION}")
-"""Such as [1], at the end of a clause. Elsewhere it may be a draft's [30] days."""
+_CITATION = r"\[\^?(?:\d{1,3}|1?\d(?:\s?[,–-]\s?1?\d){1,9})\]"
+_COMPLETE = "(?<![ =:])" + "".join(rf"(?<!\b{word})" for word in sorted(BEFORE_VALUES))
+CITATIONS = re.compile(
+    rf"{_COMPLETE}(?: ?{_CITATION}){{1,9}}(?=[.,;:!?]|$)|(?<=[.,;]) ?{_CITATION}|(?<=:){_CITATION}"
+)
+"""Such as [1], after a whole clause. Elsewhere it may be a draft's [30] days, or a list of data."""
 _CLOSERS = "\"'”’»)*_"
 _STOP = re.compile(
     rf"[.!?…।؟][{_CLOSERS}]{{0,4}}(?: ?{_CITATION}){{0,9}}(?=\s+[\"'“‘«(\[*_]*(\w*))"
