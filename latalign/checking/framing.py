@@ -37,7 +37,7 @@ _FACTOR = 1_000_003
 _KINDS = ("heading", "item", "cell")
 _SENTENCES_AT_ONCE, _LONGEST_LIST = 1000, 100
 # The network gives -log of the chance that a piece is a claim.
-_SURE = 1.1
+_SURE = 1.6
 
 
 class Pieces(NamedTuple):
