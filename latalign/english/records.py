@@ -1,32 +1,31 @@
 """English words that the columns of a list of people or firms are known by."""
 
+from latalign.english.words import word_set
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-GIVEN_NAME_HEADINGS = _set("first given forename forenames firstname givenname fname christian")
-FAMILY_NAME_HEADINGS = _set("last family surname lastname lname maiden")
-PHONE_HEADINGS = _set("phone telephone tel mobile cell fax")
-POSTCODE_HEADINGS = _set("zip zipcode postcode postal post")
-ORGANISATION_HEADINGS = _set(
+GIVEN_NAME_HEADINGS = word_set("first given forename forenames firstname givenname fname christian")
+FAMILY_NAME_HEADINGS = word_set("last family surname lastname lname maiden")
+PHONE_HEADINGS = word_set("phone telephone tel mobile cell fax")
+POSTCODE_HEADINGS = word_set("zip zipcode postcode postal post")
+ORGANISATION_HEADINGS = word_set(
     "company firm business organisation organization org supplier vendor institution"
 )
-TITLE_HEADINGS = ORGANISATION_HEADINGS | _set("name title product")
-PERSON_HEADINGS = _set("patient person employee student full fullname")
-PERSONAL_HEADINGS = _set("dob birth birthday birthdate born gender sex")
-CONTACT_HEADINGS = _set("contact director manager owner agent officer representative")
-VERSION_HEADINGS = _set("size colour color flavour flavor strength dose capacity edition variant")
-LISTING_HEADINGS = _set(
+TITLE_HEADINGS = ORGANISATION_HEADINGS | word_set("name title product")
+PERSON_HEADINGS = word_set("patient person employee student full fullname")
+PERSONAL_HEADINGS = word_set("dob birth birthday birthdate born gender sex")
+CONTACT_HEADINGS = word_set("contact director manager owner agent officer representative")
+VERSION_HEADINGS = word_set(
+    "size colour color flavour flavor strength dose capacity edition variant"
+)
+LISTING_HEADINGS = word_set(
     "source shop store seller supplier vendor site file list origin channel status availability "
     "stock currency category department type brand manufacturer maker"
 )
 """Of the columns in which two listings of one product may differ."""
-DECISIVE_HEADINGS = _set("dob birth birthday birthdate born tax vat ein duns lei registration")
+DECISIVE_HEADINGS = word_set("dob birth birthday birthdate born tax vat ein duns lei registration")
 """Of the columns in which one person or firm has one value."""
-AMOUNT_HEADINGS = _set("price cost amount total weight salary fee")
+AMOUNT_HEADINGS = word_set("price cost amount total weight salary fee")
 
-TITLES = _set("mr mrs ms miss mx dr prof sir rev")
+TITLES = word_set("mr mrs ms miss mx dr prof sir rev")
 FEMININE_ENDINGS = ("a", "elle", "ette", "ine")
 """Paula is no slip for Paul."""
 SEX_OF_TITLE = {"mr": "mr", "sir": "mr", "mrs": "mrs", "ms": "mrs", "miss": "mrs"}
@@ -34,7 +33,7 @@ GENERATIONS = {"jr": "jr", "jnr": "jr", "junior": "jr", "sr": "sr", "snr": "sr",
     numeral: numeral for numeral in ("ii", "iii", "iv")
 }
 SEXES = {"m": "m", "male": "m", "man": "m", "f": "f", "female": "f", "woman": "f"}
-NO_VALUE = _set("na nan null none unknown missing tbc tbd notknown notgiven")
+NO_VALUE = word_set("na nan null none unknown missing tbc tbd notknown notgiven")
 """As they are without spaces and marks."""
 
 STREETS = {
@@ -70,14 +69,14 @@ ADDRESS_ABBREVIATIONS = STREETS | {
     "building": "bldg",
 }
 
-PROSE_HEADINGS = _set("question query text sentence message body content subject summary")
-ATTRIBUTE_HEADINGS = FAMILY_NAME_HEADINGS - {"last"} | _set(
+PROSE_HEADINGS = word_set("question query text sentence message body content subject summary")
+ATTRIBUTE_HEADINGS = FAMILY_NAME_HEADINGS - {"last"} | word_set(
     "address dob birth price sku size colour color brand model year authors "
     "note notes comment comments remarks"
 )
 """Of the columns of records, where a ticket or a review has none."""
-ROW_NUMBER_HEADINGS = _set("id idx index row uuid guid unnamed")
-IDENTITY_HEADINGS = PHONE_HEADINGS | _set(
+ROW_NUMBER_HEADINGS = word_set("id idx index row uuid guid unnamed")
+IDENTITY_HEADINGS = PHONE_HEADINGS | word_set(
     "national social soc ssn tax vat nhs passport ean upc gtin isbn barcode model modelno mpn"
 )
 """Of numbers that belong to the thing, even if no two rows share one."""

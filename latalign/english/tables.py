@@ -1,36 +1,33 @@
 """What people call the columns of a table, and the labels in them."""
 
+from latalign.english.words import word_set
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-PLAIN_TEXT = _set("text sentence sent string s t question q")
+PLAIN_TEXT = word_set("text sentence sent string s t question q")
 """Names that say no more than that a column holds a text."""
-TEXT = PLAIN_TEXT | _set(
+TEXT = PLAIN_TEXT | word_set(
     "texts sentences query title subject body description content message name phrase utterance "
     "document doc passage answer summary comment"
 )
-FIELD = TEXT | _set(
+FIELD = TEXT | word_set(
     "surname company customer supplier address street city town country postcode email phone "
     "product brand sku price date"
 )
 """What the columns of a table of records are often called, or their names end with."""
-QUERY = _set("query question qtext q prompt search context")
-SCORE = _set(
+QUERY = word_set("query question qtext q prompt search context")
+SCORE = word_set(
     "score scores similarity relatedness sim rating grade mark marks points relevance rel sts"
 )
-CLASS = _set(
+CLASS = word_set(
     "label labels class gold category judgment judgement entailment relation verdict quality "
     "duplicate paraphrase match relevant correct same similar y"
 )
-VAGUE_CLASS = _set("category class quality match same y")
-LINKS = _set("links link alignment alignments align pharaoh sure")
-ID = _set("id ids qid idx uuid guid unnamed")
-IDENTIFIER = ID | _set("index no nr number")
-PREDICTED = _set("prediction predicted pred probability")
-JUDGES = _set("annotator annotation rater judge")
-ABOUT_A_TEXT = SCORE | PREDICTED | _set("label comment feedback notes type topic")
+VAGUE_CLASS = word_set("category class quality match same y")
+LINKS = word_set("links link alignment alignments align pharaoh sure")
+ID = word_set("id ids qid idx uuid guid unnamed")
+IDENTIFIER = ID | word_set("index no nr number")
+PREDICTED = word_set("prediction predicted pred probability")
+JUDGES = word_set("annotator annotation rater judge")
+ABOUT_A_TEXT = SCORE | PREDICTED | word_set("label comment feedback notes type topic")
 
 SIDES = (
     *(("1", "2"), ("a", "b"), ("left", "right"), ("first", "second"), ("one", "two")),
@@ -70,7 +67,7 @@ ROLE_PAIRS = (
 
 COLUMN_WORDS = (TEXT | QUERY | SCORE | CLASS | LINKS | IDENTIFIER | PREDICTED).union(
     *SIDES,
-    _set(
+    word_set(
         "pair is premise hypothesis evidence claim student students learner pupil submission "
         "submitted model reference ref expected ideal desired solution key rubric teacher exemplar "
         "scheme sample atext candidate response reply output result"
@@ -78,9 +75,9 @@ COLUMN_WORDS = (TEXT | QUERY | SCORE | CLASS | LINKS | IDENTIFIER | PREDICTED).u
 )
 """A name made of these alone is a usual one."""
 
-NOT_YET_LABELLED = _set("? tbd tbc todo ungraded unmarked unlabelled unlabeled")
-NO_VALUE = _set("- – — ? na n/a #n/a null none")
-MISSING_FIELD = _set("n/a N/A nan NaN NULL #N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL!")
+NOT_YET_LABELLED = word_set("? tbd tbc todo ungraded unmarked unlabelled unlabeled")
+NO_VALUE = word_set("- – — ? na n/a #n/a null none")
+MISSING_FIELD = word_set("n/a N/A nan NaN NULL #N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL!")
 """As programs write it. "NA", "Nan" and "Null" may be a country or a name."""
 TOTAL = r"((grand |sub)?totals?|sum|summe|average|avg|mean|median):?"
 CALENDAR_WORD = (
