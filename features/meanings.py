@@ -4,12 +4,12 @@ from latalign.arrays import Record
 from latalign.compiled import inlined, subroutine
 from latalign.compiled.prefetch import prefetch
 from latalign.embeddings.english import Relations, place_of
+from latalign.features.links import neighbour_similarity
 from latalign.features.rows import clip, has, note_cell
 from latalign.reading import layouts as r
 from latalign.reading.layouts import Pair
 from latalign.reading.terms import FIRST_OPPOSED_SCALE
 
-SAME_NEIGHBOURS = 1.6
 _REACH, _ITS_OWN_WORD, _NO_LINK = 2, 0.5, -10.0
 _LEAST_IMPORTANCE_OF_A_VALUE = 0.7
 _NOT_OF_A_VALUE = (1 << 19) - 1 & ~(r.CAPITALISED | r.NAME)
@@ -53,9 +53,11 @@ def link_bonus(pair: Pair, i: int, j: int) -> float:
 
 
 @inlined
-def may_stand_in(pair: Pair, i: int, j: int) -> bool:
-    """Unlike words with the `SAME_NEIGHBOURS` may be linked, if the other text lacks each."""
-    return not has(pair.tokens[i].flags | pair.tokens[pair.n + j].flags, r.FUNCTION | r.MATCHED)
+def stands_in(pair: Pair, i: int, j: int) -> bool:
+    """Whether two unlike words, which the other text lacks, have the same neighbours."""
+    either = pair.tokens[i].flags | pair.tokens[pair.n + j].flags
+    neighbours = neighbour_similarity(pair, i, j, -1) + neighbour_similarity(pair, i, j, 1)
+    return bool(neighbours > 1.6 and not has(either, r.FUNCTION | r.MATCHED))
 
 
 @subroutine

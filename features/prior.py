@@ -43,6 +43,7 @@ def prior_gain(prior: Prior, pair: Pair, i: int, j: int) -> float:
 
 
 @inlined
-def evidence(similarity: float, neighbours: float) -> float:
+def evidence(pair: Pair, i: int, j: int) -> float:
     """Whether the words are alike at all. People also link by position, which scores little."""
-    return similarity + _NEIGHBOURS_EVIDENCE * neighbours
+    neighbours = neighbour_similarity(pair, i, j, -1) + neighbour_similarity(pair, i, j, 1)
+    return float(pair.cells[i * pair.m + j].similarity + _NEIGHBOURS_EVIDENCE * neighbours)

@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from latalign.alignment import network as net
 from latalign.alignment.assignment import NULL, solve
 from latalign.alignment.workspace import Ledger, Workspace
@@ -17,8 +15,8 @@ from latalign.features import differences, paper
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.comparison import prefetch_words, prepare_pair, sum_up_evidence
 from latalign.features.cues import prefer_own_field, score_cues
-from latalign.features.links import link_features, neighbour_similarity, order_features
-from latalign.features.meanings import SAME_NEIGHBOURS, link_bonus, may_stand_in
+from latalign.features.links import link_features, order_features
+from latalign.features.meanings import link_bonus, stands_in
 from latalign.features.placing import place_links
 from latalign.features.prior import Prior, evidence, prior_gain
 from latalign.features.rows import has, note_cell
@@ -89,18 +87,11 @@ def _fill_gains(steering: Steering, linear: Linear, pair: Pair, gains: Array, ro
     for c in range(pair.n * pair.m):
         gains[c] = _UNLIKELY
     for i in range(pair.n):
-        above, width = pair.bordered[i * (pair.m + 2) :], pair.m + 2
-        level, below = above[width + 1 :], above[2 * width + 2 :]
         for j in range(pair.m):
-            neighbours = np.float64(above[j]) + below[j]
-            alike = evidence(level[j], neighbours) >= steering.least_evidence
-            count = note_cell(pair, count, i, j, alike | (close & (neighbours > SAME_NEIGHBOURS)))
+            alike = evidence(pair, i, j) >= steering.least_evidence
+            count = note_cell(pair, count, i, j, alike | (close & stands_in(pair, i, j)))
     for c in range(count):
         i, j = pair.noted[c].i, pair.noted[c].j
-        neighbours = neighbour_similarity(pair, i, j, -1) + neighbour_similarity(pair, i, j, 1)
-        found = evidence(pair.cells[i * pair.m + j].similarity, neighbours)
-        if found < steering.least_evidence and not may_stand_in(pair, i, j):
-            continue
         gain = prior_gain(steering.prior, pair, i, j)
         if close:
             gain += link_bonus(pair, i, j)
