@@ -172,6 +172,13 @@ def test_each_bound_equals_its_own_spellings_and_no_other():
         ("The load must not exceed 9 kg", "The load must be at most 9 kg"),
         ("Reply within 14 days", "Reply in up to 14 days"),
         ("The minimum stay is 3 nights", "The stay is at least 3 nights"),
+        ("It ships in 2-6 weeks", "It ships within 6 weeks"),
+        ("Rooms cost $40-90", "Rooms start from $40"),
+        ("The rate rose from 2 to 6 percent", "The rate rose to 6 percent"),
+        ("The index rose 4 to 310", "The index closed at 310"),
+        ("Give 8 mg/kg", "Give 8 mg for each kg"),
+        ("The plan costs $9 a month", "The plan costs $9"),
+        ("Oslo is colder than Rome", "Rome is warmer than Oslo"),
         ("About 40 guests came", "40 guests came"),
         ("Doors open at 7:15", "Doors open at 7:15 pm"),
         ("We are open from 9 till 5", "We are open from 9 to 5"),
@@ -237,6 +244,22 @@ def test_look_alikes():
         ),
         FRAMES[:1],
     )
+
+
+def test_a_part_of_a_range_or_a_rate_is_another_amount():
+    pairs = table(
+        """2-6 weeks ≡ 2 weeks; 2–6 weeks ≡ 6 weeks; 10 to 15 kg ≡ 15 kg; $4-9 million ≡ $9 million;
+        between 20 and 30 ≡ 20; two or three ≡ three; 1-40 m ≡ 100 cm; 8 mg/kg ≡ 8 mg;
+        8 mg per litre ≡ 8 mg; 40 mg/5 ml ≡ 40 mg; 30 ml/h ≡ 30 ml; $19 an hour ≡ $19"""
+    )
+    assert_conflict([*pairs, *(pair[::-1] for pair in pairs)], FRAMES[:2])
+
+
+@pytest.mark.parametrize(
+    "words", ["warmer colder", "smoother coarser", "healthier sicker", "leaner fatter"]
+)
+def test_comparatives_of_opposites_are_opposed(words):
+    assert_conflict([words.split()], ["The second one is {} now"])
 
 
 @pytest.mark.parametrize(

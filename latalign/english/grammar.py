@@ -16,6 +16,7 @@ MORE_NEGATIONS = """non hardly barely scarcely unable except excluding excl lack
 INFINITIVES = "be have do"
 LABELS = """type phase part chapter volume vol class grade stage level war mark act book tier
     schedule appendix annex section category group title article"""
+RANGE_LINKS = "- to through or"
 DOUBTFUL_LETTERS = "a i x"
 ONLY_ENGLISH = "the is are were of and to with for that this it has have from by at be"
 """Common words that show a text to be English, and not in a language with other negations."""
@@ -49,6 +50,10 @@ OPPOSED_SCALES = (
     "on | under",
     "< | > | ≤ | ≥",
 )
+
+COMPARATIVES = {"warmer": "warm", "closer": "close", "smoother": "smooth", "drier": "dry"}
+COMPARATIVES |= {"leaner": "lean", "healthier": "healthy", "damper": "damp", "balder": "bald"}
+"""The dictionary has these as words of their own, which lack their adjectives' opposites."""
 
 NEGATING_AFFIXES = {"un": 3, "non": 3, "anti": 4, "less": 4, "free": 4, "in": 5, "im": 5, "il": 5}
 NEGATING_AFFIXES |= {"ir": 5, "dis": 5, "de": 6, "a": 7}

@@ -33,6 +33,9 @@ _USES = {
     p.INFINITIVE: grammar.INFINITIVES,
     p.DOUBTFUL: grammar.DOUBTFUL_LETTERS,
     p.CROSS: "x",
+    p.RANGE_LINK: grammar.RANGE_LINKS,
+    p.BETWEEN: "between",
+    p.FROM: "from",
     p.LABEL: grammar.LABELS,
     p.ENGLISH: grammar.ONLY_ENGLISH,
     p.PREFERENCE: grammar.PREFERENCES,
@@ -60,7 +63,7 @@ LONGEST_PHRASE = 4
 PHRASE_FACTOR, PHRASE_MASK = 1_000_003, 2**42 - 1
 _NEIGHBOURS = {"#": p.VALUED, ">": p.INFINITIVE, "!": p.NEGATES, "~": p.GERUND}
 _PHRASE = np.dtype([(name, np.int64) for name in ("stand_in", "before", "after", "uses")])
-_TERM_FIELDS = ("uses", "flags", "scales", "levels")
+_TERM_FIELDS = ("uses", "flags", "scales", "levels", "adjective")
 _TERM = np.dtype([(name, np.int64) for name in _TERM_FIELDS])
 
 
@@ -103,6 +106,9 @@ def _classes() -> _Classes:
     yield from ((words.split(), (uses,)) for uses, words in _USES.items())
     yield from ((words.split(), (0, flags)) for flags, words in _FLAGS.items())
     yield FOREIGN_NEGATIONS, (p.FOREIGN,)
+    adjectives = string_keys([*grammar.COMPARATIVES.values()]).tolist()
+    for word, key in zip(grammar.COMPARATIVES, adjectives, strict=True):
+        yield [word], (0, 0, 0, 0, key)
     level = 1
     for number, scale in enumerate(grammar.MODAL_SCALES + grammar.OPPOSED_SCALES):
         for words in scale.split("|"):

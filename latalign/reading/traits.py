@@ -59,6 +59,8 @@ def _describe(words: _Words, english: e.English) -> None:
         word, piece, term = words.facts[k], words.pieces[k], words.terms[k]
         spelling, key = chars[bounds[k] : bounds[k + 1]], span_key(chars, bounds[k], bounds[k + 1])
         word.lemma, known = e.look_up(english, key)
+        if term.adjective:
+            word.lemma = e.look_up(english, term.adjective)[0]
         word.partner_signs = english.partner_signs[word.lemma]
         word.scales, word.levels = term.scales, term.levels
         word.flags |= term.flags

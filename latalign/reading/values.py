@@ -13,9 +13,11 @@ _DIFFERENT, _UNDECIDED, _REVERSED, _VAGUER, _EQUAL = range(5)
 _FLOAT_ERROR, _CONVERSION_ERROR, _LARGEST_ROUNDING = 4e-16, 1e-12, 0.025
 _LIKE_PRECISION = 2.6
 """A kilogram is no finer than this many pounds, nor an inch than this many centimetres."""
-_FORTNIGHT = 14 * 86_400
+_HOUR, _FORTNIGHT = 3600, 14 * 86_400
+_WIDEST_RANGE = 10
+"""Ends that lie further apart are a change and its result: "up 4 to 310"."""
 _LARGEST_GRAIN = 0.25
-_HINT_BEFORE, _HINT_AFTER = 6, 2
+_HINT_BEFORE, _HINT_AFTER, _UNIT_AFTER = 6, 2, 4
 
 
 @subroutine
@@ -168,6 +170,51 @@ def _take_unknown_unit(w: Array, bare: int, other: Record) -> None:
         x.dimension, x.notes = v.UNKNOWN_MEASURE, x.notes | r.UNSURE
 
 
+@inlined
+def _is_amount(x: Record) -> bool:
+    counts = x.dimension == v.PLAIN or x.dimension >= v.LENGTH
+    return bool(counts and not x.notes & (r.DATED | r.CODED))
+
+
+@subroutine
+def _are_one_amount(w: Array, i: int, j: int) -> bool:
+    """As "3-5 days" and "5 mg/kg" are, but not a change from 3 to 5, nor "5 mg a day"."""
+    x, y, link, before = w[i], w[j], w[i + 1].uses, w[i - 1].uses
+    if j > i + 2 or not _is_amount(x) or not _is_amount(y):
+        return False
+    if link & p.PER or (j == i + 1 and link & p.ARTICLE):
+        return bool(y.dimension >= v.LENGTH and (y.dimension != v.TIME or y.value <= _HOUR))
+    linked = link & p.RANGE_LINK or (link & p.AND and before & p.BETWEEN)
+    near = link & (p.GLUED | p.AND) or y.value <= _WIDEST_RANGE * x.value
+    ascends = j == i + 2 and x.dimension == y.dimension and x.value < y.value
+    return bool(linked and near and ascends and not before & p.FROM)
+
+
+@subroutine
+def _keep_whole(w: Array, i: int, j: int, others: Array) -> None:
+    """If the other text has only one part of the amount from i to j, it has another amount."""
+    shared, lost = (w[i], w[j]) if w[i].notes & r.MATCHED else (w[j], w[i])
+    if not shared.notes & r.MATCHED or lost.notes & r.MATCHED or lost.kin:
+        return
+    twin = 0
+    for k in others:
+        if w[k].identity == shared.identity:
+            twin = k
+        elif w[k].dimension == lost.dimension and not w[k].notes & r.MATCHED:
+            return
+    # Words may say the rest: "within 5 days", "5 mg for each kg".
+    for near in range(twin + 1, twin + _UNIT_AFTER + 1):
+        if w[near].uses & (p.UNIT | p.STOP | p.VALUED) == p.UNIT and lost.uses & p.PER:
+            return
+    if twin and not _hints(w, twin) and not w[twin - 1].uses & p.FROM:
+        whole, part = w[i], w[twin]
+        absorb(whole, w, i + 1, j + 1)
+        whole.identity, whole.dimension, whole.value = -i, shared.dimension, shared.value
+        whole.kin = part.kin = i % 255 + 1
+        whole.notes, part.notes = r.VALUE | r.UNSURE, r.VALUE
+        w[j].dimension = 0
+
+
 @subroutine
 def identify_values(w: Array, spans: Array, in_a: int, values: Array) -> None:
     """Equal spans get one identity and one word. Those of the two texts that may be, one kin."""
@@ -195,9 +242,11 @@ def identify_values(w: Array, spans: Array, in_a: int, values: Array) -> None:
         if y.identity == 0:
             y.identity = k + 1
     for k in range(len(spans)):
-        x = w[spans[k]]
-        if x.kin and x.dimension == v.PLAIN and not x.notes & r.MATCHED:
-            for other in range(in_a if k < in_a else 0, len(spans) if k < in_a else in_a):
-                y = w[spans[other]]
+        x, others = w[spans[k]], spans[in_a:] if k < in_a else spans[:in_a]
+        if k + 1 < len(spans) and _are_one_amount(w, spans[k], spans[k + 1]):
+            _keep_whole(w, spans[k], spans[k + 1], others)
+        elif x.kin and x.dimension == v.PLAIN and not x.notes & r.MATCHED:
+            for other in others:
+                y = w[other]
                 if x.kin == y.kin and x.value == values[y.row].figure and y.dimension >= v.LENGTH:
                     _take_unknown_unit(w, spans[k], y)
