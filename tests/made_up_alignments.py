@@ -3,7 +3,13 @@
 import random
 import re
 
+import numpy as np
+
 from latalign.explanation.alignment import Alignment, Link, Term, Token
+from latalign.explanation.breakdown import words_of
+from latalign.explanation.summary import summary
+from latalign.explanation.table import Table
+from latalign.pairs.dataset import Target
 
 
 def tokens(text):
@@ -33,6 +39,23 @@ def build(text_a, text_b, links, terms=(), bias=-0.5, **fields):
     fields.setdefault("prediction", raw)
     fields.setdefault("baseline", bias)
     return Alignment(text_a, text_b, a, b, raw=raw, bias=bias, links=made, terms=whole, **fields)
+
+
+def table_of(alignment):
+    """As from a model that does not read closely."""
+    ends = [(link.a, link.b) for link in alignment.links]
+    scores = np.array([[link.contribution] for link in alignment.links])
+    return Table(tuple(words_of(alignment)), ends, None, scores, np.array([alignment.raw]))
+
+
+def line_of(alignment):
+    """The line of reasons, from the alignment's own links and points."""
+    classes = tuple(alignment.probabilities or ())
+    target = Target(
+        "classification" if classes else "similarity", scale=alignment.scale, classes=classes
+    )
+    line = summary(table_of(alignment), [link.points for link in alignment.links], {}, target)
+    return f"why {alignment.explained_class}: {line}" if line and len(classes) > 2 else line
 
 
 def linking_equal_words(text_a, text_b, seed=0, **fields):

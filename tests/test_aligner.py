@@ -21,10 +21,10 @@ from demo_data import (
     outputs,
     pairs_with_ties,
 )
+from made_up_alignments import line_of
 
 from latalign import AlignmentRegressor, InputError, load
 from latalign.explanation.breakdown import Account
-from latalign.explanation.summary import summary
 from latalign.models.aligner import batches
 from latalign.pairs.python_input import as_pairs
 from latalign.reading import lexicon
@@ -93,7 +93,7 @@ def test_the_reasons_of_many_pairs_are_the_summaries_of_their_alignments(
     # Close reading names how two words differ, which an alignment's links do not record.
     compared = [k for k, one in enumerate(found) if method == "paper" or only_adds_words(one)]
     assert len(compared) > 30
-    assert [reasons[k] for k in compared] == [summary(found[k]) for k in compared]
+    assert [reasons[k] for k in compared] == [line_of(found[k]) for k in compared]
     assert model.model_.review(as_pairs([("", "")])).reasons == [""]
     assert not glossary or re.search("isn't here [→~] away", reasons[-2])
 

@@ -9,9 +9,7 @@ from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
-from made_up_alignments import build, linking_equal_words
-
-from latalign.explanation.summary import summary
+from made_up_alignments import build, line_of, linking_equal_words
 
 SVG = "{http://www.w3.org/2000/svg}"
 HOSTILE = (
@@ -107,7 +105,7 @@ def test_a_summary_names_the_strongest_words_and_an_objection():
     alignment = build(
         "a b c d not", "a b c d", [*links, ([4], [], {"negation": -0.1})], scale=(0, 5)
     )
-    assert summary(alignment) == "shared: b c d (+1.20); missing: not (-0.10)"
+    assert line_of(alignment) == "shared: b c d (+1.20); missing: not (-0.10)"
 
 
 @pytest.mark.parametrize("texts", AWKWARD, ids=range(len(AWKWARD)))

@@ -11,14 +11,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from demo_data import AWKWARD, PAIRS, SCORES, TEST, fitted
-from made_up_alignments import build, tokens
+from made_up_alignments import build, line_of, table_of
 
 from latalign import AlignmentClassifier, load
 from latalign.explanation.difference import Difference
-from latalign.explanation.gathering import from_links
+from latalign.explanation.gathering import gather
 from latalign.explanation.numbers import rounded_to_sum
 from latalign.explanation.points import exchange
-from latalign.explanation.summary import summary
 from latalign.learning import losses
 from latalign.learning.heads import Head
 from latalign.models.aligner import model as aligner
@@ -106,8 +105,8 @@ def test_a_negation_with_a_hyphen_shows_the_word_that_it_denies():
 
 
 def test_a_link_of_several_words_is_one_difference():
-    a, b = tokens("he kicked the bucket"), tokens("he passed away")
-    (found,) = from_links((a, b), [([0], [0]), ([1, 2, 3], [1, 2])])
+    links = [([0], [0], {}), ([1, 2, 3], [1, 2], {})]
+    (found,) = gather(table_of(build("he kicked the bucket", "he passed away", links)))
     assert str(found) == "replaced: kicked the bucket → passed away"
 
 
@@ -132,7 +131,7 @@ def test_reasons_tell_a_student_what_was_missing():
     alignment = build(
         "Plants absorb the carbon dioxide .", "plants take soil .", links, scale=(0, 5)
     )
-    assert summary(alignment) == (
+    assert line_of(alignment) == (
         "shared: Plants (+0.90); similar: absorb ~ take (+0.55); "
         "missing: carbon dioxide (-0.50); extra: soil (-0.10)"
     )

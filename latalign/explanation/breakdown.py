@@ -8,7 +8,7 @@ from latalign.explanation.alignment import Alignment, Link, Term
 from latalign.explanation.difference import Difference
 from latalign.explanation.groups import plain_title
 from latalign.explanation.numbers import decimals_for, decimals_of_scale, rounded_to_sum, signed
-from latalign.explanation.words import Ends, whole_words, written
+from latalign.explanation.words import Ends, Words, in_whole_words
 from latalign.pairs.fields import RecordText
 
 Section: TypeAlias = Literal["links", "unaligned words", "whole pair"]
@@ -16,8 +16,6 @@ SECTIONS: tuple[Section, ...] = ("links", "unaligned words", "whole pair")
 
 NO_FIELD = "all fields together"
 """Where the terms of the whole pair go when points are summed by field."""
-
-_LONGEST_EXAMPLE = 50
 
 
 class Reason(NamedTuple):
@@ -139,12 +137,9 @@ def field_of(alignment: Alignment, difference: Difference) -> str:
     return " ~ ".join(dict.fromkeys(found))
 
 
-def example(texts: tuple[str, str], ends: Ends) -> str:
-    """A link in whole words; or with no ends, the starts of the two texts."""
-    if not any(ends):
-        return " / ".join(shorten(" ".join(text.split()), _LONGEST_EXAMPLE) for text in texts)
-    ((_, whole),) = whole_words(texts, [ends])
-    return " ~ ".join(shorten(w, _LONGEST_EXAMPLE) for w in map(written, texts, whole) if w)
+def words_of(alignment: Alignment) -> list[Words]:
+    sides = (alignment.text_a, alignment.tokens_a), (alignment.text_b, alignment.tokens_b)
+    return [Words(text, [token[1:] for token in tokens]) for text, tokens in sides]
 
 
 def shorten(text: str, characters: int) -> str:
@@ -160,20 +155,18 @@ def _grouped_terms(terms: Sequence[Term]) -> list[Reason]:
 
 
 def _word_reasons(alignment: Alignment) -> list[Reason]:
-    texts, links, rival = (alignment.text_a, alignment.text_b), alignment.links, alignment.runner_up
+    texts, links, rival = words_of(alignment), alignment.links, alignment.runner_up
     found = [
         _link_reason(
             texts, ends, [links[k] for k in own], [rival.links[k] for k in own] if rival else []
         )
-        for own, ends in whole_words(texts, [(link.offsets_a, link.offsets_b) for link in links])
+        for own, ends in in_whole_words(texts, [(link.a, link.b) for link in links])
     ]
     return sorted(found, key=lambda reason: (not reason.a, not reason.b, reason.a, reason.b))
 
 
-def _link_reason(
-    texts: tuple[str, str], ends: Ends, links: list[Link], rivals: list[Link]
-) -> Reason:
-    a, b = map(written, texts, ends)
+def _link_reason(texts: list[Words], ends: Ends, links: list[Link], rivals: list[Link]) -> Reason:
+    a, b = map(Words.written, texts, ends)
     features: dict[str, float] = defaultdict(float)
     for sign, some in ((1, links), (-1, rivals)):
         for link in some:
@@ -187,8 +180,8 @@ def _link_reason(
         points=sum(link.points for link in links),
         contribution=contribution,
         lead=contribution - sum(link.contribution for link in rivals),
-        a=tuple(sorted(i for link in links for i in link.a)),
-        b=tuple(sorted(j for link in links for j in link.b)),
+        a=tuple(ends[0]),
+        b=tuple(ends[1]),
         words_a=a,
         words_b=b,
         features=features,

@@ -1,130 +1,68 @@
-"""From the reasons for a pair's score to an `Alignment`."""
+"""From a pair's table to an `Alignment`, and from many pairs' tables to their lines of reasons."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import groupby
 
 import numpy as np
 
 from latalign.arrays import Array
 from latalign.explanation.alignment import Alignment, Link, Term, Token
-from latalign.explanation.difference import Difference
-from latalign.explanation.gathering import Marked, from_links, gather
+from latalign.explanation.gathering import gather
 from latalign.explanation.lens_reasons import LensReasons
 from latalign.explanation.points import exchange
-from latalign.explanation.splitting import Parts, Reasons, Splitter
+from latalign.explanation.splitting import Parts, Splitter
+from latalign.explanation.summary import summary
+from latalign.explanation.table import Table, reading_order
 from latalign.explanation.weight_names import Names
-from latalign.features.catalogue import FEATURE_COUNT
+from latalign.explanation.words import Ends, runs
+from latalign.features.catalogue import FEATURE_COUNT, FeatureSet
 from latalign.features.whole_pair import BIAS, WHOLE_PAIR
 from latalign.learning.model_state import ModelState
-from latalign.pairs.dataset import Label, Pairs, Target
-from latalign.pairs.references import Reference
-from latalign.reading.lens import Lens
+from latalign.pairs.dataset import Label, Target
+from latalign.reading.layouts import Cues
 from latalign.reading.questions import QuestionLens
-from latalign.reading.reader import Reading
+from latalign.reading.reader import Reader
 
 VECTOR_INPUTS = "word vectors"
 _PAIR_INPUTS = "in view of the whole pair"
 _PAIR_NETWORK = "network on the whole pair"
 
 
-class TokenLayout(NamedTuple):
-    """How the tokens that were scored map to the tokens that were written."""
-
-    tokens: tuple[tuple[Token, ...], tuple[Token, ...]]
-    places: list[tuple[int, range]]
-    """For each token of the scored pair: which text it is in, and its indices there."""
-    swapped: bool
-
-
-def layout_of(pairs: Pairs, reading: Reading, index: int) -> TokenLayout:
-    scan, corpus = reading.scan, reading.corpus
-    texts = (index, len(pairs) + index)
-    a, b = (
-        tuple(
-            Token(text[i:j], i, j) for i, j, _ in scan.spans[slice(*scan.first[k : k + 2])].tolist()
-        )
-        for k, text in zip(texts, (pairs.a[index], pairs.b[index]), strict=True)
-    )
-    places = []
-    for text in corpus.sides[index].tolist():
-        offset = int(scan.first[text])
-        for token in range(corpus.first[text], corpus.first[text + 1]):
-            first, last = (token, token) if reading.covers is None else reading.covers[token]
-            places.append((texts.index(text), range(first - offset, last - offset + 1)))
-    return TokenLayout((a, b), places, bool(corpus.sides[index, 0] != index))
-
-
-def make_link(
-    layout: TokenLayout,
-    tokens: list[int],
-    contribution: float,
-    features: dict[str, float],
-    points: float,
-) -> Link:
-    """The link of these tokens of the scored pair."""
-    indices: tuple[list[int], list[int]] = [], []
-    for side, covered in (layout.places[token] for token in tokens):
-        indices[side].extend(covered)
-    a, b = ([layout.tokens[side][k] for k in sorted(indices[side])] for side in (0, 1))
-    return Link(
-        a=tuple(sorted(indices[0])),
-        b=tuple(sorted(indices[1])),
-        words_a=tuple(token.text for token in a),
-        words_b=tuple(token.text for token in b),
-        offsets_a=tuple(token[1:] for token in a),
-        offsets_b=tuple(token[1:] for token in b),
-        contribution=contribution,
-        features=dict(sorted(features.items(), key=lambda item: -abs(item[1]))),
-        points=points,
-    )
-
-
-def in_reading_order(links: list[Link]) -> tuple[Link, ...]:
-    return tuple(sorted(links, key=lambda link: (not link.a, link.a, link.b)))
-
-
 class Explainer:
-    def __init__(self, trained: ModelState, names: Names, lens: Lens | None) -> None:
-        self.weights, self.head, self.names = trained.weights, trained.head, names
-        self.lens = None if lens is None else LensReasons(lens, trained.weights.dense)
-        self.splitter = Splitter(trained.weights, self.lens)
-        self.in_passes = trained.head.target.kind == "alignment"
-        self.reads_closely = trained.plan.options.close_reading
+    def __init__(self, trained: ModelState, reader: Reader, features: FeatureSet) -> None:
+        self.weights, self.head, self.names = trained.weights, trained.head, Names(reader, features)
+        self.lens = None if reader.lens is None else LensReasons(reader.lens, self.weights.dense)
+        self.splitter = Splitter(self.weights, self.lens)
+        lens = reader.lens or QuestionLens()
+        self.fields, self._left_out = lens.fields, lens.left_out
 
-    def explain(
-        self, target: Target, texts: tuple[str, str], layout: TokenLayout, reasons: Reasons
-    ) -> Alignment:
-        raw, parts = reasons.raw[np.newaxis], reasons.parts
+    def alignment(self, target: Target, table: Table, parts: Parts) -> Alignment:
+        raw, (a, b) = table.raw[np.newaxis], table.texts
         scores, names = self.head.decode(raw), self._names_of(parts)
         baselines, rates = exchange(self.head, raw, self.splitter.bias)
-        lens = self.lens
-        if not lens and isinstance(texts[0], Reference):
-            lens = LensReasons(QuestionLens(), self.weights.dense)
 
         def view(index: int, prediction: Label) -> Alignment:
             """For the class with this index, or the one score."""
             output = min(index, self.head.outputs - 1)
             explained = index if target.positive is None else target.positive
-            alignment = Alignment(
-                *texts,
-                *layout.tokens,
+            return Alignment(
+                a.text,
+                b.text,
+                tuple(Token(a[i,], *span) for i, span in enumerate(a.spans)),
+                tuple(Token(b[j,], *span) for j, span in enumerate(b.spans)),
                 prediction=prediction,
-                raw=float(reasons.raw[output]),
+                raw=float(table.raw[output]),
                 bias=float(self.splitter.bias[output]),
-                links=_links(layout, reasons, names, output, rates[0, explained]),
+                baseline=float(baselines[0, explained]),
+                links=self._links(table, parts, names, output, rates[0, explained]),
                 terms=self._terms(parts, names, output, rates[0, explained]),
                 scale=self.head.target.scale,
-                baseline=float(baselines[0, explained]),
+                differences=gather(table),
+                fields=self.fields,
                 explained_class=target.classes[explained] if target.classes else None,
             )
-            alignment = replace(
-                alignment, differences=self._differences(alignment, layout, reasons)
-            )
-            if not lens:
-                return alignment
-            alignment = lens.completed(alignment)
-            return replace(alignment, links=in_reading_order(list(alignment.links)))
 
         if target.kind != "classification":
             return view(0, float(scores[0]))
@@ -136,14 +74,25 @@ class Explainer:
         alignment = view(chosen, target.classes[chosen])
         return replace(alignment, probabilities=probabilities, runner_up=runner_up)
 
-    def _differences(
-        self, alignment: Alignment, layout: TokenLayout, reasons: Reasons
-    ) -> tuple[Difference, ...]:
-        if not self.reads_closely:
-            return from_links(layout.tokens, [(link.a, link.b) for link in alignment.links])
-        tokens = reasons.tokens[: len(layout.places)]
-        marked = Marked(layout.places, tokens["partner"].tolist(), tokens["difference"].tolist())
-        return gather(layout.tokens, marked)
+    def summaries(
+        self, target: Target, tables: Sequence[Table], raw: Array, cues: Cues | None
+    ) -> Iterator[str]:
+        """The line of reasons of each pair of a batch."""
+        explained = np.full(len(raw), target.positive or 0)
+        if target.classes and target.positive is None:
+            explained = target.decide(self.head.decode(raw))
+        rates = exchange(self.head, raw, self.splitter.bias, explained[:, None]).rates[:, 0]
+        terms = np.zeros((len(raw), 0))
+        if self.lens and self.fields and cues is not None:
+            terms = np.einsum("pfo,po->pf", self.lens.field_terms(cues), rates)
+        for table, own, sums, index in zip(tables, rates, terms.tolist(), explained, strict=True):
+            points = (table.scores @ own).tolist()
+            by_field: dict[str | None, float] = dict(zip(self.fields, sums, strict=True))
+            for link, value in zip(table.links, points, strict=True) if by_field else ():
+                for field in table.fields(link):
+                    by_field[field] += value / 2
+            line = summary(table, points, by_field, target)
+            yield f"why {target.classes[index]}: {line}" if line and target.classes[2:] else line
 
     def name_of(self, key: int) -> str:
         """Of what a part is due to."""
@@ -155,6 +104,10 @@ class Explainer:
             return VECTOR_INPUTS
         parts = self.weights.conjunctions[key - self.splitter.first_conjunction]
         return self.names.conjunction(*parts.tolist())
+
+    def field_of(self, term: str) -> str | None:
+        field = term.rpartition(": ")[0]
+        return field if field in self.fields else None
 
     def _names_of(self, parts: Parts) -> list[str]:
         """What the network makes of the whole pair's features is shown as one sum a row."""
@@ -171,24 +124,46 @@ class Explainer:
             group = "network" if parts.of_network[k] else self.names.catalogue[parts.keys[k]].group
             sums[names[k], group] = parts.values[k] + sums.get((names[k], group), 0.0)
         return tuple(
-            Term(name, float(values[output]), points=float(values @ rates), group=group)
-            for (name, group), values in sums.items()
+            Term(n, float(v[output]), field=self.field_of(n), points=float(v @ rates), group=group)
+            for (n, group), v in sums.items()
         )
 
+    def _links(
+        self, table: Table, parts: Parts, names: list[str], output: int, rates: Array
+    ) -> tuple[Link, ...]:
+        features: list[dict[str, float]] = [defaultdict(float) for _ in table.links]
+        values = parts.values[:, output].tolist()
+        for row, name, value in zip(parts.rows.tolist(), names, values, strict=True):
+            if row and value:
+                features[row - 1][name] += value
+        scores, points = table.scores[:, output].tolist(), (table.scores @ rates).tolist()
+        rows = [*zip(table.links, scores, features, points, strict=True)]
+        rows += ((ends, 0.0, {self._left_out: 0.0}, 0.0) for ends in self._unscored(table))
+        rows.sort(key=lambda row: reading_order(row[0]))
+        return tuple(self._link(table, *row) for row in rows)
 
-def _links(
-    layout: TokenLayout,
-    reasons: Reasons,
-    names: list[str],
-    output: int,
-    rates: Array,
-) -> tuple[Link, ...]:
-    parts = reasons.parts
-    features: list[dict[str, float]] = [defaultdict(float) for _ in reasons.ends]
-    values = parts.values[:, output].tolist()
-    for row, name, value in zip(parts.rows.tolist(), names, values, strict=True):
-        if value:
-            features[row][name] += value
-    scores, points = reasons.scores[:, output].tolist(), (reasons.scores @ rates).tolist()
-    rows = list(zip(reasons.ends, scores, features, points, strict=True))
-    return in_reading_order([make_link(layout, *row) for row in rows[1:]])
+    def _link(
+        self, table: Table, ends: Ends, score: float, features: dict[str, float], points: float
+    ) -> Link:
+        (a, b), (first, second) = ends, table.texts
+        return Link(
+            a=tuple(a),
+            b=tuple(b),
+            words_a=tuple(first[i,] for i in a),
+            words_b=tuple(second[j,] for j in b),
+            offsets_a=tuple(first.spans[i] for i in a),
+            offsets_b=tuple(second.spans[j] for j in b),
+            contribution=score,
+            features=dict(sorted(features.items(), key=lambda item: -abs(item[1]))),
+            points=points,
+            field_a=first.field(a[0]) if a and self.fields else None,
+            field_b=second.field(b[0]) if b and self.fields else None,
+        )
+
+    def _unscored(self, table: Table) -> Iterator[Ends]:
+        """The runs of words that a lens left out."""
+        for side, text in enumerate(table.texts):
+            scored = {token for link in table.links for token in link[side]}
+            unscored = [k for k in range(len(text.spans)) if k not in scored]
+            for _, tokens in groupby(unscored, text.field):
+                yield from (((), run) if side else (run, ()) for run in runs(list(tokens)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -12,19 +12,20 @@ from latalign.alignment.weights import Weights
 from latalign.alignment.workspace import Workspace
 from latalign.arrays import Array
 from latalign.explanation.lens_reasons import LensReasons
+from latalign.explanation.table import Layout, Table
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.whole_pair import BIAS
 from latalign.reading.layouts import Corpus
 
 if TYPE_CHECKING:
-    from latalign.alignment.candidate_scores import CandidateScorer
-    from latalign.alignment.passes import Passes, Scored
+    from latalign.alignment.passes import Passes
 
 
 class Parts(NamedTuple):
     """A list of the parts that features have in scores. Those of a row add up to its score."""
 
     rows: Array
+    """0 for the whole pair, and then the links of its table."""
     keys: Array
     """A feature's number. The keys of the word vectors and of the conjunctions follow those."""
     values: Array
@@ -32,17 +33,7 @@ class Parts(NamedTuple):
     of_network: Array
 
 
-class Reasons(NamedTuple):
-    """Why one pair scores as it does, row by row. The first row is the whole pair."""
-
-    ends: list[list[int]]
-    """Each row's tokens, numbered through a and then b."""
-    scores: Array
-    """(row, output)"""
-    raw: Array
-    parts: Parts
-    tokens: Array
-    """The pair's records of `layouts.TOKEN`."""
+Explained: TypeAlias = tuple[Table, Parts]
 
 
 class Splitter:
@@ -52,27 +43,33 @@ class Splitter:
         self.first_conjunction = self.vectors_key + 1
         self.bias: Array = weights.dense[BIAS, :, 0] * weights.trainable[BIAS]
 
-    def of_rows(self, pairs: PairRows, solver: Solver | None) -> Iterator[Reasons]:
-        """Of each pair in turn. They hold until the next are asked for."""
+    def of_rows(
+        self, pairs: PairRows, layout: Layout, solver: Solver | None
+    ) -> Iterator[Explained]:
+        """Of each pair in turn. A table holds until the next is asked for."""
         work = pairs.work
         for index in range(len(pairs.pairs)):
             rows = pairs.align(index, solver).rows[["a", "b"]].tolist()
-            ends = [[end for end in row if end >= 0] for row in rows]
-            yield Reasons(ends, work.scores[: len(ends)], work.raw, self._split(work), work.tokens)
+            ends = [[end for end in row if end >= 0] for row in rows[1:]]
+            table = layout.of_rows(index, work.tokens, ends, work.scores[1 : len(rows)], work.raw)
+            yield table, self._split(work)
 
-    def of_passes(self, passes: "Passes", corpus: Corpus, rules: Array | None) -> Iterator[Reasons]:
+    def of_passes(
+        self, passes: "Passes", corpus: Corpus, layout: Layout, rules: Array | None
+    ) -> Iterator[Explained]:
         """Of each pair, linked in passes. Only links score, each the sum of its candidates."""
-        for scored, chosen in passes.choose(corpus, rules):
-            yield from self._of_candidates(passes.last, scored, chosen)
-
-    def _of_candidates(
-        self, scorer: "CandidateScorer", scored: "Scored", chosen: list[list[list[int]]]
-    ) -> Iterator[Reasons]:
         from latalign.features.candidate_features import ANY_LINK, two_ended
 
-        candidates = scored.batch.candidates
-        first_token = candidates.words.shapes.first_token.tolist()
-        for links, (first, end) in zip(chosen, pairwise(first_token), strict=True):
+        scorer = passes.last
+        pairs = (
+            (scored, links, bounds)
+            for scored, chosen in passes.choose(corpus, rules)
+            for links, bounds in zip(
+                chosen, pairwise(scored.batch.candidates.words.shapes.first_token), strict=True
+            )
+        )
+        for index, (scored, links, (first, end)) in enumerate(pairs):
+            candidates = scored.batch.candidates
             own = np.fromiter(chain(*links), np.int64)
             rows = np.repeat(np.arange(1, len(links) + 1), list(map(len, links)))
             slots, values = scored.slots[own], scorer.split(scored.inputs.take(own), two_ended())
@@ -86,10 +83,10 @@ class Splitter:
                 _parts(rows[c], self.first_conjunction + slots, scorer.sparse[slots, None]),
             )
             ends = [np.unique(candidates.x[:, link] - first).tolist() for link in links]
-            ends = [[], *ends, *([k] for k in set(range(end - first)).difference(*ends))]
-            scores = np.bincount(rows, scored.scores[own], len(ends))[:, None].astype(np.float64)
-            raw = np.array([scored.raw(links)])
-            yield Reasons(ends, scores, raw, parts, candidates.words.facts[first:end])
+            ends += ([k] for k in set(range(end - first)).difference(*ends))
+            scores = np.bincount(rows - 1, scored.scores[own], len(ends))[:, None].astype(float)
+            tokens, raw = candidates.words.facts[first:end], np.array([scored.raw(links)])
+            yield layout.of_rows(index, tokens, ends, scores, raw), parts
 
     def _split(self, work: Workspace) -> Parts:
         rows = work.rows[: work.row_count[0]]

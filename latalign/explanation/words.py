@@ -1,17 +1,17 @@
 """Words as people read them. To the tokeniser "won't" is two tokens, and each has its own link."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypeAlias
+from operator import itemgetter
+from typing import TypeAlias
 
 from latalign.explanation.difference import Difference
+from latalign.pairs.fields import RecordText
 
-Span: TypeAlias = tuple[int, int]
-Ends: TypeAlias = tuple[Sequence[Span], Sequence[Span]]
-"""Where a link's words are in each text."""
+Ends: TypeAlias = tuple[Sequence[int], Sequence[int]]
+"""A link's tokens in each text."""
 
-_PARTS = 4
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
 _PART = f"[{_LETTER}0-9]"
 _SPLIT_WORD = re.compile(
@@ -20,87 +20,61 @@ _SPLIT_WORD = re.compile(
 _SIGN_OF_A_SPLIT_WORD = re.compile(f"[0-9][{_LETTER}]|['’‘ʼ`´]|annot|ANNOT")
 
 
-class Written(NamedTuple):
-    """A text's tokens."""
+class Words:
+    """A text, and where its tokens start and end."""
 
-    words: Sequence[str]
-    spans: Sequence[Span]
+    def __init__(self, text: str, spans: Sequence[tuple[int, int]]) -> None:
+        self.text, self.spans = text, spans
+        self.split: dict[int, range] = {}
+        """For each token of a word such as "won't", all of that word's tokens."""
+        for word in _SPLIT_WORD.finditer(text) if _SIGN_OF_A_SPLIT_WORD.search(text) else ():
+            first = bisect_right(spans, word.start(), key=itemgetter(1))
+            parts = range(first, bisect_left(spans, word.end(), key=itemgetter(0)))
+            self.split |= dict.fromkeys(parts, parts)
 
+    def __getitem__(self, run: Sequence[int]) -> str:
+        """The text from the first of these tokens to the last."""
+        return self.text[self.spans[run[0]][0] : self.spans[run[-1]][1]] if run else ""
 
-def may_have_split_words(texts: tuple[str, str]) -> bool:
-    """A quick test that spares most pairs `whole_words`."""
-    return any(map(_SIGN_OF_A_SPLIT_WORD.search, texts))
+    def whole(self, tokens: Iterable[int]) -> tuple[int, ...]:
+        """In order, with the other parts of their words."""
+        return tuple(sorted({part for k in tokens for part in self.split.get(k, (k,))}))
 
+    def written(self, tokens: Sequence[int]) -> str:
+        """With a space where the text has one, and dots where it has more words."""
+        return " … ".join(" ".join(self[run].split()) for run in runs(tokens))
 
-def whole_words(texts: tuple[str, str], links: Sequence[Ends]) -> list[tuple[list[int], Ends]]:
-    """The links, with those that hold parts of one word joined: which they are, and their ends."""
-    words = [[found.span() for found in _SPLIT_WORD.finditer(text)] for text in texts]
-    joined = [([index], ends) for index, ends in enumerate(links)]
-    if not any(words):
-        return joined
-    owners: dict[tuple[int, Span], int] = {}
-    leaders = list(range(len(links)))
-    for index, ends in enumerate(links):
-        for side in (0, 1):
-            for word in _overlapped(words[side], ends[side]):
-                first = leaders[owners.setdefault((side, word), index)]
-                whole = ((), [word]) if side else ([word], ())
-                joined[first] = _together(joined[first], ([], whole))
-                if (other := leaders[index]) != first:
-                    joined[first] = _together(joined[first], joined[other])
-                    for member in joined[other][0]:
-                        leaders[member] = first
-    return [joined[index] for index, leader in enumerate(leaders) if index == leader]
+    def field(self, token: int) -> str | None:
+        text = self.text
+        return text.field_at(self.spans[token][0]) if isinstance(text, RecordText) else None
 
 
-def whole_word(text: Written, index: int) -> range:
-    """The tokens of the word that this one is, or is a part of."""
-    spans, first, end = text.spans, index, index + 1
-    while first and spans[first - 1][1] == spans[first][0] and index - first < _PARTS:
-        first -= 1
-    while end < len(spans) and spans[end - 1][1] == spans[end][0] and end - index <= _PARTS:
-        end += 1
-    if end - first > 1:
-        offset = spans[first][0]
-        for word in _SPLIT_WORD.finditer("".join(text.words[first:end])):
-            start, stop = offset + word.start(), offset + word.end()
-            parts = [k for k in range(first, end) if spans[k][0] < stop and start < spans[k][1]]
-            if index in parts:
-                return range(parts[0], parts[-1] + 1)
-    return range(index, index + 1)
-
-
-def runs(text: str, spans: Iterable[Span]) -> list[Span]:
-    """In order, with those joined that have only white space between them."""
-    found: list[Span] = []
-    for start, end in sorted(spans):
-        if found and not text[found[-1][1] : start].strip():
-            found[-1] = found[-1][0], max(end, found[-1][1])
-        else:
-            found.append((start, end))
+def runs(tokens: Sequence[int]) -> list[range]:
+    """Neighbours together, of tokens that are in order."""
+    found: list[range] = []
+    for k in tokens:
+        found.append(range(found.pop().start if found and found[-1].stop == k else k, k + 1))
     return found
 
 
-def written(text: str, spans: Iterable[Span]) -> str:
-    """These parts of the text, with a space where it has one and dots where it has more words."""
-    return " … ".join(" ".join(text[start:end].split()) for start, end in runs(text, spans))
+def in_whole_words(texts: Sequence[Words], links: Sequence[Ends]) -> list[tuple[list[int], Ends]]:
+    """The links, with those joined that hold parts of one word: which they are, and their ends."""
+    groups = [[k] for k in range(len(links))]
+    owners: dict[tuple[int, range], int] = {}
+    for k, link in enumerate(links):
+        for side, text in enumerate(texts):
+            for word in filter(None, map(text.split.get, link[side])):
+                first, own = groups[owners.setdefault((side, word), k)], groups[k]
+                for member in own if own is not first else ():
+                    first.append(member)
+                    groups[member] = first
+
+    def ends(group: list[int], side: int) -> tuple[int, ...]:
+        return texts[side].whole(token for k in group for token in links[k][side])
+
+    return [(own, (ends(own, 0), ends(own, 1))) for k, own in enumerate(groups) if own[0] == k]
 
 
 def in_plain_words(differences: Iterable[Difference]) -> str:
     """On one line, for a cell of a table. One that recurs is named once."""
     return "; ".join(dict.fromkeys(map(str, differences)))
-
-
-def _overlapped(words: Sequence[Span], spans: Sequence[Span]) -> Iterable[Span]:
-    for start, end in spans if words else ():
-        index = bisect_right(words, start, key=lambda word: word[1])
-        while index < len(words) and words[index][0] < end:
-            yield words[index]
-            index += 1
-
-
-def _together(
-    first: tuple[list[int], Ends], second: tuple[list[int], Ends]
-) -> tuple[list[int], Ends]:
-    (members, (a, b)), (others, (more_a, more_b)) = first, second
-    return members + others, ([*a, *more_a], [*b, *more_b])

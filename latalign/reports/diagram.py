@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from latalign.explanation import breakdown
-from latalign.explanation.alignment import Alignment, Token
+from latalign.explanation.alignment import Alignment
 from latalign.explanation.breakdown import Account, Reason
-from latalign.explanation.words import written
+from latalign.explanation.words import Words
 from latalign.reports.bands import GAP, Band, cut_into_bands, spread
 from latalign.reports.markup import escape, fit, svg_text, text_width, tone
 
@@ -28,22 +28,15 @@ class _Text:
     """One text's words as chips, and where each has been put. Neighbours in one link share one."""
 
     def __init__(
-        self,
-        label: str,
-        text: str,
-        tokens: Sequence[Token],
-        links: list[tuple[int, ...]],
-        narrowest: float,
+        self, label: str, text: Words, links: list[tuple[int, ...]], narrowest: float
     ) -> None:
         self.label = label
         owners = {k: (own[0], n // _TOKENS_IN_A_CHIP) for own in links for n, k in enumerate(own)}
-        runs = [list(run) for _, run in groupby(range(len(tokens)), lambda k: owners.get(k, k))]
+        runs = [list(run) for _, run in groupby(range(len(text.spans)), lambda k: owners.get(k, k))]
         self._chips = {k: chip for chip, run in enumerate(runs) for k in run}
-        self.words = [
-            fit(written(text, [tokens[k][1:] for k in run]), _WIDEST_WORD) for run in runs
-        ]
+        self.words = [fit(text.written(run), _WIDEST_WORD) for run in runs]
         self.widths = [max(narrowest, _FONT * text_width(w) + _CHIP_PADDING) for w in self.words]
-        self.direction = -1 if _reads_right_to_left(text) else 1
+        self.direction = -1 if _reads_right_to_left(text.text) else 1
         self.x: list[float] = []
         self.top: list[float] = []
         self.band: list[int] = []
@@ -80,12 +73,9 @@ class Diagram:
         # A lead is in favour of the prediction, and points may be in favour of the other class.
         self._sign = 1 if alignment.explained_class in (None, alignment.prediction) else -1
         narrowest = _VALUE_FONT * text_width(account.change(self._peak))
-        a = self._a = _Text(
-            "A", alignment.text_a, alignment.tokens_a, [r.a for r in found], narrowest
-        )
-        b = self._b = _Text(
-            "B", alignment.text_b, alignment.tokens_b, [r.b for r in found], narrowest
-        )
+        first, second = breakdown.words_of(alignment)
+        a = self._a = _Text("A", first, [r.a for r in found], narrowest)
+        b = self._b = _Text("B", second, [r.b for r in found], narrowest)
         # From here on, indices are those of chips.
         self._reasons = [r._replace(a=a.chips_of(r.a), b=b.chips_of(r.b)) for r in found]
         self._left, self._right = left, right

@@ -8,7 +8,6 @@ from latalign.explanation import breakdown
 from latalign.explanation.alignment import Alignment
 from latalign.explanation.breakdown import Account, Reason
 from latalign.explanation.numbers import decimals_for, signed
-from latalign.explanation.words import written
 from latalign.pairs.fields import RecordText
 from latalign.reports import columns
 from latalign.reports.columns import GAP, WIDTH
@@ -111,13 +110,12 @@ def _rows(alignment: Alignment) -> Iterator[_Row]:
 
 def _in_runs(alignment: Alignment, words: list[Reason]) -> list[Reason]:
     """Unaligned neighbours in one row, unless one of them counts for much."""
-    much = breakdown.peak(words) / 2
+    much, texts = breakdown.peak(words) / 2, breakdown.words_of(alignment)
     runs = words[:1]
     for before, word in pairwise(words):
         run = runs[-1]
         a, b = run.a + word.a, run.b + word.b
-        text_a = written(alignment.text_a, [alignment.tokens_a[i][1:] for i in a])
-        text_b = written(alignment.text_b, [alignment.tokens_b[j][1:] for j in b])
+        text_a, text_b = texts[0].written(a), texts[1].written(b)
         adjacent = not (a and b) and (a or b)[-1] - (a or b)[0] == len(a or b) - 1
         slight = max(abs(before.points), abs(word.points)) <= much
         if adjacent and slight and run.field == word.field and len(text_a + text_b) <= _LONGEST_RUN:

@@ -9,63 +9,52 @@ import numpy as np
 from latalign.alignment.scoring import Solver
 from latalign.arrays import Array
 from latalign.errors import InputError
-from latalign.explanation.explainer import TokenLayout
+from latalign.explanation.table import Layout
 from latalign.text.forms import normalize
 
 Ends: TypeAlias = tuple[int | str, int | str]
 """A token of each text, by index or as a word."""
 
 
-class Corrections:
-    """The cells of one pair that are forced or forbidden."""
-
-    def __init__(self, layout: TokenLayout, link: Iterable[Ends], unlink: Iterable[Ends]) -> None:
-        self._forced = forced = {c for ends in link for c in _cells(layout, ends, unique=True)}
-        self._forbidden = {c for ends in unlink for c in _cells(layout, ends, unique=False)}
-        if forced & self._forbidden:
-            raise InputError("the same link is both forced and forbidden")
-        if any(len({cell[side] for cell in forced}) < len(forced) for side in (0, 1)):
-            raise InputError("a word can have only one link, but two are forced on it")
-
-    def applied(self, gains: Array) -> Array:
-        """With a decisive gain for each forced cell, and none for those that are ruled out."""
-        gains = gains.copy()
-        decisive = 2 * np.abs(gains).max(initial=0) * len(gains) + 1
-        for i, j in self._forbidden:
-            gains[i, j] = -np.inf
-        for i, j in self._forced:
-            gains[i], gains[:, j] = -np.inf, -np.inf
-        for i, j in self._forced:
-            gains[i, j] = decisive
-        return gains
-
-    def solve(self, solver: Solver, gains: Array) -> Array:
-        """As `solver` would, but obeying the corrections."""
-        columns = solver(self.applied(gains))
-        if any(columns[i] != j for i, j in self._forced):
-            raise InputError("the forced links cross, and this model allows no crossing links")
-        return columns
+def link_rules(layout: Layout, link: Iterable[Ends], unlink: Iterable[Ends]) -> Array:
+    """For the first pair, by its scored tokens: 1 if a link is forced, -1 if ruled out, else 0."""
+    shape = [len(layout.positions(0, side)) for side in (0, 1)]
+    forced, forbidden = np.zeros((2, *shape), bool)
+    for cells, links in ((forced, link), (forbidden, unlink)):
+        for ends in links:
+            if not isinstance(ends, tuple | list) or len(ends) != 2:
+                raise InputError(f"a link is two token indices or two words, not {ends!r}")
+            tokens = (_scored_tokens(layout, s, ends[s], unique=cells is forced) for s in (0, 1))
+            cells[np.ix_(*tokens)] = True
+    if (forced & forbidden).any():
+        raise InputError("the same link is both forced and forbidden")
+    rivals = forced.sum(axis=0) + forced.sum(axis=1, keepdims=True)
+    if (rivals[forced] > 2).any():
+        raise InputError("a word can have only one link, but two are forced on it")
+    return np.where(forced, 1, np.where(forbidden | (rivals > 0), -1, 0))
 
 
-def _cells(layout: TokenLayout, ends: Ends, unique: bool) -> list[tuple[int, int]]:
-    if isinstance(ends, str) or not isinstance(ends, tuple | list) or len(ends) != 2:
-        raise InputError(f"a link is two token indices or two words, not {ends!r}")
-    a, b = (_scored_tokens(layout, side, end, unique) for side, end in enumerate(ends))
-    rows, columns = (b, a) if layout.swapped else (a, b)
-    return [(i, j) for i in rows for j in columns]
+def obeying(rules: Array, solver: Solver, gains: Array) -> Array:
+    """What `solver` makes of the gains, with a decisive one for each forced link."""
+    decisive = 2 * np.abs(gains).max(initial=0) * len(gains) + 1
+    columns = solver(np.select([rules > 0, rules < 0], [decisive, -np.inf], gains))
+    if any(columns[i] != j for i, j in np.argwhere(rules > 0)):
+        raise InputError("the forced links cross, and this model allows no crossing links")
+    return columns
 
 
-def _scored_tokens(layout: TokenLayout, side: int, end: int | str, unique: bool) -> list[int]:
-    tokens, which = layout.tokens[side], ("first", "second")[side]
+def _scored_tokens(layout: Layout, side: int, end: int | str, unique: bool) -> list[int]:
+    words, which = layout.words(0, side), ("first", "second")[side]
+    count = len(words.spans)
     if isinstance(end, Integral):
-        if not 0 <= int(end) < len(tokens):
-            raise InputError(f"the {which} text has no token {end}: it has {len(tokens)}, from 0")
+        if not 0 <= int(end) < count:
+            raise InputError(f"the {which} text has no token {end}: it has {count}, from 0")
         found = [int(end)]
     else:
-        found = [k for k, t in enumerate(tokens) if normalize(t.text) == normalize(str(end))]
+        found = [k for k in range(count) if normalize(words[k,]) == normalize(str(end))]
     if not found:
         raise InputError(f"the {which} text has no word {end!r}")
     if unique and len(found) > 1:
         raise InputError(f"{end!r} is at each of {found} in the {which} text; give its index")
-    own = [covered for text, covered in layout.places if text == side]
+    own = [layout.covered[position] for position in layout.positions(0, side)]
     return [k for k, covered in enumerate(own) if any(index in covered for index in found)]

@@ -12,19 +12,18 @@ import numpy as np
 from latalign.alignment.assignment import best_matching
 from latalign.alignment.dry_run import scorer_compiled_aside
 from latalign.alignment.pair_rows import PairRows
-from latalign.alignment.scoring import lengths_of, raw_scores
+from latalign.alignment.scoring import raw_scores
 from latalign.alignment.workspace import Ledger, new_ledger
 from latalign.arrays import Array
 from latalign.errors import InputError, warn
 from latalign.explanation.alignment import Alignment
 from latalign.explanation.difference import Difference
 from latalign.explanation.effects import Effects, Weight, sample_for_effects
-from latalign.explanation.explainer import Explainer, layout_of
-from latalign.explanation.gathering import conflicting, from_ledger
-from latalign.explanation.measuring import Explained, features_of, measure_effects
-from latalign.explanation.summarising import summaries
-from latalign.explanation.summary import summary
-from latalign.explanation.weight_names import Names
+from latalign.explanation.explainer import Explainer
+from latalign.explanation.gathering import conflicting, gather
+from latalign.explanation.measuring import features_of, measure_effects
+from latalign.explanation.splitting import Explained
+from latalign.explanation.table import Layout
 from latalign.features.catalogue import STANDARD
 from latalign.features.prior import Prior
 from latalign.learning import trainer
@@ -33,7 +32,7 @@ from latalign.learning.heads import Head
 from latalign.learning.model_state import ModelState
 from latalign.models.aligner import state as saved
 from latalign.models.aligner.batches import Result, batches, map_batches, reads_on_any_thread
-from latalign.models.aligner.corrections import Corrections, Ends
+from latalign.models.aligner.corrections import Ends, link_rules, obeying
 from latalign.models.aligner.designs import Design, design_of, settings_of
 from latalign.models.aligner.lenses import lens_for
 from latalign.models.aligner.references import with_best_references
@@ -130,7 +129,7 @@ class Aligner(Model):
     def features(self) -> dict[int, str]:
         """The names of the features that it has, by their numbers in a row."""
         used = np.flatnonzero(self.trained.weights.trainable).tolist()
-        return {number: self._names.catalogue[number].name for number in used}
+        return {number: self._explainer.names.catalogue[number].name for number in used}
 
     def usual_words(self) -> float:
         """How many different words and marks a training text had, on average."""
@@ -155,32 +154,34 @@ class Aligner(Model):
         """For each pair, whether any of its differences is a conflict, without listing them."""
         if not self.trained.plan.options.close_reading:
             return np.array([any(d.conflict for d in own) for own in self.differences(pairs)], bool)
-        found = self._map(lambda batch: conflicting(*self._tally(batch)[:2]), pairs)
-        return np.concatenate([np.zeros(0, bool), *found])
+
+        def work(batch: Pairs) -> Array:
+            reading, ledger, _ = self._tally(batch)
+            return conflicting(reading.corpus, ledger.differences)
+
+        return np.concatenate([np.zeros(0, bool), *self._map(work, pairs)])
 
     def differences(self, pairs: Pairs) -> list[tuple[Difference, ...]]:
         return self.review(pairs, reasons=False).differences
 
     def review(self, pairs: Pairs, differences: bool = True, reasons: bool = True) -> Review:
-        explainer, closely = self._explainer, self.settings.close_reading
-
         def work(batch: Pairs) -> Review:
             if self._passes:
                 # A ledger has no room for phrases.
-                found = list(self._explain(batch))
-                return Review(
-                    np.array([[alignment.raw] for alignment in found]),
-                    [alignment.differences for alignment in found if differences],
-                    [summary(alignment) for alignment in found if reasons],
-                )
-            reading, ledger, raw = self._tally(batch)
+                tables, cues = [table for table, _ in self._explained(batch)], None
+                raw = np.array([table.raw for table in tables])
+            else:
+                reading, ledger, raw = self._tally(batch)
+                layout, cues = Layout(batch, reading, closely), reading.corpus.cues
+                tables = list(layout.of_ledger(ledger, raw))
             sound = reasons and np.isfinite(raw).all()
             return Review(
                 raw,
-                from_ledger(batch, reading, ledger, closely) if differences else [],
-                summaries(explainer, self.target, batch, reading, ledger, raw) if sound else [],
+                list(map(gather, tables)) if differences else [],
+                list(explainer.summaries(self.target, tables, raw, cues)) if sound else [],
             )
 
+        explainer, closely = self._explainer, self.settings.close_reading
         parts = self._map(work, pairs)
         return Review(
             self._decoded([part.outputs for part in parts], pairs),
@@ -190,7 +191,7 @@ class Aligner(Model):
 
     def explain(self, pairs: Pairs) -> Iterator[Alignment]:
         self._check_lengths(pairs)
-        return self._explain(pairs)
+        return (self._explainer.alignment(self.target, *e) for e in self._explained(pairs))
 
     def align(
         self,
@@ -204,7 +205,8 @@ class Aligner(Model):
         pairs = Pairs([a], [b], pretokenized, source="pair", lines=np.ones(1, int))
         self._check_lengths(pairs)
         LengthWatch(self).see([a, b])
-        return next(self._explain(pairs, list(link), list(unlink)))
+        explained = next(self._explained(pairs, list(link), list(unlink)))
+        return self._explainer.alignment(self.target, *explained)
 
     def effects(self, chunks: Iterable[Pairs] | None = None) -> Effects:
         if chunks is not None:
@@ -216,7 +218,7 @@ class Aligner(Model):
         return found.with_meanings({feature.name: feature.meaning for feature in features})
 
     def weights(self) -> Sequence[Weight]:
-        return self._names.list_weights(self.trained.weights)
+        return self._explainer.names.list_weights(self.trained.weights)
 
     def set_weight(self, name: str, value: float, output: int | None = None) -> None:
         if not (math.isfinite(value) and abs(value) <= _LARGEST_WEIGHT):
@@ -224,7 +226,7 @@ class Aligner(Model):
         if output is None and self.trained.head.outputs > 1:
             raise InputError(f"{name!r} has a weight for each class; say which class to change")
         index = output if output is not None and self.trained.head.outputs > 1 else 0
-        weights = self._names.with_weight(self.trained.weights, name, value, index)
+        weights = self._explainer.names.with_weight(self.trained.weights, name, value, index)
         head = replace(self.trained.head, target=self.target)
         self._adopt(self.reader, self.trained._replace(weights=weights, head=head))
 
@@ -284,16 +286,12 @@ class Aligner(Model):
         self.reader, self.trained, self.target = reader, trained, trained.head.target
         self._scorer = trained.scorer()
         self._passes = trained.passes() if self.settings.passes else None
-        for derived in ("_names", "_explainer", "_training_effects"):
+        for derived in ("_explainer", "_training_effects"):
             self.__dict__.pop(derived, None)
 
     @cached_property
-    def _names(self) -> Names:
-        return Names(self.reader, self.design.features)
-
-    @cached_property
     def _explainer(self) -> Explainer:
-        return Explainer(self.trained, self._names, self.reader.lens)
+        return Explainer(self.trained, self.reader, self.design.features)
 
     def _check_lengths(self, *sets: Pairs) -> None:
         limit = self.settings.token_limit
@@ -339,13 +337,6 @@ class Aligner(Model):
         ledger = new_ledger(len(reading.corpus.ids), self.trained.head.outputs)
         return reading, ledger, raw_scores(self._scorer, reading.corpus, solver, ledger)
 
-    def _explain(
-        self, pairs: Pairs, link: Sequence[Ends] = (), unlink: Sequence[Ends] = ()
-    ) -> Iterator[Alignment]:
-        for batch, reading, index, reasons in self._explained(pairs, link, unlink):
-            texts, layout = (batch.a[index], batch.b[index]), layout_of(batch, reading, index)
-            yield self._explainer.explain(self.target, texts, layout, reasons)
-
     def _explained(
         self, pairs: Pairs, link: Sequence[Ends] = (), unlink: Sequence[Ends] = ()
     ) -> Iterator[Explained]:
@@ -354,17 +345,19 @@ class Aligner(Model):
         for batch in batches(pairs):
             rows, rules = self.rows(batch), None
             corpus = rows.reading.corpus
+            layout = Layout(rows.pairs, rows.reading, self.settings.close_reading)
             if link or unlink:
-                corrections = Corrections(layout_of(rows.pairs, rows.reading, 0), link, unlink)
-                solver = partial(corrections.solve, solver or best_matching)
-                rules = corrections.applied(np.zeros(lengths_of(corpus, np.array(0)))).ravel()
+                rules = link_rules(layout, link, unlink)
+                # A symmetric model may have taken the texts the other way round.
+                rules = rules.T if corpus.sides[0, 0] else rules
+                solver, rules = partial(obeying, rules, solver or best_matching), rules.ravel()
             if self._passes:
-                found = splitter.of_passes(self._passes, corpus, rules)
+                found = splitter.of_passes(self._passes, corpus, layout, rules)
             else:
-                found = splitter.of_rows(rows, solver)
-            for index, reasons in enumerate(found):
-                finite(reasons.raw[np.newaxis], pairs, done + index)
-                yield Explained(rows.pairs, rows.reading, index, reasons)
+                found = splitter.of_rows(rows, layout, solver)
+            for index, (table, parts) in enumerate(found, done):
+                finite(table.raw[np.newaxis], pairs, index)
+                yield table, parts
             done += len(batch)
 
     def _effects_in_training(self) -> Effects | None:
