@@ -19,7 +19,7 @@ import latalign
 from latalign.arrays import Array
 from latalign.datasets.catalogue import load_task
 from latalign.embeddings.context import DEFAULT_ENCODER
-from latalign.evaluation.honest_training import HonestTrainer
+from latalign.evaluation.honest_training import train_honestly
 from latalign.models.file import load_model
 from latalign.models.measuring import evaluate
 
@@ -78,7 +78,7 @@ def entailment() -> None:
 def paws() -> None:
     splits, rows = load_task("paws"), []
     for method in ("linear", "deep"):
-        runs = (HonestTrainer(method, {"seed": seed}, splits).run(0) for seed in range(5))
+        runs = (train_honestly(method, {"seed": seed}, splits, k=0) for seed in range(5))
         found = [evaluate(run.model, splits.test)["accuracy"] for run in runs]
         rows.append([method, mean_figure("accuracy", found)])
     write("paws", ["", "PAWS accuracy"], rows)

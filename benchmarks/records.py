@@ -15,7 +15,7 @@ from partners import RECORDS
 from results_page import mean_figure, write
 
 from latalign.datasets.catalogue import load_task
-from latalign.evaluation.honest_training import HonestTrainer
+from latalign.evaluation.honest_training import train_honestly
 from latalign.models.measuring import evaluate
 from latalign.pairs.dataset import Dataset, Splits
 
@@ -30,9 +30,8 @@ NO_ANSWERS = {
 
 def best_f1(method: str, splits: Splits, seed: int) -> float:
     """As `train --best-f1`."""
-    trainer = HonestTrainer(method, {"seed": seed}, splits)
-    folds = trainer.quick_folds() if splits.dev is None else 0
-    return evaluate(trainer.run(folds, best_f1=True).model, splits.test)["f1"]
+    trained = train_honestly(method, {"seed": seed}, splits, best_f1=True)
+    return evaluate(trained.model, splits.test)["f1"]
 
 
 def few_labels(splits: Splits, seed: int) -> Splits:
@@ -63,7 +62,7 @@ def answered_with(data: Dataset, answer: str) -> Dataset:
 
 def grading() -> None:
     splits = load_task("mohler")
-    models = [HonestTrainer("linear", {"seed": seed}, splits).run(0).model for seed in SEEDS]
+    models = [train_honestly("linear", {"seed": seed}, splits, k=0).model for seed in SEEDS]
     found = [evaluate(model, splits.test)["pearson"] for model in models]
     rows = [["r on the test questions", mean_figure("pearson", found)]]
     for name, answer in NO_ANSWERS.items():

@@ -21,8 +21,7 @@ from latalign.api.bench import bench
 from latalign.datasets.catalogue import TASKS, load_task
 from latalign.errors import InputError, LatalignError, LatalignWarning
 from latalign.evaluation.bench.contenders import Variant
-from latalign.evaluation.bench.run_store import load_run, save_run
-from latalign.evaluation.bench.runs import Run
+from latalign.evaluation.bench.runs import Job, Run
 from latalign.models.measuring import evaluate
 from latalign.models.registry import create
 from latalign.pairs.splits import sample
@@ -147,7 +146,7 @@ def test_a_method_is_written_with_its_own_settings():
         ("--method bm25,ppdb", "no method 'ppdb'"),
         ("--method bm25,bm25", "two methods are called"),
         ("--method bm25 --sim ppdb", "none of the methods has the setting 'sim'"),
-        ("--method linear:sim=vectors --ppdb words.txt", "no method's sim uses it"),
+        ("--method linear:sim=vectors --ppdb words.txt", "setting 'ppdb', or a sim that uses it"),
         ("--method bm25:k=1", "has no setting 'k'"),
         ("--method bm25 --set seeds=2", "not a method's setting"),
         ("--method bm25:b=2", "between 0 and 1"),
@@ -212,12 +211,13 @@ def test_a_stored_run_is_not_reused_after_its_data_or_vectors_change(run):
 
 def test_the_store_keeps_links_and_passes_over_damage(tmp_path):
     file, links = tmp_path / "run", np.array([{(0, 1), (2, 2)}, set(), {(1, 0)}])
-    save_run(file, Run(links, {"train_seconds": 1.0}, ["careful"]))
-    outputs, *rest = load_run(file)
+    job = Job("demo", "mine", None, 0, links, path=file)
+    job.store(Run(links, {"train_seconds": 1.0}, ["careful"]))
+    outputs, *rest = job.stored()
     assert (outputs.tolist(), rest) == (links.tolist(), [{"train_seconds": 1.0}, ["careful"]])
     for damaged in (file.read_bytes()[:-1] + b"\x7f", file.read_bytes()[:-9], b""):
         file.write_bytes(damaged)
-        assert load_run(file) is None
+        assert job.stored() is None
 
 
 def test_an_unwritable_store_only_warns(compare, tmp_path):

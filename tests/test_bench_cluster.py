@@ -18,7 +18,7 @@ def figures(output):
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(cli, cluster):  # noqa: F811
     command = [*BENCH, "--method", "tfidf", "--limit", "40,all", "--seeds", 4, "--json"]
     local = cli(*command, "--threads", 1, "--store", "here")
-    cluster.kill_a_worker_during("execute")
+    cluster.kill_a_worker_during("_attempt")
     remote = cli(*command, "--scheduler", cluster.address, "--store", "there")
 
     assert remote.code == 0, remote.err

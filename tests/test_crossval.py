@@ -1,15 +1,14 @@
 """Cross-validated figures and thresholds, against scikit-learn and SciPy."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from scipy import stats
 from sklearn.metrics import precision_recall_curve, precision_score, recall_score
 
 from latalign.errors import InputError
-from latalign.evaluation.crossval import CrossValidation, cross_validate, share_interval
+from latalign.evaluation.crossval import cross_validate, intervals
 from latalign.evaluation.thresholds import operating_point, threshold_for
+from latalign.metrics.statistics import share_interval
 from latalign.pairs.dataset import Dataset, Pairs, Target
 
 TWO_CLASSES = Target("classification", classes=("no", "yes"), positive=1)
@@ -28,24 +27,21 @@ def test_each_pair_is_scored_once_by_a_model_that_saw_all_but_its_fold():
     data = dataset(np.arange(20.0), Target("similarity"))
     held_out = np.split(np.random.default_rng(0).permutation(20), 4)
 
-    def fit(train, progress):
-        def score(pairs):
-            assert sorted([*train.pairs.a, *pairs.a]) == sorted(data.pairs.a)
-            return np.array(pairs.a, dtype=float)
+    def fit(train, unseen):
+        assert sorted([*train.pairs.a, *unseen.pairs.a]) == sorted(data.pairs.a)
+        return np.array(unseen.pairs.a, dtype=float)
 
-        return SimpleNamespace(score=score)
-
-    assert cross_validate(fit, data, held_out).outputs.tolist() == list(range(20))
+    assert cross_validate(fit, data, held_out).tolist() == list(range(20))
 
 
 def test_the_interval_of_a_mean_is_students_over_the_folds():
     random = np.random.default_rng(1)
     gold, noise = random.normal(size=(2, 100))
     held_out = np.split(np.arange(100), 5)
-    cv = CrossValidation(dataset(gold, Target("similarity")), held_out, gold + noise)
+    found = intervals(dataset(gold, Target("similarity")), gold + noise, held_out)
     errors = [np.mean(noise[rows] ** 2) for rows in held_out]
     expected = stats.t.interval(0.95, 4, np.mean(errors), stats.sem(errors))
-    assert cv.intervals()["mse"] == pytest.approx(expected)
+    assert found["mse"] == pytest.approx(expected)
 
 
 def test_the_interval_of_a_correlation_covers_the_truth_as_often_as_it_says():
@@ -53,18 +49,17 @@ def test_the_interval_of_a_correlation_covers_the_truth_as_often_as_it_says():
     for _ in range(200):
         gold, noise = random.normal(size=(2, 100))
         data = dataset(gold, Target("similarity"))
-        cv = CrossValidation(data, np.split(np.arange(100), 5), gold + noise)
-        low, high = cv.intervals()["pearson"]
+        found = intervals(data, gold + noise, np.split(np.arange(100), 5))
+        low, high = found["pearson"]
         covered += low <= 0.5**0.5 <= high
     assert 180 <= covered <= 198
 
 
 def test_a_few_right_answers_do_not_give_a_certain_accuracy():
     labels = np.arange(20) % 2
-    cv = CrossValidation(
-        dataset(labels, TWO_CLASSES), np.split(np.arange(20), 5), two_columns(labels * 1.0)
-    )
-    assert cv.intervals()["accuracy"] == pytest.approx((0.8389, 1), abs=1e-4)
+    data = dataset(labels, TWO_CLASSES)
+    found = intervals(data, two_columns(labels * 1.0), np.split(np.arange(20), 5))
+    assert found["accuracy"] == pytest.approx((0.8389, 1), abs=1e-4)
     wilson = stats.binomtest(13, 40).proportion_ci(method="wilson")
     assert share_interval(13 / 40, 40) == pytest.approx(tuple(wilson))
 

@@ -46,11 +46,11 @@ def test_bad_pairs_are_refused_with_their_place(X, message):
 @pytest.mark.parametrize(
     ("y", "message"),
     [
-        ([1, np.nan, 2], r"index 1: the label is missing \(NaN\)"),
+        ([1, np.nan, 2], "index 1: the label is missing"),
         ([1, 2, np.inf], "index 2: the label is inf"),
         ([1, "high", 2], "index 1: the label 'high' is not a number"),
         ([1, 2], "3 pairs but 2 labels"),
-        (np.ones((3, 2)), "index 0: the label is a ndarray"),
+        (np.ones((3, 2)), "index 0: the label is a list"),
     ],
 )
 def test_bad_scores_are_refused_with_their_place(y, message):

@@ -143,3 +143,13 @@ def test_the_question_does_not_pass_for_a_missing_answer(read):
     trained = Origin((["reference"], ["answer"]), question="question")
     with pytest.raises(InputError, match="columns"):
         read("question,reference", trained=trained)
+
+
+def test_an_id_is_a_field_if_it_belongs_to_the_person_or_the_model_has_learned_it(read):
+    header = "name_a,national_id_a,member_id_a,id_a,name_b,national_id_b,member_id_b,id_b"
+    with pytest.warns(UserWarning, match="ids are not compared, so 'member_id' is left out"):
+        assert read(header).fields == ("name", "national_id")
+    trained = Origin(fields=("name", "national_id", "member_id"))
+    assert read(header, trained=trained).fields == trained.fields
+    record = {"id": 1, "name": "Al Ng", "national_id": "X1", "member_id": 7}
+    assert as_pairs([(record, record)], trained).fields == trained.fields

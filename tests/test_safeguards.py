@@ -10,9 +10,10 @@ from sklearn.model_selection import cross_val_score
 
 from latalign import AlignmentRegressor, InputError, load
 from latalign.errors import LatalignWarning
+from latalign.pairs.labels import Meaning
 from latalign.pairs.layout import Layout
 from latalign.pairs.pair_tables import read_pairs
-from latalign.pairs.user_files import Meaning, read_labelled
+from latalign.pairs.user_files import read_labelled
 
 
 def write(name, pairs=PAIRS, labels=SCORES, **more):

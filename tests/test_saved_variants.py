@@ -8,10 +8,11 @@ from latalign.errors import LatalignWarning
 from latalign.files.reading import read_table
 from latalign.matching.categories import read_examples
 from latalign.matching.texts import Collection
+from latalign.pairs.labels import Meaning
 from latalign.pairs.layout import Layout
 from latalign.pairs.pair_tables import read_pairs
 from latalign.pairs.sides import field_text
-from latalign.pairs.user_files import Meaning, read_labelled
+from latalign.pairs.user_files import read_labelled
 
 SAME_NUMBER = {
     "1234.5": "1234,50|1,234.50|1.234,5|1 234,5|1\xa0234,50|1'234.5|1.2345E+03|１２３４．５",

@@ -5,8 +5,8 @@ import pytest
 from labelled_data import classed, graded, ranked
 
 from latalign.errors import InputError
-from latalign.pairs.dataset import Pairs
-from latalign.pairs.splits import folds, hold_out, overlap, sample
+from latalign.pairs.dataset import Pairs, Splits
+from latalign.pairs.splits import folds, hold_out, sample, warn_of_overlap
 
 
 @pytest.fixture(params=range(3))
@@ -103,5 +103,7 @@ def test_a_small_sample_can_still_be_learned_from(seed):
 def test_overlap_counts_swapped_pairs_only_if_symmetric():
     train = with_texts(["A cat", "A cat", "up"], ["a dog", "a dog", "down"])
     test = with_texts(["a  cat", "down", "A cat"], ["A dog ", "up", "new"])
-    assert overlap(train, test) == 1
-    assert overlap(replace(train, target=replace(train.target, symmetric=True)), test) == 2
+    for symmetric, count in (False, 1), (True, 2):
+        train = replace(train, target=replace(train.target, symmetric=symmetric))
+        with pytest.warns(UserWarning, match=f"overlap: {count} of the 3 test pairs"):
+            warn_of_overlap(Splits(train, None, test))

@@ -6,8 +6,9 @@ import pytest
 
 from latalign.errors import InputError, LatalignWarning
 from latalign.pairs.dataset import GoldLinks, Target
+from latalign.pairs.labels import Meaning
 from latalign.pairs.layout import Layout
-from latalign.pairs.user_files import Meaning, read_labelled
+from latalign.pairs.user_files import read_labelled
 
 pytestmark = pytest.mark.filterwarnings("ignore::latalign.errors.LatalignWarning")
 

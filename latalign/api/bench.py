@@ -1,24 +1,18 @@
 """Compares methods on tasks, over many seeds."""
 
 import numbers
-import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from latalign.datasets.catalogue import load_task
 from latalign.errors import InputError, LatalignError, warn
-from latalign.evaluation.bench.contenders import Variant
-from latalign.evaluation.bench.outsiders import Outsider
-from latalign.evaluation.bench.own_problem import own_problem
-from latalign.evaluation.bench.plan import Candidate, Entry, choose_metrics, make_plan
-from latalign.evaluation.bench.predictions import Predictions
-from latalign.evaluation.bench.problem import Problem
+from latalign.evaluation.bench.plan import as_list, candidates_from, jobs_for
+from latalign.evaluation.bench.problem import Problem, own_splits
 from latalign.evaluation.bench.results import section_of
-from latalign.evaluation.bench.run_store import load_run, save_run
-from latalign.evaluation.bench.runs import Run
+from latalign.evaluation.bench.runs import Job, Run
 from latalign.evaluation.bench.workers import run_all
 from latalign.models.registry import DEFAULT_METHOD
 from latalign.models.settings import Settings, configure
@@ -26,8 +20,6 @@ from latalign.pairs.dataset import Kind
 from latalign.progress import Progress, silent
 from latalign.reports.comparison import Comparison, FailedRun
 from latalign.storage import PathLike, cache_dir
-
-DEFAULT_SEEDS = 16
 
 
 def bench(
@@ -38,7 +30,7 @@ def bench(
     dev: Any = None,
     test: Any = None,
     kind: Kind | None = None,
-    seeds: int = DEFAULT_SEEDS,
+    seeds: int = 16,
     limit: int | Iterable[int | None] | None = None,
     against: str | None = None,
     metric: str | None = None,
@@ -74,71 +66,46 @@ def bench(
     candidates = candidates_from(methods)
     problems = [
         task if isinstance(task, Problem) else Problem.of_task(task, load_task(task))
-        for task in dict.fromkeys(_listed(tasks))
+        for task in dict.fromkeys(as_list(tasks))
     ]
     if train is not None:
-        problems.append(own_problem(train, dev, test, kind))
+        problems.append(Problem.of_own(train, own_splits(train, dev, test, kind)))
     elif dev is not None or test is not None or kind is not None:
         raise InputError("dev, test and kind describe your own pairs, so they need train")
-    if not problems:
-        raise InputError("there is nothing to compare on; name a task, or give training pairs")
-    if not candidates:
-        raise InputError("there is no method to compare")
+    if not (problems and candidates):
+        raise InputError("there is nothing to compare; give a method, and a task or training pairs")
     if against is not None and against not in candidates:
         raise InputError(f"cannot test against '{against}'; choose from {', '.join(candidates)}")
+    metrics = dict.fromkeys(name for problem in problems for name in problem.metrics)
+    if metric is not None and metric not in metrics:
+        raise InputError(f"there is no metric '{metric}' here; choose from {', '.join(metrics)}")
     processes = configure(Settings(), {"n_jobs": n_jobs}, "bench").threads
-    metrics = choose_metrics(problems, metric)
-    limits = list(limit) if isinstance(limit, Iterable) else [limit]
-    sizes = [None if size is None else _positive("limit", size) for size in limits or [None]]
+    limits = [None if n is None else _positive("limit", n) for n in as_list(limit) or [None]]
     folder = cache_dir() / "bench" if store is None else Path(store)
-    plan = list(make_plan(problems, candidates, settings, sizes, _positive("seeds", seeds), folder))
-    reused = 0 if fresh else _recall(plan)
-    _carry_out(plan, processes, scheduler, progress)
+    jobs = list(jobs_for(problems, candidates, settings, limits, _positive("seeds", seeds), folder))
 
-    failures = _report_trouble(plan)
+    outcomes: dict[Job, Run | LatalignError]
+    outcomes = {job: run for job in jobs if not fresh and (run := job.stored())}
+    reused, by_name = len(outcomes), {problem.name: problem for problem in problems}
+    # A task at a time keeps its encoded texts in the cache; a seed at a time leaves an interrupted
+    # bench with about as many runs of every method.
+    pending = [job for job in jobs if job not in outcomes]
+    pending.sort(key=lambda job: (list(by_name).index(job.task), job.seed))
+    progress("runs", reused, len(jobs))
+    with closing(run_all(by_name, pending, processes, scheduler)) as finished:
+        for job, outcome in finished:
+            outcomes[job] = outcome
+            if isinstance(outcome, Run):
+                job.store(outcome)
+            progress("runs", len(outcomes), len(jobs))
+
+    runs, failures = _sorted_out({job: outcomes[job] for job in jobs})
     sections = []
     for problem in problems:
-        if entries := [entry for entry in plan if entry.problem is problem and entry.runs]:
-            sections.append(section_of(entries, metrics[problem.name], against or entries[0].name))
+        if own := {job: run for job, run in runs.items() if job.task == problem.name}:
+            tested = metric if metric and metric in problem.metrics else problem.metrics[0]
+            sections.append(section_of(problem, own, tested, against or next(iter(own)).method))
     return Comparison(tuple(sections), failures, reused)
-
-
-def candidates_from(methods: Any) -> dict[str, Candidate]:
-    """Each method by the name that it has in the table."""
-    if isinstance(methods, Mapping):
-        return {str(name): _candidate(method)[1] for name, method in methods.items()}
-    candidates: dict[str, Candidate] = {}
-    for method in _listed(methods):
-        name, candidate = _candidate(method)
-        if name in candidates:
-            raise InputError(f"two methods are called '{name}'; give each a name of its own")
-        candidates[name] = candidate
-    return candidates
-
-
-def _candidate(method: Any) -> tuple[str, Candidate]:
-    if isinstance(method, str):
-        return Variant.parse(method)
-    if isinstance(method, Candidate):
-        return "", method
-    if isinstance(method, os.PathLike):
-        return os.fspath(method), Predictions([method])
-    if Outsider.accepts(method):
-        if hasattr(method, "model_"):
-            warn("bench trains a fitted estimator again; to measure it as it is, pass predictions")
-        return getattr(method, "__name__", type(method).__name__), Outsider(method)
-    if isinstance(method, Iterable):
-        return "predictions", Predictions([method if hasattr(method, "__len__") else list(method)])
-    raise InputError(
-        f"cannot compare a {type(method).__name__}: a method is a name, "
-        "an object with fit and predict, or predictions for the test pairs"
-    )
-
-
-def _listed(items: Any) -> list[Any]:
-    if isinstance(items, str):
-        return [item.strip() for item in items.split(",") if item.strip()]
-    return list(items) if isinstance(items, Iterable) and not Outsider.accepts(items) else [items]
 
 
 def _positive(name: str, value: object) -> int:
@@ -147,52 +114,23 @@ def _positive(name: str, value: object) -> int:
     return int(value)
 
 
-def _recall(plan: Sequence[Entry]) -> int:
-    """Fill in the stored runs, and count them."""
-    for entry in plan:
-        entry.runs |= {j.seed: run for j in entry.jobs if j.path and (run := load_run(j.path))}
-    return sum(len(entry.runs) for entry in plan if entry.jobs)
-
-
-def _carry_out(
-    plan: Sequence[Entry], processes: int, scheduler: str | None, progress: Progress
-) -> None:
-    pending = [(entry, job) for entry in plan for job in entry.jobs if job.seed not in entry.runs]
-    # A task at a time keeps its encoded texts in the cache; a seed at a time leaves an interrupted
-    # bench with about as many runs of every method.
-    order = [entry.problem for entry in plan]
-    pending.sort(key=lambda item: (order.index(item[0].problem), item[1].seed))
-    total = sum(len(entry.jobs) for entry in plan)
-    progress("runs", total - len(pending), total)
-    work = [(entry.problem, job) for entry, job in pending]
-    with closing(run_all(work, processes, scheduler)) as outcomes:
-        for done, (index, outcome) in enumerate(outcomes, total - len(pending) + 1):
-            entry, job = pending[index]
-            if isinstance(outcome, Run):
-                entry.runs[job.seed] = outcome
-                if job.path:
-                    save_run(job.path, outcome)
-            else:
-                entry.failures[job.seed] = outcome
-            progress("runs", done, total)
-
-
-def _report_trouble(plan: Sequence[Entry]) -> tuple[FailedRun, ...]:
-    """Pass on the runs' warnings and failures, each once. With no finished run, raise."""
-    messages, failed = [], []
-    for entry in plan:
-        limit = "" if entry.limit is None else f" with {entry.limit:,} pairs"
-        whose = f"{entry.name} on {entry.problem.name}{limit}"
-        messages += [f"{whose}: {text}" for run in entry.runs.values() for text in run.warnings]
-        seeds_by_cause = defaultdict(list)
-        for seed, error in sorted(entry.failures.items()):
-            if not any(other.runs for other in plan):
-                kind = InputError if isinstance(error, InputError) else LatalignError
-                raise kind(f"no run finished. {whose}: {error}")
-            seeds_by_cause[str(error)].append(str(seed))
-            failed.append(FailedRun(entry.problem.name, entry.name, entry.limit, seed, str(error)))
-        for cause, seeds in seeds_by_cause.items():
-            messages.append(f"{whose} failed (seed {', '.join(seeds)}): {cause}")
+def _sorted_out(
+    outcomes: dict[Job, Run | LatalignError],
+) -> tuple[dict[Job, Run], tuple[FailedRun, ...]]:
+    """The runs and the failures. Each warning and cause is passed on once; with no run, raise."""
+    runs = {job: outcome for job, outcome in outcomes.items() if isinstance(outcome, Run)}
+    failures, messages, seeds = [], [], defaultdict(list)
+    for job, outcome in outcomes.items():
+        whose = f"{job.method} on {job.task}" + (f" with {job.limit:,} pairs" if job.limit else "")
+        if isinstance(outcome, Run):
+            messages += [f"{whose}: {text}" for text in outcome.warnings]
+        elif runs:
+            failures.append(FailedRun(job.task, job.method, job.limit, job.seed, str(outcome)))
+            seeds[whose, str(outcome)].append(str(job.seed))
+        else:
+            kind = InputError if isinstance(outcome, InputError) else LatalignError
+            raise kind(f"no run finished. {whose}: {outcome}")
+    messages += [f"{who} failed (seed {', '.join(n)}): {why}" for (who, why), n in seeds.items()]
     for message in dict.fromkeys(messages):
         warn(message)
-    return tuple(failed)
+    return runs, tuple(failures)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from latalign.checking.language import NOT_ENGLISH, is_foreign
 from latalign.checking.limits import long_rows
-from latalign.checking.model import Checker, as_checker
+from latalign.checking.model import Checker
 from latalign.errors import InputError, warn
 from latalign.files.cells import Row, text_of
 from latalign.files.table import Tally
@@ -17,7 +17,6 @@ from latalign.pairs.judgements import SEPARATOR
 from latalign.pairs.pair_tables import Chunk, PairTable
 from latalign.progress import Progress
 from latalign.streaming.cluster import Workers
-from latalign.streaming.remote import PortableModel
 from latalign.streaming.rows import ExtendedTable
 
 _EMPTY = "(the text is empty)"
@@ -41,7 +40,7 @@ class CheckedTable(ExtendedTable):
         done, skipped, foreign = 0, Tally(), Tally()
         progress("checking", done, self.size)
         tasks = ((chunk, self._task(chunk)) for chunk in self.chunks())
-        for (pairs, rows), added in workers.map(_added_cells, (PortableModel(model),), tasks):
+        for (pairs, rows), added in workers.map(_added_cells, (model,), tasks):
             if not done and os.path.isfile(pairs.a[0]):  # noqa: PTH113
                 warn(f"{pairs.place(0)}: the source is the name of a file, but should be its text")
             for index, (row, cells) in enumerate(zip(rows, added, strict=True)):
@@ -68,8 +67,8 @@ class CheckedTable(ExtendedTable):
         return _Task(replace(pairs, a=sources), questions, self._skip_long)
 
 
-def _added_cells(model: PortableModel, task: _Task) -> list[Row]:
-    (pairs, questions, skip_long), checker = task, as_checker(model.restored())
+def _added_cells(checker: Checker, task: _Task) -> list[Row]:
+    pairs, questions, skip_long = task
     too_long, no_reason = long_rows(pairs), [None] * skip_long
     for row, excess in () if skip_long else too_long.items():
         raise InputError(f"{pairs.place(row)}: {excess}; pass over such rows with --skip-long")

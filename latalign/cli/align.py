@@ -1,7 +1,6 @@
 """`latalign align`: why a pair of texts gets its score."""
 
 import re
-from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 import click
@@ -11,13 +10,12 @@ from latalign.cli.data_options import pair_chunks, refuse_file_options, with_pai
 from latalign.cli.model_options import with_model
 from latalign.cli.outputs import check_not_input, output_format
 from latalign.errors import InputError
+from latalign.files.output import write_text
+from latalign.files.writing import strict_json
+from latalign.pairs.layout import Layout
 
 if TYPE_CHECKING:
-    from latalign.explanation.alignment import Alignment
     from latalign.models.protocol import Model
-    from latalign.pairs.dataset import Pairs
-    from latalign.pairs.layout import Layout
-    from latalign.reports.formats import Skipped
 
 _FORMATS = ("text", "json", "pharaoh", "html", "svg")
 _INDICES = re.compile(r"(\d+)-(\d+)")
@@ -40,7 +38,7 @@ _WORDS = (re.compile(r"(.+?)=(.+)"), re.compile(r"([^-]+)-([^-]+)"))
 @with_model
 def command(
     model: "Model",
-    layout: "Layout",
+    layout: Layout,
     texts: tuple[str, ...],
     file: str | None,
     out: str | None,
@@ -52,9 +50,10 @@ def command(
     skip_long: bool,
 ) -> None:
     """Show what differs between two texts, and how their links add up to the score."""
-    from latalign.files.output import write_text
     from latalign.models.protocol import explainer
-    from latalign.reports.formats import FORMATS
+    from latalign.reports.formats import FORMATS, Skipped
+    from latalign.reports.terminal import format_change
+    from latalign.streaming.chunks import explained
 
     explaining = explainer(model)
     check_not_input(out, file)
@@ -69,16 +68,22 @@ def command(
             raise click.UsageError("--link and --unlink correct one pair, not --input")
         with show_progress() as progress:
             chunks = pair_chunks(file, layout.expecting(model.origin), progress, pretokenized)
-            write_text(out, FORMATS[style](_explain_all(model, chunks, skip_long)))
+            found = explained(model, chunks, skip_long)
+            write_text(out, FORMATS[style](Skipped(x) if isinstance(x, str) else x for x in found))
         return
     refuse_file_options(layout, "two texts")
     forced, forbidden = list(map(_ends, link)), list(map(_ends, unlink))
     before = explaining.align(*texts, pretokenized=pretokenized)
-    if forced or forbidden:
-        after = explaining.align(*texts, link=forced, unlink=forbidden, pretokenized=pretokenized)
-        write_text(out, _corrected(before, after, style))
-    else:
-        write_text(out, FORMATS[style]([before]))
+    if not (forced or forbidden):
+        return write_text(out, FORMATS[style]([before]))
+    after = explaining.align(*texts, link=forced, unlink=forbidden, pretokenized=pretokenized)
+    if style in ("text", "full"):
+        return write_text(out, [*FORMATS[style]([after]), f"\n{format_change(before, after)}\n"])
+    note(format_change(before, after))
+    if style == "json":
+        earlier = {"prediction": before.prediction, "raw": before.raw}
+        return write_text(out, [strict_json(after.to_dict() | {"before": earlier}), "\n"])
+    write_text(out, FORMATS[style]([after]))
 
 
 def _ends(given: str) -> tuple[int, int] | tuple[str, str]:
@@ -89,41 +94,3 @@ def _ends(given: str) -> tuple[int, int] | tuple[str, str]:
         if found := pattern.fullmatch(given.strip()):
             return found[1].strip(), found[2].strip()
     raise InputError(f"name a link by token indices, as 2-4, or as WORD=WORD; not '{given}'")
-
-
-def _corrected(before: "Alignment", after: "Alignment", style: str) -> list[str]:
-    from latalign.files.writing import strict_json
-    from latalign.reports.formats import FORMATS
-    from latalign.reports.terminal import format_change
-
-    if style in ("text", "full"):
-        return [*FORMATS[style]([after]), f"\n{format_change(before, after)}\n"]
-    note(format_change(before, after))
-    if style == "json":
-        earlier = {"prediction": before.prediction, "raw": before.raw}
-        return [strict_json(after.to_dict() | {"before": earlier}), "\n"]
-    return list(FORMATS[style]([after]))
-
-
-def _explain_all(
-    model: "Model", chunks: Iterable["Pairs"], skip_long: bool
-) -> Iterator["Alignment | Skipped"]:
-    from latalign.files.table import Tally
-    from latalign.models.lengths import LengthWatch
-    from latalign.models.protocol import explainer
-    from latalign.reports.formats import Skipped
-    from latalign.streaming.chunks import offering_to_skip, within_limit
-
-    skipped, watch = Tally(), LengthWatch(model)
-    for pairs in chunks:
-        kept, too_long = within_limit(model, pairs, skip_long)
-        with offering_to_skip(model, kept):
-            alignments = explainer(model).explain(kept)
-        watch.see_pairs(kept)
-        for row in range(len(pairs)):
-            if row in too_long:
-                skipped.add(pairs.place(row))
-                yield Skipped(f"{pairs.place(row)}: {too_long[row]}")
-            else:
-                yield next(alignments)
-    skipped.warn("skipped as too long")

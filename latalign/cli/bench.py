@@ -4,7 +4,7 @@ import shutil
 import sys
 from inspect import signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -14,32 +14,18 @@ from latalign.cli.model_options import with_settings
 from latalign.cli.option_sets import comma_list
 from latalign.cli.outputs import check_not_input
 from latalign.errors import InputError, LatalignError
-from latalign.models.registry import DEFAULT_METHOD, default_method
-
-if TYPE_CHECKING:
-    from latalign.evaluation.bench.plan import Candidate
+from latalign.files.writing import print_json
+from latalign.models.registry import default_method
 
 
 @click.command("bench")
 @click.option("--method", "methods", metavar="M,…", multiple=True, help="[linear, or check]")
-@click.option(
-    "--predictions",
-    metavar="[NAME=]FILE",
-    multiple=True,
-    help="Another system's predictions for the test pairs; repeat a NAME for each of its runs.",
-)
+@click.option("--predictions", metavar="[NAME=]FILE", multiple=True, help="Another system's run.")
 @click.option("--seeds", type=click.IntRange(min=1), default=16, show_default=True)
 @click.option("--limit", metavar="N,…", help="Training sizes of a learning curve: 100,500,all.")
 @click.option("--against", metavar="M", help="The method that others are tested against [first].")
 @click.option("--metric", metavar="NAME", help="The figure to test and plot [the task's usual].")
-@click.option(
-    "-o",
-    "--out",
-    "outputs",
-    metavar="FILE",
-    multiple=True,
-    help="Also save as .md, .csv, .json, .png, .svg, …; may be repeated.",
-)
+@click.option("-o", "--out", metavar="FILE", multiple=True, help="Also save: .md, .csv, .png, …")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the tables.")
 @click.option("--store", metavar="DIR", help="Where finished runs are kept [the cache].")
 @click.option("--fresh", is_flag=True, help="Redo runs that are already stored.")
@@ -51,7 +37,7 @@ def command(
     methods: tuple[str, ...],
     predictions: tuple[str, ...],
     limit: str | None,
-    outputs: tuple[str, ...],
+    out: tuple[str, ...],
     as_json: bool,
     settings: dict[str, Any],
     **options: Any,
@@ -63,40 +49,42 @@ def command(
     \b
         --method bm25,linear --method linear:sim=vectors+ppdb:name=with-ppdb
 
-    Options such as --sim apply to every method that has the setting. An interrupted bench
-    resumes where it stopped.
+    Options such as --sim apply to every method that has the setting. --task, --method, -o and
+    --predictions may repeat; files of one NAME are its runs. An interrupted bench resumes.
     """
     from latalign.api.bench import bench
+    from latalign.evaluation.bench.predictions import Predictions
     from latalign.evaluation.bench.problem import Problem
-    from latalign.files.writing import strict_json
     from latalign.reports.comparison import check_destination
 
-    for path in outputs:
-        check_not_input(path, *data.paths, *(text.rpartition("=")[2] for text in predictions))
+    files: dict[str, list[Path]] = {}
+    for text in predictions:
+        name, path = (text, text) if "=" not in text or Path(text).exists() else text.split("=", 1)
+        files.setdefault(name, []).append(Path(path))
+    for path in out:
+        check_not_input(path, *data.paths, *(str(run) for runs in files.values() for run in runs))
         check_destination(path)
-    named, limits = comma_list(methods), _limits(limit)
-    candidates = _candidates(named or [DEFAULT_METHOD], predictions)
-    data = data.for_methods([method.partition(":")[0].strip() for method in named])
-    if data.task is None:
-        name = "stdin" if data.train == "-" else Path(str(data.train)).name
-        problems = [Problem.of_own(name, data.load())]
-    else:
-        tasks = dict.fromkeys(comma_list((data.task,)))
-        problems = [Problem.of_task(name, data.load(name)) for name in tasks]
-    if not named:
-        candidates = _candidates([default_method(problems[0].splits.train)], predictions)
     for name in settings.keys() & signature(bench).parameters.keys() - {"n_jobs"}:
         raise InputError(f"{name} is not a method's setting, so --set cannot give it")
+    named, limits = comma_list(methods), list(map(_size, comma_list((limit or "",))))
+    loaded = data.load([method.partition(":")[0].strip() for method in named])
+    problems = list(map(Problem.of_task if data.tasks else Problem.of_own, loaded, loaded.values()))
+    named = named or [default_method(problems[0].splits.train)]
+    candidates = [*named, *(Predictions(*item) for item in files.items())]
     with show_progress() as progress:
         comparison = bench(
             problems, candidates, limit=limits, progress=progress, **options, **settings
         )
     if comparison.reused:
         note(f"reused {comparison.reused:,} stored run(s); --fresh redoes them")
-    for path in outputs:
+    for path in out:
         comparison.save(path)
         note(f"wrote {path}")
-    print(strict_json(comparison.to_dict()) if as_json else comparison.to_text(_width()))
+    if as_json:
+        print_json(comparison.to_dict())
+    else:
+        width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+        print(comparison.to_text(width))
     if comparison.failures:
         raise LatalignError(
             f"{len(comparison.failures):,} run(s) failed and are left out of the figures; "
@@ -104,42 +92,7 @@ def command(
         )
 
 
-# Here, unlike in `train`, the option names any number of tasks.
-command.params[:] = [
-    click.Option(
-        ["--task"],
-        metavar="T,…",
-        multiple=True,
-        callback=lambda _context, _option, names: ",".join(names) or None,
-        help="Public tasks; see 'latalign data'.",
-    ),
-    *(option for option in command.params if option.name != "task"),
-]
-
-
-def _candidates(methods: list[str], predictions: tuple[str, ...]) -> dict[str, "Candidate"]:
-    from latalign.api.bench import candidates_from
-    from latalign.evaluation.bench.predictions import Predictions
-
-    files: dict[str, list[Path]] = {}
-    for text in predictions:
-        name, equals, path = text.partition("=")
-        if not equals or Path(text).exists():
-            name, path = text, text
-        files.setdefault(name, []).append(Path(path))
-    candidates = candidates_from(methods)
-    for name in files.keys() & candidates.keys():
-        raise InputError(f"'{name}' is the name of both a method and predictions")
-    return candidates | {name: Predictions(paths) for name, paths in files.items()}
-
-
-def _width() -> int | None:
-    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
-
-
-def _limits(text: str | None) -> list[int | None]:
-    parts = comma_list((text or "",))
-    for part in parts:
-        if part != "all" and not (part.isascii() and part.isdecimal() and int(part) > 0):
-            raise InputError(f"--limit takes numbers of pairs, such as 100,500,all; not '{part}'")
-    return [None if part == "all" else int(part) for part in parts]
+def _size(text: str) -> int | None:
+    if text != "all" and not (text.isascii() and text.isdecimal() and int(text) > 0):
+        raise InputError(f"--limit takes numbers of pairs, such as 100,500,all; not '{text}'")
+    return None if text == "all" else int(text)

@@ -1,35 +1,29 @@
 """`latalign data`: the public tasks and word resources."""
 
+import json
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
 from latalign.cli.console import note
 from latalign.cli.option_sets import comma_list
+from latalign.datasets.catalogue import TASKS, load_task
 from latalign.errors import InputError, LatalignError
+from latalign.files.download import public_file
 from latalign.files.output import printable
+from latalign.files.writing import check_output, write_table
+from latalign.pairs.dataset import Dataset
+from latalign.pairs.fields import RecordText
+from latalign.pairs.labels import pharaoh
+from latalign.pairs.references import question_of
+from latalign.reports import columns
 from latalign.storage import data_dir
 
-if TYPE_CHECKING:
-    from latalign.pairs.dataset import Dataset, Pairs
-
-_PPDB = (
-    "word resource",
-    "The lexical paraphrases of PPDB XL, for --sim ppdb",
-    "4 MB",
-    "CC BY 3.0",
-    "Ganitkevitch et al. 2013",
-)
-_WORDNET = (
-    "word resource",
-    "WordNet 3.0, for --sim wordnet",
-    "11 MB",
-    "WordNet 3.0 licence",
-    "Fellbaum 1998",
-)
+_PPDB = "Lexical PPDB XL, for --sim ppdb", "4 MB", "CC BY 3.0", "Ganitkevitch et al. 2013"
+_WORDNET = "WordNet 3.0, for --sim wordnet", "11 MB", "WordNet 3.0 licence", "Fellbaum 1998"
 
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -58,10 +52,6 @@ def command(context: click.Context, as_json: bool) -> None:
 @_json_option
 def list_items(names: tuple[str, ...], as_json: bool) -> None:
     """Show each one's size, licence and citation, and whether it is here."""
-    import json
-
-    from latalign.reports import columns
-
     items = [item for item, _ in _inventory(names)]
     if as_json:
         print(json.dumps([item._asdict() for item in items], indent=2))
@@ -84,9 +74,8 @@ def fetch(names: tuple[str, ...]) -> None:
     for item, download in _inventory(names):
         # One that fails does not keep the others from being tried.
         try:
-            print(
-                *(printable(f"{item.name}: {path}") for path in dict.fromkeys(download())), sep="\n"
-            )
+            for path in dict.fromkeys(download()):
+                print(printable(f"{item.name}: {path}"))
         except LatalignError as error:
             errors.append(error)
     for earlier in errors[:-1]:
@@ -104,32 +93,25 @@ def fetch(names: tuple[str, ...]) -> None:
 @click.option("--verbatim", is_flag=True, help="Do not guard CSV against spreadsheet formulas.")
 def export(task: str, split: str, out: str | None, verbatim: bool) -> None:
     """Write a task's pairs as a table, for another system to train on or predict."""
-    from latalign.datasets.catalogue import load_task
-    from latalign.files.writing import check_output, write_table
-
     check_output(out)
-    data = getattr(load_task(task), split)
-    if data is None:
-        raise InputError(f"the task {task} has no {split} pairs")
-    table = _columns(data)
+    table = _columns(getattr(load_task(task), split))
     write_table(out, list(table), zip(*table.values(), strict=True), verbatim=verbatim)
 
 
 def _inventory(names: tuple[str, ...]) -> list[tuple[_Item, Callable[[], Iterable[Path]]]]:
     """The named tasks and word resources, or all, each with a function that fetches its files."""
-    from latalign.datasets.catalogue import TASKS
     from latalign.embeddings.ppdb import XL_NAME
     from latalign.embeddings.wordnet import fetch_wordnet, find_wordnet
-    from latalign.files.download import public_file
 
     found: dict[str, tuple[_Item, Callable[[], Iterable[Path]]]] = {}
     for name, task in TASKS.items():
         about = task.description + (f"; {task.caveat}" if task.caveat else "")
         facts = task.target.kind, about, task.size, task.licence, task.citation
         found[name] = _Item(name, *facts, task.is_present()), partial(map, task.fetch, task.files)
+    kind = "word resource"
     has_ppdb, has_wordnet = (data_dir() / XL_NAME).is_file(), find_wordnet() is not None
-    found["ppdb"] = _Item("ppdb", *_PPDB, has_ppdb), lambda: [public_file(XL_NAME)]
-    found["wordnet"] = _Item("wordnet", *_WORDNET, has_wordnet), lambda: [fetch_wordnet()]
+    found["ppdb"] = _Item("ppdb", kind, *_PPDB, has_ppdb), lambda: [public_file(XL_NAME)]
+    found["wordnet"] = _Item("wordnet", kind, *_WORDNET, has_wordnet), lambda: [fetch_wordnet()]
     for name in (wanted := comma_list(names)):
         if name not in found:
             raise InputError(
@@ -138,35 +120,28 @@ def _inventory(names: tuple[str, ...]) -> list[tuple[_Item, Callable[[], Iterabl
     return [found[name] for name in dict.fromkeys(wanted or found)]
 
 
-def _text_columns(pairs: "Pairs", names: tuple[str, str]) -> dict[str, Any]:
-    from latalign.pairs.fields import RecordText
-    from latalign.pairs.references import question_of
-
+def _columns(data: Dataset) -> dict[str, Any]:
+    pairs, names = data.pairs, ("text_a", "text_b") if data.marks is None else ("source", "text")
+    table: dict[str, Any] = dict(zip(names, (pairs.a, pairs.b), strict=True))
     if pairs.are_graded:
-        return {"question": [*map(question_of, pairs.a)], "reference": pairs.a, "answer": pairs.b}
-    if not pairs.fields:
-        return dict(zip(names, (pairs.a, pairs.b), strict=True))
-    table: dict[str, Any] = {}
-    for side, texts in (("left", pairs.a), ("right", pairs.b)):
-        rows = [text.values for text in texts if isinstance(text, RecordText)]
-        table |= {f"{side}_{name}": [row[k] for row in rows] for k, name in enumerate(pairs.fields)}
-    return table
-
-
-def _columns(data: "Dataset") -> dict[str, Any]:
-    names = ("text_a", "text_b") if data.marks is None else ("source", "text")
-    table = _text_columns(data.pairs, names)
+        table = {"question": map(question_of, pairs.a), "reference": pairs.a, "answer": pairs.b}
+    elif pairs.fields:
+        table = {
+            f"{side}_{name}": [text.values[k] for text in texts if isinstance(text, RecordText)]
+            for side, texts in (("left", pairs.a), ("right", pairs.b))
+            for k, name in enumerate(pairs.fields)
+        }
     if data.marks is not None and any(data.marks):
-        table["spans"] = [" ".join(f"{i}-{j}" for i, j in spans or ()) for spans in data.marks]
+        table["spans"] = [pharaoh(spans) for spans in data.marks]
     if data.target.kind == "similarity":
         table["score"] = data.labels.tolist()
     elif data.target.kind == "classification":
         table["label"] = [data.target.classes[index] for index in data.labels]
     elif data.target.kind == "alignment":
-        table["links"] = [
-            " ".join([f"{i}-{j}" for i, j in sorted(sure)] + [f"{i}?{j}" for i, j in sorted(maybe)])
-            for sure, maybe in data.labels
-        ]
+        links = (
+            (pharaoh(sorted(sure)), pharaoh(sorted(maybe), "?")) for sure, maybe in data.labels
+        )
+        table["links"] = [" ".join(both).strip() for both in links]
     else:
         table["label"] = [int(relevance) for relevance in data.labels]
     for name, values in (("query_id", data.queries), ("genre", data.genres)):

@@ -1,23 +1,21 @@
 """`latalign embed`: train, specialise and evaluate word vectors."""
 
-import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from latalign.arrays import Array
 from latalign.cli.console import announce_compiling, note, show_progress
-from latalign.cli.outputs import check_not_input
+from latalign.cli.option_sets import Command, Decorator
+from latalign.cli.outputs import check_destination
+from latalign.files.download import public_file
 from latalign.files.output import printable
-
-if TYPE_CHECKING:
-    from latalign.arrays import Array
-
-Command = Callable[..., None]
+from latalign.files.writing import print_json
 
 
-def _count(flag: str, default: int, text: str, most: int | None = None) -> Callable[..., Command]:
+def _count(flag: str, default: int, text: str, most: int | None = None) -> Decorator:
     return click.option(flag, type=click.IntRange(1, most), default=default, help=text)
 
 
@@ -48,15 +46,13 @@ def _from_corpus(function: Command) -> Command:
 @click.group("embed", context_settings={"show_default": True})
 def command() -> None:
     """Train, specialise and evaluate word vectors."""
+    announce_compiling()
 
 
 @command.command()
 @_from_corpus
 def skipgram(**options: Any) -> None:
-    """Train skip-gram vectors on your own texts.
-
-    CORPUS is any number of text files with one text a line, or tables of texts.
-    """
+    """Train skip-gram vectors on your own texts: files with one a line, or tables."""
     from latalign.embeddings.needs_gensim import require_gensim
     from latalign.embeddings.skipgram import train_skipgram
 
@@ -67,10 +63,7 @@ def skipgram(**options: Any) -> None:
 @command.command()
 @_from_corpus
 def glove(**options: Any) -> None:
-    """Train GloVe vectors on your own texts.
-
-    CORPUS is any number of text files with one text a line, or tables of texts.
-    """
+    """Train GloVe vectors on your own texts: files with one a line, or tables."""
     from latalign.embeddings.glove import train_glove
 
     _train(train_glove, **options)
@@ -92,7 +85,7 @@ def paragram(
     from latalign.embeddings.ppdb import load_paraphrases
     from latalign.embeddings.vectors import load_vectors
 
-    _prepare(out, [ppdb, glossary])
+    check_destination(out)
     synonyms, opposites = ([], []) if glossary is None else read_glossary(glossary)
     if ppdb is not None or glossary is None:
         synonyms += load_paraphrases(ppdb).pairs()
@@ -117,17 +110,14 @@ def evaluate(vectors: str | None, ratings: tuple[str, ...], as_json: bool) -> No
     """Compare cosines with people's ratings of word pairs."""
     from latalign.embeddings.vectors import load_vectors
     from latalign.embeddings.word_similarity import PUBLIC_RATINGS, agreement, read_ratings
-    from latalign.files.download import public_file
 
-    announce_compiling()
     loaded = load_vectors(vectors)
     paths = {name: Path(name) for name in ratings} or {
         name: public_file(file) for name, file in PUBLIC_RATINGS.items()
     }
     results = {name: agreement(loaded, read_ratings(path)) for name, path in paths.items()}
     if as_json:
-        click.echo(json.dumps({name: result._asdict() for name, result in results.items()}))
-        return
+        return print_json({name: result._asdict() for name, result in results.items()})
     width = max(len(printable(name)) for name in results)
     for name, (spearman, covered, pairs) in results.items():
         figure = "undefined" if spearman is None else f"{spearman:.3f}"
@@ -138,7 +128,7 @@ def evaluate(vectors: str | None, ratings: tuple[str, ...], as_json: bool) -> No
 
 
 def _train(
-    trainer: Callable[..., "Array"],
+    trainer: Callable[..., Array],
     corpus: Sequence[str],
     out: str,
     min_count: int,
@@ -147,7 +137,7 @@ def _train(
 ) -> None:
     from latalign.embeddings.corpus import read_corpus
 
-    _prepare(out, corpus)
+    check_destination(out, *corpus)
     with show_progress() as progress:
         texts = read_corpus(corpus, min_count, max_words, progress)
         matrix = trainer(texts, progress=progress, **settings)
@@ -155,15 +145,7 @@ def _train(
     _save(out, texts.words, matrix)
 
 
-def _prepare(out: str, inputs: Sequence[str | None]) -> None:
-    from latalign.storage import check_writable
-
-    check_writable(out)
-    check_not_input(out, *inputs)
-    announce_compiling()
-
-
-def _save(out: str, words: Sequence[str], matrix: "Array") -> None:
+def _save(out: str, words: Sequence[str], matrix: Array) -> None:
     from latalign.embeddings.vector_formats import write_vector_file
 
     write_vector_file(out, words, matrix)

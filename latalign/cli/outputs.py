@@ -22,9 +22,14 @@ def check_not_input(output: str | None, *inputs: str | None) -> None:
         raise InputError(f"cannot write {output}: it is one of the inputs; name a new file")
 
 
+def check_destination(output: str | None, *inputs: str | None) -> None:
+    if output is not None:
+        check_not_input(output, *inputs)
+        check_writable(output)
+
+
 def check_report(report: str, *inputs: str | None) -> None:
-    check_not_input(report, *inputs)
-    check_writable(report)
+    check_destination(report, *inputs)
     if Path(report).suffix.lower() not in (".html", ".htm", ""):
         raise InputError(f"cannot write {report}: a report is a web page, so name it .html")
 

@@ -1,7 +1,7 @@
 """`latalign score`: a prediction for every row of some files."""
 
 import sys
-from contextlib import ExitStack
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 import click
@@ -10,11 +10,15 @@ from latalign.cli.console import note, show_progress
 from latalign.cli.data_options import with_pair_options
 from latalign.cli.model_options import with_model
 from latalign.cli.outputs import check_not_input
+from latalign.files.writing import check_output, write_table
+from latalign.pairs.layout import Layout
+from latalign.pairs.pair_tables import read_pairs
 from latalign.progress import silent
+from latalign.streaming.cluster import workers_at
+from latalign.streaming.rows import ExtendedTable
 
 if TYPE_CHECKING:
     from latalign.models.protocol import Model
-    from latalign.pairs.layout import Layout
 
 
 @click.command("score")
@@ -38,7 +42,7 @@ def command(
     skip_long: bool,
     verbatim: bool,
     scheduler: str | None,
-    layout: "Layout",
+    layout: Layout,
 ) -> None:
     """Add a prediction to every row of files of pairs.
 
@@ -47,13 +51,8 @@ def command(
     \b
         latalign score --model model.latalign pairs.csv -o scored.xlsx
     """
-    from latalign.files.writing import check_output, write_table
-    from latalign.models.lengths import LengthWatch
     from latalign.models.protocol import explainer
-    from latalign.pairs.pair_tables import read_pairs
-    from latalign.streaming.chunks import ScoreOptions, score_chunks
-    from latalign.streaming.cluster import workers_at
-    from latalign.streaming.rows import ScoredTable
+    from latalign.streaming.chunks import scored_rows
 
     if reasons or differences:
         explainer(model)
@@ -65,15 +64,13 @@ def command(
     for file in {file.names: file for file in reversed(files)}.values():
         note(file.describe())
 
-    options = ScoreOptions(skip_long, reasons, differences)
-    table = ScoredTable(files, model.target, options)
-    chunks = LengthWatch(model).watched(table.chunks())
-    with ExitStack() as stack:
-        scored = score_chunks(stack.enter_context(workers_at(scheduler)), model, chunks, options)
-        # A bar would be drawn over rows that go to the same terminal.
-        shares_terminal = out in (None, "-") and sys.stdout.isatty()
-        progress = silent if shares_terminal else stack.enter_context(show_progress())
-        rows = table.rows(scored, progress)
+    added = ["prediction", *(f"probability_{name}" for name in model.target.classes)]
+    added += ["differences"] * differences + ["reasons"] * reasons + ["skipped"] * skip_long
+    table = ExtendedTable(files, added)
+    # A bar would be drawn over rows that go to the same terminal.
+    bar = nullcontext(silent) if out in (None, "-") and sys.stdout.isatty() else show_progress()
+    with workers_at(scheduler) as workers, bar as progress:
+        rows = scored_rows(table, model, workers, progress)
         write_table(out, table.columns, rows, verbatim=verbatim, types=table.types)
     if out not in (None, "-"):
         note(f"wrote {table.size:,} rows to {out}")

@@ -1,30 +1,26 @@
 """`latalign train`: learn from labelled pairs, save the model, and say how good it is."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from latalign.cli.console import note, show_progress
 from latalign.cli.data_options import DataChoice, with_training_data
+from latalign.cli.figures import print_figures
 from latalign.cli.model_options import with_settings
-from latalign.cli.outputs import check_not_input
-from latalign.cli.train_categories import refuse_pair_options, train_categories
-from latalign.models.registry import DEFAULT_METHOD, METHODS, default_method
-
-if TYPE_CHECKING:
-    from latalign.evaluation.honest_training import Scored, Trained
-    from latalign.models.protocol import Model
+from latalign.cli.outputs import check_destination
+from latalign.cli.train_categories import NO_FIGURE, train_categories
+from latalign.evaluation.thresholds import operating_point
+from latalign.metrics.statistics import share_interval
+from latalign.models.registry import METHODS, create, default_method, with_sources_of
+from latalign.models.settings import RUNTIME_SETTINGS
+from latalign.pairs.splits import sample
 
 
 @click.command("train")
 @with_training_data
 @click.option("--category", metavar="COLUMN", help="Learn from single texts and this column.")
-@click.option(
-    "--method",
-    metavar="M",
-    help=f"One of {', '.join(METHODS)} [that of --init, or linear or check].",
-)
+@click.option("--method", metavar="M", help=f"{', '.join(METHODS)} [that of --init, or linear].")
 @with_settings
 @click.option("--init", metavar="MODEL", help="Start from this model, or from 'builtin'.")
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Use N training pairs.")
@@ -65,103 +61,45 @@ def command(
         latalign train --train questions.csv --category intent
         latalign train --task demo --method deep --out demo.latalign
     """
-    from latalign.evaluation.honest_training import HonestTrainer, Scored
-    from latalign.models.file import save_model
-    from latalign.models.measuring import outputs_of
-    from latalign.models.registry import create, with_sources_of
-    from latalign.pairs.splits import sample
-    from latalign.storage import check_writable
+    from latalign.evaluation.honest_training import train_honestly
+    from latalign.models.file import load_model, save_model
 
     if best_f1 and precision is not None:
         raise click.UsageError("give either --best-f1 or --precision, not both")
-    check_writable(out)
-    check_not_input(out, *data.paths)
+    if data.tasks[1:]:
+        raise click.UsageError("give one --task; 'latalign bench' takes several")
+    check_destination(out, *data.paths)
     settings = settings if seed is None else settings | {"seed": seed}
-    start = _starting_model(init, settings)
+    running = {name: settings[name] for name in RUNTIME_SETTINGS if name in settings}
+    start = None if init is None else load_model(init, **running)
     method = method or (start.method if start else None)
     if category is not None:
-        refuse_pair_options(data, limit=limit, precision=precision, best_f1=best_f1 or None)
-        method = method or DEFAULT_METHOD
-        settings = with_sources_of(start, method, settings)
         return train_categories(data, category, method, settings, start, cv, out, as_json)
-    splits = data.for_methods([method] if method else []).load()
+    (splits,) = data.load([method] if method else []).values()
     method = method or default_method(splits.train)
     settings = with_sources_of(start, method, settings)
-    seed = int(create(method, splits.train.target.kind, settings).settings.seed)
     if limit is not None:
+        seed = int(create(method, splits.train.target.kind, settings).settings.seed)
         splits = splits._replace(train=sample(splits.train, limit, seed))
-
-    trainer = HonestTrainer(method, settings, splits, start)
-    if cv is None:
-        wanted = splits.test is None or ((best_f1 or precision is not None) and splits.dev is None)
-        cv = trainer.quick_folds() if wanted else 0
     with show_progress() as progress:
-        trained = trainer.run(cv, precision, progress, best_f1=best_f1)
-    model = trained.model
+        model, scored, held_out, dev_is_of_trial = train_honestly(
+            method, settings, splits, start, cv, precision, best_f1, progress
+        )
     save_model(model, out)
 
-    test = None
-    if splits.test is not None:
-        target = replace(splits.test.target, threshold=model.target.threshold)
-        test = Scored(replace(splits.test, target=target), outputs_of(model, splits.test))
-    if as_json:
-        _print_json(trained, test, out)
-    else:
-        _print_text(trained, test, dev_was_given=splits.dev is not None)
-    _conclude(trained, test is not None, out)
-
-
-def _starting_model(init: str | None, settings: dict[str, Any]) -> "Model | None":
-    from latalign.models.file import load_model
-    from latalign.models.settings import RUNTIME_SETTINGS
-
-    if init is None:
-        return None
-    options = {name: settings[name] for name in RUNTIME_SETTINGS if name in settings}
-    return load_model(init, **options)
-
-
-def _print_text(trained: "Trained", test: "Scored | None", dev_was_given: bool) -> None:
-    from latalign.cli.figures import print_cross_validation, print_summary, print_thresholds
-    from latalign.reports.metrics import print_metrics
-
-    if trained.dev is not None:
-        show = print_metrics if trained.cv is None and test is None else print_summary
-        show("dev", *trained.dev)
-        origin = "these pairs" if dev_was_given else "split from the training pairs, these"
-        then = "; the saved model then learnt from all" if trained.dev_is_of_trial else ""
-        print(f"  not held out: {origin} guided the training{then}")
-    if trained.cv is not None:
-        print_cross_validation(trained.cv)
-    if test is not None:
-        print_metrics("test", *test)
-    if (unseen := trained.unseen) is not None:
-        name = "dev" if trained.cv is None else "cross-validated"
-        print_thresholds(name, replace(unseen.data, target=trained.model.target), unseen.outputs)
-
-
-def _print_json(trained: "Trained", test: "Scored | None", out: str) -> None:
-    from latalign.cli.figures import cross_validation_figures, print_json, threshold_figures
-    from latalign.metrics.figures import measure
-
-    figures: dict[str, Any] = {
-        "dev": trained.dev and measure(*trained.dev),
-        "test": test and measure(*test),
-    }
-    if trained.cv is not None:
-        figures["cv"] = cross_validation_figures(trained.cv)
-    if (unseen := trained.unseen) is not None:
-        data = replace(unseen.data, target=trained.model.target)
-        figures |= threshold_figures(data, unseen.outputs)
-    print_json(figures | {"model": out})
-
-
-def _conclude(trained: "Trained", tested: bool, out: str) -> None:
-    from latalign.cli.figures import describe_threshold
-
-    threshold = trained.model.target.threshold
-    if threshold is not None and trained.unseen is not None:
-        note(describe_threshold(*trained.unseen, threshold))
-    if trained.cv is None and not tested:
-        note("there is no held-out figure; for one, pass --cv K or --test FILE")
+    origin = "these pairs" if splits.dev else "split from the training pairs, these"
+    then = "; the saved model then learnt from all" * dev_is_of_trial
+    about_dev = f"  not held out: {origin} guided the training{then}\n"
+    unseen = "cv" if held_out else "dev"
+    print_figures(scored, model.target, unseen, as_json, held_out, about_dev, model=out)
+    if (threshold := model.target.threshold) is not None and unseen in scored:
+        point = operating_point(*scored[unseen], threshold)
+        low, high = share_interval(point.precision, point.pairs)
+        note(
+            f"the threshold {threshold:.4f} gives precision {point.precision:.3f} (95% interval "
+            f"{low:.3f} to {high:.3f}) and recall {point.recall:.3f} on the pairs that chose it; "
+            "expect a little less on new pairs"
+        )
+    if not (held_out or splits.test):
+        note(NO_FIGURE)
     note(f"saved the model to {out}")

@@ -9,25 +9,28 @@ import click
 from latalign.cli.console import note, show_progress
 from latalign.cli.data_options import pair_chunks, refuse_file_options, with_pair_options
 from latalign.cli.model_options import with_model
-from latalign.cli.outputs import check_not_input
+from latalign.cli.outputs import check_destination, check_not_input
 from latalign.errors import InputError, warn
+from latalign.files.output import write_text
+from latalign.files.table import distinct_names
+from latalign.files.writing import check_output, write_table
+from latalign.pairs.class_names import class_index
+from latalign.pairs.layout import Layout
+from latalign.reports.columns import WIDTH, wrap
+from latalign.storage import atomic_path
 
 if TYPE_CHECKING:
     from latalign.explanation.effects import Effects
     from latalign.models.protocol import Model
-    from latalign.pairs.layout import Layout
 
 _SHOWN, _SHOWN_BESIDE = 20, 8
+_TABLES = ("feature", "group", "field", "word")
 _PLOT_FORMATS = ("png", "svg", "pdf")
 
 
 @click.command("weights")
 @click.option("--input", "file", metavar="FILE", help="Measure on these pairs, and give examples.")
-@click.option(
-    "--by",
-    type=click.Choice(("feature", "group", "field", "word")),
-    help="Only this table of effects.",
-)
+@click.option("--by", type=click.Choice(_TABLES), help="Only this table of effects.")
 @click.option("--top", type=click.IntRange(min=1), metavar="N", help=f"Show N rows [{_SHOWN}].")
 @click.option("--meanings", is_flag=True, help="Say what each feature and group means.")
 @click.option("--plot", metavar="FILE", help="Also draw the effects: .png, .svg or .pdf.")
@@ -43,7 +46,7 @@ _PLOT_FORMATS = ("png", "svg", "pdf")
 @with_model
 def command(
     model: "Model",
-    layout: "Layout",
+    layout: Layout,
     file: str | None,
     by: str | None,
     top: int | None,
@@ -57,7 +60,6 @@ def command(
     save: str | None,
 ) -> None:
     """Show which features move a model's predictions, or export or correct its weights."""
-    from latalign.files.writing import check_output
     from latalign.models.protocol import HasEffects, explainer
 
     explaining = model if isinstance(model, HasEffects) else explainer(model)
@@ -70,7 +72,9 @@ def command(
         refuse_file_options(layout, "the training pairs; add --input FILE")
     check_output(out)
     check_not_input(out, file)
-    _check_plot(plot, file)
+    check_destination(plot, file)
+    if plot is not None and Path(plot).suffix[1:].lower() not in _PLOT_FORMATS:
+        raise InputError(f"cannot write {plot}: a plot is .png, .svg or .pdf")
     _correct(model, assignments, label, save)
 
     if of_weights or (out is not None and not of_effects):
@@ -87,22 +91,11 @@ def command(
         _show_effects(model, effects, by, top, meanings, plot, out)
 
 
-def _check_plot(plot: str | None, file: str | None) -> None:
-    from latalign.storage import check_writable
-
-    if plot is not None:
-        check_not_input(plot, file)
-        check_writable(plot)
-        if Path(plot).suffix[1:].lower() not in _PLOT_FORMATS:
-            raise InputError(f"cannot write {plot}: a plot is .png, .svg or .pdf")
-
-
 def _correct(
     model: "Model", assignments: tuple[str, ...], label: str | None, save: str | None
 ) -> None:
     from latalign.models.file import save_model
     from latalign.models.protocol import explainer
-    from latalign.pairs.class_names import class_index
 
     if label is not None and not assignments:
         raise InputError("--class says whose weight --set changes; add --set NAME=VALUE")
@@ -138,11 +131,7 @@ def _show_effects(
     plot: str | None,
     out: str | None,
 ) -> None:
-    from latalign.files.output import write_text
-    from latalign.files.writing import write_table
-    from latalign.reports.columns import WIDTH, wrap
     from latalign.reports.effects import describe, format_effects
-    from latalign.storage import atomic_path
 
     main, about = only or "feature", describe(effects, model.target)
     tables = {
@@ -169,9 +158,6 @@ def _show_effects(
 
 
 def _show_weights(model: "Model", word: str | None, top: int | None, out: str | None) -> None:
-    from latalign.files.output import write_text
-    from latalign.files.table import distinct_names
-    from latalign.files.writing import write_table
     from latalign.models.protocol import explainer
     from latalign.reports.weights import by_strength, format_weights, value_titles
     from latalign.text.forms import token_form

@@ -27,13 +27,14 @@ ID = word_set("id ids qid idx uuid guid unnamed")
 IDENTIFIER = ID | word_set("index no nr number")
 PREDICTED = word_set("prediction predicted pred probability")
 JUDGES = word_set("annotator annotation rater judge")
+JUDGEMENT = word_set("label labels judgement judgment")
 ABOUT_A_TEXT = SCORE | PREDICTED | word_set("label comment feedback notes type topic")
 
 SIDES = (
-    *(("1", "2"), ("a", "b"), ("left", "right"), ("first", "second"), ("one", "two")),
-    *(("source", "target"), ("src", "tgt"), ("original", "paraphrase")),
+    *(("a", "b"), ("left", "right"), ("source", "target"), ("src", "tgt")),
+    *(("original", "paraphrase"), ("1", "2"), ("first", "second"), ("one", "two")),
 )
-"""The words in which twin columns differ."""
+"""The words in which twin columns differ. Of two in a name, as in line_1_a, the earlier counts."""
 
 _ANSWER = "(s )?(answer|response|text|output)s?"
 ROLES = {

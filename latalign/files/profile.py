@@ -1,14 +1,13 @@
 """What a column looks like, judged from its name and its first rows."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 from latalign.english import tables as english
 from latalign.files import names
-from latalign.files.cells import Row, number_of, text_of
+from latalign.files.cells import number_of, text_of
 from latalign.files.table import Table
 
 _LINKS = re.compile(r"\d+[-?p]\d+(\s+\d+[-?p]\d+)*")
@@ -100,11 +99,7 @@ def _is_date(text: str) -> bool:
 
 
 def profile(table: Table) -> list[Column]:
-    return profile_rows([name * table.has_header for name in table.columns], table.sample)
+    def cells(index: int) -> list[str]:
+        return [text_of(row[index])[:_CHARACTERS_EXAMINED].strip() for row in table.sample]
 
-
-def profile_rows(header: Sequence[str], rows: Sequence[Row]) -> list[Column]:
-    return [
-        Column(index, name, [text_of(row[index])[:_CHARACTERS_EXAMINED].strip() for row in rows])
-        for index, name in enumerate(header)
-    ]
+    return [Column(k, name * table.has_header, cells(k)) for k, name in enumerate(table.columns)]

@@ -80,6 +80,10 @@ def strict_json(value: Any) -> str:
     return text if text.isprintable() else UNPRINTABLE.sub(lambda c: f"\\u{ord(c[0]):04x}", text)
 
 
+def print_json(value: Any) -> None:
+    write_text(None, [strict_json(value), "\n"])
+
+
 def _format_of(path: Path) -> str:
     name = path.name.lower()
     kind = _FORMATS.get(Path(name.removesuffix(".gz")).suffix)

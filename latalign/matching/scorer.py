@@ -17,7 +17,6 @@ from latalign.models.protocol import Model
 from latalign.pairs.class_names import class_index
 from latalign.pairs.dataset import Label, Pairs, Target
 from latalign.pairs.origin import Origin
-from latalign.streaming.remote import PortableModel
 
 DUPLICATE, PARTNER = 0.8, 0.5
 """How far up a similarity scale two texts must be to be duplicates, or one-to-one partners."""
@@ -50,7 +49,7 @@ class MatchScorer:
         return outputs if self._column is None else outputs[:, self._column]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restored, (PortableModel(self.model), self._positive)
+        return MatchScorer, (self.model, self._positive)
 
     @property
     def is_parallel(self) -> bool:
@@ -110,10 +109,6 @@ def is_built_in(model: Model) -> bool:
 @cache
 def _built_in_origin() -> Origin:
     return load_model().origin
-
-
-def _restored(model: PortableModel, positive: Label | None) -> MatchScorer:
-    return MatchScorer(model.restored(), positive)
 
 
 def _matching_class(target: Target) -> int | None:

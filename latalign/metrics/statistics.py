@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from statistics import NormalDist
 
 import numpy as np
 
@@ -38,6 +39,14 @@ def mean_interval(values: Sequence[float] | Array) -> tuple[float, float]:
         return (float(sample[0]) if len(sample) else math.nan), math.nan
     standard_error = float(sample.std(ddof=1)) / math.sqrt(len(sample))
     return float(sample.mean()), half_width(standard_error, len(sample) - 1)
+
+
+def share_interval(share: float, count: int) -> tuple[float, float]:
+    """Wilson's 95% interval for a share of `count` trials."""
+    weight = NormalDist().inv_cdf(0.975) ** 2 / count
+    centre = (share + weight / 2) / (1 + weight)
+    margin = math.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
+    return max(centre - margin, 0.0), min(centre + margin, 1.0)
 
 
 def half_width(standard_error: float, degrees_of_freedom: float) -> float:

@@ -1,7 +1,7 @@
 """Records: texts whose parts have names, such as a product's title, brand and price."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, Self, TypeAlias
 
 Fields: TypeAlias = tuple[str, ...]
@@ -49,12 +49,6 @@ class RecordText(str):
         return not self == other
 
     __hash__ = str.__hash__
-
-
-def as_records(fields: Iterable[str], rows: Iterable[Sequence[str]]) -> list[RecordText]:
-    """A record for each of `rows`, which hold one value for each of `fields`."""
-    names = tuple(fields)
-    return [RecordText(names, row) for row in rows]
 
 
 def fields_of(texts: Sequence[str]) -> Fields:

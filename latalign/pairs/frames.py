@@ -1,53 +1,56 @@
-"""The frames of pandas, polars and pyarrow, known by their attributes so that none is imported."""
+"""The frames of pandas, polars and pyarrow as tables, so that they go by the rules of files."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from latalign.english.tables import IDENTIFIER
 from latalign.errors import InputError, warn
-from latalign.files.profile import Column
+from latalign.files.cells import Cell
+from latalign.files.profile import profile
+from latalign.files.table import Table, distinct_names
 from latalign.pairs.field_columns import listed, twins
-from latalign.pairs.layout import index_of_name
+from latalign.pairs.layout import Layout, index_of_name
 from latalign.pairs.origin import Origin
-from latalign.pairs.sides import Sides
-from latalign.pairs.text_columns import Choice, as_in_training, by_name, sides_of, trained_question
+from latalign.pairs.pair_tables import PairTable
+from latalign.pairs.text_columns import as_in_training, question_column, text_columns
 
 
 def column_names(frame: Any) -> list[Any] | None:
-    """None if this is no frame."""
+    """None if this is no frame. Frames are known by their attributes, so that none is imported."""
     if type(frame).__name__ == "LazyFrame":
         raise InputError("a lazy frame has no rows yet; pass frame.collect()")
     names = getattr(frame, "column_names", getattr(frame, "columns", None))
     return None if names is None else list(names)
 
 
-def column_cells(frame: Any, index: int) -> list[Any]:
-    if hasattr(frame, "column_names"):
-        return list(frame.column(index).to_pylist())
-    return list(getattr(frame, "iloc", frame)[:, index].to_list())
+def plain_cell(value: Any) -> Cell:
+    """Python's own value for one of NumPy, and None for every kind of missing one."""
+    value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+    is_nan = isinstance(value, float) and value != value
+    return None if is_nan or type(value).__name__ in ("NAType", "NaTType") else value
 
 
-def chosen_columns(
-    columns: Sequence[Column], trained: Origin | None, symmetric: bool, question: str | None
-) -> Sides:
-    """Those that the model was `trained` on, those whose names tell, or else the only two."""
-    header = [column.name for column in columns]
-    asked = index_of_name(header, question) if question else trained_question(header, trained)
-    if question and asked is None:
-        raise InputError(f"the frame has no column {question!r}; it has {listed(header)}")
-    free = [column for column in columns if column.index != asked]
-    if choice := as_in_training(free, trained):
-        return sides_of(header, free, choice, trained, asked)
+def frame_pairs(frame: Any, layout: Layout, symmetric: bool) -> PairTable:
+    """Two columns go by position. Of more, those of training or those whose names tell."""
+    table, trained = _table(frame), layout.trained
+    asked = question_column(table, layout)
+    free = [column for column in profile(table) if column.index != asked]
     if len(free) == 2:
-        return sides_of(header, free, _by_position(free, trained, symmetric), trained, asked)
-    if choice := by_name(free, trained, "the frame"):
-        sides = sides_of(header, free, choice, trained, asked)
-        spoken_for = {*sides.used, *(column.index for twin in twins(free) for column in twin[:2])}
-        rest = [c.name for c in free if c.index not in spoken_for and not c.is_identifier]
+        a, b = (table.columns[column.index] for column in free)
+        if _are_swapped(a, b, trained, symmetric or not table.has_header):
+            a, b = b, a
+        layout = replace(layout, text_a=a, text_b=b)
+    if sides := text_columns(table, layout):
+        known = {*sides.used, *(column.index for twin in twins(free) for column in twin[:2])}
+        rest = [c.name for c in free if c.index not in known and not c.mentions(IDENTIFIER)]
+        if not rest or as_in_training(free, trained):
+            return PairTable(table, sides)
         # Beside two plain texts, another column may be the labels, passed by mistake.
-        if not rest or sides.fields or sides.graded or len(sides.a) > 1:
-            if rest:
-                warn(f"the columns {listed(rest)} of the frame are not used")
-            return sides
+        if sides.graded or len(sides.a) > 1:
+            warn(f"the columns {listed(rest)} of the frame are not used")
+            return PairTable(table, sides)
     raise InputError(
         f"the pairs must have exactly two columns, not {len(free)}, unless they are twins such as "
         "left_name and right_name, or a question, a reference and an answer; "
@@ -55,19 +58,29 @@ def chosen_columns(
     )
 
 
-def _by_position(columns: Sequence[Column], trained: Origin | None, symmetric: bool) -> Choice:
-    """In their order, unless one has the name that the other side had in training."""
-    first, second = columns
-    sides = (trained and trained.columns) or ((), ())
-    (first_is_a, second_is_a), (first_is_b, second_is_b) = known = [
-        [index_of_name(side, column.name) is not None for column in columns] for side in sides
-    ]
-    if (first_is_b or second_is_a) and not (first_is_a or second_is_b):
-        first, second = second, first
-    if all((*sides, first.name, second.name)) and not (symmetric or any(known[0] + known[1])):
-        taken = f"{first.name!r} and {second.name!r} are taken as those, in that order"
-        warn(f"{_trained_on(trained)}; {taken}")
-    return Choice([first.index], [second.index])
+def _table(frame: Any) -> Table:
+    given = column_names(frame) or []
+    if hasattr(frame, "column_names"):
+        columns = [column.to_pylist() for column in frame.columns]
+    else:
+        columns = [getattr(frame, "iloc", frame)[:, k].to_list() for k in range(len(given))]
+    cells = [[c if type(c) is str else plain_cell(c) for c in column] for column in columns]
+    named = all(isinstance(name, str) and name for name in given) and len({*given}) == len(given)
+    names = distinct_names(given if named else (f"column{k + 1}" for k in range(len(given))))
+    rows = list(map(list, zip(*cells, strict=True)))
+    return Table("the frame", "row", names, len(rows), lambda: enumerate(rows), named)
+
+
+def _are_swapped(first: str, second: str, trained: Origin | None, quiet: bool) -> bool:
+    """Whether one has the name that the other side had in training."""
+    if not (trained and trained.columns):
+        return False
+    given = first, second
+    a, b = ([index_of_name(side, name) is not None for name in given] for side in trained.columns)
+    in_place, swapped = a[0] or b[1], a[1] or b[0]
+    if not (in_place or swapped or quiet):
+        warn(f"{_trained_on(trained)}; {first!r} and {second!r} are taken as those, in that order")
+    return swapped and not in_place
 
 
 def _trained_on(trained: Origin | None) -> str | None:
@@ -75,16 +88,3 @@ def _trained_on(trained: Origin | None) -> str | None:
         return None
     a, b = map(" + ".join, trained.columns)
     return f"the model was trained on the columns {a!r} and {b!r}"
-
-
-def ordered_categories(column: Any) -> list[Any]:
-    """From the lowest to the highest; none unless the column's type declares an order."""
-    kind = getattr(column, "dtype", getattr(column, "type", None))
-    if type(kind).__name__ == "Enum":
-        return list(column.dtype.categories)
-    if getattr(kind, "ordered", None) is not True:
-        return []
-    if hasattr(kind, "categories"):
-        return list(column.dtype.categories)
-    whole = column.combine_chunks() if hasattr(column, "chunks") else column
-    return list(whole.dictionary.to_pylist())

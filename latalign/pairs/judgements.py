@@ -79,7 +79,7 @@ def judged(
     pairs: Pairs,
     labels: Sequence[Label],
     column: str,
-    positive: str | None,
+    positive: Label | None,
     spans: Sequence[Cell],
 ) -> Dataset:
     """`column` is the name of the labels, and `positive` the one that means supported, if given."""
@@ -104,7 +104,7 @@ def judged(
     return Dataset(pairs, supported, SUPPORT, marks=marks_array(marks))
 
 
-def _meanings(labels: set[Label], column: str, positive: str | None) -> dict[Label, int]:
+def _meanings(labels: set[Label], column: str, positive: Label | None) -> dict[Label, int]:
     """1 or 0 for each label that is understood."""
     keys = {label: re.sub("[ -]", "_", class_key(label)) for label in labels}
     if positive is not None:

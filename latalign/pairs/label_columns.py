@@ -10,9 +10,9 @@ from latalign.errors import InputError
 from latalign.files import names
 from latalign.files.cells import Cell, number_of, text_of
 from latalign.files.profile import Column, profile
-from latalign.files.table import Table
+from latalign.files.table import Table, Tally
 from latalign.pairs.class_names import class_key, distinct_classes, known_order
-from latalign.pairs.dataset import Kind, Label, Pairs, Target
+from latalign.pairs.dataset import Kind, Label, Pairs
 from latalign.pairs.layout import describe_columns, named_column
 
 _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)", re.IGNORECASE)
@@ -28,7 +28,7 @@ def label_column(
     given: str | None,
     columns: Sequence[Column],
     kind: Kind | None,
-    target: Target | None,
+    classes: Sequence[Label],
 ) -> Column:
     """The `given` one; or of `columns` the only one named as labels are, or that holds such."""
     if given is not None:
@@ -42,7 +42,7 @@ def label_column(
         found = named or [column for column in columns if not column.is_identifier]
         narrowings: list[Callable[[Column], object]] = [
             # An empty label column is still the label column: its rows await their labels.
-            lambda c: _suits(c, kind, target) or (_is_called_label(c) and not c.values),
+            lambda c: _suits(c, kind, classes) or (_is_called_label(c) and not c.values),
             _is_called_label,
             lambda c: c.distinct > 1,
             lambda c: not c.words <= english.VAGUE_CLASS,
@@ -61,42 +61,40 @@ def label_column(
 
 
 def read_labels(
-    pairs: Pairs, cells: Sequence[Cell], table: Table, classes: Sequence[Label] = ()
-) -> list[Label | None]:
-    """Numbers as numbers, names without stray spaces, and None where a row has no label.
+    pairs: Pairs, cells: Sequence[Cell], table: Table, kind: Kind | None, classes: Sequence[Label]
+) -> tuple[list[int], list[Label]]:
+    """The rows that have a label, and those: numbers as numbers, names without stray spaces.
 
     A mark such as "-" or "n/a" means no label, unless it may well be a class.
     """
     texts = [str(c) if isinstance(c, float) else " ".join(text_of(c).split()) for c in cells]
-    counts = Counter(filter(None, texts))
-    given = set(map(class_key, classes))
-    for text in counts:
-        if _NOT_FINITE.fullmatch(text) and class_key(text) not in given:
-            raise InputError(
-                f"{pairs.place(texts.index(text))}: the label is {text}, not a finite number; "
-                "leave the cell empty if the row has no label"
-            )
-    no_label = english.NO_VALUE | english.NOT_YET_LABELLED
-    marks = {t for t in counts if t.casefold() in no_label and class_key(t) not in given}
-    numbers = _numbers([text for text in counts if text not in marks])
-    names_left = [text for text in counts if text not in marks and text not in numbers]
+    counts, given = Counter(filter(None, texts)), set(map(class_key, classes))
+    unknown = [text for text in counts if class_key(text) not in given]
+    for text in filter(_NOT_FINITE.fullmatch, unknown):
+        raise InputError(
+            f"{pairs.place(texts.index(text))}: the label is {text}, not a finite number; "
+            "leave the cell empty if the row has no label"
+        )
+    marks = {t for t in unknown if t.casefold() in english.NO_VALUE | english.NOT_YET_LABELLED}
+    numbers = _numbers(rest := [text for text in counts if text not in marks])
+    # Among scores a name is a mistake, which an error will name.
+    are_scores = (
+        kind != "classification" and 2 * sum(map(counts.__getitem__, numbers)) > counts.total()
+    )
     values: dict[str, Label]
-    if numbers and not names_left:
+    if numbers and (len(numbers) == len(rest) or are_scores):
         _check_commas(pairs, texts, list(numbers), table)
-        values = dict(numbers)
+        values = {text: numbers.get(text, text) for text in rest}
     else:
-        familiar = len(rest := distinct_classes(names_left)) > 1 and known_order(rest.values())
+        familiar = len(found := distinct_classes(rest)) > 1 and known_order(found.values())
         unlabelled = marks if given else {m for m in marks if familiar and m.casefold() != "none"}
         unlabelled |= {mark for mark in marks if mark.casefold() in english.NOT_YET_LABELLED}
         values = {text: text for text in counts if text not in unlabelled}
         values |= {t: c for t, c in zip(texts, cells, strict=True) if isinstance(c, bool)}
-    return [values.get(text) for text in texts]
-
-
-def as_scores(labels: Sequence[Label]) -> list[Label]:
-    """The labels with every number read, so that an error names a label that is really not one."""
-    numbers = _numbers([label for label in set(labels) if isinstance(label, str)])
-    return [numbers.get(label, label) if isinstance(label, str) else label for label in labels]
+    if without := [row for row, text in enumerate(texts) if text not in values]:
+        Tally(len(without), pairs.place(without[0])).warn("with no label left out as unlabelled")
+    kept = [row for row, text in enumerate(texts) if text in values]
+    return kept, [values[texts[row]] for row in kept]
 
 
 def infer_kind(
@@ -143,9 +141,8 @@ def _look_like_queries(
     return len(seen) > 1 and mixed >= len(labels) / 3
 
 
-def _suits(column: Column, kind: Kind | None, target: Target | None) -> bool:
-    if target is not None and target.classes:
-        known = set(map(class_key, target.classes))
+def _suits(column: Column, kind: Kind | None, classes: Sequence[Label]) -> bool:
+    if known := set(map(class_key, classes)):
         return sum(class_key(value) in known for value in column.values) > len(column.values) / 2
     if kind == "similarity":
         return column.is_numeric

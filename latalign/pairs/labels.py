@@ -3,12 +3,14 @@
 import math
 import re
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from latalign.arrays import Array
 from latalign.errors import InputError, warn
+from latalign.files.cells import Cell, text_of
+from latalign.files.names import are_directed
 from latalign.pairs.class_names import (
     class_target,
     distinct_classes,
@@ -26,28 +28,61 @@ _LARGEST_LABEL = 1e50
 _LINK = re.compile(r"([0-9]{1,9})([-?p])([0-9]{1,9})")
 
 
-def infer_target(
-    pairs: Pairs,
-    labels: Sequence[Label],
-    kind: Kind,
-    *,
-    directed: bool = False,
-    symmetric: bool | None = None,
-    classes: Iterable[Label] | None = None,
-    positive: Label | None = None,
-) -> Target:
-    """What to learn from these labels. `directed` says that the texts have different roles."""
+@dataclass(frozen=True)
+class Meaning:
+    """What the user says that the labels mean. The rest is inferred."""
+
+    kind: Kind | None = None
+    symmetric: bool | None = None
+    classes: tuple[Label, ...] | None = None
+    positive: Label | None = None
+    checked: bool | None = None
+    """Whether the labels say if a source supports a text."""
+
+
+def target_of(pairs: Pairs, labels: Sequence[Label], meaning: Meaning) -> Target:
+    """What to learn from these labels. Texts with different roles may not swap, by default."""
     _warn_of_numbers(pairs)
-    if kind == "classification":
-        target = class_target(pairs, labels, classes, positive)
-        usually_symmetric = sound_symmetric(target.classes)
+    if meaning.kind == "classification":
+        target = class_target(pairs, labels, meaning.classes, meaning.positive)
+        symmetric = sound_symmetric(target.classes)
+    elif meaning.classes or meaning.positive:
+        raise InputError(f"--classes and --positive are for classification, not {meaning.kind}")
     else:
-        target = Target(kind)
-        usually_symmetric = kind == "similarity"
-    if symmetric not in (None, True, False):
-        raise InputError(f"symmetric must be True, False or None, not {symmetric!r}")
-    default = usually_symmetric and not directed
-    return replace(target, symmetric=default if symmetric is None else bool(symmetric))
+        target = Target(meaning.kind or "similarity")
+        symmetric = target.kind == "similarity"
+    if meaning.symmetric not in (None, True, False):
+        raise InputError(f"symmetric must be True, False or None, not {meaning.symmetric!r}")
+    a, b = (
+        " + ".join(side[:1] if pairs.fields else side) for side in pairs.text_columns or ((), ())
+    )
+    symmetric = symmetric and not (pairs.are_graded or are_directed(a, b))
+    return replace(
+        target, symmetric=symmetric if meaning.symmetric is None else bool(meaning.symmetric)
+    )
+
+
+def describe_target(target: Target) -> str:
+    """The kind of task and what goes with it, in a few words."""
+    parts: list[str] = [target.kind]
+    if target.scale is not None:
+        parts[0] += " from {:g} to {:g}".format(*target.scale)
+    if target.classes:
+        parts[0] += f" into {list_classes(target.classes)}"
+    if target.positive is not None:
+        parts.append(f"the positive class is {target.classes[target.positive]!r}")
+    if target.kind in ("similarity", "classification"):
+        parts.append("symmetric" if target.symmetric else "not symmetric")
+    return "; ".join(parts)
+
+
+def pharaoh(links: Cell, mark: str = "-") -> str:
+    """Links as text, such as "0-0 1-2", also where they come as pairs of indices."""
+    if not isinstance(links, Iterable) or isinstance(links, str):
+        return text_of(links).replace("-", mark)
+    return " ".join(
+        mark.join(map(str, x)) if isinstance(x, list | tuple) else str(x) for x in links
+    )
 
 
 def labelled(
@@ -80,17 +115,17 @@ def _numbers(pairs: Pairs, labels: Sequence[Label]) -> Array:
     numbers = np.empty(len(labels))
     for index, label in enumerate(labels):
         try:
-            numbers[index] = float(label)
+            number = numbers[index] = float(label)
         except (ValueError, OverflowError):
             raise InputError(
                 f"{pairs.place(index)}: the label {label!r} is not a number; "
                 "leave it out if the pair has no label"
             ) from None
-        if not math.isfinite(numbers[index]):
+        if not math.isfinite(number):
             raise InputError(f"{pairs.place(index)}: the label is {label}, not a finite number")
-        if abs(numbers[index]) > _LARGEST_LABEL:
+        if abs(number) > _LARGEST_LABEL:
             raise InputError(
-                f"{pairs.place(index)}: the label {numbers[index]:g} is too large to compute with; "
+                f"{pairs.place(index)}: the label {number:g} is too large to compute with; "
                 f"rescale the labels to lie within ±{_LARGEST_LABEL:g}"
             )
     return numbers
@@ -127,7 +162,7 @@ def _gold_links(pairs: Pairs, labels: Sequence[Label]) -> Array:
         n, m = len(pairs.a[row].split()), len(pairs.b[row].split())
         sure: set[tuple[int, int]] = set()
         possible: set[tuple[int, int]] = set()
-        for part in str(label).split():
+        for part in pharaoh(label).split():
             link = _LINK.fullmatch(part)
             if link is None:
                 raise InputError(f"{pairs.place(row)}: {part!r} is not a link such as 0-1")

@@ -1,4 +1,4 @@
-"""A table's pairs of texts, a chunk at a time."""
+"""A table's pairs of texts, a row or a chunk at a time."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from latalign.files.cells import ABSENT, Row, text_of
 from latalign.files.table import Table, Tally
 from latalign.pairs.dataset import Pairs, TextColumns
 from latalign.pairs.field_columns import listed
-from latalign.pairs.layout import Layout
+from latalign.pairs.layout import Layout, describe_columns
 from latalign.pairs.sides import Sides
 from latalign.pairs.text_columns import text_columns
 from latalign.storage import PathLike
@@ -51,32 +51,34 @@ class PairTable(NamedTuple):
         asked = "" if self.question is None else f", the question {self.question!r}"
         return "{}: the texts are {!r} and {!r}".format(self.table.name, *self.names) + asked
 
+    def read(self) -> Iterator[tuple[int, str, str, Row]]:
+        """Each row's number, its two texts, and its cells."""
+        empty, texts = Tally(), self.sides.texts
+        for number, row in self.table.records():
+            a, b = texts(row)
+            if not (a and b) or a.isspace() or b.isspace():
+                self._check_present(number, row)
+                empty.add(f"{self.table.source} {number}")
+            yield number, a, b, row
+        empty.warn("with an empty text")
+
     def chunks(self, pretokenized: bool = False) -> Iterator[Chunk]:
         """Every row once, in order, in chunks of bounded size."""
-        source, records = self.table.source, self.table.records()
         # Columns that are only carried along take memory too.
-        sample = self.table.sample
+        sample, remaining = self.table.sample, self.read()
         row_length = sum(len(text_of(cell)) + 16 for row in sample for cell in row)
         most_rows = min(CHUNK_ROWS, 4 * CHUNK_CHARACTERS * len(sample) // (row_length + 1) + 1)
-        empty, texts = Tally(), self.sides.texts
         while True:
-            numbers, rows, first, second, characters = [], [], [], [], 0
-            for number, row in records:
-                a, b = texts(row)
-                if not (a and b) or a.isspace() or b.isspace():
-                    self._check_present(number, row)
-                    empty.add(f"{source} {number}")
-                numbers.append(number)
-                rows.append(row)
-                first.append(a)
-                second.append(b)
-                characters += len(a) + len(b)
-                if len(rows) >= most_rows or characters >= CHUNK_CHARACTERS:
+            found, characters = [], 0
+            for item in remaining:
+                found.append(item)
+                characters += len(item[1]) + len(item[2])
+                if len(found) >= most_rows or characters >= CHUNK_CHARACTERS:
                     break
-            if not rows:
-                break
-            yield Chunk(Pairs(first, second, pretokenized, source, np.array(numbers)), rows)
-        empty.warn("with an empty text")
+            if not found:
+                return
+            numbers, a, b, rows = map(list, zip(*found, strict=True))
+            yield Chunk(Pairs(a, b, pretokenized, self.table.source, np.array(numbers)), rows)
 
     def _check_present(self, number: int, row: Row) -> None:
         for side, name in zip((self.sides.a, self.sides.b), self.names, strict=True):
@@ -96,4 +98,14 @@ def read_pairs(path: PathLike, layout: Layout) -> PairTable:
 
 
 def pairs_in(table: Table, layout: Layout) -> PairTable:
-    return PairTable(table, text_columns(table, layout))
+    if sides := text_columns(table, layout):
+        return PairTable(table, sides)
+    if len(table.columns) == 1:
+        raise InputError(
+            f"{table.name} has one column, and pairs need two; separate the texts with "
+            "a comma or a tab, or name the separator with --delimiter"
+        )
+    raise InputError(
+        f"{table.name}: cannot tell which two columns hold the texts; {describe_columns(table)}. "
+        "Name them with --text-a COLUMN --text-b COLUMN"
+    )

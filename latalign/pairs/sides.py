@@ -7,7 +7,6 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from latalign.english.tables import MISSING_FIELD
-from latalign.files import names
 from latalign.files.cells import Cell, Row, text_of
 from latalign.pairs.fields import Fields, RecordText
 from latalign.pairs.references import Reference
@@ -45,12 +44,6 @@ class Sides(NamedTuple):
             question = "" if self.question is None else _text(row[self.question])
             return reference([row[index] for index in self.a], question), joined_text(row, self.b)
         return joined_text(row, self.a), joined_text(row, self.b)
-
-    def are_directed(self, columns: Sequence[str]) -> bool:
-        """Whether the two texts have different roles, going by the names of the `columns`."""
-        count = 1 if self.fields else None
-        a, b = (" + ".join(columns[index] for index in side[:count]) for side in (self.a, self.b))
-        return self.graded or names.are_directed(a, b)
 
 
 def reference(cells: Iterable[Cell], question: str) -> Reference:

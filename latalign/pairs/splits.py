@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterable, Sequence
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.errors import InputError
-from latalign.pairs.dataset import Dataset, Pairs
+from latalign.errors import InputError, warn
+from latalign.pairs.dataset import Dataset, Pairs, Splits
 from latalign.pairs.references import question_of
 
 LARGEST_REFIT = 20_000
@@ -78,11 +78,17 @@ def sample(data: Dataset, n: int, seed: int) -> Dataset:
     return data.take(np.sort(order[:n]))
 
 
-def overlap(train: Dataset, test: Dataset) -> int:
-    """How many test pairs are training pairs too, up to case, spacing and, if symmetric, order."""
-    symmetric = train.target.symmetric
-    wanted = Counter(pair_keys(test.pairs, symmetric))
-    return sum(wanted.pop(key, 0) for key in pair_keys(train.pairs, symmetric))
+def warn_of_overlap(splits: Splits) -> None:
+    """Count the pairs that are training pairs too, up to case, spacing and, if symmetric, order."""
+    symmetric = splits.train.target.symmetric
+    for name, data in (("dev", splits.dev), ("test", splits.test)):
+        if data is not None:
+            wanted = Counter(pair_keys(data.pairs, symmetric))
+            if count := sum(wanted.pop(k, 0) for k in pair_keys(splits.train.pairs, symmetric)):
+                warn(
+                    f"overlap: {count:,} of the {len(data):,} {name} pairs are also training "
+                    f"pairs, which can flatter the {name} figures"
+                )
 
 
 def query_numbers(data: Dataset) -> Array:

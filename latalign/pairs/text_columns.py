@@ -2,145 +2,114 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from latalign.english import tables as english
 from latalign.errors import InputError, blaming, warn
 from latalign.files import names
 from latalign.files.profile import Column, profile
 from latalign.files.table import Table
-from latalign.pairs.field_columns import field_names, listed, twin_columns
-from latalign.pairs.layout import (
-    Layout,
-    describe_columns,
-    index_of_name,
-    named_column,
-    named_columns,
-)
+from latalign.pairs.field_columns import compared_twins, field_names
+from latalign.pairs.layout import Layout, index_of_name, named_column, named_columns
 from latalign.pairs.origin import Origin
 from latalign.pairs.sides import Sides
 
 
-class Choice(NamedTuple):
-    """The indices of the first text's columns, and of the second's."""
-
-    a: list[int]
-    b: list[int]
-
-
-def text_columns(table: Table, layout: Layout) -> Sides:
+def text_columns(table: Table, layout: Layout) -> Sides | None:
     """The columns of the first text and those of the second, and what they hold."""
-    header, trained = table.columns, layout.trained
+    trained, question = layout.trained, question_column(table, layout)
     a, b = (
         named_columns(table, given) if given else [] for given in (layout.text_a, layout.text_b)
     )
-    question = named_column(table, layout.question) if layout.question else None
     if question in a + b:
-        raise InputError(
-            f"{table.name}: {layout.question!r} cannot be both a text and the question"
-        )
-    if question is None and not (a or b):
-        question = trained_question(header, trained)
-    others = [named_column(table, given) for given in (layout.label, layout.query_id) if given]
-    label = others[: bool(layout.label)]
-    # The first text may itself be what groups a ranking.
-    free = [c for c in profile(table) if c.index not in (label if c.is_wordy else others)]
-    free = [column for column in free if column.index != question]
-    if a or b:
-        choice = Choice(a, b) if a and b else _completed(free, a, b)
-    else:
-        choice = as_in_training(free, trained) or by_name(free, trained, table.name)
-        if not choice and (two := _by_content(free, 2)):
-            choice = Choice(two[:1], two[1:])
-    if choice:
-        with blaming(table.name):
-            return sides_of(header, free, choice, trained, question)
-    if len(header) == 1:
-        raise InputError(
-            f"{table.name} has one column, and pairs need two; separate the texts with "
-            "a comma or a tab, or name the separator with --delimiter"
-        )
-    raise InputError(
-        f"{table.name}: cannot tell which two columns hold the texts; {describe_columns(table)}. "
-        "Name them with --text-a COLUMN --text-b COLUMN"
+        if layout.question:
+            raise InputError(f"{layout.question!r} cannot be both a text and the question")
+        question = None
+    label, query = (
+        given and named_column(table, given) for given in (layout.label, layout.query_id)
     )
+    free = [column for column in profile(table) if column.index not in (label, question)]
+    # The first text may itself be what groups a ranking.
+    free = [column for column in free if column.index != query or column.is_wordy]
+    sides = Sides(a, b) if a and b else _recognised(free, trained, a, b)
+    with blaming(table.name):
+        return sides and _with_meaning(sides._replace(question=question), table, free, trained)
 
 
-def trained_question(header: Sequence[str], trained: Origin | None) -> int | None:
-    """The column that was the question in training, which must not pass for a missing text."""
-    return index_of_name(header, trained.question) if trained and trained.question else None
+def question_column(table: Table, layout: Layout) -> int | None:
+    """The one named, or that of training, which must not pass for a missing text."""
+    if layout.question:
+        return named_column(table, layout.question)
+    trained = layout.trained and layout.trained.question
+    return index_of_name(table.columns, trained) if trained else None
 
 
-def as_in_training(columns: Sequence[Column], trained: Origin | None) -> Choice | None:
+def as_in_training(columns: Sequence[Column], trained: Origin | None) -> Sides | None:
     """The columns that the model was `trained` on, if all are there."""
     if not (trained and trained.columns):
         return None
     given = [column.name for column in columns]
     found = [[index_of_name(given, name) for name in side] for side in trained.columns]
     a, b = ([columns[k].index for k in side if k is not None] for side in found)
-    return Choice(a, b) if None not in found[0] + found[1] and a != b else None
+    return Sides(a, b) if None not in found[0] + found[1] and a != b else None
 
 
-def by_name(columns: Sequence[Column], trained: Origin | None, source: str) -> Choice | None:
+def _recognised(
+    columns: Sequence[Column], trained: Origin | None, a: list[int], b: list[int]
+) -> Sides | None:
+    """With one side named, the other is the one that usually goes with it, or the one text left."""
+    if not (a or b):
+        usual = as_in_training(columns, trained) or _by_name(columns, trained)
+        return usual or (Sides(two[:1], two[1:]) if (two := _by_content(columns, 2)) else None)
+    usual = _by_name(columns, None) or Sides([], [])
+    only = _by_content([column for column in columns if column.index not in a + b], 1)
+    for rest in (usual.b, usual.a, only) if a else (usual.a, usual.b, only):
+        if rest and set(rest).isdisjoint(a + b):
+            return Sides(a or rest, b or rest)
+    return None
+
+
+def _by_name(columns: Sequence[Column], trained: Origin | None) -> Sides | None:
     """Twins such as text_a and text_b, or roles such as premise and hypothesis."""
-    twins, idle = twin_columns(columns, trained)
+    twins = compared_twins(columns, trained and trained.fields)
     # One odd pair of twins may be two references, or two prices beside the texts.
     is_odd = len(twins) == 1 and not twins[0].is_plain and not (trained and trained.fields)
     has_text = any(twin.a.is_text or twin.is_plain for twin in twins)
     if (is_odd or not has_text) and (roles := _by_role(columns)):
         graded = trained is None or trained.general or trained.question is not None
-        return roles if graded else Choice(roles.a[:1], roles.b)
+        return roles if graded else Sides(roles.a[:1], roles.b)
     if not twins or (is_odd and not has_text):
         return None
-    if idle:
-        warn(f"{source}: the model was not trained on {listed(idle)}, so these are not used")
-    return Choice([twin.a.index for twin in twins], [twin.b.index for twin in twins])
+    return Sides([twin.a.index for twin in twins], [twin.b.index for twin in twins])
 
 
-def sides_of(
-    header: Sequence[str],
-    columns: Sequence[Column],
-    choice: Choice,
-    trained: Origin | None,
-    question: int | None,
+def _with_meaning(
+    sides: Sides, table: Table, columns: Sequence[Column], trained: Origin | None
 ) -> Sides:
-    """Whether the sides are texts, records, or an answer with its references and `question`."""
-    a, b = choice
-    if question is not None:
-        return Sides(a, b, graded=True, question=question)
-    questions = _roles([c for c in columns if c.index not in a + b and c.is_wordy])["question"]
-    question = questions[0].index if len(questions) == 1 else None
+    """Whether the sides are texts, records, or an answer with its references and question."""
+    if sides.question is not None:
+        return sides._replace(graded=True)
+    questions = _roles([c for c in columns if c.index not in sides.used and c.is_wordy])["question"]
+    graded = sides._replace(
+        graded=True, question=questions[0].index if len(questions) == 1 else None
+    )
     if trained and trained.question is not None:
-        if (known := trained_question(header, trained)) not in (None, *a, *b):
-            question = known
-        if question is None and trained.question:
+        if graded.question is None and trained.question:
             warn(
                 f"the model was trained with the column {trained.question!r}; without it, "
                 "words that only repeat the question earn marks"
             )
-        return Sides(a, b, graded=True, question=question)
-    first, second = ([header[index] for index in side] for side in choice)
-    if (trained is None or trained.general) and len(b) == 1 and (question is not None or a[1:]):
-        roles = {(names.role(name), names.role(second[0]) or "answer") for name in first}
+        return graded
+    a, b = ([table.columns[index] for index in side] for side in (sides.a, sides.b))
+    if (trained is None or trained.general) and len(b) == 1 and len(graded.used) > 2:
+        roles = {(names.role(name), names.role(b[0]) or "answer") for name in a}
         if roles <= set(english.GRADED_ROLES):
-            return Sides(a, b, graded=True, question=question)
-    if trained and trained.columns and [first, second] == list(map(list, trained.columns)):
-        return Sides(a, b, trained.fields if len(trained.fields) == len(a) == len(b) else ())
-    return Sides(a, b, field_names(first, second, trained and trained.fields))
+            return graded
+    if trained and trained.columns and [a, b] == list(map(list, trained.columns)):
+        return sides._replace(fields=trained.fields * (len(trained.fields) == len(a) == len(b)))
+    return sides._replace(fields=field_names(a, b, trained and trained.fields))
 
 
-def _completed(columns: Sequence[Column], a: list[int], b: list[int]) -> Choice | None:
-    """With one side named, the side that usually goes with it, or the one text left."""
-    usual = by_name(columns, None, "") or Choice([], [])
-    rests = (
-        *(reversed(usual) if a else usual),
-        _by_content([column for column in columns if column.index not in a + b], 1),
-    )
-    rest = next((side for side in rests if side and set(side).isdisjoint(a + b)), None)
-    return Choice(a or rest, b or rest) if rest else None
-
-
-def _by_role(columns: Sequence[Column]) -> Choice | None:
+def _by_role(columns: Sequence[Column]) -> Sides | None:
     """The first pair of roles that the table has, if one column has each. References may repeat."""
     roles = _roles(columns)
     for first, second in english.ROLE_PAIRS:
@@ -149,7 +118,7 @@ def _by_role(columns: Sequence[Column]) -> Choice | None:
             stems = {frozenset(word for word in c.words if not word.isdigit()) for c in a}
             if len(b) > 1 or len(stems if first == "reference" else a) > 1:
                 return None
-            return Choice([column.index for column in a], [b[0].index])
+            return Sides([column.index for column in a], [b[0].index])
     return None
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,29 +16,15 @@ from latalign.files.input_file import InputFile
 from latalign.files.profile import Column, profile
 from latalign.files.table import Table, Tally
 from latalign.pairs import judgements
-from latalign.pairs.class_names import list_classes
-from latalign.pairs.dataset import Dataset, Kind, Label, Pairs, Target
-from latalign.pairs.fields import RecordText
-from latalign.pairs.label_columns import as_scores, infer_kind, label_column, read_labels
-from latalign.pairs.labels import infer_target, labelled
+from latalign.pairs.dataset import Dataset, Kind, Pairs, Target
+from latalign.pairs.label_columns import infer_kind, label_column, read_labels
+from latalign.pairs.labels import Meaning, labelled, pharaoh, target_of
 from latalign.pairs.layout import Layout, find_column, named_column
 from latalign.pairs.pair_tables import PairTable, pairs_in
 from latalign.storage import PathLike
 
 _MOST_TYPOS = 10
 _TOTAL = re.compile(rf"\s*{english.TOTAL}\s*", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Meaning:
-    """What the user says that the labels mean. The rest is inferred."""
-
-    kind: Kind | None = None
-    symmetric: bool | None = None
-    classes: tuple[str, ...] | None = None
-    positive: str | None = None
-    checked: bool | None = None
-    """Whether the labels say if a source supports a text."""
 
 
 class LabelledFile(NamedTuple):
@@ -53,7 +39,6 @@ def read_labelled(
     path: PathLike,
     layout: Layout,
     meaning: Meaning | Target,
-    *,
     links: PathLike | None = None,
     usual_label: str | None = None,
 ) -> LabelledFile:
@@ -65,58 +50,50 @@ def read_labelled(
     table = layout.read(path, pairs=True)
     if not table.size:
         raise InputError(f"{table.name} has a header but no rows")
-    label = layout.label or (usual_label if usual_label in table.columns else None)
-    if links is None and _holds_judgements(table, layout, meaning):
-        positive = meaning.positive if isinstance(meaning, Meaning) else None
-        return _read_judgements(table, layout, positive, label)
-    file = pairs_in(table, layout)
     if links is not None:
-        return _with_links_file(file, links, meaning)
-    target = meaning if isinstance(meaning, Target) else None
-    kind = meaning.kind or ("classification" if meaning.classes or meaning.positive else None)
+        return _with_links_file(pairs_in(table, layout), links, meaning)
+    judged = _holds_judgements(table, layout, meaning)
+    file = (judgements.sources_and_texts if judged else pairs_in)(table, layout)
+    are_classes = judged or meaning.classes or meaning.positive
+    kind: Kind | None = meaning.kind or ("classification" if are_classes else None)
     others = [column for column in profile(table) if column.index not in file.sides.used]
-    query = _query_column(file, layout, others)
-    others = [column for column in others if column.index != query]
-    column = label_column(table, label, others, kind, target)
+    beside = (
+        find_column(table, judgements.SPANS) if judged else _query_column(table, layout, others)
+    )
+    others = [column for column in others if column.index != beside]
+    label = layout.label or (usual_label if usual_label in table.columns else None)
+    classes = () if judged else meaning.classes or ()
+    column = label_column(table, label, others, kind, classes)
     name = table.columns[column.index]
     description = f"{file.describe()}, the labels {name!r}"
 
     if kind == "alignment" or (kind is None and column.is_links):
-        pairs, (sure, possible) = _gather(file, [column.index, _possible_links(others, column)])
-        data = labelled(pairs, list(map(_links, sure, possible)), target or _links_target(meaning))
-        return LabelledFile(data, name, description)
+        pairs, sure, possible = _gather(file, column.index, _possible_links(others, column))
+        found = [f"{pharaoh(s)} {pharaoh(p, '?')}" for s, p in zip(sure, possible, strict=True)]
+        return LabelledFile(labelled(pairs, found, _links_target(meaning)), name, description)
 
-    pairs, labels, ids = _labelled_rows(file, column, query, meaning.classes or ())
-    queries: Sequence[Hashable] = pairs.a
-    if query is not None:
-        queries = [text_of(cell).strip() or (a,) for cell, a in zip(ids, pairs.a, strict=True)]
-    kind = kind or ("ranking" if layout.query_id is not None else None)
-    # An id that is named for a query says as much as a text that is.
-    asked = query is not None and names.mentions(table.columns[query], ("query", "qid"))
-    kind = kind or infer_kind(labels, column, file.names, queries, asked)
-    if kind != "classification":
-        labels = as_scores(labels)
+    pairs, cells, extras = _gather(file, column.index, beside)
+    kept, labels = read_labels(pairs, cells, table, kind, classes)
+    if not kept:
+        raise InputError(f"{table.name} has no labels in the column {name!r}")
+    pairs, extras = pairs.take(kept), [extras[row] for row in kept]
+    if judged:
+        positive = None if isinstance(meaning, Target) else meaning.positive
+        data = judgements.judged(pairs, labels, name, positive, extras)
+        marked = "" if beside is None else f", the marks {table.columns[beside]!r}"
+        return LabelledFile(data, name, description + marked)
+
+    ids = zip(extras, pairs.a, strict=True)
+    queries: list[Hashable] = [text_of(cell).strip() or (text,) for cell, text in ids]
     if isinstance(meaning, Target):
         return LabelledFile(labelled(pairs, labels, meaning, queries), name, description)
-    data = labelled(pairs, labels, _target(file, pairs, labels, kind, meaning), queries)
-    for texts, text_name in zip((pairs.a, pairs.b), file.names, strict=True):
-        if not any(map(str.strip, texts)):
-            raise InputError(f"{table.name}: the column {text_name!r} has no texts")
-    return LabelledFile(_checked(data, table.name), name, description)
-
-
-def describe_target(target: Target) -> str:
-    """The kind of task and what goes with it, in a few words."""
-    parts: list[str] = [target.kind]
-    if target.scale is not None:
-        parts[0] += " from {:g} to {:g}".format(*target.scale)
-    if target.classes:
-        parts[0] += f" into {list_classes(target.classes)}"
-    if target.positive is not None:
-        parts.append(f"the positive class is {target.classes[target.positive]!r}")
-    if target.kind in ("similarity", "classification"):
-        parts.append("symmetric" if target.symmetric else "not symmetric")
-    return "; ".join(parts)
+    # An id that is named for a query says as much as a text that is.
+    asked = beside is not None and names.mentions(table.columns[beside], ("query", "qid"))
+    kind = kind or ("ranking" if layout.query_id else None)
+    kind = kind or infer_kind(labels, column, file.names, queries, asked)
+    with blaming(table.name):
+        target = target_of(pairs, labels, replace(meaning, kind=kind))
+    return LabelledFile(_checked(labelled(pairs, labels, target, queries), file), name, description)
 
 
 def _holds_judgements(table: Table, layout: Layout, meaning: Meaning | Target) -> bool:
@@ -128,58 +105,32 @@ def _holds_judgements(table: Table, layout: Layout, meaning: Meaning | Target) -
     return layout.query_id is None and (meaning.checked or (unsaid and judgements.recognise(table)))
 
 
-def _read_judgements(
-    table: Table, layout: Layout, positive: str | None, label: str | None
-) -> LabelledFile:
-    file, spans = judgements.sources_and_texts(table, layout), find_column(table, judgements.SPANS)
-    others = [c for c in profile(table) if c.index not in (*file.sides.used, spans)]
-    column = label_column(table, label, others, "classification", None)
-    name = table.columns[column.index]
-    pairs, labels, marks = _labelled_rows(file, column, spans, ())
-    data = judgements.judged(pairs, labels, name, positive, marks)
-    description = "{}: the sources are {!r}, the texts {!r}, the labels {!r}".format(
-        table.name, *file.names, name
-    )
-    marked = "" if spans is None else f", the marks {table.columns[spans]!r}"
-    return LabelledFile(data, name, description + marked)
-
-
-def _gather(file: PairTable, columns: Sequence[int | None]) -> tuple[Pairs, list[list[Cell]]]:
-    """All the pairs, and the cells of some more columns."""
-    a: list[str] = []
-    b: list[str] = []
-    lines = []
-    cells: list[list[Cell]] = [[] for _ in columns]
-    totals = Tally()
-    for pairs, rows in file.chunks():
-        if found := [i for i, row in enumerate(rows) if _is_total(pairs.a[i], pairs.b[i], row)]:
-            for total in found:
-                totals.add(pairs.place(total))
-            kept = np.setdiff1d(np.arange(len(rows)), found)
-            pairs, rows = pairs.take(kept), [rows[index] for index in kept]
-        a += pairs.a
-        b += pairs.b
-        lines.append(np.asarray(pairs.lines))
-        for gathered, index in zip(cells, columns, strict=True):
-            gathered += [None if index is None else row[index] for row in rows]
+def _gather(
+    file: PairTable, first: int | None = None, second: int | None = None
+) -> tuple[Pairs, list[Cell], list[Cell]]:
+    """All the pairs but for totals, and the cells of two more columns."""
+    table, totals = file.table, Tally()
+    found: list[tuple[Cell, ...]] = []
+    for number, a, b, row in file.read():
+        if (file.sides.fields or not (a and b)) and _is_total(row):
+            totals.add(f"{table.source} {number}")
+        else:
+            found.append((number, a, b, *(k if k is None else row[k] for k in (first, second))))
     totals.warn("left out as a total")
-    named = (file.columns, file.question) if file.table.has_header else (None, None)
-    return Pairs(a, b, False, file.table.source, np.concatenate(lines), *named), cells
+    lines, firsts, seconds, cells, more = ([row[k] for row in found] for k in range(5))
+    named = (file.columns, file.question) if table.has_header else (None, None)
+    return Pairs(firsts, seconds, False, table.source, np.array(lines), *named), cells, more
 
 
-def _is_total(a: str, b: str, row: Row) -> bool:
-    """Whether this is a spreadsheet's sum or average, whose number is no label."""
-    if isinstance(a, RecordText):
-        words = (text_of(cell) for cell in row if not is_empty(cell) and number_of(cell) is None)
-        return bool(_TOTAL.fullmatch(next(words, ""))) and next(words, None) is None
-    if (a and b) or ((a or b) and not _TOTAL.fullmatch(a or b)):
-        return False
-    return any(_TOTAL.fullmatch(text_of(cell)) for cell in row)
+def _is_total(row: Row) -> bool:
+    """Whether its one word says that it is a spreadsheet's sum or average."""
+    words = (text_of(cell) for cell in row if not is_empty(cell) and number_of(cell) is None)
+    return bool(_TOTAL.fullmatch(next(words, ""))) and next(words, None) is None
 
 
-def _query_column(file: PairTable, layout: Layout, columns: Sequence[Column]) -> int | None:
+def _query_column(table: Table, layout: Layout, columns: Sequence[Column]) -> int | None:
     if layout.query_id is not None:
-        return named_column(file.table, layout.query_id)
+        return named_column(table, layout.query_id)
     for column in columns:
         words = names.words(column.name)
         if words == ["qid"] or (words[1:] == ["id"] and words[0] in english.QUERY):
@@ -187,44 +138,14 @@ def _query_column(file: PairTable, layout: Layout, columns: Sequence[Column]) ->
     return None
 
 
-def _labelled_rows(
-    file: PairTable, column: Column, other: int | None, classes: Sequence[Label]
-) -> tuple[Pairs, list[Label], list[Cell]]:
-    """The pairs that have a label, their labels, and their cells in one `other` column."""
-    pairs, (cells, others) = _gather(file, [column.index, other])
-    found = read_labels(pairs, cells, file.table, classes)
-    kept = [row for row, label in enumerate(found) if label is not None]
-    if not kept:
-        name = file.table.columns[column.index]
-        raise InputError(f"{file.table.name} has no labels in the column {name!r}")
-    if left_out := len(found) - len(kept):
-        Tally(left_out, pairs.place(found.index(None))).warn("with no label left out as unlabelled")
-    return pairs.take(kept), [x for x in found if x is not None], [others[row] for row in kept]
-
-
-def _target(
-    file: PairTable, pairs: Pairs, labels: Sequence[Label], kind: Kind, meaning: Meaning
-) -> Target:
-    if kind != "classification" and (meaning.classes or meaning.positive):
-        raise InputError(f"--classes and --positive are for classification, not {kind}")
-    with blaming(file.table.name):
-        return infer_target(
-            pairs,
-            labels,
-            kind,
-            directed=file.sides.are_directed(file.table.columns),
-            symmetric=meaning.symmetric,
-            classes=meaning.classes,
-            positive=meaning.positive,
-        )
-
-
-def _checked(data: Dataset, name: str) -> Dataset:
-    """Refuse labels that teach nothing, point out likely typos, and fix the scale."""
-    target = data.target
+def _checked(data: Dataset, file: PairTable) -> Dataset:
+    """Refuse pairs that teach nothing, point out likely typos, and fix the scale."""
+    target, name = data.target, file.table.name
+    for texts, column in zip((data.pairs.a, data.pairs.b), file.names, strict=True):
+        if not any(map(str.strip, texts)):
+            raise InputError(f"{name}: the column {column!r} has no texts")
     if target.kind == "classification":
-        counts = Counter(data.labels.tolist())
-        lone = [index for index, count in counts.items() if count == 1]
+        lone = [index for index, count in Counter(data.labels.tolist()).items() if count == 1]
         for index in lone[:3] if len(data) >= 20 else ():
             place = data.pairs.place(int(np.argmax(data.labels == index)))
             warn(f"{place}: this is the only row of the class {target.classes[index]!r}")
@@ -252,27 +173,15 @@ def _possible_links(columns: Sequence[Column], sure: Column) -> int | None:
     return None
 
 
-def _links(sure: Cell, possible: Cell) -> str:
-    return f"{_pharaoh(sure)} {_pharaoh(possible).replace('-', '?')}"
-
-
-def _pharaoh(cell: Cell) -> str:
-    """JSON and Parquet may hold links as a list of [i, j]."""
-    if not isinstance(cell, list):
-        return text_of(cell)
-    return " ".join("-".join(map(str, x)) if isinstance(x, list) else str(x) for x in cell)
-
-
 def _links_target(meaning: Meaning | Target) -> Target:
     if meaning.kind not in (None, "alignment"):
         raise InputError(f"--links holds word alignments, but the task is {meaning.kind}")
-    return meaning if isinstance(meaning, Target) else Target("alignment", bool(meaning.symmetric))
+    return Target("alignment", bool(meaning.symmetric))
 
 
 def _with_links_file(file: PairTable, path: PathLike, meaning: Meaning | Target) -> LabelledFile:
-    source = InputFile(path)
+    source, (pairs, *_) = InputFile(path), _gather(file)
     lines = list(source.lines())
-    pairs, _ = _gather(file, [])
     if len(lines) < len(pairs) or any(line.strip() for line in lines[len(pairs) :]):
         raise InputError(
             f"{source.name} has {len(lines):,} lines of links, "

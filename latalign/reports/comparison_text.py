@@ -6,8 +6,8 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterator
 
-from latalign.evaluation.bench.problem import FOLDS
 from latalign.evaluation.bench.results import Result, Section, figure_in
+from latalign.evaluation.crossval import FOLDS
 from latalign.metrics.figures import HEADLINE_METRICS
 from latalign.reports import columns
 

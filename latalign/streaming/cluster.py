@@ -6,7 +6,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import chain, pairwise
 from typing import Any, TypeVar
 
@@ -104,10 +104,7 @@ class Workers:
 @contextmanager
 def workers_at(address: str | None) -> Iterator[Workers]:
     """Those of the scheduler at `address`, or without one this process."""
-    if address is None:
-        yield Workers()
-        return
-    with connect(address) as client:
+    with nullcontext() if address is None else connect(address) as client:
         yield Workers(client)
 
 

@@ -1,22 +1,19 @@
-"""The output of `score`: every input row with its columns, and the prediction after them."""
+"""The output of `score` and `check`: every input row with its columns, and more after them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from latalign.errors import warn
-from latalign.files.cells import ABSENT, Row
-from latalign.files.table import Tally, distinct_names
-from latalign.pairs.dataset import Target
+from latalign.files.cells import ABSENT
+from latalign.files.table import distinct_names
 from latalign.pairs.pair_tables import Chunk, PairTable
-from latalign.progress import Progress
-from latalign.streaming.chunks import ScoreOptions, Scores
 
 
 class ExtendedTable:
     """Several files make one table, with every column that any of them has, and then `added`."""
 
     def __init__(self, files: Sequence[PairTable], added: list[str]) -> None:
-        self._files = files
+        self._files, self.added = files, added
         self._inputs = list(dict.fromkeys(name for file in files for name in file.table.columns))
         self.columns = _making_way(self._inputs, added) + added
         self.size = sum(file.table.size for file in files)
@@ -39,42 +36,6 @@ class ExtendedTable:
                 if own != self._inputs:
                     rows = [[ABSENT if i is None else row[i] for i in places] for row in rows]
                 yield Chunk(pairs, rows)
-
-
-class ScoredTable(ExtendedTable):
-    def __init__(self, files: Sequence[PairTable], target: Target, options: ScoreOptions) -> None:
-        self._target, self._flag_long = target, options.skip_long
-        added = ["prediction", *(f"probability_{name}" for name in target.classes)]
-        added += ["differences"] if options.differences else []
-        added += ["reasons"] if options.reasons else []
-        self._blank: Row = [None] * len(added)
-        added += ["skipped"] if options.skip_long else []
-        super().__init__(files, added)
-
-    def rows(self, scored: Iterable[tuple[Chunk, Scores]], progress: Progress) -> Iterator[Row]:
-        done, skipped = 0, Tally()
-        progress("scoring", done, self.size)
-        for (pairs, rows), scores in scored:
-            added = self._predictions(scores)
-            for column in scores.remarks:
-                for cells, line in zip(added, column, strict=True):
-                    cells.append(line)
-            if self._flag_long:
-                added = [[*cells, None] for cells in added]
-            for row, reason in scores.skipped.items():
-                added.insert(row, [*self._blank, reason])
-                skipped.add(pairs.place(row))
-            yield from map(list.__add__, rows, added)
-            done += len(rows)
-            progress("scoring", done, self.size)
-        skipped.warn("skipped as too long")
-
-    def _predictions(self, scores: Scores) -> list[Row]:
-        outputs, classes = scores.outputs, self._target.classes
-        if outputs.ndim == 1:
-            return [[value] for value in outputs.tolist()]
-        decided = self._target.decide(outputs).tolist()
-        return [[classes[i], *row] for i, row in zip(decided, outputs.tolist(), strict=True)]
 
 
 def _making_way(inputs: Sequence[str], added: Sequence[str]) -> list[str]:

@@ -10,14 +10,14 @@ from typing import Any, Self, TypeAlias
 from latalign.arrays import Array
 from latalign.embeddings.vectors import load_vectors
 from latalign.errors import InputError
+from latalign.evaluation.honest_training import check_texts
 from latalign.models.aligner.model import Aligner
 from latalign.models.file import fingerprint, load_model
 from latalign.models.measuring import outputs_of
 from latalign.models.protocol import Model
 from latalign.models.registry import METHODS, create, with_sources_of
-from latalign.pairs.dataset import Dataset, Kind
+from latalign.pairs.dataset import Dataset, Kind, Splits
 from latalign.reading.resources import SETTING_OF_SIM, load_resources
-from latalign.text.tokenizer import check_lengths
 
 Predictor: TypeAlias = Callable[[Dataset], Array]
 
@@ -56,17 +56,12 @@ class Variant:
         """Whether the seed can change the result."""
         return METHODS[self.method].random
 
-    def setting_names(self, kind: Kind) -> set[str]:
-        model = create(self.method, kind)
-        names = set(vars(model.settings)) - (
-            model.design.fixed if isinstance(model, Aligner) else set()
-        )
-        # The methods without randomness are the untrained ones.
-        return names | {"init"} if self.random else names
-
     def usable(self, kind: Kind, shared: Mapping[str, Any]) -> dict[str, Any]:
         """The shared settings that it has, less the resources that its `sim` leaves out."""
-        names = self.setting_names(kind)
+        model = create(self.method, kind)
+        fixed = model.design.fixed if isinstance(model, Aligner) else set()
+        # The methods without randomness are the untrained ones.
+        names = {*vars(model.settings), *["init"] * self.random} - fixed
         sim = self.settings.get("sim", shared.get("sim"))
         if "sim" in names and sim is not None:
             sources = {s.strip() for s in sim.split(",")} if isinstance(sim, str) else set(sim)
@@ -79,7 +74,7 @@ class Variant:
         for name, instead in (("seed", "--seeds"), ("n_jobs", "--threads")):
             if name in settings:
                 raise InputError(f"bench sets {name} for each run itself; use {instead}")
-        if settings.get("init") is not None and "init" not in self.setting_names(kind):
+        if settings.get("init") is not None and not self.random:
             raise InputError(f"'{self.method}' learns no weights, so it cannot start from a model")
         for name in settings.keys() & _PATHS:
             value = settings[name]
@@ -87,36 +82,29 @@ class Variant:
                 settings[name] = str(Path(value).expanduser().absolute())
         return replace(self, settings=settings)
 
-    def check(self, data: Dataset) -> None:
-        """Refuse at once what would make every run fail."""
-        settings = self._create(data.target.kind, seed=0).settings
-        if not settings.truncate and not METHODS[self.method].takes_long_texts:
-            check_lengths(data.pairs)
+    def identity(self, splits: Splits) -> object:
+        """All that decides the results, with each resource known by its content.
 
-    def identity(self, kind: Kind) -> dict[str, Any]:
-        """All that decides the results, with each resource known by its content."""
-        own, start = self._create(kind, seed=0).settings, self._start()
-        settings = dict(vars(own))
+        None with a user's own functions. What would make every run fail is refused here.
+        """
+        model, start = self._model_and_start(splits.train.target.kind, seed=0)
+        check_texts(model, splits)
+        settings = dict(vars(model.settings))
         # Loading them here also downloads and parses each once, and not in every worker.
         if "sim" in settings:
-            found = load_resources(own, {}).fingerprints()
+            found = load_resources(model.settings, {}).fingerprints()
             settings |= {SETTING_OF_SIM[sim]: content for sim, content in found.items()}
         elif settings.get("vectors") is not None:
             settings["vectors"] = load_vectors(settings["vectors"]).fingerprint
-        return {"method": self.method, "init": start and fingerprint(start), "settings": settings}
+        known = self.method, start and fingerprint(start), settings
+        return None if settings.get("sources") else known
 
     def train(self, train: Dataset, dev: Dataset | None, seed: int) -> Predictor:
-        model = self._create(train.target.kind, seed)
-        model.fit(train, dev, init=self._start())
+        model, start = self._model_and_start(train.target.kind, seed)
+        model.fit(train, dev, init=start)
         return partial(outputs_of, model)
 
-    def _create(self, kind: Kind, seed: int) -> Model:
-        settings = {name: value for name, value in self.settings.items() if name != "init"}
-        settings = with_sources_of(self._start(), self.method, settings)
-        return create(self.method, kind, settings | {"seed": seed, "n_jobs": 1})
-
-    def _start(self) -> Model | None:
-        path = self.settings.get("init")
-        if path in (None, "none"):
-            return None
-        return load_model(path)
+    def _model_and_start(self, kind: Kind, seed: int) -> tuple[Model, Model | None]:
+        settings = {**self.settings, "seed": seed, "n_jobs": 1}
+        start = None if (path := settings.pop("init", None)) in (None, "none") else load_model(path)
+        return create(self.method, kind, with_sources_of(start, self.method, settings)), start

@@ -13,7 +13,7 @@ from latalign.errors import InputError
 from latalign.evaluation.bench.contenders import Predictor
 from latalign.evaluation.bench.predictions import as_outputs, prefer_probabilities
 from latalign.pairs.dataset import Dataset
-from latalign.pairs.labels import labelled
+from latalign.pairs.labels import labelled, pharaoh
 
 _SEED_NAMES = ("seed", "random_state")
 
@@ -92,7 +92,7 @@ def _labels(data: Dataset) -> Array:
     if data.target.kind == "classification":
         return np.asarray(np.array(data.target.classes)[data.labels])
     if data.target.kind == "alignment":
-        return np.array([" ".join(f"{i}-{j}" for i, j in sorted(g.sure)) for g in data.labels])
+        return np.array([pharaoh(sorted(gold.sure)) for gold in data.labels])
     return data.labels.copy()
 
 

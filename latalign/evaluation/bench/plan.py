@@ -1,128 +1,94 @@
-"""Checks what `bench` was asked for, and lays out its rows and runs before any training."""
+"""Checks what `bench` was asked for, and lays out its runs before any training."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import numpy as np
+import joblib
 
-from latalign.errors import InputError, LatalignError, blaming, warn
+from latalign import __version__
+from latalign.errors import InputError, blaming, warn
 from latalign.evaluation.bench.contenders import Variant
 from latalign.evaluation.bench.outsiders import Outsider
 from latalign.evaluation.bench.predictions import Predictions
 from latalign.evaluation.bench.problem import Problem
-from latalign.evaluation.bench.run_store import run_path
-from latalign.evaluation.bench.runs import Job, Run, measured
-from latalign.metrics.figures import MAIN_METRIC, summarize
-from latalign.models.registry import model_class
+from latalign.evaluation.bench.runs import Job
 
 Candidate: TypeAlias = Variant | Outsider | Predictions
 
 
-@dataclass(eq=False)
-class Entry:
-    """One method on one task with one amount of training data. Its runs go by their seed."""
-
-    problem: Problem
-    name: str
-    limit: int | None = None
-    random: bool = False
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    jobs: list[Job] = field(default_factory=list)
-    runs: dict[int, Run] = field(default_factory=dict)
-    failures: dict[int, LatalignError] = field(default_factory=dict)
+def candidates_from(methods: Any) -> dict[str, Candidate]:
+    """Each method by the name that it has in the table."""
+    if isinstance(methods, Mapping):
+        return {str(name): _candidate(method)[1] for name, method in methods.items()}
+    candidates: dict[str, Candidate] = {}
+    for name, candidate in map(_candidate, as_list(methods)):
+        if candidates.setdefault(name, candidate) is not candidate:
+            raise InputError(f"two methods are called '{name}'; give each a name of its own")
+    return candidates
 
 
-def make_plan(
+def as_list(items: Any) -> list[Any]:
+    if isinstance(items, str):
+        return [item.strip() for item in items.split(",") if item.strip()]
+    return list(items) if isinstance(items, Iterable) and not Outsider.accepts(items) else [items]
+
+
+def jobs_for(
     problems: Sequence[Problem],
     candidates: Mapping[str, Candidate],
     shared: Mapping[str, Any],
     limits: Sequence[int | None],
     seeds: int,
     store: Path,
-) -> Iterator[Entry]:
-    matches = _matches(problems, candidates)
-    _check_shared(shared, [(p, c) for p, _, c in matches if isinstance(c, Variant)])
-    for problem, name, candidate in matches:
-        with blaming(name):
-            if isinstance(candidate, Predictions):
-                if len(problems) > 1:
-                    raise InputError("predictions belong to one task, so name only one")
-                runs = (measured(problem, outputs) for outputs in candidate.outputs(problem.test))
-                yield Entry(problem, name, runs=dict(enumerate(runs)))
-                continue
-            # A user's own code cannot be identified, so its runs are not stored.
-            identity, settings = None, {}
-            if isinstance(candidate, Variant):
-                candidate = candidate.completed(problem.kind, shared)
-                for data in filter(None, problem.splits):
-                    candidate.check(data)
-                identity = candidate.identity(problem.kind) | {"data": problem.fingerprint}
-                settings = dict(candidate.settings)
-            for limit in _distinct_limits(limits, problem):
-                entry = Entry(problem, name, limit, limit is not None or candidate.random, settings)
-                for seed in range(seeds if entry.random else 1):
-                    path = identity and run_path(store, identity | {"limit": limit, "seed": seed})
-                    entry.jobs.append(Job(candidate, limit, seed, path or None))
-                yield entry
-
-
-def choose_metrics(problems: Sequence[Problem], wanted: str | None) -> dict[str, str]:
-    """The figure to test on each task: the wanted one where the task has it."""
-    chosen, known = {}, []
-    for problem in problems:
-        known += (names := _metric_names(problem))
-        preferred = wanted, problem.usual_metric, MAIN_METRIC[problem.kind]
-        chosen[problem.name] = next(name for name in preferred if name and name in names)
-    if wanted is not None and wanted not in known:
-        listed = ", ".join(dict.fromkeys(known))
-        raise InputError(f"there is no metric '{wanted}' here; choose from {listed}")
-    return chosen
-
-
-def _metric_names(problem: Problem) -> list[str]:
-    data = problem.test
-    if problem.kind == "alignment":
-        blank = np.fromiter((set() for _ in range(len(data))), dtype=object)
-    else:
-        blank = np.zeros(
-            (len(data), len(data.target.classes)) if data.target.classes else len(data)
-        )
-    return [name for name in summarize(data, blank) if name not in ("queries", "all_queries")]
-
-
-def _matches(
-    problems: Sequence[Problem], candidates: Mapping[str, Candidate]
-) -> list[tuple[Problem, str, Candidate]]:
-    """Each task with each method that suits its kind. A method that suits none is an error."""
-    matches, refusals = [], []
-    for problem in problems:
-        for name, candidate in candidates.items():
-            try:
-                if isinstance(candidate, Variant):
-                    model_class(candidate.method, problem.kind)
-                matches.append((problem, name, candidate))
-            except InputError as error:
-                refusals.append((problem, name, error))
-    for problem, name, refusal in refusals:
-        if all(name != other for _, other, _ in matches):
-            raise refusal
-        warn(f"{name} is left out on {problem.name}: {refusal}")
-    return matches
-
-
-def _check_shared(shared: Mapping[str, Any], matches: Sequence[tuple[Problem, Variant]]) -> None:
-    names = {name for problem, variant in matches for name in variant.setting_names(problem.kind)}
-    used = {name for problem, variant in matches for name in variant.usable(problem.kind, shared)}
-    for name in sorted(shared.keys() - names):
-        known = f"; they have {', '.join(sorted(names))}" if names else ""
-        raise InputError(f"none of the methods has the setting '{name}'{known}")
+) -> Iterator[Job]:
+    """In the order of the table's rows, and then of the seeds."""
+    variants = [candidate for candidate in candidates.values() if isinstance(candidate, Variant)]
+    used = {
+        name for p in problems for variant in variants for name in variant.usable(p.kind, shared)
+    }
     for name in sorted(shared.keys() - used):
-        raise InputError(f"{name} is given, but no method's sim uses it")
+        raise InputError(f"none of the methods has the setting '{name}', or a sim that uses it")
+    for problem in problems:
+        # A limit that the training set does not reach means all of it.
+        below = {limit for limit in limits if limit and limit < problem.training_pairs}
+        sizes = [*sorted(below), *([] if below.issuperset(limits) else [None])]
+        for name, candidate in candidates.items():
+            with blaming(name):
+                if isinstance(candidate, Predictions):
+                    if len(problems) > 1:
+                        raise InputError("predictions belong to one task, so name only one")
+                    runs = enumerate(candidate.outputs(problem.test))
+                    yield from (Job(problem.name, name, None, *run) for run in runs)
+                    continue
+                identity = None
+                if isinstance(candidate, Variant):
+                    candidate = candidate.completed(problem.kind, shared)
+                    identity = candidate.identity(problem.splits)
+                for limit in sizes:
+                    random = limit is not None or candidate.random
+                    for seed in range(seeds if random else 1):
+                        key = identity, problem.fingerprint, limit, seed, __version__
+                        path = store / f"{joblib.hash(key, 'sha1')}.json.gz" if identity else None
+                        yield Job(problem.name, name, limit, seed, candidate, random, path)
 
 
-def _distinct_limits(limits: Sequence[int | None], problem: Problem) -> list[int | None]:
-    """From the smallest. One that the training set does not reach means all of it."""
-    below = {limit for limit in limits if limit is not None and limit < problem.training_pairs}
-    return [*sorted(below), *([] if below.issuperset(limits) else [None])]
+def _candidate(method: Any) -> tuple[str, Candidate]:
+    if isinstance(method, str):
+        return Variant.parse(method)
+    if isinstance(method, Predictions):
+        return method.name, method
+    if isinstance(method, os.PathLike):
+        return _candidate(Predictions(os.fspath(method), [method]))
+    if Outsider.accepts(method):
+        if hasattr(method, "model_"):
+            warn("bench trains a fitted estimator again; to measure it as it is, pass predictions")
+        return getattr(method, "__name__", type(method).__name__), Outsider(method)
+    if isinstance(method, Iterable):
+        values = method if hasattr(method, "__len__") else list(method)
+        return _candidate(Predictions("predictions", [values]))
+    raise InputError(
+        f"cannot compare a {type(method).__name__}: a method is a name, "
+        "an object with fit and predict, or predictions for the test pairs"
+    )

@@ -15,9 +15,9 @@ from latalign.arrays import Array
 from latalign.errors import InputError
 from latalign.files.cells import number_of
 from latalign.files.reading import read_table
-from latalign.files.table import Table
 from latalign.pairs.dataset import Dataset, Pairs
 from latalign.pairs.labels import labelled
+from latalign.pairs.layout import describe_columns, find_column
 from latalign.storage import PathLike
 
 _COLUMN_NAMES = ("prediction", "predictions", "predicted", "pred")
@@ -27,6 +27,7 @@ _COLUMN_NAMES = ("prediction", "predictions", "predicted", "pred")
 class Predictions:
     """The runs of another system. Each is a file, or one prediction for each test pair."""
 
+    name: str
     runs: Sequence[Any]
 
     def outputs(self, data: Dataset) -> list[Array]:
@@ -48,8 +49,8 @@ def as_outputs(predictions: Iterable[Any], data: Dataset, pairs: Pairs | None = 
         raise InputError(f"there are {len(values):,} predictions for {len(data):,} test pairs")
     pairs = pairs or Pairs(data.pairs.a, data.pairs.b, source="the prediction at index")
     if target.kind == "alignment":
-        links = labelled(pairs, [_pharaoh(value) for value in values], target).labels
-        return np.fromiter((set(found.sure) for found in links), dtype=object)
+        links = labelled(pairs, values, target).labels
+        return np.array([set(found.sure) for found in links])
 
     values = [v[0] if isinstance(v, list | tuple) and len(v) == 1 else v for v in values]
     if target.kind != "classification":
@@ -71,35 +72,26 @@ def _read(path: PathLike, data: Dataset) -> Array:
     unclear = len(table.columns) == 1 and table.columns[0].casefold() not in _COLUMN_NAMES
     if unclear and table.size == len(data) + (-1 if table.has_header else 1):
         table = read_table(path, header=not table.has_header)
-    column = _prediction_column(table)
+    columns = [name.casefold() for name in table.columns]
+    named = [k for k, name in enumerate(columns) if name in _COLUMN_NAMES or len(columns) == 1]
+    if not named:
+        raise InputError(
+            f"{table.name} needs a column named 'prediction'; {describe_columns(table)}"
+        )
     if table.size != len(data):
         raise InputError(
             f"{table.name} has {table.size:,} predictions for {len(data):,} test pairs; "
             "`latalign data export` writes a task's test pairs"
         )
-    records = list(table.records())
-    records = [
-        records[row] for row in _matching_order([row for _, row in records], data.pairs, table.name)
-    ]
-    lines = np.array([line for line, _ in records])
-    values = ["" if row[column] is None else row[column] for _, row in records]
-    pairs = Pairs(data.pairs.a, data.pairs.b, source=table.source, lines=lines)
-    outputs = as_outputs(values, data, pairs)
-    names = [f"probability_{name}" for name in data.target.classes]
-    if not names or not set(names) <= set(table.columns):
+    lines, rows = zip(*table.records(), strict=True)
+    order = _matching_order(rows, data.pairs, table.name)
+    pairs = Pairs(data.pairs.a, data.pairs.b, source=table.source, lines=np.array(lines)[order])
+    outputs = as_outputs([rows[row][named[0]] for row in order], data, pairs)
+    by_class = [find_column(table, f"probability_{name}") for name in data.target.classes]
+    if not by_class or None in by_class:
         return outputs
-    columns = [table.columns.index(name) for name in names]
-    probabilities = as_outputs([[row[c] for c in columns] for _, row in records], data, pairs)
+    probabilities = as_outputs([[rows[row][k] for k in by_class] for row in order], data, pairs)
     return prefer_probabilities(outputs, probabilities)
-
-
-def _prediction_column(table: Table) -> int:
-    for index, name in enumerate(table.columns):
-        if name.casefold() in _COLUMN_NAMES or len(table.columns) == 1:
-            return index
-    raise InputError(
-        f"{table.name} needs a column named 'prediction'; it has {', '.join(table.columns)}"
-    )
 
 
 def _matching_order(rows: Sequence[Sequence[Any]], pairs: Pairs, name: str) -> list[int]:
@@ -142,7 +134,3 @@ def _numbers(values: list[Any], pairs: Pairs, shape: tuple[int, ...]) -> Array:
         wanted = f"{shape[0]} class probabilities" if shape else "a finite number"
         raise InputError(f"{pairs.place(row)}: expected {wanted}, not {values[row]!r}")
     return numbers
-
-
-def _pharaoh(links: str | Iterable[tuple[int, int]]) -> str:
-    return links if isinstance(links, str) else " ".join(f"{i}-{j}" for i, j in links)

@@ -1,16 +1,15 @@
 """From runs to figures: the means, intervals and tests of one row of a comparison."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from latalign.evaluation.bench.plan import Entry
 from latalign.evaluation.bench.problem import Problem
+from latalign.evaluation.bench.runs import Job, Run
 from latalign.evaluation.bench.significance import Difference, gather, paired_test
 from latalign.metrics.statistics import mean_interval, pearson
 
@@ -56,26 +55,28 @@ class Section:
     results: tuple[Result, ...]
 
 
-def section_of(entries: Sequence[Entry], metric: str, against: str) -> Section:
-    """From one task's entries, each of which has a run.
+def section_of(problem: Problem, runs: Mapping[Job, Run], metric: str, against: str) -> Section:
+    """From one task's runs, in the order of their rows and seeds.
 
     A row is tested against the row of `against` with the same limit, or else its only row.
     """
-    problem = entries[0].problem
-    rivals = {entry.limit: entry for entry in entries if entry.name == against}
-    evidence = cache(
-        lambda entry: gather(
-            problem.test, metric, [entry.runs[s].outputs for s in sorted(entry.runs)]
-        )
-    )
+    rows: dict[tuple[str, int | None], dict[Job, Run]] = {}
+    for job, run in runs.items():
+        rows.setdefault((job.method, job.limit), {})[job] = run
+    evidence = {
+        key: gather(problem.test, metric, [run.outputs for run in row.values()])
+        for key, row in rows.items()
+        if len(rows) > 1
+    }
+    rivals = {limit: found for (method, limit), found in evidence.items() if method == against}
     results = []
-    for entry in entries:
-        rival = rivals.get(entry.limit) or (rivals.get(None) if len(rivals) == 1 else None)
+    for (method, limit), row in rows.items():
+        rival = rivals.get(limit) or (rivals.get(None) if len(rivals) == 1 else None)
         lead = Difference(math.nan, math.nan, math.nan)
-        if rival is not None and entry.name != against:
-            lead = paired_test(evidence(entry), evidence(rival))
-        results.append(_result_of(entry, metric, against, lead))
-    spread_unknown = any(entry.random and len(entry.runs) == 1 for entry in entries)
+        if rival is not None and method != against:
+            lead = paired_test(evidence[method, limit], rival)
+        results.append(_result_of(problem, row, metric, against, lead))
+    spread_unknown = any(job.random and len(rows[job.method, job.limit]) == 1 for job in runs)
     return Section(problem, metric, spread_unknown, tuple(results))
 
 
@@ -84,16 +85,17 @@ def figure_in(figures: Mapping[str, float], metric: str) -> float:
     return figures.get(metric, figures.get(metric.partition("_genre_")[0], math.nan))
 
 
-def _result_of(entry: Entry, metric: str, against: str, lead: Difference) -> Result:
-    problem = entry.problem
-    runs = [{"seed": seed, **run.figures} for seed, run in sorted(entry.runs.items())]
+def _result_of(
+    problem: Problem, row: dict[Job, Run], metric: str, against: str, lead: Difference
+) -> Result:
+    first, runs = next(iter(row)), [{"seed": job.seed, **run.figures} for job, run in row.items()]
     test, test_interval = _means([run["test"] for run in runs])
     dev, dev_interval = _means([run["dev"] for run in runs])
-    published = (found for found in problem.published if found.system == entry.name)
+    published = (found for found in problem.published if found.system == first.method)
     return Result(
         task=problem.name,
-        method=entry.name,
-        limit=entry.limit,
+        method=first.method,
+        limit=first.limit,
         metric=metric,
         test=test,
         test_interval=test_interval,
@@ -102,9 +104,9 @@ def _result_of(entry: Entry, metric: str, against: str, lead: Difference) -> Res
         dev_test_correlation=_correlation(runs, metric),
         train_seconds=float(np.median([run["train_seconds"] for run in runs])),
         pairs_per_second=float(np.median([run["pairs_per_second"] for run in runs])),
-        published=next((found.figures for found in published if entry.limit is None), {}),
+        published=next((found.figures for found in published if first.limit is None), {}),
         runs=tuple(runs),
-        settings={name: _shown(value) for name, value in entry.settings.items()},
+        settings={k: _shown(v) for k, v in getattr(first.contender, "settings", {}).items()},
         against=against,
         difference=lead.value,
         difference_interval=lead.interval,

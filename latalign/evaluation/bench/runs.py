@@ -1,38 +1,37 @@
 """One run: a contender trained with one seed, and its figures on the dev and test pairs."""
 
+import gzip
+import json
 import threading
 import time
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from latalign.arrays import Array
-from latalign.errors import LatalignError, LatalignWarning
+from latalign.errors import InputError, LatalignWarning, warn
 from latalign.evaluation.bench.contenders import Variant
 from latalign.evaluation.bench.outsiders import Outsider
 from latalign.evaluation.bench.problem import Problem
+from latalign.evaluation.crossval import cross_validate
+from latalign.files.input_file import DAMAGED_ARCHIVE
 from latalign.metrics.figures import measure
 from latalign.models.registry import METHODS
 from latalign.pairs.dataset import Dataset
 from latalign.pairs.splits import sample
+from latalign.storage import atomic_path
 
 _WARM_UP_PAIRS = 32
 
 _warmed_up: set[str] = set()
 # Torch, and perhaps an outside estimator, draws from one random generator a process.
 _global_randomness = threading.Lock()
-
-
-class Job(NamedTuple):
-    contender: Variant | Outsider
-    limit: int | None
-    seed: int
-    path: Path | None
-    """Where its run is stored, if it can be."""
 
 
 class Run(NamedTuple):
@@ -43,52 +42,82 @@ class Run(NamedTuple):
     warnings: Sequence[str] = ()
 
 
-def measured(problem: Problem, outputs: Array) -> Run:
-    """A run of which only the outputs on the test pairs are known."""
-    unknown = {"train_seconds": np.nan, "pairs_per_second": np.nan}
-    return Run(outputs, {"dev": {}, "test": _figures(problem.test, outputs)} | unknown)
+@dataclass(frozen=True, eq=False)
+class Job:
+    """A run that is wanted."""
+
+    task: str
+    method: str
+    limit: int | None
+    seed: int
+    contender: Variant | Outsider | Array
+    """What to train, or the outputs of a system that was run elsewhere."""
+    random: bool = False
+    """Whether another seed could give another result."""
+    path: Path | None = None
+    """Where its run is stored, if it can be."""
+
+    def stored(self) -> Run | None:
+        """A file that fails gzip's checksum counts as absent."""
+        if self.path is None:
+            return None
+        try:
+            outputs, are_links, *rest = json.loads(gzip.decompress(self.path.read_bytes()))
+        except (OSError, ValueError, *DAMAGED_ARCHIVE):
+            return None
+        return Run(np.array([set(map(tuple, x)) for x in outputs] if are_links else outputs), *rest)
+
+    def store(self, run: Run) -> None:
+        if self.path is None:
+            return
+        fields = [run.outputs.tolist(), run.outputs.dtype == object, run.figures, run.warnings]
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with atomic_path(self.path) as scratch:
+                scratch.write_bytes(gzip.compress(json.dumps(fields, default=sorted).encode(), 1))
+        except (OSError, InputError):
+            warn(f"cannot write to {self.path.parent}, so runs cannot be resumed; see --store")
 
 
-def as_failure(error: BaseException) -> LatalignError:
-    if isinstance(error, LatalignError):
-        return error
-    return LatalignError(f"{type(error).__name__}: {error}")
-
-
-def execute(problem: Problem, job: Job) -> Run | LatalignError:
-    """Do a job on one thread. What goes wrong is returned, so that the other jobs go on."""
-    from threadpoolctl import threadpool_limits
-
+def execute(problem: Problem, job: Job) -> Run:
+    """Do a job on one thread."""
     contender = job.contender
+    if isinstance(contender, np.ndarray):
+        unknown = {"dev": {}, "train_seconds": np.nan, "pairs_per_second": np.nan}
+        return Run(contender, unknown | {"test": _figures(problem.test, contender)})
     independent = isinstance(contender, Variant) and not METHODS[contender.method].needs_torch
-    try:
-        with nullcontext() if independent else _global_randomness, threadpool_limits(1):
-            with _collected_warnings():
-                _warm_up(problem, contender)
-            return _run(problem, job)
-    except Exception as error:
-        return as_failure(error)
+    with nullcontext() if independent else _global_randomness, threadpool_limits(1):
+        if isinstance(contender, Variant):
+            _warm_up(problem, contender)
+        with _collected_warnings() as messages:
+            return Run(*_timed(problem, contender, job.limit, job.seed), messages)
 
 
-def _run(problem: Problem, job: Job) -> Run:
-    dev = problem.splits.dev
-    parts, places, training, scoring = [], [], [], 0.0
-    with _collected_warnings() as messages:
-        for train, test, rows in problem.rounds():
-            drawn = train if job.limit is None else sample(train, job.limit, job.seed)
-            started = time.perf_counter()
-            predict = job.contender.train(drawn, dev, job.seed)
-            trained = time.perf_counter()
-            parts.append(predict(test))
-            scoring += time.perf_counter() - trained
-            training.append(trained - started)
-            places.append(rows)
-        run = measured(problem, np.concatenate(parts)[np.argsort(np.concatenate(places))])
-        if dev is not None and not problem.cross_validated:
-            run.figures["dev"] = _figures(dev, predict(dev))
-    run.figures["train_seconds"] = float(np.mean(training))
-    run.figures["pairs_per_second"] = len(run.outputs) / max(scoring, 1e-9)
-    return run._replace(warnings=messages)
+def _timed(
+    problem: Problem, contender: Variant | Outsider, limit: int | None, seed: int
+) -> tuple[Array, dict[str, Any]]:
+    (train, dev, test), training, scoring = problem.splits, [], []
+    figures: dict[str, Any] = {"dev": {}}
+
+    def train_and_predict(train: Dataset, unseen: Dataset) -> Array:
+        drawn, started = sample(train, limit or len(train), seed), time.perf_counter()
+        predict = contender.train(drawn, dev, seed)
+        training.append(time.perf_counter() - started)
+        outputs = predict(unseen)
+        scoring.append(time.perf_counter() - started - training[-1])
+        if dev and test:
+            figures["dev"] = _figures(dev, predict(dev))
+        return outputs
+
+    if test is None:
+        outputs = cross_validate(train_and_predict, train, problem.held_out)
+    else:
+        outputs = train_and_predict(train, test)
+    return outputs, figures | {
+        "test": _figures(problem.test, outputs),
+        "train_seconds": float(np.mean(training)),
+        "pairs_per_second": len(outputs) / max(sum(scoring), 1e-9),
+    }
 
 
 def _figures(data: Dataset, outputs: Array) -> dict[str, float]:
@@ -98,15 +127,14 @@ def _figures(data: Dataset, outputs: Array) -> dict[str, float]:
     return figures
 
 
-def _warm_up(problem: Problem, contender: Variant | Outsider) -> None:
+def _warm_up(problem: Problem, variant: Variant) -> None:
     """Keeps compiling, importing and loading resources out of a process's first timing."""
-    key = f"{problem.kind} {contender}" if isinstance(contender, Variant) else None
-    if key is not None and key not in _warmed_up:
+    if (key := f"{problem.kind} {variant}") not in _warmed_up:
         _warmed_up.add(key)
         few = sample(problem.splits.train, _WARM_UP_PAIRS, seed=0)
         # Any real fault shows again in the run itself.
-        with suppress(Exception):
-            contender.train(few, few, 0)(few)
+        with _collected_warnings(), suppress(Exception):
+            variant.train(few, few, 0)(few)
 
 
 @contextmanager
@@ -117,7 +145,6 @@ def _collected_warnings() -> Iterator[list[str]]:
         # Catching is not thread-safe; a Dask worker's warnings go to its log.
         yield messages
         return
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", LatalignWarning)
+    with warnings.catch_warnings(record=True, action="always", category=LatalignWarning) as caught:
         yield messages
     messages += dict.fromkeys(str(warning.message) for warning in caught)

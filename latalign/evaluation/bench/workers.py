@@ -6,76 +6,85 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from functools import partial
 from typing import Any, TypeAlias
+
+import cloudpickle
+
+# Unlike the standard library's, it needs no __main__ guard and sends a notebook's classes.
+from joblib.externals.loky import ProcessPoolExecutor
 
 from latalign.errors import LatalignError
 from latalign.evaluation.bench.problem import Problem
-from latalign.evaluation.bench.runs import Job, Run, as_failure, execute
+from latalign.evaluation.bench.runs import Job, Run, execute
 from latalign.streaming.cluster import connect, send_once
 
-Work: TypeAlias = dict[int, tuple[Problem, Job]]
-Outcomes: TypeAlias = Generator[tuple[int, Run | LatalignError], None, None]
+Outcomes: TypeAlias = Generator[tuple[Job, Run | LatalignError], None, None]
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_DIED = LatalignError("its worker process died, perhaps for lack of memory; try fewer --threads")
 
 
-def run_all(jobs: Sequence[tuple[Problem, Job]], processes: int, scheduler: str | None) -> Outcomes:
-    """Each job's index and outcome, as it finishes."""
-    work = dict(enumerate(jobs))
-    portable = {}
-    if scheduler is not None or min(processes, len(work)) > 1:
-        portable = {index: item for index, item in work.items() if _can_be_sent(item[1])}
-    if portable and scheduler is not None:
-        yield from _on_cluster(portable, scheduler)
-    elif portable:
-        yield from _in_processes(portable, processes)
-    yield from ((index, execute(*item)) for index, item in work.items() if index not in portable)
+def run_all(
+    problems: Mapping[str, Problem], jobs: Sequence[Job], processes: int, scheduler: str | None
+) -> Outcomes:
+    """Each job and its outcome, as it finishes. One that fails does not stop the others."""
+    sent = list(filter(_is_for_a_worker, jobs))
+    if sent and scheduler is not None:
+        yield from _on_cluster(problems, sent, scheduler)
+    elif min(processes, len(sent)) > 1:
+        yield from _in_processes(problems, deque(sent), processes)
+    else:
+        sent = []
+    for job in (job for job in jobs if job not in sent):
+        yield job, _attempt(problems[job.task], job)
 
 
-def _can_be_sent(job: Job) -> bool:
-    import cloudpickle
+def _attempt(problem: Problem, job: Job) -> Run | LatalignError:
+    """An error comes back as its message, since a user's own may not survive the journey."""
+    return _outcome(partial(execute, problem, job))
 
+
+def _outcome(result: Callable[[], Run | LatalignError]) -> Run | LatalignError:
     try:
-        cloudpickle.dumps(job)
+        return result()
+    except LatalignError as error:
+        return error
+    except BrokenExecutor:
+        return LatalignError(
+            "its worker process died, perhaps for lack of memory; try fewer --threads"
+        )
+    except Exception as error:
+        return LatalignError(f"{type(error).__name__}: {error}")
+
+
+def _is_for_a_worker(job: Job) -> bool:
+    """Whether there is something to train, and it can be sent."""
+    try:
+        return hasattr(job.contender, "train") and bool(cloudpickle.dumps(job))
     except (pickle.PicklingError, TypeError, AttributeError):
         return False
-    return True
 
 
-def _in_processes(work: Work, processes: int) -> Outcomes:
+def _in_processes(problems: Mapping[str, Problem], waiting: deque[Job], processes: int) -> Outcomes:
     """Each process has an executor to itself, so that its death fails only its own job."""
-    waiting = deque(work.items())
+    fresh = partial(ProcessPoolExecutor, 1, initializer=_serve, initargs=(os.getpid(),))
     idle: list[Any] = []
-    running: dict[Future[Run | LatalignError], tuple[int, Any]] = {}
+    running: dict[Future[Run | LatalignError], tuple[Job, Any]] = {}
     try:
         while waiting or running:
             while waiting and len(running) < processes:
-                index, item = waiting.popleft()
-                executor = idle.pop() if idle else _executor()
-                running[executor.submit(execute, *item)] = index, executor
+                job, executor = waiting.popleft(), idle.pop() if idle else fresh(env=_ONE_THREAD)
+                running[executor.submit(_attempt, problems[job.task], job)] = job, executor
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                index, executor = running.pop(future)
-                if (error := future.exception()) is None:
+                job, executor = running.pop(future)
+                if not isinstance(future.exception(), BrokenExecutor):
                     idle.append(executor)
-                    yield index, future.result()
-                else:
-                    executor.shutdown(kill_workers=True)
-                    yield index, _DIED if isinstance(error, BrokenExecutor) else as_failure(error)
+                yield job, _outcome(future.result)
     finally:
-        for _, executor in running.values():
-            executor.shutdown(kill_workers=True)
-        for executor in idle:
-            executor.shutdown()
-
-
-def _executor() -> Any:
-    # Unlike the standard library's, it needs no __main__ guard and sends a notebook's classes.
-    from joblib.externals.loky import ProcessPoolExecutor
-
-    return ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD)
+        for executor in (*idle, *(executor for _, executor in running.values())):
+            executor.shutdown(kill_workers=executor not in idle)
 
 
 def _serve(parent: int) -> None:
@@ -91,18 +100,11 @@ def _serve(parent: int) -> None:
         threading.Thread(target=watch, daemon=True).start()
 
 
-def _on_cluster(work: Work, scheduler: str) -> Outcomes:
+def _on_cluster(problems: Mapping[str, Problem], jobs: Sequence[Job], scheduler: str) -> Outcomes:
     with connect(scheduler) as client:
         from distributed import as_completed
 
-        problems = {problem.name: problem for problem, _ in work.values()}
-        shared = {name: send_once(client, problem) for name, problem in problems.items()}
-        futures = {
-            client.submit(execute, shared[problem.name], job, pure=False): index
-            for index, (problem, job) in work.items()
-        }
+        shared = {task: send_once(client, problems[task]) for task in {job.task for job in jobs}}
+        futures = {client.submit(_attempt, shared[j.task], j, pure=False): j for j in jobs}
         for future in as_completed(futures, loop=client.loop):
-            try:
-                yield futures[future], future.result()
-            except Exception as error:
-                yield futures[future], as_failure(error)
+            yield futures[future], _outcome(future.result)
