@@ -11,7 +11,7 @@ from latalign.compiled.prefetch import prefetch
 
 # Saved models depend on these: keys seed the vectors of numbers and order a symmetric pair.
 _MULTIPLIER = -7046029254386353131
-_SEED = 2685821657736338717
+SEED = 2685821657736338717
 
 _LOOK_AHEAD = 16
 _SLOT = np.dtype([("key", np.int64), ("index", np.int64)])
@@ -51,7 +51,7 @@ def mix(key: int, value: int) -> int:
 
 @inlined
 def span_key(chars: Array, start: int, end: int) -> int:
-    key = _SEED
+    key = SEED
     for position in range(start, end):
         key = mix(key, chars[position])
     return key

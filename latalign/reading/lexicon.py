@@ -15,7 +15,6 @@ from latalign.reading import common_words
 from latalign.reading import layouts as r
 from latalign.reading.pieces import PIECE
 from latalign.reading.resources import Resources
-from latalign.reading.stretches import KnownValues
 from latalign.reading.terms import STAND_INS
 from latalign.reading.vocabulary import Vocabulary
 from latalign.reading.word_facts import WordFacts, describe_words
@@ -46,7 +45,6 @@ class Lexicon:
         self._concept_count = 0
         self._lock = threading.Lock()
         self._process = os.getpid()
-        self.values = KnownValues()
         self.stand_ins = np.zeros(0, np.int32)
         """The rows of the words that close reading puts in the place of phrases."""
         if resources.close_reading:

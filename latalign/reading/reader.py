@@ -25,7 +25,7 @@ from latalign.reading.lexicon import Lexicon
 from latalign.reading.questions import QuestionLens
 from latalign.reading.record_spelling import field_at
 from latalign.reading.resources import Resources
-from latalign.reading.stretches import NO_STRETCHES
+from latalign.reading.stretches import NO_STRETCHES, read_values
 from latalign.reading.terms import STAND_INS
 from latalign.reading.vocabulary import Vocabulary
 from latalign.reading.word_facts import WordFacts
@@ -79,7 +79,7 @@ class Reader:
             without, breaks = self.resources.without, _field_starts(pairs, tokens)
             values = NO_STRETCHES
             if "values" not in without:
-                values = lexicon.values.read(texts, packed, tokens, ids, pieces, breaks)
+                values = read_values(packed, tokens, ids, pieces, breaks)
             joined = read_closely(
                 tokens,
                 ids,

@@ -8,17 +8,22 @@ from latalign.reading import pieces as p
 from latalign.reading.pieces import absorb
 from latalign.reading.signatures import BASE
 from latalign.reading.stretches import Stretches
-from latalign.text.values.value import CODE
+from latalign.text.values.value import CODE, DATE, WEEKDAY
 
 _A, _DOT = map(ord, "a.")
 _OF_A_WORD = p.STOP | p.NEGATES | p.REAL | p.STARTS_PHRASE | p.UPPER_HINT | p.LOWER_HINT
 
 
-@inlined
+@subroutine
 def _give_value(piece: Record, values: Array, row: int) -> None:
     found = values[row]
     piece.row, piece.dimension, piece.value, piece.form = row, found.dimension, found.value, 0
-    piece.notes, piece.uses = found.notes, piece.uses & ~_OF_A_WORD | p.VALUED
+    coded = (found.dimension == CODE) | found.is_label
+    dated = (found.dimension >= DATE) & (found.dimension <= WEEKDAY) | (
+        found.other_dimension == DATE
+    )
+    piece.notes = r.VALUE | r.CODED * coded | r.DATED * dated | r.UNSURE * found.unsure
+    piece.uses = piece.uses & ~_OF_A_WORD | p.VALUED
 
 
 @subroutine

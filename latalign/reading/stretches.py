@@ -1,39 +1,22 @@
-"""Finds the stretches of text that may hold values, and has each new one read once.
+"""Finds the stretches of text that may hold values, and reads each distinct one once."""
 
-Kernels find them, so a text with no number or date costs no Python at all.
-"""
-
-import string
-import struct
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from latalign.arrays import Array
 from latalign.compiled import inlined, kernel, subroutine
-from latalign.english.measures import ROMAN
-from latalign.hashing import Strings, add_all, empty_table, mix, span_key
-from latalign.reading import layouts as r
+from latalign.compiled.later import for_tokens
+from latalign.hashing import KeyTable, Strings, empty_table, intern, mix, span_key
 from latalign.reading import pieces as p
 from latalign.text.scanner import Scan
 from latalign.text.values import value as v
 from latalign.text.values.finding import find_values
+from latalign.text.values.stretch import CHARACTER, Stretch, Tables, load_program, tables_for
 
-VALUE = np.dtype(
-    [
-        *((name, np.float64) for name in ("value", "other", "figure", "size", "step")),
-        ("written", np.int64),
-        *((name, np.int32) for name in ("start", "end", "notes")),
-        *((name, np.uint8) for name in ("dimension", "other_dimension", "bound", "is_aside")),
-    ]
-)
-"""A `Value`, with `value`, `other` and `step` in the base unit of their dimension."""
-
-_PACKING = struct.Struct("=5dq3i4B")
-_STRETCH = np.dtype([(name, np.int64) for name in ("text", "start", "end", "around")])
-_CAPACITY = 1 << 17
-_NOTES = {v.CODE: r.CODED} | dict.fromkeys(range(v.DATE, v.WEEKDAY + 1), r.DATED)
+_STRETCH = np.dtype([(name, np.int64) for name in ("token", "start", "end", "around")])
+_LETTERS, _SPARE_VALUES = 26, 3
+_TRAIL, _TRAIL_A_CHARACTER = 1024, 8
 
 
 class Stretches(NamedTuple):
@@ -45,72 +28,66 @@ class Stretches(NamedTuple):
     """The letters from a to z come first."""
 
 
-NO_STRETCHES = Stretches(np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0, VALUE))
+NO_STRETCHES = Stretches(np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0, v.VALUE))
 
 
-def _packed(found: v.Value) -> bytes:
-    unit, figure = found.unit, found.figure
-    other = figure * unit.other_size if found.other is None else found.other
-    notes = r.VALUE | _NOTES.get(unit.dimension, 0) | r.DATED * (unit.other_dimension == v.DATE)
-    notes |= r.CODED * found.is_label | r.UNSURE * found.unsure
-    numbers = figure * unit.size + unit.offset, other, figure, unit.size, found.step * unit.size
-    kinds = unit.dimension, unit.other_dimension, found.bound, found.is_aside
-    return _PACKING.pack(*numbers, hash(found.written), found.start, found.end, notes, *kinds)
+class _Room(NamedTuple):
+    seen: KeyTable
+    chars: Array
+    spans: Array
+    named_spans: Array
+    trail: Array
+    spare: Array
 
 
-_LETTERS = b"".join(
-    _packed(v.Value(0, 1, ROMAN.get(letter, 0), unit, is_label=True, written=letter))
-    for letter in string.ascii_lowercase
-    for unit in [v.NO_UNIT if letter in ROMAN else v.Unit(v.CODE)]
-)
+def read_values(
+    texts: Strings, tokens: Scan, ids: Array, pieces: Array, breaks: Array
+) -> Stretches:
+    """`pieces` has a row for each word, and no stretch runs on into a token that `breaks`."""
+    uses, found = np.empty(len(ids) + 1, np.int64), np.empty(len(ids), _STRETCH)
+    found = found[: _find(texts, tokens, ids, pieces, breaks, uses, found)]
+    lengths, tables = found["end"] - found["start"], tables_for(texts.chars)
+    longest, total = int(lengths.max(initial=0)), int(lengths.sum())
+    named_spans = np.zeros(1, load_program().groups)
+    room = _Room(
+        empty_table(len(found)),
+        np.empty(longest, CHARACTER),
+        named_spans.view(np.int64),
+        named_spans,
+        np.empty(_TRAIL + _TRAIL_A_CHARACTER * longest, np.int64),
+        np.empty(_SPARE_VALUES, v.VALUE),
+    )
+    first, values = np.full(len(found) + 1, _LETTERS), np.empty(_LETTERS + total + 1, v.VALUE)
+    values[:_LETTERS] = tables.known[:_LETTERS]
+    out = Stretches(np.full(len(ids), -1, np.int32), first, values)
+    for_tokens(_read_all, total // 2)(texts.chars, found, tables, room, out)
+    return out
 
 
-class KnownValues:
-    """The values of the stretches met so far."""
-
-    def __init__(self) -> None:
-        self._by_key: dict[int, bytes] = {}
-
-    def read(
-        self,
-        texts: Sequence[str],
-        packed: Strings,
-        tokens: Scan,
-        ids: Array,
-        pieces: Array,
-        breaks: Array,
-    ) -> Stretches:
-        """`pieces` has a row for each word, and no stretch runs on into a token that `breaks`."""
-        uses, numbers = np.empty(len(ids) + 1, np.int64), np.full(len(ids), -1, np.int32)
-        found, keys = np.empty(len(ids), _STRETCH), np.empty(len(ids), np.int64)
-        count = _find(packed, tokens, ids, pieces, breaks, _Found(uses, numbers, found, keys))
-        distinct = numbers[numbers >= 0] = add_all(empty_table(count), keys[:count])
-        places = np.empty(distinct.max(initial=-1) + 1, np.int64)
-        places[distinct] = np.arange(count)
-
-        known = self._by_key = self._by_key if len(self._by_key) < _CAPACITY else {}
-        wanted = keys[places].tolist()
-        for key, (text, start, end, around) in zip(wanted, found[places].tolist(), strict=True):
-            if key not in known:
-                known[key] = b"".join(map(_packed, find_values(texts[text][start:end], around)))
-        rows = [_LETTERS, *map(known.__getitem__, wanted)]
-        first = np.cumsum(np.fromiter(map(len, rows), np.int64, len(rows))) // VALUE.itemsize
-        return Stretches(numbers, first, np.frombuffer(bytearray().join(rows), VALUE))
-
-
-class _Found(NamedTuple):
-    uses: Array
-    """Each token's. They are scratch space."""
-    numbers: Array
-    stretches: Array
-    keys: Array
+@kernel
+def _read_all(chars: Array, found: Array, tables: Tables, room: _Room, out: Stretches) -> None:
+    characters, steps, ways, keys, words, known = tables
+    for stretch in found:
+        start, end, count = stretch.start, stretch.end, room.seen.used[0]
+        key = mix(span_key(chars, start, end), stretch.around)
+        out.numbers[stretch.token] = intern(room.seen, key)
+        if room.seen.used[0] > count:
+            own, groups = room.chars[: end - start], room.named_spans[0]
+            for k in range(end - start):
+                own[k] = characters[chars[start + k]]
+            text = Stretch(
+                own, steps, ways, room.spans, room.trail, groups, keys, words, known, room.spare
+            )
+            at = out.first[count]
+            out.first[count + 1] = at + find_values(text, stretch.around, out.values[at:])
 
 
 @kernel
 def _find(
-    texts: Strings, tokens: Scan, ids: Array, pieces: Array, breaks: Array, out: _Found
+    texts: Strings, tokens: Scan, ids: Array, pieces: Array, breaks: Array, uses: Array, out: Array
 ) -> int:
-    count, uses = 0, out.uses
+    """`uses` is room for those of each token."""
+    count = 0
     for text in range(len(tokens.first) - 1):
         start, stop = tokens.first[text], tokens.first[text + 1]
         while start < stop:
@@ -126,11 +103,10 @@ def _find(
             while k < end:
                 first, last, k = _next_stretch(uses, k, start, end)
                 if first <= last:
-                    found, chars = out.stretches[count], texts.chars[texts.bounds[text] :]
-                    found.text, found.around = text, _around(uses, first, last, start, end)
-                    found.start, found.end = tokens.spans[first].start, tokens.spans[last].end
-                    out.keys[count] = mix(span_key(chars, found.start, found.end), found.around)
-                    out.numbers[first], count = count, count + 1
+                    found, count = out[count], count + 1
+                    found.token, found.around = first, _around(uses, first, last, start, end)
+                    found.start = texts.bounds[text] + tokens.spans[first].start
+                    found.end = texts.bounds[text] + tokens.spans[last].end
             start = end
     return count
 

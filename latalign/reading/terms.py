@@ -16,9 +16,9 @@ from latalign.hashing import KeyTable, WordNumbers, key_table, string_keys
 from latalign.reading import layouts as r
 from latalign.reading import pieces as p
 from latalign.text.forms import normalize
-from latalign.text.values.finding import ANCHORS, value_words
-from latalign.text.values.quantities import is_countable
-from latalign.text.values.units import load_units
+from latalign.text.values.stretch import ANCHORS
+from latalign.text.values.units import SIGNS, is_countable, load_units
+from latalign.text.values.value import BOUNDS, BOUNDS_AFTER
 
 _USES = {
     p.ARTICLE: "a an",
@@ -117,12 +117,16 @@ def _classes() -> _Classes:
 
 
 def _value_classes() -> _Classes:
-    opening, closing, inside = value_words()
-    units = [name.lower().split()[0] for name in (*load_units().by_name, *load_units().in_any_case)]
+    names = [*load_units().by_name, *load_units().in_any_case]
+    opening = [*BOUNDS, *measures.SIGNS, *measures.VERSION_WORDS, *SIGNS, "a", "an", "per"]
+    closing = [*BOUNDS_AFTER, *names, *measures.HALVES_OF_DAY, "o'clock", "utc", "gmt", "z"]
+    closing += [*measures.SHORT_SCALES, *measures.MONEY_SCALES]
+    first, last = ([w.lower().strip("$¥£.").split() for w in own] for own in (opening, closing))
+    units = [name.lower().split()[0] for name in names]
     yield ANCHORS, (p.ANCHOR | p.OPENS | p.CLOSES | p.INSIDE,)
-    yield opening, (p.OPENS,)
-    yield closing, (p.CLOSES,)
-    yield inside, (p.INSIDE,)
+    yield (words[0] for words in first if words), (p.OPENS,)
+    yield (words[-1] for words in last if words), (p.CLOSES,)
+    yield chain(*first, *last, measures.LINKING_WORDS.split(), measures.POWERS), (p.INSIDE,)
     yield (*units, *measures.POWERS), (p.UNIT,)
     yield filter(is_countable, units), (p.COUNTABLE,)
 

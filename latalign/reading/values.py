@@ -69,7 +69,7 @@ def _compare_amounts(x: Record, y: Record) -> int:
                 vague = x.dimension != y.dimension or x.step * y.step != 0
                 found = _VAGUER if vague else _UNDECIDED
             best = found if found > best else best
-    if best and (x.notes | y.notes) & r.UNSURE:
+    if best and (x.unsure or y.unsure):
         return _EQUAL if x.written == y.written and x.value == y.value else _UNDECIDED
     bare = (_lacks_unit(x) or _lacks_unit(y)) and x.dimension != y.dimension
     if best == _DIFFERENT and bare and x.figure == y.figure != 0:

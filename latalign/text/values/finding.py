@@ -1,211 +1,169 @@
 """Finds the values in a stretch of text. What holds a digit and is not understood is a code."""
 
-import re
-import unicodedata
-from functools import cache
+import math
 
-from latalign.english import measures as english
-from latalign.english.words import STOP_WORDS
+from latalign.arrays import Array, Record
+from latalign.compiled import subroutine
+from latalign.hashing import SEED, mix
+from latalign.text.patterns import match
 from latalign.text.values import dates, quantities
+from latalign.text.values import grammar as g
+from latalign.text.values import stretch as s
 from latalign.text.values import value as v
-from latalign.text.values.numbers import VULGAR
-from latalign.text.values.units import load_units, unit_named
-from latalign.text.values.value import NO_UNIT, Unit, Value, any_of, listed
+from latalign.text.values.stretch import Stretch, last_match, span_of, word_in
+from latalign.text.values.unit_names import RATE
 
-# One character for one, so that offsets hold.
-_PLAIN = str.maketrans(
-    {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-    | dict.fromkeys(map(ord, "‐‑‒–−﹣"), ord("-"))
-    | dict.fromkeys(map(ord, "\t\n\r\xa0\u2007\u2009\u202f"), ord(" "))
-    | dict(zip(map(ord, "µ’”￥￡\u2126\u212a"), map(ord, "μ'\"¥£ΩK"), strict=True))
-)
-_DIGIT = re.compile(rf"[\d{VULGAR}⁰¹²³⁴-⁹₀-₉]")
-# A symbol that is no ordinary punctuation belongs to the number that it touches.
-_SYMBOL = r"""[^\w\s()\[\]{}"'.,;:!?|=*#§/\\`<>&@…«»“‘„—•·®™©+-]"""
-_RUN = re.compile(
-    rf"""(?:(?<![\w)])-(?=[\d.]))? {_SYMBOL}*+ (?:(?<![\w.])\.(?=\d))? [^\W_]++
-    (?: (?: [-_/] | [.:](?=\d) | (?<=\d)(?:[,'*+]|\*\*|[eE^][-+])(?=\d) | {_SYMBOL}++ ) [^\W_]++ )*+
-    (?:\(\w{{1,4}}\))*+ {_SYMBOL}*+""",
-    re.VERBOSE,
-)
-_STEP = re.compile(r"no[ -]one\b|[^\W_]+|\S", re.IGNORECASE)
-_GOES_ON = re.compile(rf"[^\W_]|[_/*+^,'][\d]|[-_/][A-Za-z]{{1,2}}\b|[-_/][A-Z]|\(\w\)|{_SYMBOL}")
-_TO_DIGITS = re.compile(r"-(\d+)(-\d)?")
-_RANGE = re.compile(r" ?[-x×] ?| (?:to|and|or|through|till|until|by) ", re.IGNORECASE)
-_VERSION = re.compile(rf"{any_of(english.VERSION_WORDS)}\.? ?(?=\d)", re.IGNORECASE)
-_BOUND_SIGN = re.compile(
-    rf"(?<![-=])({any_of(sign for sign in quantities.BOUNDS if not sign[0].isalpha())}) ?(?=\w)"
-)
-_LAST_WORD = re.compile(r"(?:([^\W\d]+)|([#§])) ?$")
-_SEPARATOR = re.compile(r"(?<=[^\W\d])[-_/ ]|(?<=\w)[-_/ ](?=[^\W\d])")
-_CODE, _YEAR = Unit(v.CODE), Unit(v.PLAIN, 1, 0, v.DATE, 10_000)
-_LONGEST_COUNT, _SHORTEST_SERIAL, _LONGEST_OPENER = 6, 9, 32
-_WORDS = {
-    word: (float(number), Unit(dimension))
-    for dimension, table in (
-        (v.WEEKDAY, english.WEEKDAYS),
-        (v.CODE, dict.fromkeys(english.DOUBTFUL_RATES, 0)),
-        (v.DAYS_AHEAD, english.DAYS_AHEAD),
-        (v.CLOCK, {word: 60 * hour for word, hour in english.HOURS.items()}),
-        (v.PLAIN, {word: n for word, n in english.ROMAN.items() if len(word) > 1}),
-    )
-    for word, number in table.items()
-}
-_NUMBER_WORDS = {*english.SMALL_NUMBERS, *english.SCALES, *english.ORDINALS, *english.FRACTIONS}
-ANCHORS = frozenset({*_NUMBER_WORDS, *_WORDS, *english.MONTHS, *english.MEASURE_WORDS})
-"""Without a digit, a value has one of these words, or is one unit as in "a week"."""
+_LONGEST_COUNT, _SHORTEST_SERIAL, _LONGEST_WORD_BEFORE = 6, 9, 16
+_HYPHEN = ord("-")
 
 
-def _opening_phrases() -> list[str]:
-    bounds = [phrase for own in english.BOUNDS.values() for phrase in listed(own)]
-    return [*bounds, *english.SIGNS, *english.VERSION_WORDS, *load_units().signs, "a", "an", "per"]
+@subroutine
+def find_values(t: Stretch, around: int, values: Array) -> int:
+    """Write them in order, and return how many. `around` has the bits of `value`."""
+    count = place = 0
+    while place < len(t.chars):
+        start, value, step_end = place, values[count], match(t, g.STEP, place)
+        place = step_end or start + 1
+        if not step_end or not _read(t, start, place, _around(t, start, around), value):
+            continue
+        if count and not value.bound and match(t, g.RANGE, values[count - 1].end) == start:
+            dates.share_with_range(values[count - 1], value, 1)
+            dates.share_with_range(value, values[count - 1], -1)
+            quantities.share_with_range(values[count - 1], value)
+        value.written = value.written or _as_written(t, start, value.end)
+        count, place = count + 1, value.end
+    for k in range(count):
+        value = values[k]
+        value.value, value.step = value.figure * value.size + value.offset, value.step * value.size
+        if math.isnan(value.other):
+            value.other = value.figure * value.other_size
+    return count
 
 
-@cache
-def _openers() -> dict[str, tuple[str, ...]]:
-    """For each word that may start a value, the ways in which that value may begin."""
-    openers: dict[str, tuple[str, ...]] = {}
-    for phrase in (*ANCHORS, *_opening_phrases()):
-        first = phrase.split()[0]
-        openers[first] = (*openers.get(first, ()), phrase)
-    return openers
-
-
-@cache
-def value_words() -> tuple[set[str], set[str], set[str]]:
-    """The other words that may open a value, close one, or stand inside one."""
-    units = load_units()
-    opening = _opening_phrases()
-    closing = [phrase for own in english.BOUNDS_AFTER.values() for phrase in listed(own)]
-    closing += [*units.by_name, *units.in_any_case, *english.HALVES_OF_DAY, "o'clock", "utc", "gmt"]
-    closing += [*english.SHORT_SCALES, *english.MONEY_SCALES, "z"]
-    first, last = ([p.lower().strip("$¥£.").split() for p in own] for own in (opening, closing))
-    inside = {word for words in first + last for word in words}
-    inside |= {*english.LINKING_WORDS.split(), *english.POWERS}
-    return {words[0] for words in first if words}, {words[-1] for words in last if words}, inside
-
-
-def find_values(text: str, around: int = 0) -> list[Value]:
-    """In order. `around` says what stands before and after the text, in the bits of `value`."""
-    if not text.isascii() or not text.isprintable():
-        text = text.translate(_PLAIN)
-    found: list[Value] = []
-    place, timed, openers = 0, bool(dates.SIGN.search(text.lower())), _openers()
-    while step := _STEP.search(text, place):
-        (start, place), word = step.span(), step[0].lower()
-        if text[place : place + 1] in " " and (word.isalpha() or word in ",.;:)"):
-            ahead = text[start : start + _LONGEST_OPENER].lower()
-            if not ahead.startswith(openers.get(word, ())):
-                continue
-        own = _around(text, start, around) if start else around
-        if value := _read(text, start, word, own, timed):
-            place = value.end
-            if found and _RANGE.fullmatch(text, found[-1].end, start) and not value.bound:
-                dates.share_with_range(found[-1], value)
-                quantities.share_with_range(found[-1], value)
-            value.written = value.written or _as_written(text[value.start : place])
-            found.append(value)
-    return found
-
-
-def _around(text: str, start: int, outside: int) -> int:
-    around = outside & v.BEFORE_WORD
-    if not (last := _LAST_WORD.search(text, max(start - 16, 0), start)):
+@subroutine
+def _around(t: Stretch, start: int, outside: int) -> int:
+    if start == 0:
+        return outside
+    around, end = outside & v.BEFORE_WORD, start - (match(t, g.SPACE, start - 1) > 0)
+    is_section = match(t, g.SECTION, end - 1) > 0
+    if is_section or match(t, g.HASH, end - 1):
+        return around | v.AFTER_LABEL | v.AFTER_CAPITAL * is_section
+    earliest = start - _LONGEST_WORD_BEFORE if start > _LONGEST_WORD_BEFORE else 0
+    first = last_match(t, g.NO_LETTER, earliest, end) + 1
+    if first == end:
         return around
-    if last[2]:
-        return around | v.AFTER_LABEL | v.AFTER_CAPITAL * (last[2] == "§")
-    kind = v.AFTER_STOP_WORD if last[1].lower() in STOP_WORDS else 0
-    return around | v.AFTER_WORD | (kind or v.AFTER_CAPITAL * last[1][0].isupper())
+    if word_in(t, span_of(first, end)).is_stop_word:
+        return around | v.AFTER_WORD | v.AFTER_STOP_WORD
+    return around | v.AFTER_WORD | v.AFTER_CAPITAL * s.is_capital(t, first)
 
 
-def _read(text: str, start: int, word: str, around: int, timed: bool) -> Value | None:
-    """Dates and times are slow to rule out, so `timed` says whether the text may hold any."""
-    if word in _WORDS or word in english.MEASURE_WORDS:
-        return _read_word(text, start, word, around)
-    if not word.isdecimal() and (version := _VERSION.match(text, start)):
-        return _read_code(text, start, version.end())
-    # A timestamp's date runs on into its time.
-    date = timed and dates.read_date(text, start, around)
-    if date and (text[date.end : date.end + 1] == "T" or _ends_here(text, date)):
-        return date
-    if timed and (clock := dates.read_clock(text, start, around)) and _ends_here(text, clock):
-        return clock
-    if (quantity := quantities.read_quantity(text, start, around)) and _ends_here(text, quantity):
-        return _named_or_counted(text, quantity, around)
-    # A sign such as "<" bounds whatever follows it.
-    sign = _BOUND_SIGN.match(text, start)
-    if sign and (rest := _read(text, sign.end(), "", 0, timed)):
-        rest.start, rest.bound = start, quantities.BOUNDS[sign[1]]
-        return rest
-    return _read_code(text, start, start)
-
-
-def _ends_here(text: str, value: Value) -> bool:
-    """Not if it is only the start of a code, such as 6204-ZZ, 3-1 or 020-7946-0123."""
-    end, written = value.end, text[value.start : value.end]
-    if end == len(text) or text[end] == " " or not _DIGIT.search(written.rsplit(" ", 1)[-1]):
-        return True
-    if value.unit is not NO_UNIT:
-        # Its rate, or the other end of its range, may follow.
-        return text[end] in "-/" or not _GOES_ON.match(text, end)
-    if upper := _TO_DIGITS.match(text, end):
-        return not upper[2] and (float(upper[1]) >= value.figure // 1 or "," in text[upper.end() :])
-    rate = text[end] == "/" and quantities.read_quantity(text, end, 0)
-    return bool(rate) or not _GOES_ON.match(text, end)
-
-
-def _read_word(text: str, start: int, word: str, around: int) -> Value | None:
-    end = start + len(word)
-    if word in english.MEASURE_WORDS:
-        count, name = english.MEASURE_WORDS[word]
+@subroutine
+def _read(t: Stretch, start: int, word_end: int, around: int, value: Record) -> bool:
+    word = word_in(t, span_of(start, word_end))
+    if word.value:
+        v.begin(value, start, word_end, t.known[word.value].figure, v.PLAIN)
+        v.take_unit(value, t.known[word.value])
+        value.is_label, is_last = value.dimension == v.PLAIN, word_end == len(t.chars)
+        if word.is_doubtful_day:
+            return s.is_capital(t, start) and (around & v.AFTER_WORD | start != 0 or not is_last)
         # "Once it is done" counts nothing.
-        if word == "once" and end == len(text) and around & v.BEFORE_WORD:
-            return None
-        return Value(start, end, count, unit_named(name) or NO_UNIT)
-    in_place = around & v.AFTER_WORD or end < len(text) or start
-    if word in english.DOUBTFUL_DAYS and not (text[start].isupper() and in_place):
-        return None
-    return Value(start, end, *_WORDS[word], is_label=word in english.ROMAN)
+        return not (word.is_conjunction and is_last and around & v.BEFORE_WORD)
+    if _read_understood(t, start, around, value):
+        return True
+    # A sign such as "<" bounds whatever follows it.
+    rest = match(t, g.BOUND_SIGN, start)
+    if rest and (_read_understood(t, rest, 0, value) or _read_code(t, rest, rest, value)):
+        value.start, value.bound = start, word_in(t, t.found.sign).bound
+        return True
+    return _read_code(t, start, start, value)
 
 
-def _named_or_counted(text: str, number: Value, around: int) -> Value:
+@subroutine
+def _read_understood(t: Stretch, start: int, around: int, value: Record) -> bool:
+    number = match(t, g.VERSION, start)
+    if number:
+        return _read_code(t, start, number, value)
+    # A timestamp's date runs on into its time.
+    is_date = dates.read_date(t, start, around, value)
+    if is_date and (match(t, g.TIME_MARK, value.end) or _ends_here(t, value)):
+        return True
+    if dates.read_clock(t, start, value) and _ends_here(t, value):
+        return True
+    if quantities.read_quantity(t, start, around, value) and _ends_here(t, value):
+        _name_or_count(t, value, around)
+        return True
+    return False
+
+
+@subroutine
+def _ends_here(t: Stretch, value: Record) -> bool:
+    """Not if it is only the start of a code, such as 6204-ZZ, 3-1 or 020-7946-0123."""
+    end = value.end
+    if end == len(t.chars) or match(t, g.SPACE, end):
+        return True
+    if last_match(t, g.DIGIT, value.start, end) <= last_match(t, g.SPACE, value.start, end):
+        return True
+    if not v.is_bare(value):
+        # Its rate, or the other end of its range, may follow.
+        return match(t, g.HYPHEN, end) | match(t, g.SLASH, end) > 0 or not match(t, g.GOES_ON, end)
+    upper_end = match(t, g.TO_DIGITS, end)
+    if upper_end:
+        ascends = s.digits_in(t, t.found.upper) >= value.figure // 1
+        is_grouped = last_match(t, g.COMMA, upper_end, len(t.chars)) >= upper_end
+        return not t.found.further and (ascends or is_grouped)
+    rate = match(t, g.SLASH, end) > 0 and quantities.read_quantity(t, end, 0, t.spare[RATE])
+    return rate or not match(t, g.GOES_ON, end)
+
+
+@subroutine
+def _name_or_count(t: Stretch, number: Record, around: int) -> None:
     """Versions, serial numbers and padded ones are spelled, not counted: 3.10 is not 3.1."""
-    written = text[number.start : number.end]
-    if written[-2:] == "0s" and len(written) == len("1990s"):
-        return Value(number.start, number.end, unit=_CODE)
-    if number.unit is not NO_UNIT or not written[0].isdecimal():
-        return number
-    whole, point, part = written.partition(".")
-    if written.isdecimal():
-        if written[0] == "0" and len(written) > 2:
-            number.unit = _CODE
-        elif len(written) == 4 and 1500 <= number.figure < 2100:
-            number.unit = _YEAR
+    start, end = number.start, number.end
+    if match(t, g.DECADE, start) == end:
+        v.begin(number, start, end, 0.0, v.CODE)
+    whole_end = match(t, g.DIGITS, start)
+    if not v.is_bare(number) or not whole_end:
+        return
+    if whole_end == end:
+        if end - start > 2 and match(t, g.ZERO, start):
+            number.dimension = v.CODE
+        elif end - start == 4 and 1500 <= number.figure < 2100:
+            number.other_dimension, number.other_size = v.DATE, 10_000
         else:
-            number.is_label = bool(around & v.AFTER_LABEL) or len(written) > _LONGEST_COUNT
-    elif point and (whole + part).isdecimal() and number.figure % 1:
-        if around & v.AFTER_CAPITAL and not _RANGE.match(text, number.end):
-            number.unit = _CODE
-        elif part[-1] == "0" and around & v.AFTER_WORD:
+            number.is_label = around & v.AFTER_LABEL != 0 or end - start > _LONGEST_COUNT
+    elif (
+        number.figure % 1
+        and match(t, g.POINT, whole_end)
+        and match(t, g.DIGITS, whole_end + 1) == end
+    ):
+        if around & v.AFTER_CAPITAL and not match(t, g.RANGE, end):
+            number.dimension = v.CODE
+        elif around & v.AFTER_WORD and match(t, g.ZERO, end - 1):
             number.unsure = 1 <= number.figure < 100 or not around & v.AFTER_STOP_WORD
-    elif written[-2:-1] == ",":
+    elif match(t, g.COMMA, end - 2):
         number.unsure = True
-    return number
 
 
-def _read_code(text: str, start: int, run_start: int) -> Value | None:
-    run = _RUN.match(text, run_start)
-    if not run or not _DIGIT.search(run[0]):
-        return None
-    return Value(start, run.end(), unit=_CODE, written=_as_written(run[0]))
+@subroutine
+def _read_code(t: Stretch, start: int, run_start: int, code: Record) -> bool:
+    end = match(t, g.RUN, run_start)
+    if not end or last_match(t, g.DIGIT, run_start, end) < run_start:
+        return False
+    v.begin(code, start, end, 0.0, v.CODE)
+    code.written = _as_written(t, run_start, end)
+    return True
 
 
-def _as_written(written: str) -> str:
+@subroutine
+def _as_written(t: Stretch, start: int, end: int) -> int:
     """Case never tells two codes apart, nor does a hyphen, but for one between few digits."""
-    if written.isdecimal():
-        return written
-    written = unicodedata.normalize("NFC", written).casefold()
-    written = written if written.isalnum() else _SEPARATOR.sub("", written)
-    digits = written.replace("-", "")
-    is_serial = len(digits) >= _SHORTEST_SERIAL and written[0] != "-"
-    return digits if is_serial else written
+    key, without_hyphens, count = SEED, SEED, 0
+    for place in range(start, end):
+        folded = 0 if start < place and match(t, g.SEPARATOR, place) else t.chars[place].folded
+        while folded:
+            code, folded = folded & (1 << 21) - 1, folded >> 21
+            key = mix(key, code)
+            if code != _HYPHEN:
+                without_hyphens, count = mix(without_hyphens, code), count + 1
+    is_serial = count >= _SHORTEST_SERIAL and not match(t, g.HYPHEN, start)
+    return without_hyphens if is_serial else key

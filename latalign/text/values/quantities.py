@@ -1,187 +1,169 @@
 """Reads a number together with its bound, sign, currency and unit."""
 
-import re
-from functools import cache
-
-from latalign.english import measures as english
+from latalign.arrays import Record
+from latalign.compiled import subroutine
+from latalign.hashing import SEED
+from latalign.text.patterns import match
+from latalign.text.values import grammar as g
+from latalign.text.values import stretch as s
 from latalign.text.values import value as v
 from latalign.text.values.numbers import read_number
-from latalign.text.values.units import load_units, read_unit, unit_named
-from latalign.text.values.value import NO_UNIT, Unit, Value, any_of, listed
+from latalign.text.values.stretch import Stretch, digits_in, last_match, word_in
+from latalign.text.values.unit_names import PART, UNIT, read_unit
 
-_KINDS = "exact, more, at most, less, at least, either way, unequal, about, nearly"
-BOUNDS, _BOUNDS_AFTER = (
-    {phrase: listed(_KINDS).index(kind) for kind, own in table.items() for phrase in listed(own)}
-    for table in (english.BOUNDS, english.BOUNDS_AFTER)
-)
-_BOUND_AFTER = re.compile(rf" ({any_of(_BOUNDS_AFTER)})(?! than)|\+(?!\w)", re.IGNORECASE)
-_ONE = re.compile(r"(an?|per)(?= )|/", re.IGNORECASE)
-_AGAIN_IN_DIGITS = re.compile(r" ?\((\d[\d,]*)\)")
-_SCALE = re.compile(rf" ?({any_of(english.MONEY_SCALES)})(?!\w)", re.IGNORECASE)
-_OF_A = re.compile(r"(?: of)? an?(?= )", re.IGNORECASE)
-_AND_A_PART = re.compile(r" and (?=an? )", re.IGNORECASE)
-_BETWEEN_PARTS = re.compile(r",? and | ?")
-_PARTS = r"(?:(\d{1,4})%s ?)?"
-_DURATION = re.compile(
-    "P?" + _PARTS % "d" + "T?" + "".join(_PARTS % unit for unit in "hms") + r"(?<! )(?!\w)",
-    re.IGNORECASE,
-)
-_SECONDS = (86_400, 3600, 60, 1)
-_TOUCHING_SCALES = {"k": 1e3, "K": 1e3, "M": 1e6}
-_UNCOUNTED = frozenset(english.UNCOUNTED.split())
+_SECONDS = (86_400.0, 3600.0, 60.0, 1.0)
 
 
-@cache
-def _lead() -> re.Pattern[str]:
-    """A hyphen is a sign only if it clings to what follows, and not to what went before."""
-    return re.compile(
-        rf"""(?=\d) | (?: (?<![-=])(?P<bound>{any_of(BOUNDS)})[ -]?? )? (?P<bracket>\()?
-        (?P<sign> (?<![\w%)°"'])[-+] | {any_of(english.SIGNS)}\ )?
-        (?: (?P<currency>{any_of(load_units().signs)})\ ? (?P<inner>[-(])? )? (?=[\w./])""",
-        re.VERBOSE | re.IGNORECASE,
-    )
+@subroutine
+def read_quantity(t: Stretch, start: int, around: int, value: Record) -> bool:
+    found, first_end = t.found, match(t, g.UP_TO_NUMBER, start)
+    if not first_end:
+        return False
+    currency = found.currency and word_in(t, found.currency).currency
+    if not _read_measure(t, first_end - 1, currency, around & v.BEFORE_WORD != 0, value):
+        return False
+    value.start, value.figure = start, -value.figure if found.minus else value.figure
+    after = 0 if found.bound else match(t, g.BOUND_AFTER, value.end)
+    value.bound = word_in(t, found.bound).bound or v.AT_LEAST * (after > 0)
+    unit_end = read_unit(t, after, True) if after and v.is_bare(value) else 0
+    if unit_end:
+        v.take_unit(value, t.spare[UNIT])
+    value.end = unit_end or after or value.end
+    return not found.bracket or (not found.minus and _close_brackets(t, value, around))
 
 
-def read_quantity(text: str, start: int, around: int) -> Value | None:
-    if not (lead := _lead().match(text, start)):
-        return None
-    bound, bracket, sign, money, inner = lead.groups()
-    currency = load_units().signs[money.lower()] if money else None
-    if not (found := _read_measure(text, lead.end(), currency, bool(around & v.BEFORE_WORD))):
-        return None
-    minus = (sign or "+") != "+" or inner == "-"
-    found.start, found.figure = start, -found.figure if minus else found.figure
-    if bound:
-        found.bound = BOUNDS[bound.lower()]
-    elif after := _BOUND_AFTER.match(text, found.end):
-        found.bound = _BOUNDS_AFTER[after[1].lower()] if after[1] else v.AT_LEAST
-        found.end = after.end()
-        if found.unit is NO_UNIT and (unit := read_unit(text, found.end, True)):
-            found.unit, found.end = unit
-    if bracket or inner == "(":
-        return None if minus else _in_brackets(text, found, around)
-    return found
-
-
-def _in_brackets(text: str, found: Value, around: int) -> Value | None:
+@subroutine
+def _close_brackets(t: Stretch, value: Record, around: int) -> bool:
     """To an accountant they mean a loss. After a noun they may only be an aside."""
-    inside, rest = text[found.start : found.end], text[found.end : found.end + 3]
-    is_money = found.unit.dimension >= v.MONEY
-    is_sum = found.unit is NO_UNIT and ("," in inside or "." in inside or 99 < found.figure < 1000)
-    after_word = around & (v.AFTER_WORD | v.AFTER_STOP_WORD) == v.AFTER_WORD
-    if rest[:1] != ")" or not (is_money or (is_sum and not rest[-1].isdecimal())):
-        return None
-    found.end += 1
-    if after_word:
-        found.unsure, found.is_aside = True, not around & v.AFTER_VERB
+    start, end = value.start, value.end
+    if not match(t, g.CLOSING_BRACKET, end):
+        return False
+    has_mark = (
+        last_match(t, g.POINT, start, end) + last_match(t, g.COMMA, start, end) >= 2 * start - 1
+    )
+    is_sum = v.is_bare(value) and (has_mark or 99 < value.figure < 1000)
+    value.end += 1
+    if around & (v.AFTER_WORD | v.AFTER_STOP_WORD) == v.AFTER_WORD:
+        value.unsure, value.is_aside = True, not around & v.AFTER_VERB
     else:
-        found.figure = -found.figure
-    return found
+        value.figure = -value.figure
+    return bool(value.dimension >= v.MONEY or (is_sum and not t.found.more_digits))
 
 
-def _read_measure(text: str, start: int, currency: Unit | None, before_word: bool) -> Value | None:
-    if currency is None and (duration := _read_duration(text, start)):
-        return duration
-    if not (number := read_number(text, start)):
-        return None if currency else _read_one_unit(text, start)
-    if number.unit is not NO_UNIT:
-        return None if currency else number
-    if number.end == len(text):
-        number.unit = currency or NO_UNIT
-        return number
-    if again := _AGAIN_IN_DIGITS.match(text, number.end):
-        agrees = float(again[1].replace(",", "")) == number.figure
+@subroutine
+def _read_measure(t: Stretch, start: int, currency: int, before_word: bool, number: Record) -> bool:
+    """`currency` is 0, or the row of `known` for the sign before it."""
+    if not currency and _read_duration(t, start, number):
+        return True
+    if not read_number(t, start, number):
+        return not currency and _read_one_unit(t, start, number)
+    if number.dimension == v.RANK:
+        return not currency
+    again = match(t, g.AGAIN_IN_DIGITS, number.end)
+    if again:
+        agrees = digits_in(t, t.found.again) == number.figure
         # "Sixty (30)" is one number with two readings, where "12 (30)" may be two numbers.
-        if agrees or text[start].isalpha():
-            number.end, number.unsure = again.end(), not agrees
-    _add_short_scale(text, number, currency)
-    of_a = _OF_A.match(text, number.end) if 0 < number.figure < 1 else None
-    unit, end = read_unit(text, of_a.end() if of_a else number.end, before_word) or (NO_UNIT, 0)
+        if agrees or match(t, g.LETTER, start):
+            number.end, number.unsure = again, not agrees
+    _add_short_scale(t, number, currency)
+    of_a = match(t, g.OF_A, number.end) if 0 < number.figure < 1 else 0
+    unit, sign, end = (
+        t.spare[UNIT],
+        t.known[currency],
+        read_unit(t, of_a or number.end, before_word),
+    )
     if currency:
         # In "$5 CAD" and "$5 million dollars", the name says which dollars.
-        named = unit.dimension >= v.MONEY == currency.dimension and unit.size == 1
-        number.unit = unit if named else currency
-        number.end = end if named or unit == currency else number.end
+        fits = unit.dimension == sign.dimension or unit.dimension >= v.MONEY == sign.dimension
+        named = fits and unit.size == 1
+        v.take_unit(number, unit if named else sign)
+        number.end = end if named else number.end
     elif end:
-        if text[number.end : end] == "m":
-            unit = unit._replace(other_dimension=v.PLAIN, other_size=1e6)
-        number.unit, number.end = unit, end
-        _add_smaller_parts(text, number, before_word)
-    return number
+        v.take_unit(number, unit)
+        if match(t, g.METRE, number.end) == end:
+            number.other_dimension, number.other_size = v.PLAIN, 1e6
+        number.end = end
+        _add_smaller_parts(t, number)
+    return True
 
 
-def _add_short_scale(text: str, number: Value, currency: Unit | None) -> None:
-    if found := _SCALE.match(text, number.end):
-        named, _ = read_unit(text, found.end(), True) or (NO_UNIT, 0)
-        of_money = currency or max(named.dimension, named.other_dimension) >= v.MONEY
-        scale = english.MONEY_SCALES[found[1].lower()]
-        if of_money or found[0] in _TOUCHING_SCALES:
+@subroutine
+def _add_short_scale(t: Stretch, number: Record, currency: int) -> None:
+    end = match(t, g.SCALE, number.end)
+    if end:
+        scale, unit = word_in(t, t.found.scale).money_scale, t.spare[UNIT]
+        read_unit(t, end, True)
+        of_money = unit.dimension >= v.MONEY or unit.other_dimension >= v.MONEY
+        if currency or of_money or match(t, g.TOUCHING_SCALE, number.end):
             number.figure, number.step = number.figure * scale, number.step * scale
-            number.end, number.scale = found.end(), scale
+            number.end, number.scale = end, scale
 
 
-def _read_one_unit(text: str, start: int) -> Value | None:
+@subroutine
+def _read_one_unit(t: Stretch, start: int, number: Record) -> bool:
     """As in "a week", "per kg" and "ml/h"."""
-    if not (one := _ONE.match(text, start)) or not (found := read_unit(text, one.end(), True)):
-        return None
-    unit, end = found
-    name = text[one.end() : end].strip()
-    is_rate = one[0].lower() == "per" or (one[0] == "/" and start > 0)
-    if name in english.DOUBTFUL_UNITS or not (is_rate or is_countable(name.lower())):
-        return None
-    number = Value(start, end, 1.0, unit)
-    _add_smaller_parts(text, number, True)
-    return number
+    one = match(t, g.ONE, start)
+    end = one and read_unit(t, one, True)
+    if not end:
+        return False
+    name = s.span_of(match(t, g.SPACE, one) or one, end)
+    is_doubtful = s.word_with(t, s.extended(t, SEED, name, False)).is_doubtful_unit
+    is_uncounted = word_in(t, name).is_uncounted or match(t, g.PLURAL, end - 1)
+    if is_doubtful or (is_uncounted and not t.found.per):
+        return False
+    v.begin(number, start, end, 1.0, v.PLAIN)
+    v.take_unit(number, t.spare[UNIT])
+    _add_smaller_parts(t, number)
+    return True
 
 
-def is_countable(name: str) -> bool:
-    is_word = len(name) > 3 or name == "day"
-    return is_word and not name.endswith("s") and name not in _UNCOUNTED
-
-
-def _add_smaller_parts(text: str, number: Value, before_word: bool) -> None:
+@subroutine
+def _add_smaller_parts(t: Stretch, number: Record) -> None:
     """Hours and then minutes, or feet and then inches, are one quantity."""
-    unit = size = number.unit
-    if number.end == len(text):
-        return
-    half = _AND_A_PART.match(text, number.end)
-    if half and (part := read_number(text, half.end())) and part.figure < 1:
+    part, smaller, size = t.spare[PART], t.spare[UNIT], number.size
+    half = match(t, g.AND_A_PART, number.end)
+    if half and read_number(t, half, part) and part.figure < 1:
         number.figure, number.step, number.end = number.figure + part.figure, 0.0, part.end
         return
-    while number.figure % 1 == 0 or size is not unit:
-        gap = _BETWEEN_PARTS.match(text, number.end)
-        if not gap or not (part := read_number(text, gap.end())) or part.unit is not NO_UNIT:
+    while number.figure % 1 == 0 or size != number.size:
+        if not read_number(t, match(t, g.BETWEEN_PARTS, number.end), part) or not v.is_bare(part):
             return
-        smaller, end = read_unit(text, part.end, False) or (NO_UNIT, 0)
-        ratio = size.size / smaller.size
-        is_part = ratio > 1 and abs(ratio - round(ratio)) < 1e-6 and 0 < part.figure < ratio
-        if smaller.dimension != unit.dimension or not is_part:
+        end = read_unit(t, part.end, False)
+        ratio = size / smaller.size
+        is_part = ratio > 1 and not 1e-6 <= ratio % 1 <= 1 - 1e-6 and 0 < part.figure < ratio
+        if smaller.dimension != number.dimension or not is_part:
             return
-        number.figure += part.figure * smaller.size / unit.size
-        number.step, number.end, size = part.step * smaller.size / unit.size, end, smaller
+        number.figure += part.figure * smaller.size / number.size
+        number.step, number.end, size = part.step * smaller.size / number.size, end, smaller.size
 
 
-def _read_duration(text: str, start: int) -> Value | None:
+@subroutine
+def _read_duration(t: Stretch, start: int, number: Record) -> bool:
     """As "2h 15m" and "PT2H", where an m is no metre."""
-    found = _DURATION.match(text, start)
-    if not found or not found.lastindex:
-        return None
-    parts = [(int(n), size) for n, size in zip(found.groups(), _SECONDS, strict=True) if n]
-    is_iso = found[0][0] == "P" and ("T" in found[0] or found.lastindex == 1)
-    if not is_iso and (len(parts) < 2 or not found[0][0].isdecimal()):
-        return None
-    seconds = sum(n * size for n, size in parts)
-    return Value(start, found.end(), seconds, unit_named("s") or NO_UNIT, parts[-1][1])
+    found, end, count = t.found, match(t, g.DURATION, start), 0
+    if not end:
+        return False
+    parts = found.days, found.hours, found.minutes, found.seconds
+    v.begin(number, start, end, 0.0, v.TIME)
+    for k in range(len(parts)):
+        if parts[k]:
+            number.figure += digits_in(t, parts[k]) * _SECONDS[k]
+            number.step, count = _SECONDS[k], count + 1
+    if found.period:
+        return bool(count and (found.iso or number.step == _SECONDS[0]))
+    return count > 1 and match(t, g.DIGITS, start) > 0
 
 
-def share_with_range(low: Value, high: Value) -> None:
+@subroutine
+def share_with_range(low: Record, high: Record) -> None:
     """In "5-10 mg" and "$5-7 million", each end takes what only the other has."""
-    if not all(end.unit is NO_UNIT or end.unit.dimension >= v.LENGTH for end in (low, high)):
+    if not (v.is_bare(low) or low.dimension >= v.MONEY):
         return
-    if low.unit is not NO_UNIT and low.unit.dimension < v.MONEY:
+    if not (v.is_bare(high) or high.dimension >= v.LENGTH):
         return
     if low.scale == 1 and low.figure * high.scale < high.figure:
         low.figure, low.step = low.figure * high.scale, low.step * high.scale
-    if low.figure < high.figure:
-        low.unit = high.unit if low.unit is NO_UNIT else low.unit
-        high.unit = low.unit if high.unit is NO_UNIT else high.unit
+    if low.figure < high.figure and v.is_bare(low):
+        v.take_unit(low, high)
+    elif low.figure < high.figure and v.is_bare(high):
+        v.take_unit(high, low)

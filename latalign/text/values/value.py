@@ -1,9 +1,13 @@
 """One value, as it was read."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+import math
 from typing import NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Record
+from latalign.compiled import inlined, subroutine
+from latalign.english import measures as english
 
 # Dimensions. Those that only the table of units names lie between these and `MONEY`, from which on
 # each currency has one of its own. An area and a volume follow the length, as its powers.
@@ -31,39 +35,58 @@ class Unit(NamedTuple):
 
 NO_UNIT = Unit(PLAIN)
 
-
-@dataclass(slots=True)
-class Value:
-    start: int
-    end: int
-    figure: float = 0.0
-    """The number as written, before its unit. A date is YYYYMMDD, with zeros for what it lacks."""
-    unit: Unit = NO_UNIT
-    step: float = 0.0
-    """What its last written digit is worth, or 0 if it is exact."""
-    scale: float = 1.0
-    """The "million" that is already in `figure`."""
-    other: float | None = None
-    """A second reading of a date or a time, in the unit's other dimension."""
-    bound: int = EXACT
-    unsure: bool = False
-    """Whether it has two readings, so that it equals only what is written alike."""
-    is_aside: bool = False
-    """Whether it is unsure only for its brackets, which may mean a loss."""
-    is_label: bool = False
-    """Whether it names a thing rather than counts it."""
-    written: str = ""
-    """What two values that are written alike share."""
-
-
-def any_of(words: Iterable[str]) -> str:
-    """A pattern for these words or phrases. The longest wins, and none stops inside a word."""
-    longest_first = sorted(words, key=lambda word: (-len(word), word))
-    ended = (re.escape(w) + r"(?![^\W\d])" * w[-1].isalpha() for w in longest_first)
-    # Ruling out the first letter spares trying each word in turn.
-    initials = re.escape("".join(sorted({word[0] for word in longest_first})))
-    return f"(?:(?=[{initials}])(?:{'|'.join(ended)}))"
+VALUE = np.dtype(
+    [
+        ("figure", np.float64),  # as written. A date is YYYYMMDD, with zeros for what it lacks
+        ("scale", np.float64),  # the "million" that is already in `figure`
+        # These three end up in the base unit of their dimension.
+        ("value", np.float64),
+        ("other", np.float64),  # a second reading, in `other_dimension`
+        ("step", np.float64),  # what its last written digit is worth, or 0 if it is exact
+        ("written", np.int64),  # a key that values share if they are written alike
+        *((name, np.float64) for name in ("size", "offset", "other_size")),
+        *((name, np.int32) for name in ("start", "end")),
+        *((name, np.uint8) for name in ("dimension", "other_dimension", "bound")),
+        ("unsure", np.bool_),  # it has two readings, so it equals only what is written alike
+        ("is_aside", np.bool_),  # it is unsure only for its brackets, which may mean a loss
+        ("is_label", np.bool_),  # it names a thing rather than counts it
+    ],
+    align=True,
+)
 
 
 def listed(phrases: str) -> list[str]:
     return [" ".join(phrase.split()) for phrase in phrases.split(",") if phrase]
+
+
+_KINDS = listed("exact, more, at most, less, at least, either way, unequal, about, nearly")
+BOUNDS, BOUNDS_AFTER = (
+    {phrase: _KINDS.index(kind) for kind, own in table.items() for phrase in listed(own)}
+    for table in (english.BOUNDS, english.BOUNDS_AFTER)
+)
+
+
+@subroutine
+def begin(value: Record, start: int, end: int, figure: float, dimension: int) -> None:
+    value.start, value.end, value.figure, value.other = start, end, figure, math.nan
+    value.step, value.scale, value.bound, value.written = 0.0, 1.0, EXACT, 0
+    value.unsure = value.is_aside = value.is_label = False
+    set_unit(value, dimension, 1.0)
+
+
+@subroutine
+def set_unit(value: Record, dimension: int, size: float) -> None:
+    value.dimension, value.size = dimension, size
+    value.offset, value.other_dimension, value.other_size = 0.0, 0, 0.0
+
+
+@subroutine
+def take_unit(value: Record, named: Record) -> None:
+    value.dimension, value.size, value.offset = named.dimension, named.size, named.offset
+    value.other_dimension, value.other_size = named.other_dimension, named.other_size
+
+
+@inlined
+def is_bare(value: Record) -> bool:
+    """Whether it is a number and no more: no year, and no Roman numeral."""
+    return bool((value.dimension == PLAIN) & (value.other_size == 0))

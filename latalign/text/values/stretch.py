@@ -1,0 +1,214 @@
+"""A stretch of text as compiled code reads it, with what is known of its characters and words."""
+
+import math
+import string
+import unicodedata
+from collections.abc import Mapping
+from functools import cache
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from latalign.arrays import Array, Record
+from latalign.compiled import inlined, subroutine
+from latalign.english import measures as english
+from latalign.english.words import STOP_WORDS
+from latalign.hashing import SEED, KeyTable, find, key_table, mix, string_keys
+from latalign.text.patterns import Program, match
+from latalign.text.values import value as v
+from latalign.text.values.grammar import PATTERNS
+from latalign.text.values.units import SIGNS, is_countable, load_units, strict_names, unit_named
+from latalign.text.values.value import Unit
+
+# One character for one, so that offsets hold.
+_PLAIN = str.maketrans(
+    {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+    | dict.fromkeys(map(ord, "‐‑‒–−﹣"), ord("-"))
+    | dict.fromkeys(map(ord, "\t\n\r\xa0\u2007\u2009\u202f"), ord(" "))
+    | dict(zip(map(ord, "µ’”￥￡\u2126\u212a"), map(ord, "μ'\"¥£ΩK"), strict=True))
+)
+CHARACTER = np.dtype(
+    [
+        ("folded", np.int64),  # without case and decomposed: up to three codes of 21 bits
+        ("number", np.float64),  # what it is worth as a digit or a fraction, or -1
+        *((name, np.int32) for name in ("plain", "lower", "symbol")),
+    ],
+    align=True,
+)
+_ONE_WORD = {
+    word: (number, Unit(dimension, other_size=float(dimension == v.PLAIN)))
+    for dimension, table in (
+        (v.WEEKDAY, english.WEEKDAYS),
+        (v.CODE, dict.fromkeys(english.DOUBTFUL_RATES, 0)),
+        (v.DAYS_AHEAD, english.DAYS_AHEAD),
+        (v.CLOCK, {word: 60 * hour for word, hour in english.HOURS.items()}),
+        (v.PLAIN, {word: n for word, n in english.ROMAN.items() if len(word) > 1}),
+    )
+    for word, number in table.items()
+}
+_NUMBERS = english.SMALL_NUMBERS | english.ORDINALS
+ANCHORS = frozenset(_ONE_WORD).union(
+    _NUMBERS, english.SCALES, english.FRACTIONS, english.MONTHS, english.MEASURE_WORDS
+)
+"""Without a digit, a value has one of these words, or is one unit as in "a week"."""
+
+
+class Tables(NamedTuple):
+    characters: Array
+    """By code point."""
+    steps: Array
+    ways: Array
+    keys: KeyTable
+    words: Array
+    """By `keys`, after a first row for every other word."""
+    known: Array
+    """Units and values that words name. The letters from a to z come first."""
+
+
+class Stretch(NamedTuple):
+    chars: Array
+    steps: Array
+    ways: Array
+    spans: Array
+    trail: Array
+    found: Record
+    """The `spans` of the groups again, by their names."""
+    keys: KeyTable
+    words: Array
+    known: Array
+    spare: Array
+    """Values to read into on the side."""
+
+
+@cache
+def load_program() -> Program:
+    return Program(PATTERNS)
+
+
+def tables_for(chars: Array) -> Tables:
+    """With the facts of at least these characters."""
+    tables, rare = _load_tables(), chars[chars > 127]
+    for code in set(rare[tables.characters["symbol"][rare] == 0].tolist()):
+        tables.characters[code] = _character(code)
+    return tables
+
+
+def _character(code: int) -> tuple[int, float, int, int, int]:
+    char = chr(code).translate(_PLAIN)
+    parts = unicodedata.normalize("NFD", char.casefold())[:3]
+    folded = sum(ord(part) << 21 * k for k, part in enumerate(parts))
+    number = unicodedata.numeric(char, -1)
+    return folded, number, ord(char), ord(char.lower()[0]), load_program().symbol(char)
+
+
+@cache
+def _load_tables() -> Tables:
+    units, roman = load_units(), english.ROMAN
+    known: list[tuple[float, Unit]] = [
+        (roman.get(c, 0), Unit(v.PLAIN if c in roman else v.CODE)) for c in string.ascii_lowercase
+    ]
+
+    def rows(named: dict[str, tuple[float, Unit]]) -> dict[str, int]:
+        known.extend(named.values())
+        return {name: k for k, name in enumerate(named, len(known) - len(named))}
+
+    measures = {
+        w: (n, unit_named(name) or v.NO_UNIT) for w, (n, name) in english.MEASURE_WORDS.items()
+    }
+    names = units.by_name | units.in_any_case | SIGNS
+    facts: dict[str, Mapping[str, float]] = {
+        "value": rows({**_ONE_WORD, **measures}),
+        "unit": dict.fromkeys(strict_names(), -1)
+        | rows({n: (0, u) for n, u in units.by_name.items()}),
+        "unit_in_any_case": rows({name: (0, unit) for name, unit in units.in_any_case.items()}),
+        "currency": rows({name: (0, unit) for name, unit in SIGNS.items()}),
+        "number": _NUMBERS,
+        "scale": english.SCALES | english.SHORT_SCALES,
+        "money_scale": english.MONEY_SCALES,
+        "fraction": english.FRACTIONS,
+        "power": english.POWERS,
+        "bound": v.BOUNDS | v.BOUNDS_AFTER,
+        "month": english.MONTHS,
+        "hours": english.HALVES_OF_DAY,
+        "is_ordinal": dict.fromkeys(english.ORDINALS, 1),
+        "is_stop_word": dict.fromkeys(STOP_WORDS, 1),
+        "is_doubtful_day": dict.fromkeys(english.DOUBTFUL_DAYS, 1),
+        "is_doubtful_unit": dict.fromkeys(english.DOUBTFUL_UNITS, 1),
+        "is_uncounted": {n.lower(): not is_countable(n.lower()) for n in names},
+        "is_night": {"at night": 1},
+        "is_conjunction": {"once": 1},
+    }
+    numbers = {word: k for k, word in enumerate(sorted(set(chain(*facts.values()))), 1)}
+    kinds = [(n, np.float64 if n.endswith(("number", "scale")) else np.int16) for n in facts]
+    words = np.zeros(len(numbers) + 1, np.dtype(kinds, align=True))
+    words["number"] = math.inf
+    for name, table in facts.items():
+        words[name][[numbers[word] for word in table]] = [*table.values()]
+    values = np.zeros(len(known), v.VALUE)
+    values[["figure", *Unit._fields]] = [(figure, *unit) for figure, unit in known]
+    letters = values[: len(string.ascii_lowercase)]
+    letters["written"], letters["value"] = string_keys(string.ascii_lowercase), letters["figure"]
+    letters["is_label"] = True
+    characters = np.zeros(0x110000, CHARACTER)
+    characters[:128] = [*map(_character, range(128))]
+    program, keys = load_program(), key_table(string_keys([*numbers]))
+    return Tables(characters, program.steps, program.ways, keys, words, values)
+
+
+@inlined
+def span_of(start: int, end: int) -> int:
+    return start | end << 32
+
+
+@inlined
+def ends(span: int) -> tuple[int, int]:
+    return span & 0xFFFFFFFF, span >> 32
+
+
+@inlined
+def length(span: int) -> int:
+    return (span >> 32) - (span & 0xFFFFFFFF)
+
+
+@subroutine
+def last_match(t: Stretch, pattern: int, start: int, end: int) -> int:
+    """The last of these places at which the pattern matches, or the one before them."""
+    place = end - 1
+    while place >= start and not match(t, pattern, place):
+        place -= 1
+    return place
+
+
+@inlined
+def is_capital(t: Stretch, place: int) -> bool:
+    return bool(t.chars[place].plain != t.chars[place].lower)
+
+
+@subroutine
+def digits_in(t: Stretch, span: int) -> float:
+    """The number that its digits make, whatever stands between them."""
+    number, (start, end) = 0.0, ends(span)
+    for place in range(start, end):
+        if t.chars[place].number >= 0:
+            number = 10 * number + t.chars[place].number
+    return number
+
+
+@subroutine
+def extended(t: Stretch, key: int, span: int, in_lower_case: bool) -> int:
+    start, end = ends(span)
+    for place in range(start, end):
+        key = mix(key, t.chars[place].lower if in_lower_case else t.chars[place].plain)
+    return key
+
+
+@inlined
+def word_with(t: Stretch, key: int) -> Record:
+    return t.words[find(t.keys, key) + 1]
+
+
+@subroutine
+def word_in(t: Stretch, span: int) -> Record:
+    """The facts of the word or phrase, in lower case."""
+    return word_with(t, extended(t, SEED, span, True))
