@@ -28,9 +28,9 @@ from latalign.alignment.assignment import NODE, best_matching, solve
 from latalign.alignment.scoring import raw_scores
 from latalign.arrays import Array
 from latalign.compiled import kernel
-from latalign.compiled.cosines import four_dots
+from latalign.compiled.cosines import eight_dots
+from latalign.compiled.lanes import WIDTH, as_lanes, load, store
 from latalign.embeddings.context import DEFAULT_ENCODER
-from latalign.features.rows import clip
 from latalign.models.aligner.batches import batches
 from latalign.models.file import load_model, save_model
 from latalign.models.registry import create
@@ -63,23 +63,21 @@ def compiled_scorer(pairs: Pairs, threads: int) -> Scorer:
 
 
 @kernel
-def _multiply_all(corpus: Corpus, total: Array) -> None:
-    first, ids, units = corpus.first, corpus.ids, corpus.units
+def _multiply_all(corpus: Corpus, ids: Array, sums: Array) -> None:
+    first, units, found = corpus.first, corpus.units, as_lanes(0, np.float32, WIDTH)
     for a, b in corpus.sides:
-        last = first[b + 1] - 1
-        for j in range(first[b], last + 1, 4):
-            q, s, t = clip(j + 1, j, last), clip(j + 2, j, last), clip(j + 3, j, last)
-            others = units[ids[j]], units[ids[q]], units[ids[s]], units[ids[t]]
+        for j in range(first[b], first[b + 1], WIDTH):
+            rows = load(ids, j, as_lanes(0, np.int32, WIDTH))
             for i in range(first[a], first[a + 1]):
-                cosines = four_dots(units[ids[i]], others)
-                total[0] += (cosines[0] + cosines[1]) + (cosines[2] + cosines[3])
+                found = found + eight_dots(units[ids[i]], units, rows)
+    store(sums, 0, found)
 
 
 def dot_products(pairs: Pairs) -> Scorer:
     """Of each word with each word of the other text. With the solver's time, this is the limit."""
-    reader = load_model().reader
+    reader, sums = load_model().reader, np.empty(WIDTH, np.float32)
     corpora = [reader.read(batch).corpus for batch in batches(as_pairs(pairs))]
-    return lambda _: [_multiply_all(corpus, np.zeros(1, np.float32)) for corpus in corpora]
+    return lambda _: [_multiply_all(read, np.pad(read.ids, (0, WIDTH)), sums) for read in corpora]
 
 
 def wordllama_scorer() -> Scorer:
@@ -124,12 +122,12 @@ def take_turns(
 ) -> dict[str, Array]:
     """Each rival's seconds a pair in each round."""
     seconds = {name: np.empty(ROUNDS) for name in rivals}
-    for load in rivals.values():
-        load()(pairs[:64])
+    for make in rivals.values():
+        make()(pairs[:64])
     for turn in range(ROUNDS):
-        for name, load in rivals.items():
+        for name, make in rivals.items():
             given = pairs[turn :: len(pairs) // samples[name]] if name in samples else pairs
-            seconds[name][turn] = seconds_of(partial(load(), given)) / len(given)
+            seconds[name][turn] = seconds_of(partial(make(), given)) / len(given)
     return seconds
 
 

@@ -5,18 +5,19 @@ import math
 import numpy as np
 
 from latalign.arrays import Array, Record
-from latalign.compiled import inlined, subroutine
-from latalign.compiled.cosines import dot, four_dots
+from latalign.compiled import inlined, lanes, subroutine
+from latalign.compiled.cosines import dot, eight_dots
+from latalign.compiled.lanes import WIDTH, Lanes, as_lanes, load, store, where
 from latalign.compiled.prefetch import prefetch
 from latalign.features.meanings import prefetch_relations, relate_meanings, take_note
 from latalign.features.relations import Join, relate_words
-from latalign.features.rows import clip, has, larger, note_cell
+from latalign.features.rows import columns_from, has, larger, note_cells
 from latalign.features.spelling import relate_compounds
 from latalign.reading import layouts as r
 from latalign.reading.layouts import Corpus, Pair
 
 _NEGATION_REACH = 3
-_MEAN_SCALE = 1 << 16
+_MEAN_BITS, _WIDE, _NARROW = 16, 64, 32
 _NUMBER_SIMILARITY = 0.4
 _TINY = 1e-9
 
@@ -31,9 +32,7 @@ def prefetch_words(corpus: Corpus, index: int) -> None:
 
 
 @subroutine
-def prepare_pair(
-    pair: Pair, corpus: Corpus, index: int, join: Join, sums: Array, means: Array
-) -> None:
+def prepare_pair(pair: Pair, corpus: Corpus, index: int, join: Join, means: Array) -> None:
     """Fill the pair's tokens and cells, as far as `sum_up_evidence`."""
     for side in range(2):
         text, own = pair.b if side else pair.a, pair.tokens[side * pair.n : pair.n + side * pair.m]
@@ -46,7 +45,7 @@ def prepare_pair(
             text,
             own,
         )
-        _mean_vector(corpus.units, own, text, sums, means[side])
+        _mean_vector(corpus.units, own, text, means[side])
     prefetch_relations(pair, corpus.english)
     _compare_words(pair, corpus.units)
     if corpus.context.size:
@@ -95,47 +94,49 @@ def _gather_text(
             text.focus = k
 
 
+@inlined
+def _mean_of_block(units: Array, tokens: Array, mean: Array, start: int, sums: Lanes) -> None:
+    for k in range(len(tokens)):
+        block, weight = load(units[tokens[k].word], start, sums), tokens[k].weight
+        # A CPU multiplies by 15 bits several times as fast as by 16.
+        sums = sums + (weight & 0x7FFF) * block
+        if weight & 0x8000:
+            sums = sums + 0x8000 * load(units[tokens[k].word], start, sums)
+    store(mean, start, sums >> _MEAN_BITS)
+
+
 @subroutine
-def _mean_vector(units: Array, tokens: Array, text: Record, sums: Array, mean: Array) -> None:
+def _mean_vector(units: Array, tokens: Array, text: Record, mean: Array) -> None:
     """The words' unit vectors averaged by importance, in integers."""
-    for d in range(len(sums)):
-        sums[d] = 0
-    # Two words at a time, to save loads and stores. An odd one out is paired with no weight.
-    for k in range(0, len(tokens), 2):
-        paired = k + 1 < len(tokens)
-        x, y = tokens[k], tokens[k + paired]
-        weight_x = np.int32(x.importance / text.importance * _MEAN_SCALE)
-        weight_y = np.int32(y.importance / text.importance * _MEAN_SCALE * paired)
-        u, v = units[x.word], units[y.word]
-        for d in range(len(sums)):
-            sums[d] += weight_x * u[d] + weight_y * v[d]
-    for d in range(len(sums)):
-        mean[d] = (sums[d] + _MEAN_SCALE // 2) >> 16
+    for k in range(len(tokens)):
+        tokens[k].weight = tokens[k].importance / text.importance * (1 << _MEAN_BITS)
+    half = 1 << _MEAN_BITS - 1
+    for start in range(0, len(mean) - _WIDE + 1, _WIDE):
+        _mean_of_block(units, tokens, mean, start, as_lanes(half, np.int32, _WIDE))
+    for start in range(len(mean) - len(mean) % _WIDE, len(mean), _NARROW):
+        _mean_of_block(units, tokens, mean, start, as_lanes(half, np.int32, _NARROW))
     text.mean_length = math.sqrt(dot(mean, mean)) + _TINY
 
 
 @inlined
-def _start_cell(cell: Record, x: Record, y: Record, cosine: np.float32) -> None:
-    cell.cosine, cell.context = cosine, 0.0
-    same = (x.key == y.key) | (x.value == y.value)
-    cell.relations = r.IDENTICAL * same | r.STEM * (x.stem == y.stem)
+def _last_block(pair: Pair) -> int:
+    """Blocks are written from the last to the first, since the last runs on into the next row."""
+    return (pair.m - 1) // WIDTH * WIDTH
 
 
 @subroutine
 def _compare_words(pair: Pair, units: Array) -> None:
-    """Four columns at a time. Past the last column, that one is worked out again."""
-    tokens, cells, n, m = pair.tokens, pair.cells, pair.n, pair.m
-    for p in range(0, m, 4):
-        q, s, t = clip(p + 1, 0, m - 1), clip(p + 2, 0, m - 1), clip(p + 3, 0, m - 1)
-        y_p, y_q, y_s, y_t = tokens[n + p], tokens[n + q], tokens[n + s], tokens[n + t]
-        others = units[y_p.word], units[y_q.word], units[y_s.word], units[y_t.word]
-        for i in range(n):
-            x = tokens[i]
-            cosines = four_dots(units[x.word], others)
-            _start_cell(cells[i * m + p], x, y_p, cosines[0])
-            _start_cell(cells[i * m + q], x, y_q, cosines[1])
-            _start_cell(cells[i * m + s], x, y_s, cosines[2])
-            _start_cell(cells[i * m + t], x, y_t, cosines[3])
+    zero, unrelated = as_lanes(0, np.float32, WIDTH), as_lanes(0, np.int32, WIDTH)
+    for first in range(_last_block(pair), -1, -WIDTH):
+        y, inside = columns_from(pair, first)
+        rows = where(inside, y.word, y.word[0])
+        for i in range(pair.n):
+            x = pair.tokens[i]
+            cosines = eight_dots(units[x.word], units, rows)
+            same = where((x.key == y.key) | (x.value == y.value), r.IDENTICAL, unrelated)
+            relations = same | where(x.stem == y.stem, r.STEM, unrelated)
+            cells = cosines, zero, where(cosines > 0, cosines, 0), relations
+            lanes.store_fields(pair.cells, i * pair.m + first, cells)
 
 
 @subroutine
@@ -206,29 +207,28 @@ def sum_up_evidence(pair: Pair, in_context: bool) -> None:
     width, count, has_sources = pair.m + 2, 0, in_context | (pair.custom.size > 0)
     for c in range((pair.n + 2) * width):
         pair.bordered[c] = 0
+    per_a = 1 / (pair.a.importance * pair.a.mean_length)
+    per_b = 1 / (pair.b.importance * pair.b.mean_length)
+    for first in range(_last_block(pair), -1, -WIDTH):
+        y, inside = columns_from(pair, first)
+        best = toward = as_lanes(0, np.float32, WIDTH)
+        for i in range(pair.n):
+            x, cells = pair.tokens[i], lanes.fields(pair.cells, i * pair.m + first)
+            more = inside & ((x.flags & y.flags & r.NUMBER | cells.relations != 0) | has_sources)
+            count = note_cells(pair, count, i, first, more)
+            similarity = where(more, 0, where(inside, cells.similarity, 0))
+            store(pair.bordered, (i + 1) * width + first + 1, similarity)
+            x.best = larger(x.best, lanes.largest(similarity))
+            best = where(similarity > best, similarity, best)
+            x.toward += lanes.total(where(inside, y.importance * per_b * cells.cosine, 0))
+            toward = toward + x.importance * cells.cosine
+        for lane in range(WIDTH):
+            token = pair.tokens[pair.n + first + lane]
+            token.best, token.toward = best[lane], toward[lane] * per_a
     pair.bordered[0] = pair.bordered[(pair.n + 2) * width - 1] = 1
-    for i in range(pair.n):
-        x = pair.tokens[i]
-        # In variables, since the compiler must assume that writing to y may change x.
-        best, toward, importance, number = x.best, x.toward, x.importance, x.flags & r.NUMBER
-        for j in range(pair.m):
-            y, cell = pair.tokens[pair.n + j], pair.cells[i * pair.m + j]
-            cosine = cell.cosine
-            more = (number & y.flags | cell.relations | has_sources) != 0
-            count = note_cell(pair, count, i, j, more)
-            similarity = (cosine if cosine > 0 else np.float32(0)) * np.float32(not more)
-            cell.similarity = pair.bordered[(i + 1) * width + j + 1] = similarity
-            best = similarity if similarity > best else best
-            y.best = similarity if similarity > y.best else y.best
-            toward += y.importance * cosine
-            y.toward += importance * cosine
-        x.best, x.toward = best, toward
     for c in range(count):
         i, j = pair.noted[c].i, pair.noted[c].j
         x, y, cell = pair.tokens[i], pair.tokens[pair.n + j], pair.cells[i * pair.m + j]
         similarity = np.float32(_weigh_sources(pair, x, y, i * pair.m + j))
         cell.similarity = pair.bordered[(i + 1) * width + j + 1] = similarity
         x.best, y.best = larger(x.best, cell.similarity), larger(y.best, cell.similarity)
-    for k in range(pair.n + pair.m):
-        other = pair.b if k < pair.n else pair.a
-        pair.tokens[k].toward /= other.importance * other.mean_length

@@ -1,11 +1,13 @@
 """Relates the words of a closely read pair: by value, on a scale, or by the table of English."""
 
+import numpy as np
+
 from latalign.arrays import Record
 from latalign.compiled import inlined, subroutine
+from latalign.compiled.lanes import WIDTH, Lanes, as_lanes, where
 from latalign.compiled.prefetch import prefetch
 from latalign.embeddings.english import Relations, place_of
-from latalign.features.links import neighbour_similarity
-from latalign.features.rows import clip, has, note_cell
+from latalign.features.rows import clip, columns_from, has, note_cells
 from latalign.reading import layouts as r
 from latalign.reading.layouts import Pair
 from latalign.reading.terms import FIRST_OPPOSED_SCALE
@@ -53,11 +55,9 @@ def link_bonus(pair: Pair, i: int, j: int) -> float:
 
 
 @inlined
-def stands_in(pair: Pair, i: int, j: int) -> bool:
+def stands_in(x: Record, y: Record, neighbours: Lanes) -> Lanes:
     """Whether two unlike words, which the other text lacks, have the same neighbours."""
-    either = pair.tokens[i].flags | pair.tokens[pair.n + j].flags
-    neighbours = neighbour_similarity(pair, i, j, -1) + neighbour_similarity(pair, i, j, 1)
-    return bool(neighbours > 1.6 and not has(either, r.FUNCTION | r.MATCHED))
+    return (neighbours > 1.6) & ((x.flags | y.flags) & (r.FUNCTION | r.MATCHED) == 0)
 
 
 @subroutine
@@ -73,11 +73,11 @@ def listed_relations(table: Relations, x: int, y: int) -> int:
 
 
 @inlined
-def _may_be_listed(x: Record, y: Record) -> bool:
+def _may_be_listed(x: Record, y: Record) -> Lanes:
     """Spares most pairs of words the search of the table, which has to wait for memory."""
-    by_x = (x.lemma >= y.lemma) & x.partner_signs >> (y.lemma & 63)
-    by_y = (y.lemma >= x.lemma) & y.partner_signs >> (x.lemma & 63)
-    return bool((by_x | by_y) & (x.lemma != 0) & (y.lemma != 0))
+    lemmas = as_lanes(y.lemma, np.int64, WIDTH)
+    by_x, by_y = x.partner_signs >> (lemmas & 63), y.partner_signs >> (x.lemma & 63)
+    return (where(lemmas > x.lemma, by_y, by_x) & 1 != 0) & (x.lemma != 0) & (y.lemma != 0)
 
 
 @subroutine
@@ -98,7 +98,7 @@ def _relate(x: Record, y: Record, cell: Record, table: Relations) -> None:
     if has(bits, r.IDENTICAL):
         cell.relations = r.VAGUER if has(either, r.VALUE) else bits
         return
-    if _may_be_listed(x, y) & (len(table.first) > 0) & (not has(either, r.FUNCTION | r.MATCHED)):
+    if x.lemma and y.lemma and len(table.first) and not has(either, r.FUNCTION | r.MATCHED):
         bits |= listed_relations(table, x.lemma, y.lemma)
     if akin and not has(bits, _AGREEING):
         bits = r.ANTONYM | r.NEGATED_FORM * has(either, r.AFFIXED)
@@ -137,14 +137,13 @@ def _is_beside_an_unmatched_value(pair: Pair, k: int) -> bool:
 @subroutine
 def relate_meanings(pair: Pair, table: Relations) -> None:
     count = 0
-    for i in range(pair.n):
-        x = pair.tokens[i]
-        sorts = x.sorts
-        for j in range(pair.m * (sorts != 0)):
-            y = pair.tokens[pair.n + j]
+    for first in range(0, pair.m, WIDTH):
+        y, inside = columns_from(pair, first)
+        for i in range(pair.n):
+            x = pair.tokens[i]
             # Most unmatched words are neither listed together nor opposed by an affix.
-            related = (sorts | y.sorts > _UNMATCHED) | (x.kin != 0) | _may_be_listed(x, y)
-            count = note_cell(pair, count, i, j, has(sorts, y.sorts) & related)
+            related = (x.sorts | y.sorts > _UNMATCHED) | (x.kin != 0) | _may_be_listed(x, y)
+            count = note_cells(pair, count, i, first, inside & has(x.sorts, y.sorts) & related)
     for c in range(count):
         i, j = pair.noted[c].i, pair.noted[c].j
         _relate(pair.tokens[i], pair.tokens[pair.n + j], pair.cells[i * pair.m + j], table)

@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from latalign.compiled import inlined
+from latalign.compiled.lanes import WIDTH, Lanes, as_lanes, load
 from latalign.features.links import neighbour_similarity, position_gap
 from latalign.features.rows import has
 from latalign.reading.layouts import FUNCTION, Pair
@@ -43,7 +46,12 @@ def prior_gain(prior: Prior, pair: Pair, i: int, j: int) -> float:
 
 
 @inlined
-def evidence(pair: Pair, i: int, j: int) -> float:
-    """Whether the words are alike at all. People also link by position, which scores little."""
-    neighbours = neighbour_similarity(pair, i, j, -1) + neighbour_similarity(pair, i, j, 1)
-    return float(pair.cells[i * pair.m + j].similarity + _NEIGHBOURS_EVIDENCE * neighbours)
+def evidence(pair: Pair, i: int, first: int) -> tuple[Lanes, Lanes]:
+    """For a block of row i: whether the words are alike at all, and how alike their neighbours are.
+
+    People also link by position, which scores little.
+    """
+    step, like = pair.m + 3, as_lanes(0, np.float64, WIDTH)
+    before = i * (pair.m + 2) + first
+    neighbours = load(pair.bordered, before, like) + load(pair.bordered, before + 2 * step, like)
+    return load(pair.bordered, before + step, like) + _NEIGHBOURS_EVIDENCE * neighbours, neighbours

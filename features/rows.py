@@ -11,6 +11,16 @@ import numpy as np
 
 from latalign.arrays import Record
 from latalign.compiled import inlined
+from latalign.compiled.lanes import (
+    WIDTH,
+    Lanes,
+    as_bits,
+    as_lanes,
+    count_bits,
+    fields,
+    load,
+    store_fields,
+)
 from latalign.reading.layouts import Pair
 
 Number = TypeVar("Number", int, float)
@@ -86,6 +96,8 @@ _BINS = 6
 # Past this many words the root scale shrinks as the others do, so that length alone does not
 # drive long texts to the ends of the range.
 _LONGEST_ROOT = 64
+# For each byte, the places of its set bits come first.
+_SET_BITS = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable").astype(np.uint8)
 
 
 @inlined
@@ -131,10 +143,18 @@ def conjoin(row: Record, template: int, first: int, second: int) -> None:
 
 
 @inlined
-def note_cell(pair: Pair, count: int, i: int, j: int, wanted: bool) -> int:
-    """List the cell after the `count` that are noted, if it is `wanted`, and count them again."""
-    pair.noted[count].i, pair.noted[count].j = i, j
-    return count + wanted
+def columns_from(pair: Pair, first: int) -> tuple[Record, Lanes]:
+    """A block of b's tokens as lanes, and which of the lanes are not past b's end."""
+    lanes = load(_SET_BITS[(1 << WIDTH) - 1], 0, as_lanes(0, np.int32, WIDTH))
+    return fields(pair.tokens, pair.n + first), pair.m - first > lanes
+
+
+@inlined
+def note_cells(pair: Pair, count: int, i: int, first: int, wanted: Lanes) -> int:
+    """List the `wanted` cells of a block of row i after the `count` that are noted, and recount."""
+    bits, row = as_bits(wanted), as_lanes(i, np.int32, WIDTH)
+    store_fields(pair.noted, count, (row, load(_SET_BITS[bits], 0, row) + first))
+    return count + int(count_bits(bits))
 
 
 @inlined

@@ -178,7 +178,8 @@ def _follows(pair: Pair, first: int, end: int, more_general: int) -> tuple[float
     follows, opposed = 1.0, False
     for k in range(first, end):
         x = pair.tokens[k]
-        if x.rank >= 0 and not has(x.related, _SAME_WORD):
-            opposed |= has(x.related, r.ANTONYM)
-            follows *= 0.8 if has(x.related, more_general | r.SYNONYM) else 0.2 + 0.4 * x.best
+        counts = (x.rank >= 0) & (not has(x.related, _SAME_WORD))
+        opposed |= counts & has(x.related, r.ANTONYM)
+        implied = 0.8 if has(x.related, more_general | r.SYNONYM) else 0.2 + 0.4 * x.best
+        follows *= 1 + counts * (implied - 1)
     return follows, opposed

@@ -15,9 +15,9 @@ Record: TypeAlias = Any
 
 
 def aligned(shape: tuple[int, ...], dtype: npt.DTypeLike) -> Array:
-    """An empty array that starts on a cache line, so that no wide load need straddle two."""
+    """An array of zeros that starts on a cache line, so that no wide load need straddle two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.empty(size + CACHE_LINE, np.uint8)
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
     return np.ndarray(shape, dtype, memory, -memory.ctypes.data % CACHE_LINE)
 
 

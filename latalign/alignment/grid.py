@@ -9,6 +9,7 @@ from latalign.alignment.network import NO_NETWORK
 from latalign.alignment.workspace import Workspace, new_workspace
 from latalign.arrays import Array
 from latalign.compiled import kernel
+from latalign.compiled.lanes import WIDTH
 from latalign.features.candidates import Candidates, Shapes, Words
 from latalign.features.comparison import prepare_pair, sum_up_evidence
 from latalign.features.prior import Prior, prior_gain
@@ -31,14 +32,15 @@ class Grid(NamedTuple):
 def compare(corpus: Corpus, prior: Prior) -> Grid:
     sizes = np.diff(corpus.first)[corpus.sides]
     first_token, first_cell = (np.r_[0, np.cumsum(v)] for v in (sizes.sum(1), sizes.prod(1)))
+    tokens, cells = first_token[-1], first_cell[-1]
     grid = Grid(
         Shapes(sizes, first_token, first_cell),
-        np.zeros(first_token[-1], r.TOKEN),
-        np.empty(first_cell[-1], r.CELL),
-        np.empty(first_cell[-1]),
+        np.zeros(tokens + WIDTH, r.TOKEN),
+        np.empty(cells + WIDTH, r.CELL),
+        np.empty(cells),
     )
     _fill(corpus, prior, _ALL_RELATIONS, grid, new_workspace(corpus, NO_NETWORK))
-    return grid
+    return grid._replace(tokens=grid.tokens[:tokens], cells=grid.cells[:cells])
 
 
 @kernel
@@ -50,7 +52,7 @@ def _fill(corpus: Corpus, prior: Prior, options: r.Options, grid: Grid, work: Wo
         custom = corpus.custom[corpus.custom_first[k] : corpus.custom_first[k + 1]]
         a, b = work.texts[0], work.texts[1]
         pair = r.Pair(n, m, tokens, cells, work.bordered, work.noted, a, b, custom, options)
-        prepare_pair(pair, corpus, k, work.join, work.sums, work.means)
+        prepare_pair(pair, corpus, k, work.join, work.means)
         if len(corpus.opposites):
             # Opposites stand in each other's place, so they are linked as synonyms are.
             for c in range(n * m):

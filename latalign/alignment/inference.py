@@ -9,6 +9,7 @@ from latalign.alignment.workspace import Ledger, Workspace
 from latalign.arrays import Array, Record
 from latalign.compiled import inlined, kernel, subroutine
 from latalign.compiled.cosines import dot
+from latalign.compiled.lanes import WIDTH
 from latalign.compiled.later import for_tokens
 from latalign.compiled.prefetch import prefetch
 from latalign.features import differences, paper
@@ -19,7 +20,7 @@ from latalign.features.links import link_features, order_features
 from latalign.features.meanings import link_bonus, stands_in
 from latalign.features.placing import place_links
 from latalign.features.prior import Prior, evidence, prior_gain
-from latalign.features.rows import has, note_cell
+from latalign.features.rows import columns_from, has, note_cells
 from latalign.features.unaligned import placement_features, unaligned_features
 from latalign.features.whole_pair import pair_features
 from latalign.hashing import KeyTable, find, mix, prefetch_key
@@ -86,10 +87,13 @@ def _fill_gains(steering: Steering, linear: Linear, pair: Pair, gains: Array, ro
     close, count = pair.options.close_reading, 0
     for c in range(pair.n * pair.m):
         gains[c] = _UNLIKELY
-    for i in range(pair.n):
-        for j in range(pair.m):
-            alike = evidence(pair, i, j) >= steering.least_evidence
-            count = note_cell(pair, count, i, j, alike | (close & stands_in(pair, i, j)))
+    for first in range(0, pair.m, WIDTH):
+        y, inside = columns_from(pair, first)
+        for i in range(pair.n):
+            found, neighbours = evidence(pair, i, first)
+            replaces = close & stands_in(pair.tokens[i], y, neighbours)
+            wanted = inside & ((found >= steering.least_evidence) | replaces)
+            count = note_cells(pair, count, i, first, wanted)
     for c in range(count):
         i, j = pair.noted[c].i, pair.noted[c].j
         gain = prior_gain(steering.prior, pair, i, j)
@@ -214,7 +218,7 @@ def score_pair(
     pair = Pair(
         n, m, work.tokens, work.cells, work.bordered, work.noted, text_a, text_b, custom, options
     )
-    prepare_pair(pair, corpus, index, work.join, work.sums, work.means)
+    prepare_pair(pair, corpus, index, work.join, work.means)
     sum_up_evidence(pair, corpus.context.size > 0)
 
     if not work.imposed[0]:

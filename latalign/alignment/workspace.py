@@ -7,6 +7,7 @@ import numpy as np
 from latalign.alignment.assignment import NODE
 from latalign.alignment.network import Activity, Network, new_activity
 from latalign.arrays import Array, aligned
+from latalign.compiled.lanes import WIDTH
 from latalign.features.cues import room_for_cues
 from latalign.features.relations import Join, new_join
 from latalign.features.rows import ROW
@@ -22,7 +23,6 @@ class Workspace(NamedTuple):
     bordered: Array
     noted: Array
     join: Join
-    sums: Array
     means: Array
     gains: Array
     nodes: Array
@@ -48,12 +48,11 @@ def new_workspace(corpus: Corpus, network: Network) -> Workspace:
     width, outputs = corpus.units.shape[1], len(network.outputs)
     return Workspace(
         texts=np.zeros(2, TEXT),
-        tokens=aligned((tokens,), TOKEN),
-        cells=np.empty(cells, CELL),
-        bordered=np.empty(cells + 2 * tokens + 4, np.float32),
-        noted=np.empty(cells, PLACE),
+        tokens=aligned((tokens + WIDTH,), TOKEN),
+        cells=np.empty(cells + WIDTH, CELL),
+        bordered=np.zeros(cells + 2 * tokens + 4 + WIDTH, np.float32),
+        noted=np.empty(cells + WIDTH, PLACE),
         join=new_join(tokens),
-        sums=aligned((width,), np.int32),
         means=aligned((2, width), np.int16),
         gains=np.empty(cells),
         nodes=np.empty(tokens, NODE),

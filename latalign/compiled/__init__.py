@@ -41,7 +41,7 @@ def intrinsic(twin: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callab
         return lambda _: twin
 
     def with_twin(definition: Callable[..., Any]) -> Callable[..., Any]:
-        compiled: Any = numba.extending.intrinsic(definition)
+        compiled: Any = numba.extending.intrinsic(prefer_literal=True)(definition)
         compiled.twin = twin
         return cast(Callable[..., Any], compiled)
 

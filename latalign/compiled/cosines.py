@@ -3,12 +3,13 @@
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
+from llvmlite import binding, ir
+from numba import config, types
 from numba.core import cgutils
 
 from latalign.arrays import Array
 from latalign.compiled import inlined, intrinsic, kernel
+from latalign.compiled.lanes import Lanes, LanesType, as_lanes, pick
 
 UNIT = 1 << 14
 """Unit vectors are integers at this scale, so cosines are the same bits on every machine."""
@@ -45,49 +46,45 @@ def _quantize(vectors: Array, units: Array, lengths: Array) -> None:
 
 def _add_neighbours(builder: Any, low: Any, high: Any, count: int) -> Any:
     """The first `count` sums of two neighbouring lanes, along one vector and then another."""
-    lanes = ir.VectorType(ir.IntType(32), count)
-    masks = (lanes(list(range(start, 2 * count, 2))) for start in (0, 1))
-    return builder.add(*(builder.shuffle_vector(low, high, mask) for mask in masks))
+    return builder.add(*(pick(builder, low, high, range(k, 2 * count, 2)) for k in (0, 1)))
 
 
 def _emit_dots(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     rows = [arguments[0], *cgutils.unpack_tuple(builder, arguments[1])]
     arrays = [context.make_array(signature.args[0])(context, builder, row) for row in rows]
-    block, wide = (ir.VectorType(ir.IntType(bits), _LANES) for bits in (16, 32))
-    zero = ir.VectorType(wide.element, _LANES // 2)(None)
+    # A block fills one register, or eight totals would not fit. Integer sums are the same anyway.
+    features = config.CPU_FEATURES or binding.get_host_cpu_features().flatten()
+    lanes = _LANES if "+avx512bw" in features else _LANES // 2
+    block, wide = (ir.VectorType(ir.IntType(bits), lanes) for bits in (16, 32))
+    zero = ir.VectorType(wide.element, lanes // 2)(None)
     totals = [cgutils.alloca_once_value(builder, zero) for _ in rows[1:]]
     width = arrays[0].nitems
-    with cgutils.for_range(builder, builder.udiv(width, width.type(_LANES))) as loop:
+    with cgutils.for_range(builder, builder.udiv(width, width.type(lanes))) as loop:
         starts = (builder.bitcast(array.data, block.as_pointer()) for array in arrays)
         loads = (builder.load(builder.gep(start, [loop.index]), align=2) for start in starts)
         first, *others = (builder.sext(load, wide) for load in loads)
         for total, other in zip(totals, others, strict=True):
             products = builder.mul(first, other)
-            pairs = _add_neighbours(builder, products, products, _LANES // 2)
+            pairs = _add_neighbours(builder, products, products, lanes // 2)
             builder.store(builder.add(builder.load(total), pairs), total)
     # The totals are folded into one vector first, so that they share the remaining additions.
     sums = [builder.load(total) for total in totals]
     while len(sums) > 1:
-        sums = [*sums[2:], _add_neighbours(builder, sums[0], sums[1], _LANES // 2)]
+        sums = [*sums[2:], _add_neighbours(builder, sums[0], sums[1], lanes // 2)]
     (folded,) = sums
     while folded.type.count > len(totals):
         folded = _add_neighbours(builder, folded, folded, folded.type.count // 2)
-    found = [builder.extract_element(folded, wide.element(k)) for k in range(len(totals))]
-    return context.make_tuple(builder, signature.return_type, found)
+    return folded
 
 
-def _plain_dots(first: Array, others: tuple[Array, ...]) -> tuple[int, ...]:
-    return tuple((np.array(others, np.int64) @ np.asarray(first)).tolist())
-
-
-@intrinsic(twin=_plain_dots)
+@intrinsic(twin=lambda first, others: np.array(others, np.int32) @ np.asarray(first))
 def _dots(typing_context: Any, first: Any, others: Any) -> Any:
     """sum(first * other) for 1, 2, 4 or 8 others, by every CPU's multiply-and-add-pairs.
 
     Left to itself, Numba widens each product to 64 bits, which is several times slower.
     """
     if first == others.dtype == types.Array(types.int16, 1, "C") and len(others) in (1, 2, 4, 8):
-        return types.UniTuple(types.int32, len(others))(first, others), _emit_dots
+        return LanesType("int32", len(others))(first, others), _emit_dots
     return None
 
 
@@ -98,8 +95,14 @@ def dot(first: Array, second: Array) -> float:
 
 
 @inlined
-def four_dots(first: Array, others: tuple[Array, ...]) -> tuple[np.float32, ...]:
+def four_dots(first: Array, others: tuple[Array, ...]) -> Lanes:
     """As `dot` with each of four vectors, in single precision and loading `first` only once."""
-    p, q, r, s = _dots(first, others)
-    unit = np.float32(_PER_UNIT)
-    return np.float32(p) * unit, np.float32(q) * unit, np.float32(r) * unit, np.float32(s) * unit
+    return as_lanes(_dots(first, others), np.float32, 4) * _PER_UNIT
+
+
+@inlined
+def eight_dots(first: Array, units: Array, rows: Lanes) -> Lanes:
+    """As `four_dots`, with these rows of `units`."""
+    low = units[rows[0]], units[rows[1]], units[rows[2]], units[rows[3]]
+    high = units[rows[4]], units[rows[5]], units[rows[6]], units[rows[7]]
+    return as_lanes(_dots(first, low + high), np.float32, 8) * _PER_UNIT

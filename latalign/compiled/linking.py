@@ -9,7 +9,7 @@ import copy
 from contextlib import suppress
 from typing import Any
 
-from llvmlite.binding import Linkage, ModulePassManager
+from llvmlite.binding import Linkage, ModulePassManager, Target
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.llvm_bindings import create_pass_builder
@@ -40,6 +40,16 @@ class _SubroutineCode(_Code):
         self._finalized = True
 
 
+def _without_gathers(codegen: Any) -> Any:
+    """The CPU, as one whose loops over records are best left alone. Many gather very slowly."""
+    features = codegen._tm_features
+    if "+avx2" in features:
+        features += ",+prefer-no-gather,+prefer-no-scatter"
+    return Target.from_default_triple().create_target_machine(
+        codegen._get_host_cpu_name(), features
+    )
+
+
 class _KernelCode(_Code):
     def _optimize_final_module(self) -> None:
         with suppress(AttributeError, TypeError):
@@ -47,7 +57,7 @@ class _KernelCode(_Code):
                 if function.linkage == Linkage.linkonce_odr:
                     function.linkage = Linkage.internal
             builder = create_pass_builder(
-                self._codegen._tm, opt=2, loop_vectorize=True, slp_vectorize=True
+                _without_gathers(self._codegen), opt=2, loop_vectorize=True, slp_vectorize=True
             )
             builder.getModulePassManager().run(self._final_module, builder)
             return

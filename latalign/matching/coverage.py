@@ -12,10 +12,10 @@ from scipy import sparse
 from latalign.arrays import Array, aligned
 from latalign.compiled import inlined, kernel, subroutine
 from latalign.compiled.cosines import four_dots, unit_vectors
+from latalign.compiled.lanes import count_bits
 from latalign.compiled.prefetch import prefetch
 from latalign.embeddings.subwords import SubwordVectors
 from latalign.features.rows import clip
-from latalign.features.spelling import count_bits
 
 _LEAST_WEIGHT = 4.2
 """The vectors of articles, prepositions and most punctuation are shorter."""

@@ -78,6 +78,7 @@ _PAIR_FIELDS = [
     ("scope", np.int32),  # the negation that governs it, or -1
     ("linked_before", np.int32),  # the nearest linked tokens of its own text, or -1
     ("linked_after", np.int32),
+    ("weight", np.uint16),  # its share of its text's mean vector, out of 2**16
     ("identity", np.int16),  # as in its note
     ("kin", np.uint8),
     ("dimension", np.uint8),
