@@ -171,7 +171,7 @@ def test_a_partial_task_is_split_by_query_and_says_that_it_is_partial(place):
         ("sick-sts", SICK + "3\tcut short", r"SICK_train\.txt, line 4: this is not the published"),
         ("sick-sts", SICK.replace("4.5", "nan"), "sick-sts train, pair 2: the label is nan"),
         ("sick-rte", SICK.replace("ENTAILMENT", "YES"), "pair 2: the label 'YES' is not one of"),
-        ("wang", "<html>Not found</html>", "line 1: .*'qtext'"),
+        ("wang", "<html>\nNot found</html>", "line 2: .*'qtext'"),
         ("stsb", "", "holds no labelled pairs"),
         ("snli", SNLI + '{"gold', "line 4: this is not the published"),
         (

@@ -3,7 +3,6 @@
 import difflib
 import tomllib
 from pathlib import Path
-from typing import Any
 
 from latalign.datasets.task import Published, Task
 from latalign.errors import InputError, warn
@@ -14,8 +13,10 @@ def _read_catalogue() -> dict[str, Task]:
     tasks: dict[str, Task] = {}
     entries = tomllib.loads(Path(__file__).with_name("tasks.toml").read_text(encoding="utf-8"))
     for name, entry in entries.items():
-        if "target" in entry:
-            entry["target"] = _target(entry["target"])
+        if target := entry.get("target"):
+            target |= {key: tuple(target[key]) for key in target.keys() & {"scale", "classes"}}
+            # A task lists its classes from the least to the most alike.
+            entry["target"] = Target(**target, ordered="classes" in target)
         entry["published"] = tuple(
             Published(system, source or None, figures)
             for source, systems in entry.get("published", {}).items()
@@ -24,14 +25,6 @@ def _read_catalogue() -> dict[str, Task]:
         inherited = vars(tasks[entry.pop("like")]) if "like" in entry else {}
         tasks[name] = Task(**inherited | entry | {"name": name})
     return tasks
-
-
-def _target(given: dict[str, Any]) -> Target:
-    """A task lists its classes from the least to the most alike."""
-    frozen: dict[str, Any] = {
-        key: tuple(given[key]) for key in ("scale", "classes") if key in given
-    }
-    return Target(**given | frozen, ordered="classes" in given)
 
 
 TASKS = _read_catalogue()

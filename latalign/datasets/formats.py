@@ -4,27 +4,44 @@ import csv
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from itertools import cycle, islice
+from itertools import cycle, islice, repeat
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from latalign.pairs.fields import RecordText
 from latalign.pairs.judgements import SUPPORT, Marks
+from latalign.pairs.labels import pharaoh
 from latalign.pairs.references import Reference
 
 _FIELD = re.compile(r"(?:^|\s)COL (\S+) VAL(?=\s|$)")
 _UNSUPPORTED, _SUPPORTED = map(str, SUPPORT.classes)
+_DIALECTS = {"tsv": ("\t", None), "quoted tsv": ("\t", '"'), "csv": (",", '"')}
 
 
 class Split(NamedTuple):
     files: Sequence[str]
     lines: Callable[[str], Iterator[str]]
     """Opens one of the files."""
+    format: str
     columns: Sequence[str | int]
-    """By name in a header, or by position."""
+    """By name, or by position in a file without a header."""
     training: bool
     """Some files hold both the training rows and the test rows."""
+
+    def cells(self, *files: str) -> Iterator[list[Any]]:
+        """The wanted columns of each row that is not blank, by default in all the files."""
+        for lines in map(self.lines, files or self.files):
+            rows: Iterator[Any]
+            if self.format == "json":
+                rows = iter(json.loads("".join(lines)))
+            elif self.format == "jsonl":
+                rows = map(json.loads, filter(str.strip, lines))
+            else:
+                delimiter, quote = _DIALECTS[self.format]
+                rows = filter(any, csv.reader(lines, delimiter=delimiter, quotechar=quote))
+                if isinstance(self.columns[0], str):
+                    rows = map(dict, map(zip, repeat(next(rows, [])), rows))
+            yield from ([row[column] for column in self.columns] for row in rows)
 
 
 class Row(NamedTuple):
@@ -37,43 +54,29 @@ class Row(NamedTuple):
     marks: Marks = None
 
 
-def _cells(split: Split, delimiter: str = "\t", quoted: bool = False) -> Iterator[list[str]]:
-    """The wanted columns of each row that is not blank."""
-    for file in split.files:
-        reader = csv.reader(
-            split.lines(file), delimiter=delimiter, quotechar='"' if quoted else None
-        )
-        rows = (row for row in reader if any(row))
-        header = next(rows, []) if isinstance(split.columns[0], str) else []
-        places = [header.index(c) if isinstance(c, str) else c for c in split.columns]
-        yield from ([row[place] for place in places] for row in rows)
-
-
-def _table(split: Split, delimiter: str = "\t", quoted: bool = False) -> Iterator[Row]:
+def _pairs(split: Split) -> Iterator[Row]:
     """Two texts and a label. A fourth column is the question that both texts answer."""
-    for a, b, label, *question in _cells(split, delimiter, quoted):
+    for a, b, label, *question in split.cells():
         yield Row(Reference([a], *question) if question else a, b, label)
+
+
+def _links(split: Split) -> Iterator[Row]:
+    for a, b, sure, possible in split.cells():
+        yield Row(a, b, f"{sure} {pharaoh(possible, '?')}")
 
 
 def _semeval(split: Split) -> Iterator[Row]:
     for file in split.files:
         genre = PurePosixPath(file).name.partition(".")[0]
-        yield from (row._replace(genre=genre) for row in _table(split._replace(files=[file])))
+        yield from (Row(a, b, label, genre=genre) for a, b, label in split.cells(file))
 
 
 def _ditto(split: Split) -> Iterator[Row]:
     """A record is "COL name VAL value" for each field."""
-    for *sides, label in _cells(split):
+    for *sides, label in split.cells():
         parts = (_FIELD.split(side)[1:] for side in sides)
         a, b = (RecordText(tuple(p[::2]), [value.strip() for value in p[1::2]]) for p in parts)
         yield Row(a, b, label)
-
-
-def _snli(split: Split) -> Iterator[Row]:
-    """The gold label is "-" where the annotators did not agree; by custom those are left out."""
-    for record in map(json.loads, filter(str.strip, split.lines(*split.files))):
-        if record["gold_label"] != "-":
-            yield Row(record["sentence1"], record["sentence2"], record["gold_label"])
 
 
 def _ubuntu(split: Split) -> Iterator[Row]:
@@ -84,60 +87,38 @@ def _ubuntu(split: Split) -> Iterator[Row]:
     """
     if not split.training:
         names = ("Context", "Ground Truth Utterance", *(f"Distractor_{k}" for k in range(9)))
-        rows = _cells(split._replace(columns=names), ",", quoted=True)
-        for query, (context, *replies) in enumerate(rows):
+        for query, (context, *replies) in enumerate(split._replace(columns=names).cells()):
             yield from (Row(context, r, str(int(k == 0)), query) for k, r in enumerate(replies))
         return
-    answered: list[Row] = []
-    false_replies = []
-    for row in _table(split._replace(columns=("Context", "Utterance", "Label")), ",", quoted=True):
-        if float(row.label):
-            answered.append(row._replace(query=len(answered)))
-        else:
-            false_replies.append(row.b)
-    yield from answered
-    for row, reply in zip(cycle(answered), false_replies):
-        yield row._replace(b=reply, label="0")
-
-
-def _linked(a: str, b: str, sure: str, possible: str) -> Row:
-    return Row(a, b, f"{sure} {possible.replace('-', '?')}")
-
-
-def _mtref(split: Split) -> Iterator[Row]:
-    return (_linked(*cells) for cells in _cells(split))
-
-
-def _edinburgh(split: Split) -> Iterator[Row]:
-    for record in json.loads("".join(split.lines(*split.files))):
-        yield _linked(*(record[key] for key in ("source", "target", "sureAlign", "possibleAlign")))
+    rows = list(_pairs(split))
+    true = (row for row in rows if float(row.label))
+    yield from (answered := [row._replace(query=query) for query, row in enumerate(true)])
+    for row, false in zip(cycle(answered), (row for row in rows if not float(row.label))):
+        yield row._replace(b=false.b, label="0")
 
 
 def _ragtruth(split: Split) -> Iterator[Row]:
     """Every other source is for training."""
     for file, genre in zip(split.files, ("summary", "qa", "data-to-text"), strict=True):
-        for record in map(json.loads, islice(split.lines(file), int(not split.training), None, 2)):
-            given = record["source"]
+        for given, answers in islice(split.cells(file), int(not split.training), None, 2):
             source = given if isinstance(given, str) else json.dumps(given, ensure_ascii=False)
-            for answer in record["responses"]:
+            for answer in answers:
                 marks = tuple((span["start"], span["end"]) for span in answer["labels"])
                 label = _UNSUPPORTED if marks else _SUPPORTED
                 yield Row(source, answer["response"], label, genre=genre, marks=marks)
 
 
 def _wice(split: Split) -> Iterator[Row]:
-    for record in map(json.loads, split.lines(*split.files)):
-        label = _SUPPORTED if record["label"] == "supported" else _UNSUPPORTED
-        yield Row("\n\n".join(record["evidence"]), record["claim"], label)
+    for evidence, claim, label in split.cells():
+        yield Row("\n\n".join(evidence), claim, label if label == _SUPPORTED else _UNSUPPORTED)
 
 
 def _summedits(split: Split) -> Iterator[Row]:
     for file in split.files:
         genre = PurePosixPath(file).stem.partition("_")[2]
-        for record in json.loads("".join(split.lines(file))):
-            if (record["split"] == "evaluation") == split.training:
-                label = _SUPPORTED if record["label"] == 1 else _UNSUPPORTED
-                yield Row(record["doc"], record["summary"], label, genre=genre)
+        for source, text, label, part in split.cells(file):
+            if (part == "evaluation") == split.training:
+                yield Row(source, text, _SUPPORTED if label == 1 else _UNSUPPORTED, genre=genre)
 
 
 def _mctest(split: Split) -> Iterator[Row]:
@@ -152,18 +133,7 @@ def _mctest(split: Split) -> Iterator[Row]:
                     yield Row(source, text.strip(), str(int(own == letter)), (story, number))
 
 
-FORMATS: dict[str, Callable[[Split], Iterator[Row]]] = {
-    "tsv": _table,
-    "quoted tsv": partial(_table, quoted=True),
-    "csv": partial(_table, delimiter=",", quoted=True),
-    "semeval": _semeval,
-    "ditto": _ditto,
-    "snli": _snli,
-    "ubuntu": _ubuntu,
-    "mtref": _mtref,
-    "edinburgh": _edinburgh,
-    "ragtruth": _ragtruth,
-    "wice": _wice,
-    "summedits": _summedits,
-    "mctest": _mctest,
+READERS = {
+    reader.__name__.lstrip("_"): reader
+    for reader in (_pairs, _links, _semeval, _ditto, _ubuntu, _ragtruth, _wice, _summedits, _mctest)
 }

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latalign.datasets.formats import FORMATS, Row, Split
+from latalign.datasets.formats import READERS, Row, Split
 from latalign.errors import InputError
 from latalign.files.download import public_file
 from latalign.files.input_file import DAMAGED_ARCHIVE
@@ -44,12 +44,14 @@ class Task:
     citation: str
     target: Target
     format: str
-    """One of `FORMATS`."""
+    """One of tsv, quoted tsv, csv, json and jsonl."""
     train: Sequence[str]
     """Paths under the data folder."""
     dev: Sequence[str] = ()
     test: Sequence[str] = ()
     columns: Sequence[str | int] = ()
+    reader: str = "pairs"
+    """One of `READERS`, which makes pairs of the columns."""
     unlabelled: str | None = None
     """The label of rows that the data set itself leaves out."""
     archive: str | None = None
@@ -125,12 +127,12 @@ class Task:
                     place = f"{path}, line {number}"
                     yield line
 
-        split = Split(getattr(self, part), lines, self.columns, training=part == "train")
+        split = Split(getattr(self, part), lines, self.format, self.columns, part == "train")
         rows = []
         # A text that recurs, as a query or a premise does, is kept once.
         once: dict[str, str] = {}
         try:
-            for row in FORMATS[self.format](split):
+            for row in READERS[self.reader](split):
                 texts = row.a, row.b, row.label.strip()
                 a, b, label = (once.setdefault(t, t) if type(t) is str else t for t in texts)
                 if label != self.unlabelled:
@@ -138,7 +140,7 @@ class Task:
         except InputError:
             raise
         except _MISREAD as error:
-            raise InputError(f"{place}: this is not the published format ({error})") from None
+            raise InputError(f"{place}: this is not the published format ({error!r})") from None
         if not rows:
             raise InputError(f"{self.fetch(split.files[0])} holds no labelled pairs")
         return rows

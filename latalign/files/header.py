@@ -76,10 +76,10 @@ def _is_header(row: list[str], below: list[list[str]], expected: Collection[str]
         return True
     if short < len(cells) or len(set(cells)) < len(cells):
         return False
-    twins = any(names.twin_stem(a, b) for a, b in combinations(_single_words(cells[:50]), 2))
-    if usual_names(row, expected) or twins or any(map(_are_labels, columns)):
-        return True
-    if any("_" in cell for cell in _single_words(cells)) and "_" not in str(below):
+    single = [cell for cell in cells[:50] if " " not in cell]
+    twins = any(names.twin_stem(a, b) for a, b in combinations(single, 2))
+    underscore = "_" in "".join(single) and "_" not in str(below)
+    if usual_names(row, expected) or twins or underscore or any(map(_are_labels, columns)):
         return True
     as_terse = sum(_is_terse(list(filter(None, other))) for other in below)
     if not _is_terse(cells) or as_terse >= len(below) / 2:
@@ -104,10 +104,6 @@ def _is_terse(cells: list[str]) -> bool:
     return all(
         " " not in cell or cell.partition(" ")[2].casefold() in english.FIELD for cell in cells
     )
-
-
-def _single_words(cells: list[str]) -> list[str]:
-    return [cell for cell in cells if " " not in cell]
 
 
 def _column(rows: list[list[str]], index: int) -> list[str]:

@@ -1,5 +1,6 @@
 """Writing text: harmless on a terminal, and to a file whole or not at all."""
 
+import gzip
 import io
 import re
 import sys
@@ -18,9 +19,13 @@ def printable(text: str, keep: str = "") -> str:
 
 def write_text(path: PathLike | None, pieces: Iterable[str]) -> None:
     """Files and pipes get UTF-8; a terminal gets escapes for what its encoding lacks."""
-    if path is not None and path != "-":
-        with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-            file.writelines(pieces)
+    if path is not None and str(path) != "-":
+        with atomic_path(path) as scratch, scratch.open("wb") as file:
+            # Without a name or a time in it, the same text gives the same compressed bytes.
+            is_packed = str(path).lower().endswith(".gz")
+            raw = gzip.GzipFile("", "wb", 6, file, mtime=0) if is_packed else file
+            with io.TextIOWrapper(raw, "utf-8", "backslashreplace", newline="") as text:
+                text.writelines(pieces)
         return
     if isinstance(sys.stdout, io.TextIOWrapper):
         encoding = None if sys.stdout.isatty() else "utf-8"

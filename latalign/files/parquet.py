@@ -1,6 +1,7 @@
 """Reading and writing Parquet files, and reading folders of them."""
 
 import datetime
+import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -51,25 +52,20 @@ def read_dataset(folder: Path) -> Table:
 def write_parquet(
     path: Path, columns: Sequence[str], rows: Iterable[Sequence[Cell]], types: Mapping[str, Any]
 ) -> None:
-    """A column's type is known only after its last row, so the groups wait in scratch files."""
-    remaining = iter(rows)
-    with tempfile.TemporaryDirectory(prefix="latalign-") as scratch:
-        groups: list[Path] = []
-        found: list[set[Any]] = [{types.get(name, pa.null())} for name in columns]
+    """A column's type is known only after its last row, so the groups wait in a scratch file."""
+    remaining, groups = iter(rows), 0
+    found: list[set[Any]] = [{types.get(name, pa.null())} for name in columns]
+    with tempfile.TemporaryFile() as scratch:
         while group := list(islice(remaining, _ROWS_A_GROUP)):
-            cells = zip(columns, zip(*group, strict=True), strict=True)
-            arrays = [_array(values, types.get(name)) for name, values in cells]
-            for kinds, array in zip(found, arrays, strict=True):
-                kinds.add(array.type)
-            groups.append(Path(scratch, str(len(groups))))
-            batch = pa.record_batch(arrays, names=list(columns))
-            with pa.ipc.new_stream(str(groups[-1]), batch.schema) as stream:
-                stream.write(batch)
+            arrays = list(map(_array, zip(*group, strict=True), map(types.get, columns)))
+            found = [kinds | {array.type} for kinds, array in zip(found, arrays, strict=True)]
+            pickle.dump(arrays, scratch)
+            groups += 1
+        scratch.seek(0)
         schema = pa.schema(zip(columns, map(_common_type, found), strict=True))
         with pq.ParquetWriter(path, schema) as writer:
-            for file in groups:
-                with pa.ipc.open_stream(file.read_bytes()) as stream:
-                    arrays = list(map(_cast, stream.read_next_batch().columns, schema.types))
+            for _ in range(groups):
+                arrays = list(map(_cast, pickle.load(scratch), schema.types))
                 writer.write(pa.record_batch(arrays, schema=schema))
 
 

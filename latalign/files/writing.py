@@ -1,8 +1,6 @@
 """Writing a table row by row, in the format of the file's extension, or not at all."""
 
-import gzip
 import json
-import math
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -27,7 +25,6 @@ _FORMATS = {
 }
 _FORMULA = re.compile(r"[\t\r]|\s*[=@＝＠]|\s*[-+＋－](?!([\d.,]+([eE][-+]?\d+)?%?)?\Z)")
 _ESCAPE_CODE = re.compile(r"[\x1b\x90\x9b\x9d]")
-_LINES_WRITTEN_AT_ONCE = 1000
 
 
 def check_output(path: PathLike | None) -> None:
@@ -51,30 +48,30 @@ def write_table(
     unless `verbatim`. `types` gives the Arrow types that columns keep in a Parquet file.
     """
     if path is None or str(path) == "-":
-        _print(_delimited(columns, rows, ",", verbatim), verbatim)
-        return
-    kind = _format_of(Path(path))
-    with atomic_path(path) as scratch:
-        if kind == "xlsx":
-            from latalign.files.workbook import write_workbook
+        # A job that fails at once prints no header.
+        remaining = iter(rows)
+        lines = _lines("csv", columns, chain(list(islice(remaining, 1)), remaining), verbatim)
+        write_text(None, _harmless(lines, verbatim))
+    elif (kind := _format_of(Path(path))) == "xlsx":
+        from latalign.files.workbook import write_workbook
 
+        with atomic_path(path) as scratch:
             write_workbook(scratch, columns, rows)
-        elif kind == "parquet":
-            from latalign.files.parquet import write_parquet
+    elif kind == "parquet":
+        from latalign.files.parquet import write_parquet
 
+        with atomic_path(path) as scratch:
             write_parquet(scratch, columns, rows, types or {})
-        else:
-            compress = Path(path).suffix.lower() == ".gz"
-            _save(scratch, _lines(kind, columns, rows, verbatim), compress)
+    else:
+        write_text(path, _lines(kind, columns, rows, verbatim))
 
 
 def strict_json(value: Any) -> str:
     """One line that every parser reads and no terminal acts on; null stands for NaN."""
     try:
-        try:
-            text = json.dumps(value, ensure_ascii=False, allow_nan=False, default=_json_value)
-        except ValueError:
-            text = json.dumps(_finite(value), ensure_ascii=False, default=_json_value)
+        text = json.dumps(value, ensure_ascii=False, default=_json_value)
+        if "NaN" in text or "Infinity" in text:
+            text = json.dumps(json.loads(text, parse_constant=lambda _: None), ensure_ascii=False)
     except RecursionError:
         raise InputError("a cell holds lists or objects that are nested too deeply") from None
     return text if text.isprintable() else UNPRINTABLE.sub(lambda c: f"\\u{ord(c[0]):04x}", text)
@@ -122,38 +119,12 @@ def _delimited(columns: Sequence[str], rows: Rows, delimiter: str, verbatim: boo
         yield (delimiter.join(map(written, row)) or '""') + "\n"
 
 
-def _blocks(lines: Iterable[str]) -> Iterator[str]:
-    remaining = iter(lines)
-    while block := "".join(islice(remaining, _LINES_WRITTEN_AT_ONCE)):
-        yield block
-
-
-def _save(path: Path, lines: Iterable[str], compress: bool) -> None:
-    with path.open("wb") as file:
-        # Without a name or a time in it, the same rows give the same compressed bytes.
-        stream = gzip.GzipFile("", "wb", 6, file, mtime=0) if compress else file
-        with stream:
-            for block in _blocks(lines):
-                stream.write(block.encode(errors="backslashreplace"))
-
-
-def _print(lines: Iterable[str], verbatim: bool) -> None:
+def _harmless(lines: Iterable[str], verbatim: bool) -> Iterable[str]:
     """A pipe often ends in a terminal too, so only `verbatim` lets escape codes into one."""
-    blocks = _blocks(lines)
     if sys.stdout.isatty():
-        blocks = (printable(block, keep="\n\t") for block in blocks)
-    elif not verbatim:
-        blocks = (_ESCAPE_CODE.sub(lambda code: printable(code[0]), block) for block in blocks)
-    write_text(None, blocks)
+        return (printable(line, keep="\n\t") for line in lines)
+    return lines if verbatim else (_ESCAPE_CODE.sub(lambda c: printable(c[0]), x) for x in lines)
 
 
 def _json_value(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else text_of(value)
-
-
-def _finite(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {key: _finite(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_finite(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -33,16 +33,12 @@ def summary(data: Dataset, probabilities: Array) -> dict[str, float]:
         figures["precision"] = float(classes.precision[positive])
         figures["recall"] = float(classes.recall[positive])
         if data.marks is not None:
-            figures |= _areas(data, probabilities[:, positive])
+            # Texts are checked to find the worst first, so their order is what matters.
+            wanted, scores = data.labels == positive, probabilities[:, positive]
+            figures["auc"] = area_under_curve(wanted, scores)
+            for name, rows in genres(data):
+                figures[f"auc[{name}]"] = area_under_curve(wanted[rows], scores[rows])
     return figures | {"ece": calibration_error(data.labels, probabilities)}
-
-
-def _areas(data: Dataset, scores: Array) -> dict[str, float]:
-    """Texts are checked to find the worst first, so their order matters more than a threshold."""
-    wanted = data.labels == data.target.positive
-    return {"auc": area_under_curve(wanted, scores)} | {
-        f"auc[{name}]": area_under_curve(wanted[rows], scores[rows]) for name, rows in genres(data)
-    }
 
 
 def details(data: Dataset, probabilities: Array) -> dict[str, float]:
@@ -56,10 +52,6 @@ def details(data: Dataset, probabilities: Array) -> dict[str, float]:
     for (true, predicted), count in np.ndenumerate(counts):
         figures[f"confusion[{names[true]} as {names[predicted]}]"] = int(count)
     return figures
-
-
-def correct(data: Dataset, probabilities: Array) -> Array:
-    return np.asarray(data.target.decide(probabilities) == data.labels)
 
 
 def confusion(data: Dataset, probabilities: Array) -> Array:

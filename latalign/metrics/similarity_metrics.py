@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,13 +10,6 @@ from latalign.metrics.statistics import pearson, spearman
 from latalign.pairs.dataset import Dataset
 
 _RANGES = 5
-
-
-class Part(NamedTuple):
-    """The pairs of one genre or one range of labels."""
-
-    name: str
-    rows: Array
 
 
 def overall(gold: Array, scores: Array) -> dict[str, float]:
@@ -55,14 +47,14 @@ def mean_squared_error(gold: Array, scores: Array) -> float:
     return float(np.mean((gold - scores) ** 2))
 
 
-def genres(data: Dataset) -> list[Part]:
-    """Empty unless there are at least two."""
+def genres(data: Dataset) -> list[tuple[str, Array]]:
+    """The name and the rows of each; none unless there are at least two."""
     if data.genres is None or len(names := np.unique(data.genres)) < 2:
         return []
-    return [Part(str(name), np.flatnonzero(data.genres == name)) for name in names]
+    return [(str(name), np.flatnonzero(data.genres == name)) for name in names]
 
 
-def gold_ranges(data: Dataset) -> Iterator[Part]:
+def gold_ranges(data: Dataset) -> Iterator[tuple[str, Array]]:
     """The ranges that hold any label: whole steps on a short scale, else fifths of the scale."""
     gold = data.labels
     low, high = data.target.scale or (gold.min(), gold.max())
@@ -74,4 +66,4 @@ def gold_ranges(data: Dataset) -> Iterator[Part]:
     place = np.searchsorted(inner, gold, side="right")
     for index, (start, end) in enumerate(pairwise([low, *inner, high])):
         if len(rows := np.flatnonzero(place == index)):
-            yield Part(f"[{start:g},{end:g}{']' if index == count - 1 else ')'}", rows)
+            yield f"[{start:g},{end:g}{']' if index == count - 1 else ')'}", rows

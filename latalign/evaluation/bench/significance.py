@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.metrics import class_metrics, ranking_metrics
+from latalign.metrics import ranking_metrics
 from latalign.metrics.figures import summarize
 from latalign.metrics.statistics import half_width, pearson, spearman
 from latalign.pairs.dataset import Dataset
@@ -36,7 +36,7 @@ def gather(data: Dataset, metric: str, runs: Sequence[Array]) -> Evidence:
     if data.target.kind == "ranking":
         parts = [ranking_metrics.by_query(data, scores)[metric] for scores in runs]
     elif metric == "accuracy":
-        parts = [class_metrics.correct(data, probabilities) for probabilities in runs]
+        parts = [data.target.decide(probabilities) == data.labels for probabilities in runs]
     elif metric == "mse":
         parts = [(data.labels - scores) ** 2 for scores in runs]
     else:
