@@ -32,7 +32,9 @@ class Cluster:
 
     def kill_a_worker_during(self, function_name):
         """Give it at least three such tasks, so that one worker surely gets two."""
+        self._marker = self._marker.with_name(f"killed during {function_name}")
         with distributed.Client(self.address, set_as_default=False) as client:
+            client.wait_for_workers(2)
             client.register_plugin(_DieOnce(function_name, self._marker))
 
     @property
@@ -40,7 +42,7 @@ class Cluster:
         return self._marker.exists()
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cluster")
     with distributed.LocalCluster(

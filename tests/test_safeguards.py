@@ -58,7 +58,8 @@ def test_a_figure_on_training_pairs_says_so(cli):
     assert "trained on 7 of these" in result.err
     assert "trained on 7 of these" in Path("r.html").read_text(encoding="utf-8")
     assert "trained on" not in cli("eval", "--model", "m", "--test", "c.csv").err
-    assert "starting model was trained on 7" in cli("train", "--train", "b.csv", "--init", "m").err
+    result = cli("train", "--train", "b.csv", "--init", "m", "--cv", 0)
+    assert "starting model was trained on 7" in result.err
 
 
 def test_a_model_reads_the_columns_that_it_was_trained_on(cli):

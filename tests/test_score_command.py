@@ -148,4 +148,4 @@ def test_memory_does_not_grow_with_the_file(cli, monkeypatch):
             tracemalloc.stop()
 
     cli("score", "-", stdin=b"text_a,text_b\na cat,the dog\n")
-    assert peak(20_000) < peak(4000) + 4_000_000
+    assert peak(6000) < peak(2000) + 1_000_000

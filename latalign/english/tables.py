@@ -87,6 +87,12 @@ CALENDAR_WORD = (
     "|st|nd|rd|th|of|at|[ap]m|[apmtz年月日时分秒]|utc|gmt|[a-z][sd]t|[cew]es?t"
 )
 
+SUPPORTED = word_set("supported consistent faithful grounded factual entailed entailment correct")
+UNSUPPORTED = word_set(
+    "unsupported contradicted contradiction inconsistent unfaithful ungrounded hallucinated "
+    "hallucination hallucinations partially_supported partly_supported neutral incorrect wrong"
+)
+
 # Each scale lists classes by how alike they say the texts are: unlike, in between, alike.
 YES_OR_NO = ("0 -1 no n f neg negative - nein non falsch faux", "", "1 yes y t pos positive + ja")
 PARAPHRASE = (

@@ -1,5 +1,6 @@
 """The frames of pandas, polars and pyarrow as tables, so that they go by the rules of files."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +10,7 @@ from latalign.english.tables import IDENTIFIER
 from latalign.errors import InputError, warn
 from latalign.files.cells import Cell
 from latalign.files.profile import profile
-from latalign.files.table import Table, distinct_names
+from latalign.files.table import Record, Table, distinct_names
 from latalign.pairs.field_columns import listed, twins
 from latalign.pairs.layout import Layout, index_of_name
 from latalign.pairs.origin import Origin
@@ -27,14 +28,32 @@ def column_names(frame: Any) -> list[Any] | None:
 
 def plain_cell(value: Any) -> Cell:
     """Python's own value for one of NumPy, and None for every kind of missing one."""
+    if type(value) is str:
+        return value
     value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
     is_nan = isinstance(value, float) and value != value
     return None if is_nan or type(value).__name__ in ("NAType", "NaTType") else value
 
 
-def frame_pairs(frame: Any, layout: Layout, symmetric: bool) -> PairTable:
+def frame_table(frame: Any) -> tuple[Table, list[list[Cell]]]:
+    """The table, and its cells by column, which are much quicker to take than its rows."""
+    given = column_names(frame) or []
+    if hasattr(frame, "column_names"):
+        columns = [column.to_pylist() for column in frame.columns]
+    else:
+        columns = [getattr(frame, "iloc", frame)[:, k].to_list() for k in range(len(given))]
+    named = all(isinstance(name, str) and name for name in given)
+    names = distinct_names(given if named else (f"column{k + 1}" for k in range(len(given))))
+
+    def records() -> Iterator[Record]:
+        return enumerate(list(map(plain_cell, row)) for row in zip(*columns, strict=True))
+
+    return Table("the frame", "row", names, len(frame), records, names == given), columns
+
+
+def frame_pairs(table: Table, layout: Layout, symmetric: bool) -> PairTable:
     """Two columns go by position. Of more, those of training or those whose names tell."""
-    table, trained = _table(frame), layout.trained
+    trained = layout.trained
     asked = question_column(table, layout)
     free = [column for column in profile(table) if column.index != asked]
     if len(free) == 2:
@@ -56,19 +75,6 @@ def frame_pairs(frame: Any, layout: Layout, symmetric: bool) -> PairTable:
         "left_name and right_name, or a question, a reference and an answer; "
         + (_trained_on(trained) or "select the two texts, as in frame[['a', 'b']]")
     )
-
-
-def _table(frame: Any) -> Table:
-    given = column_names(frame) or []
-    if hasattr(frame, "column_names"):
-        columns = [column.to_pylist() for column in frame.columns]
-    else:
-        columns = [getattr(frame, "iloc", frame)[:, k].to_list() for k in range(len(given))]
-    cells = [[c if type(c) is str else plain_cell(c) for c in column] for column in columns]
-    named = all(isinstance(name, str) and name for name in given) and len({*given}) == len(given)
-    names = distinct_names(given if named else (f"column{k + 1}" for k in range(len(given))))
-    rows = list(map(list, zip(*cells, strict=True)))
-    return Table("the frame", "row", names, len(rows), lambda: enumerate(rows), named)
 
 
 def _are_swapped(first: str, second: str, trained: Origin | None, quiet: bool) -> bool:

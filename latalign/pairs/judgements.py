@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.english.tables import SUPPORTED, UNSUPPORTED
 from latalign.errors import InputError, blaming
 from latalign.files import names
 from latalign.files.cells import Cell, is_empty, text_of
@@ -28,13 +29,8 @@ SEPARATOR = " | "
 Marks: TypeAlias = tuple[tuple[int, int], ...] | None
 """The offsets of what is unsupported in a text. None if that is not known."""
 
-_GOOD = "supported consistent faithful grounded factual entailed entailment correct"
-_BAD = (
-    "unsupported contradicted contradiction inconsistent unfaithful ungrounded hallucinated "
-    "hallucination hallucinations partially_supported partly_supported neutral incorrect wrong"
-)
-_NAMED = dict.fromkeys(_GOOD.split(), 1) | dict.fromkeys(_BAD.split(), 0)
-_NAMED |= {f"not_{name}": 0 for name in _GOOD.split()}
+_NAMED = dict.fromkeys(SUPPORTED, 1) | dict.fromkeys(UNSUPPORTED, 0)
+_NAMED |= {f"not_{name}": 0 for name in SUPPORTED}
 _ANSWERS = {"1": 1, "yes": 1, "pass": 1, "0": 0, "no": 0, "fail": 0}
 _PASSAGE = re.compile(r"\w{3}[.!?]\s+\S|\n.|^\s*\{")
 _OFFSETS = re.compile(r"\s*\d+[-:]\d+(?:[\s,;|]+\d+[-:]\d+)*\s*")

@@ -69,16 +69,20 @@ class PairTable(NamedTuple):
         row_length = sum(len(text_of(cell)) + 16 for row in sample for cell in row)
         most_rows = min(CHUNK_ROWS, 4 * CHUNK_CHARACTERS * len(sample) // (row_length + 1) + 1)
         while True:
-            found, characters = [], 0
-            for item in remaining:
-                found.append(item)
-                characters += len(item[1]) + len(item[2])
-                if len(found) >= most_rows or characters >= CHUNK_CHARACTERS:
+            numbers, first, second, rows, characters = [], [], [], [], 0
+            for number, a, b, row in remaining:
+                numbers.append(number)
+                first.append(a)
+                second.append(b)
+                rows.append(row)
+                characters += len(a) + len(b)
+                if len(rows) >= most_rows or characters >= CHUNK_CHARACTERS:
                     break
-            if not found:
+            if not rows:
                 return
-            numbers, a, b, rows = map(list, zip(*found, strict=True))
-            yield Chunk(Pairs(a, b, pretokenized, self.table.source, np.array(numbers)), rows)
+            yield Chunk(
+                Pairs(first, second, pretokenized, self.table.source, np.array(numbers)), rows
+            )
 
     def _check_present(self, number: int, row: Row) -> None:
         for side, name in zip((self.sides.a, self.sides.b), self.names, strict=True):

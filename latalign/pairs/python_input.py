@@ -16,7 +16,7 @@ from latalign.errors import InputError
 from latalign.pairs.dataset import Dataset, Kind, Label, Pairs, Target
 from latalign.pairs.field_columns import is_id, warn_of_ids
 from latalign.pairs.fields import RecordText
-from latalign.pairs.frames import column_names, frame_pairs, plain_cell
+from latalign.pairs.frames import column_names, frame_pairs, frame_table, plain_cell
 from latalign.pairs.labels import Meaning, labelled, target_of
 from latalign.pairs.layout import Layout
 from latalign.pairs.origin import Origin
@@ -40,11 +40,13 @@ def as_pairs(
         if question is not None:
             raise InputError(f"question={question!r} names a column, so the pairs must be a frame")
         return _pairs_of_rows(X, trained)
-    file = frame_pairs(X, Layout(question=question, trained=trained), symmetric)
-    is_plain = len(file.sides.used) == 2 and not file.sides.graded
-    texts = itemgetter(*file.sides.used) if is_plain else file.sides.texts
-    pairs = _pairs_of_rows(list(map(texts, file.table.rows())), trained)
-    columns = (trained and trained.columns) or (file.columns if file.table.has_header else None)
+    table, cells = frame_table(X)
+    file = frame_pairs(table, Layout(question=question, trained=trained), symmetric)
+    if len(file.sides.used) == 2 and not file.sides.graded:
+        pairs = _pairs(cells[file.sides.a[0]], cells[file.sides.b[0]], trained)
+    else:
+        pairs = _pairs_of_rows(map(file.sides.texts, table.rows()), trained)
+    columns = (trained and trained.columns) or (file.columns if table.has_header else None)
     return replace(pairs, text_columns=columns, question_column=file.question)
 
 
@@ -99,7 +101,11 @@ def _pairs_of_rows(X: Any, trained: Origin | None) -> Pairs:
     if not (set(map(type, rows)) <= {tuple, list} and set(map(len, rows)) <= {2}):
         rows = [_two_items(row, index) for index, row in enumerate(rows)]
     a, b = (list(map(itemgetter(side), rows)) for side in (0, 1))
-    if {*map(type, a), *map(type, b)} <= {str}:
+    return _pairs(a, b, trained)
+
+
+def _pairs(a: list[Any], b: list[Any], trained: Origin | None) -> Pairs:
+    if {*map(type, a), *map(type, b)} <= {str, RecordText, Reference}:
         return Pairs(a, b)
     if all(hasattr(item, "keys") for item in a + b):
         return _records(a, b, trained)

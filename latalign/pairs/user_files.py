@@ -18,7 +18,7 @@ from latalign.files.table import Table, Tally
 from latalign.pairs import judgements
 from latalign.pairs.dataset import Dataset, Kind, Pairs, Target
 from latalign.pairs.label_columns import infer_kind, label_column, read_labels
-from latalign.pairs.labels import Meaning, labelled, pharaoh, target_of
+from latalign.pairs.labels import Meaning, labelled, target_of
 from latalign.pairs.layout import Layout, find_column, named_column
 from latalign.pairs.pair_tables import PairTable, pairs_in
 from latalign.storage import PathLike
@@ -67,12 +67,9 @@ def read_labelled(
     name = table.columns[column.index]
     description = f"{file.describe()}, the labels {name!r}"
 
-    if kind == "alignment" or (kind is None and column.is_links):
-        pairs, sure, possible = _gather(file, column.index, _possible_links(others, column))
-        found = [f"{pharaoh(s)} {pharaoh(p, '?')}" for s, p in zip(sure, possible, strict=True)]
-        return LabelledFile(labelled(pairs, found, _links_target(meaning)), name, description)
-
     pairs, cells, extras = _gather(file, column.index, beside)
+    if kind == "alignment" or (kind is None and column.is_links):
+        return LabelledFile(labelled(pairs, cells, _links_target(meaning)), name, description)
     kept, labels = read_labels(pairs, cells, table, kind, classes)
     if not kept:
         raise InputError(f"{table.name} has no labels in the column {name!r}")
@@ -162,15 +159,6 @@ def _checked(data: Dataset, file: PairTable) -> Dataset:
             place = data.pairs.place(row)
             warn(f"{place}: the label {data.labels[row]:g} is far from the others; is it a typo?")
     return replace(data, target=replace(target, scale=(low, high)))
-
-
-def _possible_links(columns: Sequence[Column], sure: Column) -> int | None:
-    """A second column of links: one named possible, or without a header, the next one."""
-    for column in columns:
-        follows = not column.name and column.index == sure.index + 1 and column.is_links
-        if column.index != sure.index and (follows or "possible" in column.words):
-            return column.index
-    return None
 
 
 def _links_target(meaning: Meaning | Target) -> Target:
