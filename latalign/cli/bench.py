@@ -20,12 +20,23 @@ from latalign.models.registry import default_method
 
 @click.command("bench")
 @click.option("--method", "methods", metavar="M,…", multiple=True, help="[linear, or check]")
-@click.option("--predictions", metavar="[NAME=]FILE", multiple=True, help="Another system's run.")
+@click.option(
+    "--predictions",
+    metavar="[NAME=]FILE",
+    multiple=True,
+    help="Another system's predictions for the test pairs.",
+)
 @click.option("--seeds", type=click.IntRange(min=1), default=16, show_default=True)
 @click.option("--limit", metavar="N,…", help="Training sizes of a learning curve: 100,500,all.")
 @click.option("--against", metavar="M", help="The method that others are tested against [first].")
 @click.option("--metric", metavar="NAME", help="The figure to test and plot [the task's usual].")
-@click.option("-o", "--out", metavar="FILE", multiple=True, help="Also save: .md, .csv, .png, …")
+@click.option(
+    "-o",
+    "--out",
+    metavar="FILE",
+    multiple=True,
+    help="Also save as .md, .csv, .json, .png, .svg, …",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the tables.")
 @click.option("--store", metavar="DIR", help="Where finished runs are kept [the cache].")
 @click.option("--fresh", is_flag=True, help="Redo runs that are already stored.")
@@ -49,8 +60,9 @@ def command(
     \b
         --method bm25,linear --method linear:sim=vectors+ppdb:name=with-ppdb
 
-    Options such as --sim apply to every method that has the setting. --task, --method, -o and
-    --predictions may repeat; files of one NAME are its runs. An interrupted bench resumes.
+    Options such as --sim apply to every method that has the setting. --task and --method take
+    comma lists. They may repeat, as may -o and --predictions, where files of one NAME are its
+    runs. An interrupted bench resumes where it stopped.
     """
     from latalign.api.bench import bench
     from latalign.evaluation.bench.predictions import Predictions

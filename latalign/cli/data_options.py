@@ -23,28 +23,41 @@ KINDS = click.Choice(get_args(Kind))
 
 _FORMAT = (
     option("--sheet", metavar="NAME", help="A workbook's sheet.")
-    | option("--header/--no-header", default=None, help="Whether a row names the columns.")
+    | option(
+        "--header/--no-header", default=None, help="Whether a row names the columns [detected]."
+    )
     | option("--delimiter", metavar="CHAR", help="A character, tab or none [detected].")
     | option("--encoding", metavar="NAME", help="Of files that are not Unicode, such as cp1252.")
 )
 _TEXTS = (
     option("--text-a", metavar="COLUMN,…", help="The first text, by name or number [recognised].")
     | option("--text-b", metavar="COLUMN,…", help="The second text [recognised].")
-    | option("--question", metavar="COLUMN", help="For grading, what both texts answer.")
+    | option(
+        "--question", metavar="COLUMN", help="For grading, what both texts answer [recognised]."
+    )
 )
 _LABELS = option("--label", metavar="COLUMN", help="The labels [recognised].") | option(
     "--query-id", metavar="COLUMN", help="What groups a ranking's rows [the first text]."
 )
 _SOURCES = (
-    option("--task", "tasks", metavar="NAME", multiple=True, help="Public; see 'latalign data'.")
+    option(
+        "--task", "tasks", metavar="NAME", multiple=True, help="A public task; see 'latalign data'."
+    )
     | option("--train", metavar="FILE", help="Your labelled pairs; - is stdin.")
     | option("--dev", metavar="FILE", help="Pairs to choose settings on.")
     | option("--test", metavar="FILE", help="Pairs to measure on.")
-    | option("--links", metavar="FILE", multiple=True, help="Pharaoh links, for each of the three.")
+    | option(
+        "--links",
+        metavar="FILE",
+        multiple=True,
+        help="Pharaoh links, a line a pair: once each for --train, --dev and --test.",
+    )
 )
 _MEANING = (
     option("--kind", type=KINDS, help="[inferred from the labels]")
-    | option("--symmetric/--no-symmetric", default=None, help="Whether the texts may swap.")
+    | option(
+        "--symmetric/--no-symmetric", default=None, help="Whether the texts may swap [inferred]."
+    )
     | option("--classes", metavar="NAME,…", help="The classes, from the least to the most alike.")
     | option("--positive", metavar="NAME", help="Of two classes, the one to find [inferred].")
 )

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 _RUNTIME = (
     option("--threads", "n_jobs", type=click.IntRange(min=1), help="Threads to use [all cores].")
     | option("--truncate", is_flag=True, help="Cut over-long texts instead of stopping.")
-    | option("--device", type=click.Choice(["auto", "cpu", "cuda", "mps"]), help="For torch.")
+    | option(
+        "--device", type=click.Choice(["auto", "cpu", "cuda", "mps"]), help="Where torch runs."
+    )
     | option("--vectors", metavar="FILE", help="Word vectors [built in].")
     | option("--ppdb", metavar="FILE", help="Paraphrase pairs [PPDB XL].")
     | option("--wordnet", metavar="PATH", help="WordNet's folder or zip file.")
@@ -23,7 +25,7 @@ _RUNTIME = (
 _SAVED = option("--model", "model_path", metavar="PATH", help="A trained model [built in].")
 _GLOSSARY = option("--glossary", metavar="FILE", help="Your own synonyms and opposites.")
 _TRAINING = (
-    option("--sim", metavar="S,…", help="Of vectors [default], ppdb, wordnet, context; or none.")
+    option("--sim", metavar="S,…", help="Sources: vectors [default], ppdb, wordnet, context, none.")
     | option("--without", metavar="GROUP,…", help="Feature groups to drop.")
     | option("--solver", type=click.Choice(["assignment", "ilp"]), help="[default: assignment]")
     | option("--set", "assignments", metavar="NAME=VALUE", multiple=True, help="Any other setting.")

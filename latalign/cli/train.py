@@ -20,7 +20,9 @@ from latalign.pairs.splits import sample
 @click.command("train")
 @with_training_data
 @click.option("--category", metavar="COLUMN", help="Learn from single texts and this column.")
-@click.option("--method", metavar="M", help=f"{', '.join(METHODS)} [that of --init, or linear].")
+@click.option(
+    "--method", metavar="M", help=f"{', '.join(METHODS)} [that of --init, or linear or check]."
+)
 @with_settings
 @click.option("--init", metavar="MODEL", help="Start from this model, or from 'builtin'.")
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Use N training pairs.")

@@ -45,9 +45,7 @@ def jobs_for(
 ) -> Iterator[Job]:
     """In the order of the table's rows, and then of the seeds."""
     variants = [candidate for candidate in candidates.values() if isinstance(candidate, Variant)]
-    used = {
-        name for p in problems for variant in variants for name in variant.usable(p.kind, shared)
-    }
+    used = {name for p in problems for v in variants for name in v.usable(p.kind, shared)}
     for name in sorted(shared.keys() - used):
         raise InputError(f"none of the methods has the setting '{name}', or a sim that uses it")
     for problem in problems:
