@@ -50,7 +50,8 @@ def _by_query(data: Dataset, scores: Array) -> tuple[dict[str, Array], Array]:
     # Each array has a value for each place in the rankings, which follow one another by query.
     order = np.lexsort((-scores, queries := query_numbers(data)))
     query, relevant, score = queries[order], data.labels[order] > 0, scores[order]
-    place, relevant_before = np.arange(len(order)), np.cumsum(relevant) - relevant
+    place = np.arange(len(order))
+    relevant_before: Array = np.cumsum(relevant) - relevant
     opens_query = np.r_[True, query[1:] != query[:-1]]
     opens_tie = opens_query | np.r_[True, score[1:] != score[:-1]]
     tie = np.cumsum(opens_tie) - 1
