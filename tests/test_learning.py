@@ -131,7 +131,7 @@ def test_the_networks_gradient_agrees_with_finite_differences(layer):
     trained = model.trained
     plan = trained.plan._replace(optimiser=trained.plan.optimiser._replace(dropout=0.0))
     assert plan.optimiser.objective == losses.SOFTMAX
-    learner = LatentLearner(trained._replace(plan=plan), Labelled(None, reading), seed=0)
+    learner = LatentLearner(trained._replace(plan=plan), Labelled(None, reading))
     learner.latent_steps(np.array([(0, 0, label, 1.0)], EXAMPLE))
 
     weights, gradient = (getattr(n, layer) for n in (trained.weights.network, learner.gradient))

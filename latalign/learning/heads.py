@@ -1,6 +1,8 @@
 """Between labels and raw outputs: what is learned, and how a raw score becomes a prediction."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -75,12 +77,9 @@ class Head:
             errors = np.logaddexp.reduce(sharpness * scores, 1) - sharpness * wanted
             return float(np.average(errors, weights=weights))
 
-        low, high = 0, len(_TEMPERATURES) - 1
-        while low < high:
-            middle = (low + high) // 2
-            rising = loss(_TEMPERATURES[middle]) <= loss(_TEMPERATURES[middle + 1])
-            low, high = (low, middle) if rising else (middle + 1, high)
-        return replace(self, sharpness=float(_TEMPERATURES[low]))
+        steps = list(pairwise(_TEMPERATURES))
+        rising = bisect_left(steps, True, key=lambda step: loss(step[0]) <= loss(step[1]))
+        return replace(self, sharpness=float(_TEMPERATURES[rising]))
 
     @property
     def _scale(self) -> tuple[float, float]:

@@ -23,7 +23,7 @@ from latalign.learning.trainer import part_in_average
 class LatentLearner:
     """The linear weights step on each example, and the network on each batch."""
 
-    def __init__(self, start: ModelState, train: Labelled, seed: int) -> None:
+    def __init__(self, start: ModelState, train: Labelled) -> None:
         self._start, self._plan = start, start.plan
         self._data, self._corpus = train.data, train.corpus
         self._network, self._average = start.weights.network.copy(), start.weights
@@ -35,11 +35,12 @@ class LatentLearner:
             new_workspace(self._corpus, self._network),
         )
         for side, work in enumerate(self._works):
-            work.activity.random[0] = 2 * seed % 2**62 + side + 1
+            work.activity.random[0] = 2 * start.plan.settings.seed % 2**62 + side + 1
         self._load(start.weights, room=0)
 
     def batches(self, random: np.random.Generator) -> list[Array]:
-        examples, size = draw_examples(self._data, self._start.head, random), self._plan.batch_size
+        examples = draw_examples(self._data, self._start.head, random)
+        size = self._plan.settings.batch_size
         if not self._network.inputs.size:
             return [examples[part] for part in portions(self._lengths(examples))]
         return [examples[first : first + size] for first in range(0, len(examples), size)]
@@ -49,7 +50,7 @@ class LatentLearner:
         dense, costs = self._model.linear.dense, list(self._plan.costs)
         dense[costs] = np.minimum(dense[costs], 0)
         if self._network.inputs.size:
-            self._adam.step(self._plan.network_rate, self._plan.weight_decay)
+            self._adam.step(self._plan.network_rate, self._plan.settings.weight_decay)
             self._network.inputs[:FEATURE_COUNT][~self._average.trainable[:FEATURE_COUNT]] = 0
 
     def learned(self, epoch: int) -> ModelState:

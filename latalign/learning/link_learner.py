@@ -24,8 +24,9 @@ from latalign.features.candidates import Candidates
 from latalign.learning.adam import Adam
 from latalign.learning.examples import Labelled, gold_cells
 from latalign.learning.model_state import ModelState
-from latalign.learning.trainer import Schedule, part_in_average, train
+from latalign.learning.trainer import part_in_average, train
 from latalign.pairs.dataset import Dataset
+from latalign.progress import Progress
 from latalign.text.tokenizer import MAX_TOKENS, count_tokens
 
 MOST_TOKENS = 400_000
@@ -114,13 +115,13 @@ def train_passes(
     data: Dataset,
     dev: Dataset | None,
     read: Callable[[Dataset], Labelled],
-    schedule: Schedule,
+    progress: Progress,
 ) -> ModelState:
     """`dev` only chooses the threshold, so without it no pairs are split off."""
     if not any(gold.sure for gold in data.labels):
         raise InputError("there are no sure links to train on")
-    epochs, _, seed, progress = schedule
-    plan, random, learned = start.plan, np.random.default_rng(seed), []
+    plan, epochs, learned = start.plan, start.plan.settings.epochs, []
+    random = np.random.default_rng(plan.settings.seed)
     seen = read(_affordable(data.take(random.permutation(len(data)))))
     rates = plan.optimiser.rate, plan.optimiser.conjunction_rate
     batches, golds = [], []
@@ -149,7 +150,7 @@ def train_passes(
     for batch in batches if plan.options.conjunctions else ():
         found = batch.conjunctions().reshape(-1, 3)
         last = last.including(found[found[:, 0] != ABSENT])
-    hinge = partial(structured_hinge, longest=plan.longest_phrase)
+    hinge = partial(structured_hinge, longest=plan.settings.phrase)
     last = train_pass(last, [batch.inputs() for batch in batches], hinge, epochs)
     last = last.keeping(abs(last.sparse[:, 0]) > _NEGLIGIBLE_WEIGHT)
     model = start._replace(epochs=epochs, weights=last, earlier_passes=tuple(learned))
@@ -169,7 +170,7 @@ def _affordable(data: Dataset) -> Dataset:
 
 def _with_threshold(model: ModelState, dev: Labelled) -> ModelState:
     """Move the weight of `link` to where dev's F1 is highest: dev may be stricter than train."""
-    passes, longest = model.passes(), model.plan.longest_phrase
+    passes, longest = model.passes(), model.plan.settings.phrase
     right, made = np.zeros((2, len(_THRESHOLDS)))
     for part, corpus in in_parts(dev.corpus):
         scored = passes.run(corpus)

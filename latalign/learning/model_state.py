@@ -1,6 +1,6 @@
 """A model in the making or made: its weights, and how it is trained and run."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from latalign.alignment.inference import CompiledModel, Steering
 from latalign.alignment.scoring import Solver, raw_scores
@@ -21,14 +21,11 @@ class Plan(NamedTuple):
     steering: Steering
     optimiser: Optimiser
     solver: Solver | None
-    batch_size: int
-    """The examples between two steps of the network; the linear weights step on each."""
     network_rate: float
-    weight_decay: float
-    longest_phrase: int
-    """Only the passes link a word to more than one."""
     costs: tuple[int, ...]
     """The features whose weights are held at 0 or below."""
+    settings: Any
+    """The aligner's, for what the learners take as it is, such as `epochs` and `batch_size`."""
 
 
 class ModelState(NamedTuple):
@@ -49,7 +46,7 @@ class ModelState(NamedTuple):
         from latalign.alignment.passes import Passes
 
         passes = [*self.earlier_passes, self.weights]
-        return Passes(self.plan.steering.prior, passes, self.plan.longest_phrase)
+        return Passes(self.plan.steering.prior, passes, self.plan.settings.phrase)
 
     def raw(self, corpus: Corpus) -> Array:
         if self.head.target.kind == "alignment":

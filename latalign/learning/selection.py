@@ -10,10 +10,11 @@ from latalign.learning.examples import Labelled
 from latalign.learning.latent_learner import LatentLearner
 from latalign.learning.losses import PAIRWISE, SQUARED
 from latalign.learning.model_state import ModelState
-from latalign.learning.trainer import Schedule, train
+from latalign.learning.trainer import train
 from latalign.metrics.figures import selection_score
 from latalign.pairs.dataset import Dataset
 from latalign.pairs.splits import LARGEST_REFIT, hold_out
+from latalign.progress import Progress, silent
 
 _FEWEST_OF_OTHER_CLASSES = 8
 
@@ -23,34 +24,26 @@ def train_best(
     data: Dataset,
     dev: Dataset | None,
     read: Callable[[Dataset], Labelled],
-    schedule: Schedule,
+    progress: Progress,
 ) -> ModelState:
     """The best epoch of the best of the `starts`, the later on a tie.
 
     Without `dev`, choose on a part of `data` and then learn from all of it.
     """
-    epochs, patience, seed, progress = schedule
-
-    def train_blind(start: ModelState, epochs: int) -> ModelState:
-        everything = read(data)
-        kept = train(
-            LatentLearner(start, everything, seed), epochs=epochs, seed=seed, progress=progress
-        )
-        return with_cutoffs(kept.learned, everything)
-
+    settings = starts[0].plan.settings
     if data.weights is not None:
         data = replace(data, weights=data.relative_weights)
-    rest, dev = hold_out(data, seed) if dev is None else (data, dev)
+    rest, dev = hold_out(data, settings.seed) if dev is None else (data, dev)
     if dev is None or (rest is not data and _too_lopsided(dev, starts[0])):
-        return train_blind(starts[-1], epochs)
+        return train_blind(starts[-1], read(data), settings.epochs, progress)
     seen, unseen = read(rest), read(dev)
     tried = [
         train(
-            LatentLearner(start, seen, seed),
-            epochs=epochs,
-            seed=seed,
+            LatentLearner(start, seen),
+            epochs=settings.epochs,
+            seed=settings.seed,
             dev_score=lambda model: _judged(with_cutoffs(model, seen), unseen)[1],
-            patience=patience,
+            patience=settings.patience,
             progress=progress,
         )
         for start in starts
@@ -59,7 +52,16 @@ def train_best(
     best = _judged(with_cutoffs(kept.learned, seen), unseen)[0]
     if len(rest) == len(data) or len(data) > LARGEST_REFIT:
         return best
-    return train_blind(start._replace(head=best.head), kept.epoch)
+    return train_blind(start._replace(head=best.head), read(data), kept.epoch, progress)
+
+
+def train_blind(
+    start: ModelState, seen: Labelled, epochs: int, progress: Progress = silent
+) -> ModelState:
+    """So many epochs, with no look at dev."""
+    seed = start.plan.settings.seed
+    kept = train(LatentLearner(start, seen), epochs=epochs, seed=seed, progress=progress)
+    return with_cutoffs(kept.learned, seen)
 
 
 def with_cutoffs(model: ModelState, seen: Labelled) -> ModelState:

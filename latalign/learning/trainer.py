@@ -26,15 +26,6 @@ class Learner(Protocol[Learned_co]):
         """What is known at the end of an epoch. Later steps must leave it unchanged."""
 
 
-class Schedule(NamedTuple):
-    """The arguments of `train` that follow from a model's settings."""
-
-    epochs: int
-    patience: int
-    seed: int
-    progress: Progress
-
-
 class Kept(NamedTuple, Generic[Learned]):
     learned: Learned
     epoch: int

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from latalign.learning.heads import softmax
 from latalign.models.calibration import logistic_lines, rising_line
 from latalign.models.overlap import RunCounts, WordCounts
 from latalign.models.protocol import Model, State
-from latalign.models.settings import Settings, configure
+from latalign.models.settings import Amount, Limit, Settings, configure
 from latalign.pairs.dataset import Dataset, Pairs
 from latalign.progress import Progress
 from latalign.text.tokenizer import MAX_TOKENS, tokenize
@@ -23,15 +23,10 @@ _PAIRS_AT_ONCE = 1024
 
 @dataclass(frozen=True)
 class Bm25Settings(Settings):
-    k1: float = 1.2
+    k1: Amount = 1.2
     """How slowly a repeated word stops adding to the score."""
-    b: float = 0.75
+    b: Annotated[float, Limit("between 0 and 1", lambda b: 0 <= b <= 1)] = 0.75
     """How far a long second text is discounted."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.require("k1", self.k1 >= 0, "0 or more")
-        self.require("b", 0 <= self.b <= 1, "between 0 and 1")
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,17 @@
 """What makes the one aligner `linear`, `deep`, `paper` or a learner of gold links."""
 
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
+from latalign.errors import InputError
 from latalign.features.catalogue import PAPER_FEATURES, STANDARD, FeatureSet
 from latalign.features.prior import NO_PRIOR, Prior
 from latalign.learning import losses
-from latalign.models.aligner.settings import AlignerSettings, WordSettings, with_implied_sim
+from latalign.models.aligner.settings import AlignerSettings, WordSettings
 from latalign.models.settings import configure
 from latalign.pairs.dataset import Kind
+from latalign.reading.resources import SETTING_OF_SIM
 
 
 class Design(NamedTuple):
@@ -72,20 +74,26 @@ def design_of(method: str, kind: Kind) -> Design:
     defaults = replace(_FOR_GOLD_LINKS, learning_rate=0.015)
     if method == "deep":
         free, defaults = free | {"hidden"}, replace(defaults, learning_rate=0.004, hidden=32)
-    fixed = frozenset(field.name for field in fields(defaults)) - free
-    return Design(candidate_catalogue(), defaults, fixed, loss=losses.HINGE)
+    return Design(
+        candidate_catalogue(), defaults, frozenset(vars(defaults)) - free, loss=losses.HINGE
+    )
 
 
 def settings_of(design: Design, method: str, given: Mapping[str, Any]) -> AlignerSettings:
     """The design's defaults, with the `given` values."""
-    settings = configure(design.defaults, with_implied_sim(given), method)
+    # Naming a resource asks for its source, unless `sim` says exactly which are used.
+    named = [sim for sim, setting in SETTING_OF_SIM.items() if given.get(setting) is not None]
+    if given.get("sim") is None:
+        given = {**given, "sim": list(dict.fromkeys(["vectors", *named]))}
+    settings = configure(design.defaults, given, method)
+    for sim in set(named) - set(settings.sim):
+        raise InputError(f"{SETTING_OF_SIM[sim]} is given but not used: add {sim} to sim")
     whom = f"'{method}' learning from gold links" if design.defaults.passes else f"'{method}'"
     for name in sorted(design.fixed):
         unchanged = getattr(settings, name) == getattr(design.defaults, name)
         settings.require(name, unchanged, f"left out for {whom}")
     if design.defaults.passes:
-        for name in _OF_PASSES:
-            settings.require(name, getattr(settings, name) > 0, "above 0")
+        settings.require("passes", settings.passes > 0, "above 0")
         settings.require("learning_rate", settings.learning_rate <= 1, "at most 1")
         settings.require("without", "links" not in settings.without, "any groups but links")
     return settings

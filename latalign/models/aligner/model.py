@@ -24,9 +24,7 @@ from latalign.explanation.gathering import conflicting, gather
 from latalign.explanation.measuring import features_of, measure_effects
 from latalign.explanation.splitting import Explained
 from latalign.explanation.table import Layout
-from latalign.features.catalogue import STANDARD
 from latalign.features.prior import Prior
-from latalign.learning import trainer
 from latalign.learning.examples import Labelled
 from latalign.learning.heads import Head
 from latalign.learning.model_state import ModelState
@@ -34,10 +32,9 @@ from latalign.models.aligner import state as saved
 from latalign.models.aligner.batches import Result, batches, map_batches, reads_on_any_thread
 from latalign.models.aligner.corrections import Ends, link_rules, obeying
 from latalign.models.aligner.designs import Design, design_of, settings_of
-from latalign.models.aligner.lenses import lens_for
 from latalign.models.aligner.references import with_best_references
 from latalign.models.aligner.settings import AlignerSettings
-from latalign.models.aligner.starting import starts_for, with_cues
+from latalign.models.aligner.starting import starts_for
 from latalign.models.lengths import LengthWatch
 from latalign.models.protocol import Model, Review, State, finite, with_scale
 from latalign.models.settings import available_cores
@@ -88,20 +85,18 @@ class Aligner(Model):
 
         self._check_lengths(train.pairs, *([] if dev is None else [dev.pairs]))
         reader, starts = self._prepare(train, init)
-        settings, read = self.settings, partial(self._labelled, reader, starts[0], progress)
-        schedule = trainer.Schedule(settings.epochs, settings.patience, settings.seed, progress)
-        if settings.passes:
+        read = partial(self._labelled, reader, starts[0], progress)
+        if self.settings.passes:
             from latalign.learning.link_learner import train_passes
 
-            self._adopt(reader, train_passes(starts[0], train, dev, read, schedule))
+            self._adopt(reader, train_passes(starts[0], train, dev, read, progress))
         else:
-            self._adopt(reader, train_best(starts, train, dev, read, schedule))
+            self._adopt(reader, train_best(starts, train, dev, read, progress))
         self._training_sample = sample_for_effects(train.pairs)
 
     def partial_fit(self, data: Dataset, *, init: Model | None = None) -> None:
         """One more pass of online learning, or the first."""
-        from latalign.learning.latent_learner import LatentLearner
-        from latalign.learning.selection import with_cutoffs
+        from latalign.learning.selection import train_blind
 
         if self.settings.passes:
             raise InputError("a model of gold links cannot learn incrementally")
@@ -112,9 +107,7 @@ class Aligner(Model):
             start = start._replace(head=_widened(replace(start.head, target=self.target), data))
         else:
             reader, (*_, start) = self._prepare(with_scale(data), init)
-        seen, seed = self._labelled(reader, start, silent, data), self.settings.seed
-        kept = trainer.train(LatentLearner(start, seen, seed), epochs=1, seed=seed)
-        self._adopt(reader, with_cutoffs(kept.learned, seen))
+        self._adopt(reader, train_blind(start, self._labelled(reader, start, silent, data), 1))
         pairs = data.pairs
         if (earlier := self._training_sample) is not None:
             pairs = replace(pairs, a=[*earlier.a, *pairs.a], b=[*earlier.b, *pairs.b], lines=None)
@@ -129,7 +122,8 @@ class Aligner(Model):
     def features(self) -> dict[int, str]:
         """The names of the features that it has, by their numbers in a row."""
         used = np.flatnonzero(self.trained.weights.trainable).tolist()
-        return {number: self._explainer.names.catalogue[number].name for number in used}
+        catalogue = self.design.features.through(self.reader.lens).features
+        return {number: catalogue[number].name for number in used}
 
     def usual_words(self) -> float:
         """How many different words and marks a training text had, on average."""
@@ -271,16 +265,12 @@ class Aligner(Model):
             )
         vocabulary = (Vocabulary() if init is None else init.reader.vocabulary).count(train.pairs)
         reader = Reader(load_resources(self.settings, {}), vocabulary, train.target.symmetric)
-        if init is not None:
-            reader.glossary = init.reader.glossary
-        starts = starts_for(self.design, self.settings, reader, train)
-        earlier = None if init is None else init.reader.lens
-        if self.design.features is STANDARD:
-            reader.lens = lens_for(train.pairs, self.settings, earlier)
-        starts = [with_cues(start, reader.lens) for start in starts]
-        if init is not None:
-            starts = [warm_started(start, init.trained, reader.lens, earlier) for start in starts]
-        return reader, starts
+        if init is None:
+            return reader, starts_for(self.design, self.settings, reader, train, None)
+        reader.glossary = init.reader.glossary
+        starts = starts_for(self.design, self.settings, reader, train, init.reader.lens)
+        features = self.design.features.through(reader.lens).features
+        return reader, [warm_started(s, features, init.trained, init.features) for s in starts]
 
     def _adopt(self, reader: Reader, trained: ModelState) -> None:
         self.reader, self.trained, self.target = reader, trained, trained.head.target

@@ -24,6 +24,7 @@ from latalign.learning.heads import Head, head_for
 from latalign.learning.latent_step import Optimiser
 from latalign.learning.model_state import ModelState, Plan
 from latalign.models.aligner.designs import Design
+from latalign.models.aligner.lenses import lens_for
 from latalign.models.aligner.settings import AlignerSettings
 from latalign.pairs.dataset import Dataset, Target
 from latalign.reading.layouts import Options
@@ -41,23 +42,32 @@ _PAIRS_TO_FIND_MATCHING_CLASS = 5000
 
 
 def starts_for(
-    design: Design, settings: AlignerSettings, reader: Reader, data: Dataset
+    design: Design, settings: AlignerSettings, reader: Reader, data: Dataset, earlier: Lens | None
 ) -> list[ModelState]:
-    """An untrained model for each plan."""
+    """An untrained model for each plan. The `reader` gets its lens, in view of an `earlier` one."""
     head = head_for(data.target, design.loss, settings.loss)
     random = np.random.default_rng(settings.seed)
     output = _matching_class(design, settings, reader, data, head) if head.outputs > 1 else 0
-    linear = _first_weights(design, settings, head, output)
-    *earlier, weights = (
-        replace(linear, network=_first_network(settings, head, reader, linear.trainable, random))
+    lens = reader.lens = (
+        lens_for(data.pairs, settings, earlier) if design.features is STANDARD else None
+    )
+    linear = _first_weights(design, settings, head, output, lens)
+    used = linear.trainable[:FEATURE_COUNT]
+    *passes, weights = (
+        replace(linear, network=_first_network(settings, head, reader, used, random))
         for _ in range(settings.passes or 1)
     )
-    plans = plans_for(design, settings, head, output, weights.trainable)
-    return [ModelState(plan, 0, weights, head, tuple(earlier)) for plan in plans]
+    plans = plans_for(design, settings, head, output, used, lens)
+    return [ModelState(plan, 0, weights, head, tuple(passes)) for plan in plans]
 
 
 def plans_for(
-    design: Design, settings: AlignerSettings, head: Head, output: int, used: Array
+    design: Design,
+    settings: AlignerSettings,
+    head: Head,
+    output: int,
+    used: Array,
+    lens: Lens | None,
 ) -> list[Plan]:
     """One plan for each choice that is left to dev, given the features that are `used`.
 
@@ -74,18 +84,17 @@ def plans_for(
     )
     evidence = -np.inf if design.prior == NO_PRIOR else settings.least_evidence
     pace = _RANKING_PACE if head.objective == losses.PAIRWISE and design.adaptive else 1.0
-    rates = pace * settings.learning_rate, pace * settings.conjunction_rate
+    graded = _GRADING_PACE if lens is not None and lens.group == "grading" else 1.0
+    rates = graded * (pace * settings.learning_rate), graded * (pace * settings.conjunction_rate)
     return [
         Plan(
             options,
             Steering(design.prior, share, output, evidence),
             Optimiser(head.objective, design.adaptive, *rates, penalty, settings.dropout),
             settings.outside_solver(),
-            settings.batch_size,
             pace * settings.network_rate,
-            settings.weight_decay,
-            settings.phrase,
             design.costs,
+            settings,
         )
         for share in settings.share
         for penalty in settings.penalty
@@ -97,8 +106,8 @@ def _matching_class(
 ) -> int:
     """The class whose pairs align best before training. Its output steers the links."""
     sample = data.take(np.arange(0, len(data), len(data) // _PAIRS_TO_FIND_MATCHING_CLASS + 1))
-    weights = _first_weights(design, settings, head, 0)
-    plan = plans_for(design, replace(settings, share=(0.0,)), head, 0, weights.trainable)[0]
+    weights = _first_weights(design, settings, head, 0, None)
+    plan = plans_for(design, replace(settings, share=(0.0,)), head, 0, weights.trainable, None)[0]
     corpus = reader.read(sample.pairs, settings.token_limit).corpus
     fit = ModelState(plan._replace(solver=None), 0, weights, head).raw(corpus)[:, 0]
     return int(max(np.unique(sample.labels), key=lambda k: fit[sample.labels == k].mean()))
@@ -122,11 +131,18 @@ def _features_in_use(design: Design, settings: AlignerSettings, target: Target) 
     return used
 
 
-def _first_weights(design: Design, settings: AlignerSettings, head: Head, output: int) -> Weights:
-    weights, used = Weights.zeros(head.outputs), _features_in_use(design, settings, head.target)
-    scales = slice(2 if design.features.scaled else 1)
-    for index, feature in design.features.features.items():
-        weights.dense[index, output, scales] = _start_size(head) * feature.start * used[index]
+def _first_weights(
+    design: Design, settings: AlignerSettings, head: Head, output: int, lens: Lens | None
+) -> Weights:
+    cues = [] if lens is None else list(lens.features.values())
+    weights = Weights.zeros(head.outputs, len(cues))
+    used = np.append(_features_in_use(design, settings, head.target), np.ones(len(cues), bool))
+    # Least squares on 0 and 1 needs smaller outputs than a sigmoid does.
+    size = 0.25 if head.objective == losses.ONE_AGAINST_REST else 1.0
+    for index, feature in design.features.through(lens).features.items():
+        scales = 2 if design.features.scaled and index < FEATURE_COUNT else 1
+        weights.dense[index, output, :scales] = size * feature.start * used[index]
+    weights.dense_squares[FEATURE_COUNT:][[cue.firm for cue in cues]] = _FIRM
     return replace(weights, trainable=used)
 
 
@@ -147,31 +163,3 @@ def _first_network(
     inputs[:FEATURE_COUNT][~used] = 0
     outputs = random.normal(0, 0.05, (head.outputs, SCALE_COUNT, settings.hidden))
     return Network(inputs.astype(np.float32), outputs.astype(np.float32), words, context)
-
-
-def with_cues(start: ModelState, lens: Lens | None) -> ModelState:
-    """An untrained model, with first weights for the features of its `lens` too."""
-    if lens is None:
-        return start
-    plain = start.weights
-    weights = Weights.zeros(start.head.outputs, len(lens.features))
-    weights.dense[:FEATURE_COUNT], weights.trainable[:] = plain.dense, True
-    weights.trainable[:FEATURE_COUNT] = plain.trainable
-    starts = [_start_size(start.head) * cue.start for cue in lens.features.values()]
-    weights.dense[FEATURE_COUNT:, start.plan.steering.output, 0] = starts
-    weights.dense_squares[FEATURE_COUNT:][[cue.firm for cue in lens.features.values()]] = _FIRM
-    weights = replace(weights, network=plain.network)
-    return start._replace(plan=paced(start.plan, lens), weights=weights)
-
-
-def paced(plan: Plan, lens: Lens | None) -> Plan:
-    if lens is None or lens.group != "grading":
-        return plan
-    steps = plan.optimiser
-    rate, conjunction_rate = _GRADING_PACE * steps.rate, _GRADING_PACE * steps.conjunction_rate
-    return plan._replace(optimiser=steps._replace(rate=rate, conjunction_rate=conjunction_rate))
-
-
-def _start_size(head: Head) -> float:
-    # Least squares on 0 and 1 needs smaller outputs than a sigmoid does.
-    return 0.25 if head.objective == losses.ONE_AGAINST_REST else 1.0

@@ -15,7 +15,7 @@ from latalign.learning.model_state import ModelState
 from latalign.models.aligner.designs import Design
 from latalign.models.aligner.lenses import restore_lens
 from latalign.models.aligner.settings import AlignerSettings
-from latalign.models.aligner.starting import paced, plans_for
+from latalign.models.aligner.starting import plans_for
 from latalign.models.protocol import State
 from latalign.pairs.dataset import Target
 from latalign.reading.glossary import Entry, Glossary
@@ -61,8 +61,10 @@ def restore_trained(
     head = Head(target, config["objective"], config["sharpness"], tuple(config["cutoffs"]))
     design = design._replace(prior=Prior(**config["prior"]))
     chosen = replace(settings, share=(config["share"],), penalty=(config["penalty"],))
-    (plan,) = plans_for(design, chosen, head, config["steering_output"], weights.trainable)
-    return ModelState(paced(plan, reader.lens), config["epochs"], weights, head, tuple(earlier))
+    (plan,) = plans_for(
+        design, chosen, head, config["steering_output"], weights.trainable, reader.lens
+    )
+    return ModelState(plan, config["epochs"], weights, head, tuple(earlier))
 
 
 def _prefixes(passes: int) -> list[str]:

@@ -1,33 +1,34 @@
 """Starting from another aligner's weights."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from latalign.alignment.weights import SPARSE_SQUARES, Weights
-from latalign.arrays import Array
 from latalign.errors import InputError
 from latalign.features.catalogue import FEATURE_COUNT
-from latalign.features.rows import FAMILY_SIZE, LONE_WORD, LONE_WORD_A, LONE_WORD_B, WORD_PAIR
-from latalign.features.unaligned import UNALIGNED
+from latalign.features.rows import LONE_WORD, LONE_WORD_A, LONE_WORD_B, WORD_PAIR, Feature
+from latalign.features.unaligned import SIDES
 from latalign.features.whole_pair import BIAS
 from latalign.learning.model_state import ModelState
-from latalign.reading.lens import Lens
 
 
 def warm_started(
-    start: ModelState, earlier: ModelState, lens: Lens | None, earlier_lens: Lens | None
+    start: ModelState,
+    features: Mapping[int, Feature],
+    earlier: ModelState,
+    theirs: Mapping[int, str],
 ) -> ModelState:
-    """Take over whatever the two models have in common.
+    """Take over whatever the two models have in common, given the features of each.
 
     With the same outputs, all are carried over. Otherwise the output that steers the earlier
     model's alignment, its "these texts match", becomes the one that steers this model's.
     """
-    new, old, cues = start.weights, earlier.weights, _shared_cues(lens, earlier_lens)
     if start.head.target.kind == "alignment":
         return _with_passes_of(earlier, start)
-    if earlier.head.target.symmetric != start.head.target.symmetric:
-        old = _untied(old) if earlier.head.target.symmetric else _tied(old)
+    new, old, symmetric = start.weights, earlier.weights, start.head.target.symmetric
+    turned = earlier.head.target.symmetric != symmetric
     heads = earlier.head, start.head
     same_classes = len({frozenset(head.target.classes) for head in heads}) == 1
     if same_classes and len({head.objective for head in heads}) == 1:
@@ -37,18 +38,26 @@ def warm_started(
     else:
         sources, targets = [earlier.plan.steering.output], [start.plan.steering.output]
 
-    shared = np.flatnonzero(new.trainable[:FEATURE_COUNT] & old.trainable[:FEATURE_COUNT]).tolist()
+    # A feature starts at the mean of its namesakes: two, where this model ties their directions.
+    ours, others = np.full(len(new.dense), "", object), np.full(len(old.dense), None, object)
+    for k in np.flatnonzero(new.trainable).tolist():
+        ours[k] = _undirected(features[k].name) if turned else features[k].name
+    others[list(theirs)] = [_undirected(name) if turned else name for name in theirs.values()]
+    namesakes = ours[:, None] == others
+    shared = np.flatnonzero(namesakes.any(axis=1))
+    means = namesakes / np.maximum(namesakes.sum(axis=1, keepdims=True), 1)
     dense = new.dense.copy()
-    dense[np.ix_([*shared, *cues], targets)] = old.dense[np.ix_([*shared, *cues.values()], sources)]
+    dense[np.ix_(shared, targets)] = np.tensordot(means[shared], old.dense[:, sources], 1)
     if len(targets) < start.head.outputs:
         dense[BIAS] = 0
+    old = _turned(old, symmetric) if turned else old
     kept = len(old.conjunctions) if start.plan.options.conjunctions else 0
     sparse = np.zeros((kept, start.head.outputs), np.float32)
     sparse[:, targets] = old.sparse[:kept, sources]
     network = new.network
     if network.inputs.size and network.inputs.shape == old.network.inputs.shape:
         inputs, outputs = old.network.inputs.copy(), network.outputs.copy()
-        inputs[:FEATURE_COUNT][~new.trainable[:FEATURE_COUNT]] = 0
+        inputs[:FEATURE_COUNT] = means[:FEATURE_COUNT, :FEATURE_COUNT] @ inputs[:FEATURE_COUNT]
         outputs[targets] = old.network.outputs[sources]
         network = network._replace(inputs=inputs, outputs=outputs)
     weights = replace(
@@ -60,14 +69,6 @@ def warm_started(
         network=network,
     )
     return start._replace(weights=weights)
-
-
-def _shared_cues(lens: Lens | None, earlier: Lens | None) -> dict[int, int]:
-    """From the numbers of a lens's features to those of their namesakes in an `earlier` one."""
-    if lens is None or earlier is None:
-        return {}
-    old = {name: index for index, name in enumerate(earlier.features, FEATURE_COUNT)}
-    return {k: old[name] for k, name in enumerate(lens.features, FEATURE_COUNT) if name in old}
 
 
 def _with_passes_of(earlier: ModelState, start: ModelState) -> ModelState:
@@ -85,44 +86,22 @@ def _with_passes_of(earlier: ModelState, start: ModelState) -> ModelState:
     return start._replace(plan=plan, weights=weights, earlier_passes=earlier.earlier_passes)
 
 
-def _side(number: int) -> slice:
-    return slice(
-        UNALIGNED.first + number * FAMILY_SIZE, UNALIGNED.first + (number + 1) * FAMILY_SIZE
-    )
+def _undirected(name: str) -> str:
+    side, _, rest = name.partition(": ")
+    return f"{SIDES[0]}: {rest}" if side in SIDES else name
 
 
-def _with_sides(weights: Weights, sources: list[int], targets: list[int]) -> Weights:
-    """The unaligned-word weights of `targets` set to the mean of those of `sources`."""
-    dense, trainable = weights.dense.copy(), weights.trainable.copy()
-    inputs = weights.network.inputs.copy()
-    for array in (dense, trainable, inputs) if inputs.size else (dense, trainable):
-        mean = np.mean([array[_side(source)] for source in sources], axis=0)
-        for target in targets:
-            array[_side(target)] = mean
-    network = weights.network._replace(inputs=inputs)
-    return replace(weights, dense=dense, trainable=trainable, network=network)
-
-
-def _untied(weights: Weights) -> Weights:
-    """A symmetric model's weights, written out for both directions."""
+def _turned(weights: Weights, symmetric: bool) -> Weights:
+    """With its conjunctions averaged over the two directions, or else written out for both."""
     forward, backward = weights.conjunctions.copy(), weights.conjunctions.copy()
-    lone, paired = forward[:, 0] == LONE_WORD, forward[:, 0] == WORD_PAIR
-    forward[lone, 0], backward[lone, 0] = LONE_WORD_A, LONE_WORD_B
-    backward[paired, 1:] = backward[paired, :0:-1]
-    return _with_conjunctions(_with_sides(weights, [0], [1, 2]), np.vstack([forward, backward]))
-
-
-def _tied(weights: Weights) -> Weights:
-    """A directional model's weights, averaged over the two directions."""
-    conjunctions = weights.conjunctions.copy()
-    paired = conjunctions[:, 0] == WORD_PAIR
-    conjunctions[np.isin(conjunctions[:, 0], [LONE_WORD_A, LONE_WORD_B]), 0] = LONE_WORD
-    conjunctions[paired, 1:] = np.sort(conjunctions[paired, 1:], axis=1)
-    return _with_conjunctions(_with_sides(weights, [1, 2], [0]), conjunctions)
-
-
-def _with_conjunctions(weights: Weights, conjunctions: Array) -> Weights:
-    """`conjunctions` renames the present ones, once or more; those that coincide are averaged."""
+    lone = np.isin(forward[:, 0], [LONE_WORD, LONE_WORD_A, LONE_WORD_B])
+    paired = forward[:, 0] == WORD_PAIR
+    if symmetric:
+        forward[lone, 0], forward[paired, 1:] = LONE_WORD, np.sort(forward[paired, 1:], axis=1)
+    else:
+        forward[lone, 0], backward[lone, 0] = LONE_WORD_A, LONE_WORD_B
+        backward[paired, 1:] = backward[paired, :0:-1]
+    conjunctions = forward if symmetric else np.vstack([forward, backward])
     distinct, slots, counts = np.unique(
         conjunctions, axis=0, return_inverse=True, return_counts=True
     )
