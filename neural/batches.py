@@ -1,13 +1,10 @@
-"""Which pairs go through the network together, and the arrays that it receives."""
+"""Which pairs go through the network together."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.neural.corpus import EncodedTexts, ranges
-from latalign.neural.vocabulary import Vocabulary
 
 MAX_BATCH_TOKENS = 16_384
 """Batches of long texts are made smaller, which bounds the memory for activations."""
@@ -15,69 +12,18 @@ MAX_BATCH_TOKENS = 16_384
 _CANDIDATES_COMPARED_TOGETHER = 16
 
 
-class Batch(NamedTuple):
-    """Some pairs. A text that recurs with the same flags is held, and encoded, once."""
-
-    table_rows: Array
-    """The batch's trainable words, as rows of the embedding table."""
-    frozen: Array
-    """The vectors of its other words."""
-    tokens: Array
-    """For each token, an index into the trainable words followed by the frozen ones."""
-    flags: Array
-    lengths: Array
-    pairs: Array
-    """(n, 2): the numbers of each pair's two texts."""
-    bm25: Array | None
-
-
-class Batcher:
-    """Makes batches of one corpus's pairs."""
-
-    def __init__(self, corpus: EncodedTexts, vocabulary: Vocabulary, bm25: Array | None) -> None:
-        self._corpus = corpus
-        self._vocabulary = vocabulary
-        self._bm25 = bm25
-        self._table_rows = vocabulary.rows(corpus.words)
-        self.sizes = corpus.lengths(corpus.pairs).sum(axis=1)
-        """The tokens in each pair."""
-
-    def batch(self, indices: Array, swap: Array | bool = False) -> Batch:
-        """The pairs at `indices`, with their texts exchanged where `swap` is true."""
-        pairs = self._corpus.pairs[indices]
-        pairs = np.where(np.reshape(swap, (-1, 1)), pairs[:, ::-1], pairs)
-        words, flags, lengths = self._corpus.tokens(pairs)
-        starts = np.cumsum(lengths) - lengths
-        distinct, numbers = _distinct_texts(np.column_stack([words, flags]), starts, lengths)
-        kept = ranges(starts[distinct], lengths[distinct])
-
-        words, tokens = np.unique(words[kept], return_inverse=True)
-        rows = self._table_rows[words]
-        trainable_first = np.argsort(rows < 0, kind="stable")
-        return Batch(
-            table_rows=rows[rows >= 0],
-            frozen=self._vocabulary.frozen([self._corpus.words[word] for word in words[rows < 0]]),
-            tokens=np.argsort(trainable_first)[tokens],
-            flags=flags[kept],
-            lengths=lengths[distinct],
-            pairs=numbers.reshape(-1, 2),
-            bm25=None if self._bm25 is None else self._bm25[indices],
-        )
-
-
-def scoring_batches(sizes: Array, batch_size: int) -> list[Array]:
-    """Every pair once, in batches of similar length."""
-    return _cut(np.argsort(sizes, kind="stable"), sizes, batch_size)
+def by_length(indices: Array, sizes: Array, batch_size: int) -> list[Array]:
+    """These pairs in batches of similar length."""
+    batches = _evenly(indices[np.argsort(sizes[indices], kind="stable")], batch_size)
+    return [part for batch in batches for part in _halved_to_fit(batch, sizes)]
 
 
 def shuffled_batches(
     sizes: Array, batch_size: int, sorted_together: int, random: np.random.Generator
 ) -> list[Array]:
     """Every pair once, in random batches; so many at a time are bucketed by length."""
-    order = random.permutation(len(sizes))
-    batches = []
-    for pool in _evenly(order, batch_size * sorted_together):
-        batches += _cut(pool[np.argsort(sizes[pool], kind="stable")], sizes, batch_size)
+    pools = _evenly(random.permutation(len(sizes)), batch_size * sorted_together)
+    batches = [batch for pool in pools for batch in by_length(pool, sizes, batch_size)]
     return [batches[index] for index in random.permutation(len(batches))]
 
 
@@ -116,10 +62,6 @@ def _contrasts(
             yield from (np.concatenate([good[i::count], bad[i::count]]) for i in range(count))
 
 
-def _cut(indices: Array, sizes: Array, batch_size: int) -> list[Array]:
-    return [part for batch in _evenly(indices, batch_size) for part in _halved_to_fit(batch, sizes)]
-
-
 def _evenly(indices: Array, most: int) -> list[Array]:
     return np.array_split(indices, -(-len(indices) // most)) if len(indices) else []
 
@@ -132,11 +74,3 @@ def _halved_to_fit(batch: Array, sizes: Array) -> list[Array]:
 
 def _fits(batch: Array, sizes: Array) -> bool:
     return bool(sizes[batch].sum() <= MAX_BATCH_TOKENS)
-
-
-def _distinct_texts(tokens: Array, starts: Array, lengths: Array) -> tuple[Array, Array]:
-    """Where each distinct text first occurs, and which of those each text equals."""
-    seen: dict[bytes, int] = {}
-    spans = enumerate(zip(starts.tolist(), (starts + lengths).tolist(), strict=True))
-    firsts = [seen.setdefault(tokens[start:end].tobytes(), i) for i, (start, end) in spans]
-    return np.unique(firsts, return_inverse=True)

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, make_dataclass
-from typing import Any, Literal, NamedTuple, get_type_hints
+from typing import Annotated, Any, Literal, NamedTuple, get_type_hints
 
 from latalign.errors import InputError
-from latalign.models.settings import Settings
+from latalign.models.settings import Amount, Count, Dropout, Limit, Rate, Settings, Size
 from latalign.pairs.dataset import Kind
 
 Part = Literal["embeddings", "rnn", "cnn", "dense", "attention", "projection", "scorer"]
@@ -16,15 +16,15 @@ Part = Literal["embeddings", "rnn", "cnn", "dense", "attention", "projection", "
 class Architecture:
     """What fixes the weights' shapes. A model that starts from another inherits it."""
 
-    width: int
+    width: Count
     """The N of which the published layer sizes are multiples; by default the vectors' width."""
-    units: int
+    units: Count
     """Of the GRU, in each direction."""
-    filters: int
+    filters: Count
     """Of the narrowest convolution; each wider one has half as many."""
-    projection: int
+    projection: Size
     """The size of a text's vector; 0 leaves the projection out."""
-    hidden: int
+    hidden: Count
     """Of the MLP scorer."""
     scorer: Literal["mlp", "dot"] = "mlp"
     flags: bool = True
@@ -39,25 +39,25 @@ class Design(Architecture):
 
     bm25: bool = False
     """Whether the scorer also sees the pair's BM25 score."""
-    prune: int = 0
+    prune: Size = 0
     """How many of a query's best candidates by BM25 reach the network; 0 is all."""
-    max_tokens: int = 0
+    max_tokens: Size = 0
     """Texts are cut to this length; 0 cuts none."""
-    max_words: int = 50_000
+    max_words: Count = 50_000
     """How many of the commonest training words get a trainable vector."""
-    max_pairs: int = 0
+    max_pairs: Size = 0
     """Only so many training pairs are used, from the start; 0 is all."""
-    dropout: float = 0.0
-    input_dropout: float = 0.0
-    word_dropout: float = 0.0
+    dropout: Dropout = 0.0
+    input_dropout: Dropout = 0.0
+    word_dropout: Dropout = 0.0
     optimizer: Literal["adam", "rmsprop"] = "adam"
-    rate: float = 1e-3
-    l2: float = 1e-4
-    batch_size: int = 64
-    epochs: int = 32
-    epoch_share: float = 1.0
+    rate: Rate = 1e-3
+    l2: Amount = 1e-4
+    batch_size: Count = 64
+    epochs: Count = 32
+    epoch_share: Annotated[float, Limit("above 0 and at most 1", lambda x: 0 < x <= 1)] = 1.0
     """The part of the training pairs between two looks at dev."""
-    patience: int | None = None
+    patience: Count | None = None
     """Epochs without a better dev score before stopping; None suits it to the epoch's length."""
     pairwise: bool | None = None
     """Whether RankNet compares a query's candidates; None does so where the data allow."""
@@ -69,13 +69,13 @@ class Design(Architecture):
 
 _DesignChanges: Any = make_dataclass(
     "_DesignChanges",
-    [(name, hint | None, None) for name, hint in get_type_hints(Design).items()],
+    [
+        (name, hint | None, None)
+        for name, hint in get_type_hints(Design, include_extras=True).items()
+    ],
     bases=(Settings,),
     frozen=True,
 )
-_POSITIVE = ("width", "units", "filters", "hidden", "max_words", "rate", "batch_size", "epochs")
-_NOT_NEGATIVE = ("projection", "max_tokens", "max_pairs", "prune", "l2")
-_NO_DROPOUT = {"dropout": 0.0, "input_dropout": 0.0, "word_dropout": 0.0}
 
 
 @dataclass(frozen=True)
@@ -86,20 +86,6 @@ class SiameseSettings(_DesignChanges):  # type: ignore[misc]
     vectors: str | None = None
     preset: Literal["wang", "large2470", "wqmprop", "ubuntu"] | None = None
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        for name, value in vars(self).items():
-            if value is None:
-                continue
-            if name in (*_POSITIVE, "patience"):
-                self.require(name, value > 0, "above 0")
-            elif name in _NOT_NEGATIVE:
-                self.require(name, value >= 0, "0 or more")
-            elif name in _NO_DROPOUT:
-                self.require(name, 0 <= value < 1, "at least 0 and below 1")
-            elif name == "epoch_share":
-                self.require(name, 0 < value <= 1, "above 0 and at most 1")
-
 
 class Times(NamedTuple):
     """A layer size as a multiple of the width N."""
@@ -107,6 +93,7 @@ class Times(NamedTuple):
     factor: float
 
 
+_NO_DROPOUT = {"dropout": 0.0, "input_dropout": 0.0, "word_dropout": 0.0}
 _SIZES = {"units": Times(1), "filters": Times(1), "projection": Times(2), "hidden": Times(2)}
 _RANKING = {"bm25": True, "epoch_share": 1 / 4}
 _TRANSFER = {"optimizer": "rmsprop", "balanced": True, **_NO_DROPOUT}
@@ -125,9 +112,7 @@ _PRESETS: dict[str | None, dict[str, Any]] = {
         **_NO_DROPOUT,
     },
 }
-_PRESETS_OF_ONE_METHOD: dict[tuple[str | None, str], dict[str, Any]] = {
-    ("ubuntu", "attn1511"): {"units": Times(1 / 2), "filters": Times(1 / 2), "projection": 0}
-}
+_ATTENTION_ON_UBUNTU = {"units": Times(1 / 2), "filters": Times(1 / 2), "projection": 0}
 
 
 def design_of(
@@ -143,9 +128,16 @@ def design_of(
     values: dict[str, Any] = {"width": vector_width, **_SIZES, **published}
     if kind == "ranking":
         values |= _RANKING
-    values |= _PRESETS[settings.preset] | _PRESETS_OF_ONE_METHOD.get((settings.preset, method), {})
+    values |= _PRESETS[settings.preset]
+    if (settings.preset, method) == ("ubuntu", "attn1511"):
+        values |= _ATTENTION_ON_UBUNTU
     if inherited is not None:
-        values |= _TRANSFER | _inherited(inherited, given)
+        values |= _TRANSFER
+        for field in fields(Architecture):
+            name = field.name
+            values[name] = getattr(inherited, name)
+            wanted = f"left out, as the model to start from has {values[name]!r}"
+            settings.require(name, given.get(name, values[name]) == values[name], wanted)
     values |= {field.name: given[field.name] for field in fields(Design) if field.name in given}
     if values.get("prune") and kind != "ranking":
         cause = "the setting prune" if "prune" in given else f"the preset {settings.preset}"
@@ -154,14 +146,3 @@ def design_of(
         if isinstance(value, Times):
             values[name] = math.ceil(value.factor * values["width"])
     return Design(**values)
-
-
-def _inherited(earlier: Architecture, given: Mapping[str, Any]) -> dict[str, Any]:
-    inherited = {field.name: getattr(earlier, field.name) for field in fields(Architecture)}
-    for name, value in inherited.items():
-        if given.get(name, value) != value:
-            raise InputError(
-                f"the setting {name} is {given[name]!r}, but the model to start from has "
-                f"{value!r}; leave it out to inherit it"
-            )
-    return inherited

@@ -24,9 +24,11 @@ class Encoder(nn.Module):
     attends: ClassVar[bool] = False
     """Whether `second` depends on the first text."""
     size: int
+    """Of a text's vector."""
 
     def __init__(self, inputs: int, shape: Architecture, dropout: float) -> None:
         super().__init__()
+        self.size = inputs
 
     def forward(self, texts: Texts) -> Tensor:
         raise NotImplementedError
@@ -38,10 +40,6 @@ class Encoder(nn.Module):
 
 class Average(Encoder):
     published: ClassVar = {"input_dropout": 1 / 3}
-
-    def __init__(self, inputs: int, shape: Architecture, dropout: float) -> None:
-        super().__init__(inputs, shape, dropout)
-        self.size = inputs
 
     def forward(self, texts: Texts) -> Tensor:
         return texts.mean()

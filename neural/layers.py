@@ -5,10 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
-from torch.nn.utils.rnn import PackedSequence
 
-from latalign.arrays import Array
 from latalign.neural.texts import Texts, rows
 
 
@@ -30,7 +27,7 @@ class Convolutions(nn.Module):
         self.filters = nn.ModuleList(dense(inputs * w, n) for w, n in filters_by_width.items())
 
     def forward(self, texts: Texts) -> Tensor:
-        windows = texts.with_tokens(_in_working_precision(texts.tokens)).windows(self.widest)
+        windows = texts.windows(self.widest)
         responses = [layer(windows[:, : layer.in_features]) for layer in self.filters]
         return texts.with_tokens(torch.cat(responses, dim=1)).max().relu()
 
@@ -57,76 +54,23 @@ class BidirectionalGRU(nn.Module):
 
     def forward(self, texts: Texts) -> Texts:
         """The sum of the two directions' states at each token."""
-        every_token = np.arange(len(texts.tokens))
-        forwards, backwards = self._states(texts, every_token, every_token)
-        return texts.with_tokens(forwards + backwards)
+        return texts.with_tokens(self._states(texts, False) + self._states(texts, True))
 
     def final(self, texts: Texts) -> Tensor:
         """The sum of the two directions' states after reading each whole text."""
-        forwards, backwards = self._states(texts, texts.starts + texts.lengths - 1, texts.starts)
-        return forwards + backwards
+        ends = np.cumsum(texts.lengths)
+        forwards, backwards = self._states(texts, False), self._states(texts, True)
+        return rows(forwards, ends - 1) + rows(backwards, ends - texts.lengths)
 
-    def _states(
-        self, texts: Texts, forwards_at: Array, backwards_at: Array
-    ) -> tuple[Tensor, Tensor]:
+    def _states(self, texts: Texts, backwards: bool) -> Tensor:
+        """One direction of `nn.GRU`, whose own backward pass is quadratic in length on a CPU."""
         # Step by step, longest text first: the texts still being read are then always a prefix.
         longest_first = np.argsort(-texts.lengths, kind="stable")
-        lengths, starts = texts.lengths[longest_first], texts.starts[longest_first]
+        lengths, ends = texts.lengths[longest_first], np.cumsum(texts.lengths)[longest_first]
         steps, ranks = np.nonzero(np.arange(lengths[0])[:, None] < lengths)
-        sizes = np.bincount(steps)
-        ahead = starts[ranks] + steps
-        if self._is_fused(texts.tokens):
-            forwards, backwards = self._run_fused(rows(texts.tokens, ahead), sizes)
-            behind = ahead
-        else:
-            behind = starts[ranks] + lengths[ranks] - 1 - steps
-            forwards = self._run(rows(texts.tokens, ahead), sizes, "l0")
-            backwards = self._run(rows(texts.tokens, behind), sizes, "l0_reverse")
-        return (
-            rows(forwards, np.argsort(ahead)[forwards_at]),
-            rows(backwards, np.argsort(behind)[backwards_at]),
-        )
-
-    @staticmethod
-    def _is_fused(tokens: Tensor) -> bool:
-        """Whether torch has one kernel for the whole GRU, which is so with cuDNN."""
-        return tokens.is_cuda
-
-    def _run_fused(self, tokens: Tensor, sizes: Array) -> tuple[Tensor, Tensor]:
-        states, _ = self.gru(PackedSequence(tokens, torch.as_tensor(sizes)))
-        forwards, backwards = states.data.chunk(2, dim=1)
-        return forwards, backwards
-
-    def _run(self, tokens: Tensor, sizes: Array, direction: str) -> Tensor:
-        """One direction of `nn.GRU`, whose own backward pass is quadratic in length on a CPU."""
-        input_weights, state_weights, input_bias, state_bias = (
-            getattr(self.gru, f"{name}_{direction}")
-            for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
-        )
-        steps = functional.linear(tokens, input_weights, input_bias).split_with_sizes(
-            sizes.tolist()
-        )
-        units = self.gru.hidden_size
-        parts = [2 * units, units]
-        state = steps[0].new_zeros(len(steps[0]), units)
-        states: list[Tensor] = []
-        for step in steps:
-            state = state[: len(step)]
-            if states:
-                recalled = functional.linear(state, state_weights, state_bias)
-            else:
-                # The first state is zero, and so is its product with the weights.
-                recalled = state_bias.to(step.dtype)[None]
-            gates, news = step.split_with_sizes(parts, dim=1)
-            recalled_gates, memory = recalled.split_with_sizes(parts, dim=1)
-            reset, keep = (gates + recalled_gates).sigmoid().chunk(2, dim=1)
-            state = torch.lerp(torch.addcmul(news, reset, memory).tanh(), state, keep)
-            states.append(state)
-        return torch.cat(states)
-
-
-def _in_working_precision(values: Tensor) -> Tensor:
-    """Round now what autocast would round later, before it is copied several times over."""
-    device = values.device.type
-    autocast = device != "mps" and torch.is_autocast_enabled(device)
-    return values.to(torch.get_autocast_dtype(device)) if autocast else values
+        order = ends[ranks] + (-1 - steps if backwards else steps - lengths[ranks])
+        weights, states = self.gru.all_weights[backwards], []
+        state = texts.tokens.new_zeros(len(lengths), self.gru.hidden_size)
+        for step in torch.split(rows(texts.tokens, order), np.bincount(steps).tolist()):
+            states.append(state := torch.gru_cell(step, state[: len(step)], *weights))
+        return rows(torch.cat(states), np.argsort(order))

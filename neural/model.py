@@ -10,23 +10,21 @@ import torch
 
 from latalign.arrays import Array
 from latalign.embeddings.vectors import WordVectors, load_vectors
-from latalign.errors import InputError
+from latalign.errors import InputError, warn
 from latalign.metrics.figures import selection_score
 from latalign.models.calibration import rising_line
 from latalign.models.protocol import Model, State
 from latalign.models.settings import configure
-from latalign.neural.batches import Batcher, scoring_batches
-from latalign.neural.corpus import read_corpus
+from latalign.neural.batches import by_length
 from latalign.neural.design import Design, SiameseSettings, design_of
 from latalign.neural.encoders import ENCODERS
+from latalign.neural.inputs import Corpus, Vocabulary
 from latalign.neural.network import SiameseNetwork
-from latalign.neural.objectives import objective_for
-from latalign.neural.prescoring import Prescorer, Shortlist
+from latalign.neural.objectives import output_count, predicted
+from latalign.neural.prescoring import Prescorer, shortfalls, with_pruned
 from latalign.neural.runtime import arithmetic, choose_device, running, seeded
 from latalign.neural.training import SiameseLearner
-from latalign.neural.transfer import check_vectors, inherit
-from latalign.neural.vocabulary import Vocabulary
-from latalign.pairs.dataset import Dataset, Pairs
+from latalign.pairs.dataset import Dataset, Pairs, Target
 from latalign.pairs.splits import hold_out, query_numbers
 from latalign.progress import Progress
 from latalign.text.tokenizer import MAX_TOKENS
@@ -79,7 +77,7 @@ class Siamese(Model):
     def _score(self, pairs: Pairs) -> Array:
         self._check_lengths(pairs)
         with running(self.network.embeddings.device, self.settings.threads):
-            outputs = self._predict(*self._prepare(pairs))
+            outputs = self._predictor(pairs)()
         if self._line is None or self.target.scale is None:
             return outputs
         intercept, slope = self._line
@@ -125,12 +123,21 @@ class Siamese(Model):
             self.settings = replace(self.settings, vectors=start.settings.vectors)
             return start.vocabulary.source
         vectors = load_vectors(path)
-        if start is not None:
-            check_vectors(vectors, start.vocabulary.source, path)
+        earlier = vectors if start is None else start.vocabulary.source
+        if vectors.dim != earlier.dim:
+            raise InputError(
+                f"the vectors in {path} have {vectors.dim} dimensions, "
+                f"but those of the model to start from have {earlier.dim}"
+            )
+        if vectors.fingerprint != earlier.fingerprint:
+            warn(
+                f"the model to start from was trained with other vectors than {path}; "
+                "new words will make sense only if both come from one set"
+            )
         return vectors
 
     def _new_network(self, table: Array) -> SiameseNetwork:
-        outputs = objective_for(self.target).outputs
+        outputs = output_count(self.target)
         network = SiameseNetwork(ENCODERS[self.method], table, self.design, outputs)
         return network.to(choose_device(self.settings.device))
 
@@ -146,23 +153,20 @@ class Siamese(Model):
             self._prescorer = Prescorer.fit(train.pairs, self.target.symmetric)
             bm25 = self._prescorer.score(train.pairs)
             if design.prune:
-                kept = Shortlist(bm25, query_numbers(train), design.prune).kept
+                kept = np.flatnonzero(shortfalls(bm25, query_numbers(train), design.prune) == 0)
                 train, bm25 = train.take(kept), bm25[kept]
-        corpus = read_corpus(train.pairs, design.max_tokens or MAX_TOKENS, progress)
-        known, random = (
-            start.vocabulary if start else None,
-            np.random.default_rng(self.settings.seed),
-        )
-        self.vocabulary = Vocabulary.of(corpus, vectors, design.max_words, known)
+        corpus = Corpus(train.pairs, design.max_tokens or MAX_TOKENS, bm25, progress)
+        known, scale = (start.vocabulary.words, start.vocabulary.scale) if start else ([], None)
+        self.vocabulary = Vocabulary(known + corpus.commonest(design.max_words), vectors, scale)
+        random = np.random.default_rng(self.settings.seed)
         self.network = self._new_network(self.vocabulary.starting_table(random))
         if start is not None:
-            inherit(self.network, self.target, start.network, start.target)
-        batcher = Batcher(corpus, self.vocabulary, bm25)
-        return SiameseLearner(self.network, train, batcher, design, random)
+            self.network.inherit(start.network, _matching_outputs(self.target, start.target))
+        return SiameseLearner(self.network, train, corpus, self.vocabulary, random)
 
     def _judge(self, dev: Dataset) -> Callable[[], float]:
-        prepared = self._prepare(dev.pairs)
-        return lambda: selection_score(dev, self._predict(*prepared, self.design.precision))
+        predict = self._predictor(dev.pairs, self.design.precision)
+        return lambda: selection_score(dev, predict())
 
     def _calibration(self, train: Dataset, dev: Dataset | None) -> list[float]:
         """The line from outputs to similarities, which a correlation objective leaves open."""
@@ -170,37 +174,47 @@ class Siamese(Model):
         if dev is not None and len(dev) >= _FEWEST_PAIRS_TO_CALIBRATE and np.ptp(dev.labels) > 0:
             data = dev
         data = data.take(np.arange(0, len(data), 1 + len(data) // _MOST_PAIRS_TO_CALIBRATE))
-        return list(rising_line(self._predict(*self._prepare(data.pairs)), data).tolist())
+        return list(rising_line(self._predictor(data.pairs)(), data).tolist())
 
-    def _prepare(self, pairs: Pairs) -> tuple[Batcher, Shortlist | None]:
-        """Tokenise and prune the pairs, so that every epoch can score them cheaply."""
-        bm25, shortlist = self._prescorer.score(pairs) if self._prescorer else None, None
+    def _predictor(self, pairs: Pairs, precision: str = "float32") -> Callable[[], Array]:
+        """Reads and prunes the pairs once, for what the network has `predicted` at any epoch."""
+        bm25, queries = self._prescorer.score(pairs) if self._prescorer else None, None
         if bm25 is not None and self.design.prune:
-            numbers: dict[str, int] = {}
-            queries = np.array([numbers.setdefault(text, len(numbers)) for text in pairs.a])
-            shortlist = Shortlist(bm25, queries, self.design.prune)
-            pairs, bm25 = pairs.take(shortlist.kept), bm25[shortlist.kept]
+            queries = np.unique(np.array(pairs.a, object), return_inverse=True)[1]
+            below = shortfalls(bm25, queries, self.design.prune)
+            pairs, bm25 = pairs.take(np.flatnonzero(below == 0)), bm25[below == 0]
         if self.target.symmetric:
             # So that not even rounding can tell (a, b) from (b, a).
             a, b = (list(map(choose, pairs.a, pairs.b)) for choose in (min, max))
             pairs = replace(pairs, a=a, b=b)
-        corpus = read_corpus(pairs, self.design.max_tokens or MAX_TOKENS)
-        return Batcher(corpus, self.vocabulary, bm25), shortlist
+        corpus, network = Corpus(pairs, self.design.max_tokens or MAX_TOKENS, bm25), self.network
+        swaps = (False, True) if self.target.symmetric and network.directional else (False,)
 
-    def _predict(
-        self, batcher: Batcher, shortlist: Shortlist | None, precision: str = "float32"
-    ) -> Array:
-        """Class probabilities, ranking scores, or similarities as a fraction of the scale."""
-        objective, network = objective_for(self.target), self.network.eval()
-
-        def predict(swap: bool) -> Array:
-            scores = np.empty((len(batcher.sizes), objective.outputs))
+        def one_way(swap: bool) -> Array:
+            scores = np.empty((len(pairs), output_count(self.target)))
             with torch.no_grad(), arithmetic(precision, network.embeddings.device):
-                for indices in scoring_batches(batcher.sizes, _SCORING_BATCH):
-                    scores[indices] = network(batcher.batch(indices, swap)).cpu().numpy()
-            return objective.predict(torch.from_numpy(scores)).numpy()
+                for indices in by_length(np.arange(len(pairs)), corpus.sizes, _SCORING_BATCH):
+                    batch = corpus.batch(indices, self.vocabulary, swap)
+                    scores[indices] = network.eval()(batch).cpu().numpy()
+            return predicted(self.target, torch.from_numpy(scores)).numpy()
 
-        outputs = predict(swap=False)
-        if self.target.symmetric and network.directional:
-            outputs = (outputs + predict(swap=True)) / 2
-        return outputs if shortlist is None else shortlist.complete(outputs)
+        def predict() -> Array:
+            outputs: Array = np.mean(list(map(one_way, swaps)), axis=0)
+            return outputs if queries is None else with_pruned(outputs, queries, below)
+
+        return predict
+
+
+def _matching_outputs(target: Target, earlier: Target) -> list[int] | None:
+    """Which earlier output means the same as each new one; None if the task is another."""
+    if target.kind != earlier.kind or (
+        target.kind == "similarity" and target.scale != earlier.scale
+    ):
+        return None
+    if not target.classes:
+        return list(range(output_count(target)))
+    for spelling in (str, lambda label: str(label).casefold()):
+        names, earlier_names = (list(map(spelling, t.classes)) for t in (target, earlier))
+        if sorted(names) == sorted(set(earlier_names)):
+            return [earlier_names.index(name) for name in names]
+    return None

@@ -1,17 +1,16 @@
 """The whole network: embeddings, an encoder for each text, and the scorer."""
 
 import math
+from collections.abc import Sequence
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from latalign.arrays import Array
-from latalign.neural.batches import Batch
-from latalign.neural.corpus import FLAGS
 from latalign.neural.design import Design
 from latalign.neural.encoders import Encoder
+from latalign.neural.inputs import FLAGS, Batch
 from latalign.neural.layers import dense
 from latalign.neural.texts import Texts, rows
 
@@ -59,7 +58,7 @@ class Tower(nn.Module):
 class SiameseNetwork(nn.Module):
     def __init__(self, encoder: type[Encoder], table: Array, design: Design, outputs: int) -> None:
         super().__init__()
-        self._design = design
+        self.design = design
         self.embeddings = nn.Parameter(torch.tensor(table))
         inputs = table.shape[1] + len(FLAGS) * design.flags
         self.first = self.second = Tower(encoder, inputs, design)
@@ -79,27 +78,37 @@ class SiameseNetwork(nn.Module):
         return self.first is not self.second or self.first.encoder.attends
 
     def forward(self, batch: Batch) -> Tensor:
-        first, second = self._encode(self._embed(batch), *batch.pairs.T)
+        first, second = self._encode(self._embed(batch))
         scores: Tensor = self.scorer(first.float(), second.float(), batch.bm25)
         return scores.float()
 
     def _embed(self, batch: Batch) -> Texts:
         frozen = torch.as_tensor(batch.frozen).to(self.embeddings)
         tokens = rows(torch.cat([rows(self.embeddings, batch.table_rows), frozen]), batch.tokens)
-        if self._design.flags:
+        if self.design.flags:
             flags = _FLAG_VALUE * torch.as_tensor(batch.flags).to(tokens)
             tokens = torch.cat([tokens, flags], dim=1)
-        if self.training and self._design.word_dropout:
+        if self.training and self.design.word_dropout:
             ones = tokens.new_ones(len(tokens), 1)
-            tokens = tokens * functional.dropout(ones, self._design.word_dropout)
-        tokens = functional.dropout(tokens, self._design.input_dropout, self.training)
+            tokens = tokens * functional.dropout(ones, self.design.word_dropout)
+        tokens = functional.dropout(tokens, self.design.input_dropout, self.training)
         return Texts(tokens, batch.lengths)
 
-    def _encode(self, texts: Texts, a: Array, b: Array) -> tuple[Tensor, Tensor]:
+    def _encode(self, texts: Texts) -> Sequence[Tensor]:
         if not self.directional:
-            vectors = self.first.projection(self.first.encoder(texts))
-            return rows(vectors, a), rows(vectors, b)
-        distinct, numbers = np.unique(a, return_inverse=True)
-        first = rows(self.first.encoder(texts.take(distinct)), numbers)
-        second = self.second.encoder.second(texts.take(b), first)
-        return self.first.projection(first), self.second.projection(second)
+            return torch.chunk(self.first.projection(self.first.encoder(texts)), 2)
+        lengths = texts.lengths.reshape(2, -1)
+        a, b = map(Texts, torch.split(texts.tokens, lengths.sum(axis=1).tolist()), lengths)
+        first = self.first.encoder(a)
+        return self.first.projection(first), self.second.projection(
+            self.second.encoder.second(b, first)
+        )
+
+    def inherit(self, earlier: "SiameseNetwork", outputs: list[int] | None) -> None:
+        """Copy its weights, and those of its `outputs`. Its words must be this one's first."""
+        inherited = dict(earlier.named_parameters())
+        for name, weights in self.named_parameters():
+            of_outputs = name.startswith(("scorer.head", "scorer.bm25"))
+            if name in inherited and (outputs or not of_outputs):
+                values = inherited[name].detach()[outputs if of_outputs else slice(None)]
+                weights.detach()[: len(values)].copy_(values)

@@ -1,6 +1,4 @@
-"""For each kind of task: the loss, and what the network's scores predict."""
-
-from typing import NamedTuple
+"""For each kind of task: what the network's scores predict, and the loss."""
 
 import numpy as np
 import torch
@@ -8,91 +6,58 @@ from torch import Tensor
 from torch.nn import functional
 
 from latalign.arrays import Array
-from latalign.pairs.dataset import Target
+from latalign.pairs.dataset import Dataset, Target
 
 _MOST_INTEGER_LEVELS = 11
 _LEVELS_OF_OTHER_SCALES = 6
 
 
-class Examples(NamedTuple):
-    labels: Array
-    weights: Array
-    queries: Array | None
-    """Given where candidates are to be compared within their query."""
-
-    def take(self, indices: Array) -> "Examples":
-        queries = None if self.queries is None else self.queries[indices]
-        return Examples(self.labels[indices], self.weights[indices], queries)
+def output_count(target: Target) -> int:
+    """Similarity is learned as score classes, evenly spaced on its scale."""
+    if target.kind != "similarity" or target.scale is None:
+        return len(target.classes) or 1
+    span = float(target.scale[1] - target.scale[0]) or 1.0
+    integers = span.is_integer() and span < _MOST_INTEGER_LEVELS
+    return int(span) + 1 if integers else _LEVELS_OF_OTHER_SCALES
 
 
-class Pearson:
-    """Predicts the expected score class, as a fraction of the scale, and maximises correlation."""
-
-    def __init__(self, scale: tuple[float, float]) -> None:
-        self._low, self._span = scale[0], (scale[1] - scale[0]) or 1.0
-        integers = float(self._span).is_integer() and self._span < _MOST_INTEGER_LEVELS
-        self.outputs = int(self._span) + 1 if integers else _LEVELS_OF_OTHER_SCALES
-
-    def predict(self, scores: Tensor) -> Tensor:
-        levels = torch.linspace(0, 1, self.outputs, dtype=scores.dtype, device=scores.device)
-        return scores.softmax(dim=1) @ levels
-
-    def loss(self, scores: Tensor, examples: Examples) -> Tensor:
-        predicted = self.predict(scores)
-        gold = _like((examples.labels - self._low) / self._span, scores)
-        weights = _like(examples.weights / examples.weights.mean(), scores)
-        # Two points always correlate perfectly, and equal labels not at all.
-        if len(gold) < 3 or np.ptp(examples.labels) == 0:
-            return (weights * (predicted - gold) ** 2).mean()
-        first, second = (weights.sqrt() * (x - (weights * x).mean()) for x in (predicted, gold))
-        return 1 - functional.cosine_similarity(first, second, dim=0)
-
-
-class CrossEntropy:
-    def __init__(self, classes: int) -> None:
-        self.outputs = classes
-
-    def predict(self, scores: Tensor) -> Tensor:
-        return scores.softmax(dim=1)
-
-    def loss(self, scores: Tensor, examples: Examples) -> Tensor:
-        gold = torch.as_tensor(examples.labels, dtype=torch.int64, device=scores.device)
-        losses = functional.cross_entropy(scores, gold, reduction="none")
-        return (losses * _like(examples.weights, scores)).mean()
-
-
-class RankNet:
-    """log(1 + exp(-margin)), of each relevant candidate over each irrelevant one of its query.
-
-    Without queries the margin is over a threshold of 0 that all candidates share.
-    """
-
-    outputs = 1
-
-    def predict(self, scores: Tensor) -> Tensor:
+def predicted(target: Target, scores: Tensor) -> Tensor:
+    """Ranking scores, class probabilities, or the expected score class as a part of the scale."""
+    if target.kind == "ranking":
         return scores[:, 0]
+    chances = scores.softmax(dim=1)
+    levels = torch.linspace(0, 1, scores.shape[1], dtype=scores.dtype, device=scores.device)
+    return chances if target.classes else chances @ levels
 
-    def loss(self, scores: Tensor, examples: Examples) -> Tensor:
-        relevant, queries = examples.labels > 0, examples.queries
-        if queries is None:
-            margins = scores[:, 0] * _like(np.where(relevant, 1, -1), scores)
-            weights = examples.weights / len(relevant)
+
+def loss(scores: Tensor, data: Dataset) -> Tensor:
+    """Cross-entropy, RankNet, or 1 less Pearson's r, by the pairs' `weights`."""
+    target, labels, weights = data.target, data.labels, data.weights
+    assert weights is not None
+
+    def tensor(values: Array) -> Tensor:
+        # Narrowed first, because MPS has no float64.
+        return torch.as_tensor(values.astype(np.float32), device=scores.device)
+
+    if target.classes:
+        losses = functional.cross_entropy(scores, tensor(labels).long(), reduction="none")
+        return (losses * tensor(weights)).mean()
+    if target.kind == "ranking":
+        # The margin of a relevant candidate over each other one of its query; or without queries,
+        # over a threshold of 0 that all candidates share.
+        relevant = labels > 0
+        if data.queries is None:
+            margins, weights = scores[:, 0] * tensor(2 * relevant - 1), weights / len(data)
         else:
-            margins = scores - scores.T
-            compared = (queries[:, None] == queries) & relevant[:, None] & ~relevant
-            weights = compared * np.sqrt(np.outer(examples.weights, examples.weights))
-            weights /= weights.sum()
-        return (functional.softplus(-margins) * _like(weights, scores)).sum()
-
-
-def objective_for(target: Target) -> Pearson | CrossEntropy | RankNet:
-    if target.kind == "classification":
-        return CrossEntropy(len(target.classes))
-    if target.scale is not None and target.kind == "similarity":
-        return Pearson(target.scale)
-    return RankNet()
-
-
-def _like(values: Array, other: Tensor) -> Tensor:
-    # Narrowed first, because MPS has no float64.
-    return torch.as_tensor(values.astype(np.float32), device=other.device)
+            compared = (data.queries[:, None] == data.queries) & relevant[:, None] & ~relevant
+            weights = compared * np.sqrt(np.outer(weights, weights))
+            margins, weights = scores - scores.T, weights / weights.sum()
+        return (functional.softplus(-margins) * tensor(weights)).sum()
+    low, high = target.scale or (0.0, 1.0)
+    found, gold = predicted(target, scores), tensor((labels - low) / (high - low or 1.0))
+    counts = tensor(data.relative_weights)
+    # Two points always correlate perfectly, and equal labels not at all.
+    if len(data) < 3 or np.ptp(labels) == 0:
+        return (counts * (found - gold) ** 2).mean()
+    first, second = (counts.sqrt() * (x - (counts * x).mean()) for x in (found, gold))
+    return 1 - functional.cosine_similarity(first, second, dim=0)

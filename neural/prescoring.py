@@ -42,21 +42,18 @@ class Prescorer(NamedTuple):
         return cls(counts, symmetric, config["centre"], config["spread"])
 
 
-class Shortlist:
-    """Each query's `top` candidates by BM25. Ties are kept, so the rows' order cannot matter."""
+def shortfalls(bm25: Array, queries: Array, top: int) -> Array:
+    """How far each candidate is below its query's `top` best; a tie with them is 0."""
+    below = np.zeros(len(bm25))
+    for members in by_query(queries):
+        below[members] = np.maximum(np.sort(bm25[members])[-top:][0] - bm25[members], 0)
+    return below
 
-    def __init__(self, bm25: Array, queries: Array, top: int) -> None:
-        self._queries = queries
-        self._shortfall = np.zeros(len(bm25))
-        for members in by_query(queries):
-            if len(members) > top:
-                self._shortfall[members] = np.sort(bm25[members])[-top] - bm25[members]
-        self.kept = np.flatnonzero(self._shortfall <= 0)
 
-    def complete(self, scores: Array) -> Array:
-        """Given the kept candidates' scores, put the others below them in BM25's order."""
-        lowest = np.full(self._queries.max() + 1, np.inf)
-        np.minimum.at(lowest, self._queries[self.kept], scores)
-        everything: Array = lowest[self._queries] - 1 - self._shortfall
-        everything[self.kept] = scores
-        return everything
+def with_pruned(scores: Array, queries: Array, below: Array) -> Array:
+    """Given the scores of those that have no shortfall, put the others under them by theirs."""
+    lowest = np.full(queries.max() + 1, np.inf)
+    np.minimum.at(lowest, queries[below == 0], scores)
+    everything: Array = lowest[queries] - 1 - below
+    everything[below == 0] = scores
+    return everything

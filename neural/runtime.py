@@ -13,9 +13,14 @@ _GENERATORS = threading.RLock()
 
 
 def choose_device(name: str) -> torch.device:
+    present = {
+        "cuda": torch.cuda.is_available(),
+        "mps": torch.backends.mps.is_available(),
+        "cpu": True,
+    }
     if name == "auto":
-        name = next(filter(_is_present, ("cuda", "mps", "cpu")))
-    elif not _is_present(name):
+        name = next(filter(present.get, present))
+    elif not present[name]:
         raise InputError(
             f"there is no {name} device that torch {torch.__version__} can use here; "
             "choose the device cpu or auto"
@@ -64,12 +69,6 @@ def arithmetic(precision: str, device: torch.device) -> AbstractContextManager[o
     if device.type == "mps" or (device.type == "cuda" and not torch.cuda.is_bf16_supported()):
         raise InputError(f"precision={precision} is not supported on this {device.type} device")
     return torch.autocast(device.type, dtype=torch.bfloat16)
-
-
-def _is_present(name: str) -> bool:
-    if name == "cuda":
-        return torch.cuda.is_available()
-    return name == "cpu" or torch.backends.mps.is_available()
 
 
 def _flushes_denormals() -> bool:

@@ -1,6 +1,6 @@
 """A batch of texts as one matrix with a row a token, so that no work is spent on padding."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -8,11 +8,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from latalign.arrays import Array
-from latalign.neural.corpus import ranges
 
 
-@dataclass(frozen=True)
-class Texts:
+class Texts(NamedTuple):
     """`tokens` holds the first text's vectors, then the second's, and so on."""
 
     tokens: Tensor
@@ -20,58 +18,36 @@ class Texts:
     """All above 0. They stay in NumPy, so that reading them never waits for a GPU."""
 
     @property
-    def starts(self) -> Array:
-        return np.asarray(np.cumsum(self.lengths) - self.lengths)
-
-    @property
     def owners(self) -> Array:
         """For each token, the number of its text."""
         return np.repeat(np.arange(len(self.lengths)), self.lengths)
 
-    @property
-    def positions(self) -> Array:
-        """For each token, its place in its text."""
-        return ranges(np.zeros_like(self.lengths), self.lengths)
-
     def with_tokens(self, tokens: Tensor) -> "Texts":
         return Texts(tokens, self.lengths)
 
-    def take(self, texts: Array) -> "Texts":
-        lengths = self.lengths[texts]
-        return Texts(rows(self.tokens, ranges(self.starts[texts], lengths)), lengths)
-
     def mean(self) -> Tensor:
-        tokens = self.tokens.float()
-        zeros = tokens.new_zeros(len(self.lengths), tokens.shape[1])
-        sums = zeros.index_add(0, self._tensor(self.owners), tokens)
-        return sums / self._tensor(self.lengths)[:, None]
+        return self._reduced("mean")
 
     def max(self) -> Tensor:
-        # Repeating a text's last token pads it without changing its maximum.
-        places = np.minimum(np.arange(self.lengths.max()), self.lengths[:, None] - 1)
-        padded = self._tensor(self.starts[:, None] + places)
-        with torch.no_grad():
-            best = functional.embedding(padded, self.tokens).max(dim=1).indices
-        return self.tokens.gather(0, padded.gather(1, best))
+        return self._reduced("amax")
 
     def softmax(self) -> Tensor:
-        """Normalise a one-column score over each text's tokens."""
-        count, longest = len(self.lengths), int(self.lengths.max())
-        cells = self._tensor(self.owners * longest + self.positions)
-        scores = self.tokens[:, 0].float()
-        padded = scores.new_full((count * longest,), -torch.inf).scatter(0, cells, scores)
-        return padded.view(count, longest).softmax(dim=1).view(-1, 1).index_select(0, cells)
+        """Normalise the scores over each text's tokens."""
+        powers = (self.tokens - rows(self.max().detach(), self.owners)).exp()
+        return powers / rows(self.with_tokens(powers)._reduced("sum"), self.owners)
 
     def windows(self, width: int) -> Tensor:
         """Each token's vector joined with those after it; zeros past the end of its text."""
         count = len(self.tokens)
-        ends = np.repeat(np.cumsum(self.lengths), self.lengths)
         places = np.arange(count)[:, None] + np.arange(width)
-        places[places >= ends[:, None]] = count
+        places[places >= np.cumsum(self.lengths)[self.owners, None]] = count
         return rows(functional.pad(self.tokens, (0, 0, 0, 1)), places.ravel()).view(count, -1)
 
-    def _tensor(self, values: Array) -> Tensor:
-        return torch.as_tensor(values, device=self.tokens.device)
+    def _reduced(self, how: str) -> Tensor:
+        tokens = self.tokens.float()
+        owners = torch.as_tensor(self.owners, device=tokens.device)[:, None].expand_as(tokens)
+        empty = tokens.new_zeros(len(self.lengths), tokens.shape[1])
+        return empty.scatter_reduce(0, owners, tokens, how, include_self=False)
 
 
 def rows(matrix: Tensor, indices: Array) -> Tensor:

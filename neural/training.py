@@ -1,8 +1,9 @@
 """A Siamese network as a learner, for the one trainer."""
 
 import math
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,11 @@ from torch import nn
 from latalign.arrays import Array
 from latalign.errors import InputError
 from latalign.learning.trainer import train
-from latalign.neural.batches import Batcher, query_batches, shuffled_batches
+from latalign.neural.batches import query_batches, shuffled_batches
 from latalign.neural.design import Design
+from latalign.neural.inputs import Corpus, Vocabulary
 from latalign.neural.network import SiameseNetwork
-from latalign.neural.objectives import Examples, objective_for
+from latalign.neural.objectives import loss
 from latalign.neural.runtime import arithmetic
 from latalign.pairs.dataset import Dataset
 from latalign.progress import Progress
@@ -32,22 +34,19 @@ class SiameseLearner:
         self,
         network: SiameseNetwork,
         data: Dataset,
-        batcher: Batcher,
-        design: Design,
+        corpus: Corpus,
+        vocabulary: Vocabulary,
         random: np.random.Generator,
     ) -> None:
-        self._network = network
-        self._batcher = batcher
-        self._design = design
-        self._random = random
-        self._objective = objective_for(data.target)
-        self._examples = Examples(data.labels, _weights(data, design), _compared(data, design))
+        self._network, self._design, self._random = network, network.design, random
+        self._corpus, self._vocabulary, design = corpus, vocabulary, network.design
+        self._data = replace(data, weights=_weights(data, design), queries=_compared(data, design))
         # Correlation within a bucket would teach nothing about pairs of different lengths.
         self._sorted_together = 1 if data.target.kind == "similarity" else _BATCHES_SORTED_TOGETHER
         self._swaps = data.target.symmetric and network.directional
         self._optimizer = _optimizer(network, design)
         self._steps = math.ceil(len(self._one_pass()) * design.epoch_share)
-        self._batches = self._endless_batches()
+        self._batches = chain.from_iterable(iter(self._one_pass, None))
 
     def fit(self, dev_score: Callable[[], float] | None, progress: Progress) -> list[float]:
         """Train, leave the network at its best epoch, and return each epoch's dev score."""
@@ -80,9 +79,8 @@ class SiameseLearner:
         self._network.train()
         self._network.zero_grad()
         with arithmetic(self._design.precision, self._network.embeddings.device):
-            scores = self._network(self._batcher.batch(indices, swap))
-        loss = self._objective.loss(scores, self._examples.take(indices))
-        torch.autograd.backward(loss)
+            scores = self._network(self._corpus.batch(indices, self._vocabulary, swap))
+        torch.autograd.backward(loss(scores, self._data.take(indices)))
         self._optimizer.step()
 
     def learned(self, epoch: int) -> list[torch.Tensor]:
@@ -93,15 +91,11 @@ class SiameseLearner:
         return [weights.detach().clone() for weights in self._network.parameters()]
 
     def _one_pass(self) -> list[Array]:
-        sizes, (labels, _, queries) = self._batcher.sizes, self._examples
+        sizes, labels, queries = self._corpus.sizes, self._data.labels, self._data.queries
         batch_size = self._design.batch_size
         if queries is None:
             return shuffled_batches(sizes, batch_size, self._sorted_together, self._random)
         return query_batches(sizes, queries, labels > 0, batch_size, self._random)
-
-    def _endless_batches(self) -> Iterator[Array]:
-        while True:
-            yield from self._one_pass()
 
 
 def _weights(data: Dataset, design: Design) -> Array:

@@ -55,7 +55,7 @@ def quality(model, kind):
 def test_each_model_learns_what_overlap_cannot_tell(method, kind, vectors):
     train, dev = pairs_of(kind, 256, seed=0), pairs_of(kind, 60, seed=1)
     light = dict.fromkeys(ENCODERS[method].published.keys() & NO_DROPOUT.keys(), 0.05)
-    settings = FAST | light | {"width": 12, "epochs": 12}
+    settings = FAST | light | {"width": 24, "epochs": 6, "rate": 0.01}
     assert quality(trained(method, train, dev, vectors=vectors, **settings), kind) > 0.9
 
 
@@ -282,7 +282,7 @@ def test_transfer_refuses_what_does_not_fit(source, tmp_path):
     train = pairs_of("ranking", 8, 0)
     with pytest.raises(InputError, match="cannot start from a 'rnn' model"):
         trained("cnn", train, init=source)
-    with pytest.raises(InputError, match="units is 5, but the model to start from has 16"):
+    with pytest.raises(InputError, match=r"units must be left out, .* start from has 16, not 5"):
         trained("rnn", train, init=source, units=5)
     with pytest.raises(InputError, match="7 dimensions"):
         trained("rnn", train, init=source, vectors=write_vectors(tmp_path / "a.txt", dim=7))

@@ -1,6 +1,6 @@
 """The pieces of the Siamese networks, each against a plain computation."""
 
-from types import SimpleNamespace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,15 +14,14 @@ from neural_data import write_vectors
 from latalign.embeddings.vectors import load_vectors
 from latalign.errors import InputError
 from latalign.neural import batches
-from latalign.neural.corpus import read_corpus
 from latalign.neural.design import SiameseSettings, design_of
 from latalign.neural.encoders import ENCODERS
+from latalign.neural.inputs import Corpus, Vocabulary
 from latalign.neural.layers import BidirectionalGRU, Convolutions
-from latalign.neural.objectives import Pearson, RankNet
-from latalign.neural.prescoring import Shortlist
+from latalign.neural.objectives import loss, output_count
+from latalign.neural.prescoring import shortfalls, with_pruned
 from latalign.neural.texts import Texts
-from latalign.neural.vocabulary import Vocabulary
-from latalign.pairs.dataset import Pairs
+from latalign.pairs.dataset import Dataset, Pairs, Target
 
 LENGTHS = [3, 1, 7, 3, 2]
 
@@ -32,6 +31,10 @@ def texts():
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
         yield Texts(torch.randn(sum(LENGTHS), 5, requires_grad=True), np.array(LENGTHS))
+
+
+def blank(count):
+    return Pairs([""] * count, [""] * count)
 
 
 def one_by_one(texts, function):
@@ -46,9 +49,7 @@ def assert_same_values_and_gradients(found, expected, inputs):
     )
 
 
-@pytest.mark.parametrize("fused", [False, True])
-def test_the_gru_equals_torchs_on_each_text_alone(texts, fused, monkeypatch):
-    monkeypatch.setattr(BidirectionalGRU, "_is_fused", staticmethod(lambda tokens: fused))
+def test_the_gru_equals_torchs_on_each_text_alone(texts):
     layer = BidirectionalGRU(5, 4)
     for weights in layer.parameters():
         torch.nn.init.normal_(weights, std=0.5)
@@ -76,35 +77,24 @@ def test_convolutions_equal_torchs_on_each_text_alone(texts):
 
 def test_mean_and_softmax_stay_within_each_text(texts):
     torch.testing.assert_close(texts.mean(), one_by_one(texts, lambda t: t.mean(0, keepdim=True)))
-    torch.testing.assert_close(texts.softmax(), one_by_one(texts, lambda t: t[:, :1].softmax(0)))
+    torch.testing.assert_close(texts.softmax(), one_by_one(texts, lambda t: t.softmax(0)))
 
 
-def test_the_four_flags():
-    corpus = read_corpus(Pairs(["The red fox , 12", "dog"], ["the red hen , fox", "12"]), 100)
-    words, flags, lengths = corpus.tokens(corpus.pairs)
-    letters = ("".join(np.array([*"UBCN"])[raised]) for raised in flags)
-    shown = list(zip(np.array(corpus.words)[words], letters, strict=True))
-    assert lengths.tolist() == [5, 5, 1, 1]
-    assert shown == [
-        *[("the", "BC"), ("red", "UB"), ("fox", "U"), (",", ""), ("12", "N")],
-        *[("the", "B"), ("red", "UB"), ("hen", ""), (",", ""), ("fox", "U")],
-        *[("dog", ""), ("12", "N")],
-    ]
-
-
-def test_a_corpus_keeps_four_bytes_a_token_of_distinct_texts():
-    corpus = read_corpus(Pairs(["a b c d e f"] * 50, ["g h", "i"] * 25), max_tokens=4)
-    assert corpus.codes.nbytes == 4 * (4 + 2 + 1)
-
-
-def test_a_batch_holds_a_text_once_unless_its_flags_differ(tmp_path):
-    corpus = read_corpus(Pairs(["catab seaab"] * 3, ["lawab", "lawed", "catab"]), 100)
+def test_a_batch_has_each_tokens_vector_and_four_flags(tmp_path):
+    pairs = Pairs(["The catab seaab , 12", "lawed"], ["the catab lawab , seaab cut", "12"])
     source = load_vectors(write_vectors(tmp_path / "vectors.txt"))
     vocabulary = Vocabulary(["lawed", "catab"], source, scale=2.0)
-    batch = batches.Batcher(corpus, vocabulary, None).batch(np.arange(3))
-    assert batch.pairs.tolist() == [[0, 1], [0, 2], [3, 4]]
+    batch = Corpus(pairs, 5, None).batch(np.arange(2), vocabulary, swap=np.array([False, True]))
+    words, flags = zip(
+        *[("the", "BC"), ("catab", "UB"), ("seaab", "U"), (",", ""), ("12", "N")],
+        ("12", "N"),
+        *[("the", "B"), ("catab", "UB"), ("lawab", ""), (",", ""), ("seaab", "U")],
+        ("lawed", ""),
+        strict=True,
+    )
+    assert batch.lengths.tolist() == [5, 1, 5, 1]
+    assert tuple("".join(np.array([*"UBCN"])[raised]) for raised in batch.flags) == flags
     table = np.concatenate([vocabulary.frozen(vocabulary.words)[batch.table_rows], batch.frozen])
-    words = ["catab", "seaab", "lawab", "lawed", "catab", "seaab", "catab"]
     np.testing.assert_array_equal(table[batch.tokens], 2 * source.lookup(words))
 
 
@@ -119,7 +109,7 @@ def test_batches_cover_every_pair_in_buckets_of_bounded_size():
     random = np.random.default_rng(0)
     sizes = random.integers(2, 1000, size=1001)
     shuffled = batches.shuffled_batches(sizes, 64, 4, random)
-    for found in (shuffled, batches.scoring_batches(sizes, 64)):
+    for found in (shuffled, batches.by_length(np.arange(1001), sizes, 64)):
         assert sorted(np.concatenate(found)) == list(range(1001))
         assert max(map(len, found)) <= 64
         assert max(sizes[batch].sum() for batch in found) <= batches.MAX_BATCH_TOKENS
@@ -142,28 +132,26 @@ def test_the_similarity_loss_is_pearsons_r_of_the_expected_class():
     random = np.random.default_rng(0)
     scores, labels = random.normal(size=(20, 5)), random.uniform(1, 5, size=20)
     expected = np.exp(scores) @ np.arange(1, 6) / np.exp(scores).sum(axis=1)
-    loss = Pearson((1, 5)).loss(
-        torch.tensor(scores).float(), SimpleNamespace(labels=labels, weights=np.ones(len(labels)))
-    )
-    assert 1 - loss.item() == pytest.approx(stats.pearsonr(expected, labels)[0], abs=1e-5)
-    assert [Pearson(scale).outputs for scale in [(0, 5), (0, 100), (0, 0.7)]] == [6, 6, 6]
+    data = Dataset(blank(20), labels, Target("similarity", scale=(1, 5)), weights=np.ones(20))
+    found = 1 - loss(torch.tensor(scores).float(), data).item()
+    assert found == pytest.approx(stats.pearsonr(expected, labels)[0], abs=1e-5)
+    for scale, classes in [((1, 5), 5), ((0, 5), 6), ((0, 100), 6), ((0, 0.7), 6)]:
+        assert output_count(Target("similarity", scale=scale)) == classes
 
 
 def test_ranknet_compares_within_a_query_or_with_zero():
     scores, labels = torch.tensor([[2.0], [0.5], [3.0], [-1.0], [9.0]]), np.array([1, 0, 0, 2, 0])
-    examples = SimpleNamespace(labels=labels, weights=np.ones(5), queries=np.array([0, 0, 0, 1, 1]))
-    loss = RankNet().loss(scores, examples).item()
-    assert loss == pytest.approx(np.logaddexp(0, [-1.5, 1, 10]).mean())
-    examples.queries = None
-    loss = RankNet().loss(scores, examples).item()
-    assert loss == pytest.approx(np.logaddexp(0, [-2, 0.5, 3, 1, 9]).mean())
+    data = Dataset(blank(5), labels, Target("ranking"), weights=np.ones(5))
+    assert loss(scores, data).item() == pytest.approx(np.logaddexp(0, [-2, 0.5, 3, 1, 9]).mean())
+    data = replace(data, queries=np.array([0, 0, 0, 1, 1]))
+    assert loss(scores, data).item() == pytest.approx(np.logaddexp(0, [-1.5, 1, 10]).mean())
 
 
 def test_pruned_candidates_rank_last_in_bm25s_order():
     bm25, queries = np.array([1, 5, 0, 4, 4, 2, 0.0]), np.array([0, 0, 1, 0, 0, 0, 0])
-    shortlist = Shortlist(bm25, queries, top=2)
-    assert shortlist.kept.tolist() == [1, 2, 3, 4]
-    scores = shortlist.complete(np.array([-50, 7, 3, 2.0]))
+    below = shortfalls(bm25, queries, top=2)
+    assert np.flatnonzero(below == 0).tolist() == [1, 2, 3, 4]
+    scores = with_pruned(np.array([-50, 7, 3, 2.0]), queries, below)
     assert np.argsort(-scores).tolist() == [2, 3, 4, 1, 5, 0, 6]
 
 
