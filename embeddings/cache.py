@@ -23,9 +23,6 @@ from latalign.errors import InputError, warn
 from latalign.storage import atomic_path, cache_dir
 from latalign.text.tokenizer import TOKENIZER_VERSION
 
-_LAYOUT = 1
-"""Raise this when a parser's arrays change, so that older copies are passed over."""
-
 _FINGERPRINT_DIGITS = 32
 _DTYPES = {"F32": np.float32, "I32": np.int32, "U32": np.uint32, "U8": np.uint8}
 _BYTES_ALWAYS_CHECKED = 100_000_000
@@ -57,11 +54,13 @@ def check_fingerprint(name: str, found: str, wanted: str | None, option: str) ->
 
 
 class ResourceCache:
-    """The parsed files of one kind of resource, which the option `--{option}` names."""
+    """The parsed files of one kind of resource, which the option `--{option}` names.
 
-    def __init__(self, option: str, parse: Callable[[Path], Content]) -> None:
-        self._option = option
-        self._parse = parse
+    Raise `layout` when the parser's arrays change, so that older copies are passed over.
+    """
+
+    def __init__(self, option: str, parse: Callable[[Path], Content], layout: int = 1) -> None:
+        self._option, self._parse, self._layout = option, parse, layout
         self._by_stamp: dict[str, Content] = {}
         self._by_fingerprint: dict[str, Content] = {}
         self._lock = threading.Lock()
@@ -135,7 +134,7 @@ class ResourceCache:
                 scratch.write_text(json.dumps(note))
 
     def _folder(self) -> Path:
-        return cache_dir() / "words" / f"{self._option}-{_LAYOUT}-{TOKENIZER_VERSION}"
+        return cache_dir() / "words" / f"{self._option}-{self._layout}-{TOKENIZER_VERSION}"
 
 
 def stamp_of(path: Path) -> str:

@@ -64,15 +64,15 @@ class Encoder:
             for text, offsets in zip(texts, spans, strict=True)
         ]
         with self._lock:
-            found = {
-                request: self._cache[request] for request in requests if request in self._cache
-            }
+            cache, distinct = self._cache, dict.fromkeys(requests)
+            found = {request: cache[request] for request in distinct if request in cache}
             for request in found:
-                self._cache.move_to_end(request)
-            missing = [request for request in dict.fromkeys(requests) if request not in found]
-            for request, encoded in self._encode_anew(missing):
-                found[request] = encoded
-                self._remember(request, encoded)
+                cache.move_to_end(request)
+            for request, encoded in self._encode_anew([r for r in distinct if r not in found]):
+                found[request] = cache[request] = encoded
+                self._cached_bytes += _size(request, encoded)
+                while self._cached_bytes > _CACHE_BYTES:
+                    self._cached_bytes -= _size(*cache.popitem(last=False))
         return [found[request] for request in requests]
 
     def _encode_anew(self, requests: list[_Request]) -> Iterator[tuple[_Request, Encoded]]:
@@ -84,12 +84,6 @@ class Encoder:
                 for number, state in zip(batch, states, strict=True):
                     request, offsets = chunk[number], pieces[number].offsets
                     yield request, _pool(state, offsets, request.spans, self.conventions.pooling)
-
-    def _remember(self, request: _Request, encoded: Encoded) -> None:
-        self._cache[request] = encoded
-        self._cached_bytes += _size(request, encoded)
-        while self._cached_bytes > _CACHE_BYTES:
-            self._cached_bytes -= _size(*self._cache.popitem(last=False))
 
 
 def load_encoder(

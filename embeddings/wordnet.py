@@ -1,10 +1,13 @@
 """What WordNet knows of a word: its base forms, senses and relations."""
 
+import json
+from collections import Counter
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from latalign.embeddings.cache import Content, ResourceCache
-from latalign.embeddings.packed import PackedLists, WordIndex
+from latalign.embeddings.packed import WordIndex
 from latalign.files.download import public_file
 from latalign.storage import PathLike, data_dir
 
@@ -18,7 +21,6 @@ _SYSTEM_FOLDERS = (
 )
 _POS_LETTERS = "nvar"
 _NOUN, _VERB, _ADJECTIVE = range(3)
-_COMMON_SENSES = 2
 # Endings and what replaces them. In each part of speech, the first that gives a known word counts.
 _INFLECTIONS = {
     _NOUN: "sses:ss s: ses:s xes:x zes:z ches:ch shes:sh men:man ies:y",
@@ -30,9 +32,6 @@ _RULES = [
     for pos, rules in _INFLECTIONS.items()
     for ending, replacement in (rule.split(":") for rule in rules.split())
 ]
-_RULES_BY_LAST_LETTER = {
-    last: [rule for rule in _RULES if rule[1].endswith(last)] for last in {r[1][-1] for r in _RULES}
-}
 _NOT_PLURALS = frozenset({"does", "has", "its", "was", "yes"})
 
 
@@ -65,23 +64,7 @@ class WordNet:
     def __init__(self, name: str, content: Content) -> None:
         self.name = name
         self.fingerprint = content.fingerprint
-        arrays = content.arrays
-        self._words = WordIndex(arrays, "words")
-        # By word.
-        self._lexemes = PackedLists(arrays, "lexemes")
-        self._irregular_bases = PackedLists(arrays, "bases")
-        # By lexeme.
-        self._word = arrays["word"].data
-        self._pos = arrays["pos"].data
-        self._count = arrays["count"].data
-        self._senses = PackedLists(arrays, "senses")
-        self._antonyms = PackedLists(arrays, "antonyms")
-        self._derived = PackedLists(arrays, "derived")
-        # By synset.
-        self._category = arrays["category"].data
-        self._parents = PackedLists(arrays, "parents")
-        self._ancestors = PackedLists(arrays, "ancestors")
-        self._similar = PackedLists(arrays, "similar")
+        self._words, self._records = (WordIndex(content.arrays, n) for n in ("words", "records"))
 
     def words(self) -> tuple[str, ...]:
         """Every lemma and irregular form."""
@@ -92,52 +75,33 @@ class WordNet:
         lexemes = self._lexemes_of(form)
         if not lexemes:
             return Entry()
-        senses = [self._senses[lexeme] for lexeme in lexemes]
-        common = [sense for listed in senses for sense in listed[:_COMMON_SENSES]]
-        likeliest = self._likeliest(lexemes)
-        return Entry(
-            lemmas=self._words.spell(dict.fromkeys(self._word[lexeme] for lexeme in lexemes)),
-            senses=tuple({sense: None for listed in senses for sense in listed}),
-            common_senses=tuple(dict.fromkeys(common)),
-            parents=self._parents.union(common),
-            ancestors=self._ancestors.union(common),
-            similar=self._similar.union(common),
-            antonyms=self._words.spell(self._antonyms.union(lexemes)),
-            derived=self._words.spell(self._derived.union(lexemes)),
-            pos=_POS_LETTERS[self._pos[likeliest]],
-            category=self._category[self._senses[likeliest][0]],
-        )
+        totals: Counter[int] = Counter()
+        for pos, count, *_ in lexemes:
+            totals[pos] += count
+        # The commonest lexeme of the commonest part of speech.
+        pos, _, category, *_ = max(lexemes, key=lambda lexeme: (totals[lexeme[0]], lexeme[1]))
+        lists = list(zip(*lexemes, strict=True))[3:]
+        united = [tuple(dict.fromkeys(chain(*each))) for each in lists]
+        return Entry._make([*united, _POS_LETTERS[pos], category])
 
-    def _lexemes_of(self, form: str) -> list[int]:
-        word = self._words.find(form)
-        own, bases = (self._lexemes[word], self._irregular_bases[word]) if word >= 0 else ([], [])
+    def _lexemes_of(self, form: str) -> list[Any]:
+        own, irregular = self._record(form)
+        found = [lexeme for base, pos in irregular for lexeme in self._lexemes(base, pos)]
         if len(form) > 2 and not form.endswith("ss"):
-            settled = {self._pos[lexeme] for lexeme in bases}
-            if form in _NOT_PLURALS:
-                settled.add(_NOUN)
-            for pos, ending, replacement in _RULES_BY_LAST_LETTER.get(form[-1], ()):
-                if pos not in settled and form.endswith(ending):
-                    base = self._lexeme(form.removesuffix(ending) + replacement, pos)
-                    if base >= 0:
-                        bases.append(base)
-                        settled.add(pos)
-        return list(dict.fromkeys(own + bases))
+            settled = {pos for _, pos in irregular} | ({_NOUN} if form in _NOT_PLURALS else set())
+            for pos, ending, replacement in _RULES:
+                if form.endswith(ending) and pos not in settled:
+                    found += (bases := self._lexemes(form.removesuffix(ending) + replacement, pos))
+                    settled |= {pos} if bases else set()
+        return list({(lexeme[0], *lexeme[3]): lexeme for lexeme in own + found}.values())
 
-    def _lexeme(self, lemma: str, pos: int) -> int:
-        word = self._words.find(lemma)
-        for lexeme in self._lexemes[word] if word >= 0 else ():
-            if self._pos[lexeme] == pos:
-                return lexeme
-        return -1
+    def _lexemes(self, lemma: str, pos: int) -> list[Any]:
+        return [lexeme for lexeme in self._record(lemma)[0] if lexeme[0] == pos]
 
-    def _likeliest(self, lexemes: list[int]) -> int:
-        """The commonest lexeme of the commonest part of speech."""
-        if len(lexemes) == 1:
-            return lexemes[0]
-        totals = [0] * len(_POS_LETTERS)
-        for lexeme in lexemes:
-            totals[self._pos[lexeme]] += self._count[lexeme]
-        return max(lexemes, key=lambda lexeme: (totals[self._pos[lexeme]], self._count[lexeme]))
+    def _record(self, word: str) -> Any:
+        """As `wordnet_files.parse_wordnet` made it."""
+        number = self._words.find(word)
+        return json.loads(*self._records.spell([number])) if number >= 0 else ([], [])
 
 
 def load_wordnet(path: PathLike | None = None, fingerprint: str | None = None) -> WordNet:
@@ -180,4 +144,4 @@ def _parse(path: Path) -> Content:
     return parse_wordnet(path)
 
 
-_CACHE = ResourceCache("wordnet", _parse)
+_CACHE = ResourceCache("wordnet", _parse, layout=2)

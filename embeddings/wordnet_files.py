@@ -3,14 +3,12 @@
 import json
 import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple, TypeVar
-
-import numpy as np
+from typing import Any, TypeVar
 
 from latalign.embeddings.cache import Content, fingerprint_of
-from latalign.embeddings.packed import pack_lists, pack_words
+from latalign.embeddings.packed import pack_words
 from latalign.errors import InputError
 from latalign.files.input_file import DAMAGED_ARCHIVE
 
@@ -18,73 +16,109 @@ Record = TypeVar("Record")
 Lexeme = tuple[str, int]
 """A lemma and the number of its part of speech."""
 
+_COMMON_SENSES = 2
 _FILE_ENDINGS = ("noun", "verb", "adj", "adv")
 _POS_BY_LETTER = {"n": 0, "v": 1, "a": 2, "s": 2, "r": 3}
 _POS_BY_DIGIT = {"1": 0, "2": 1, "3": 2, "5": 2, "4": 3}
 _COUNTS_FILE = "cntlist.rev"
-_FILES = [
-    *(f"{kind}.{ending}" for kind in ("data", "index") for ending in _FILE_ENDINGS),
-    *(f"{ending}.exc" for ending in _FILE_ENDINGS),
-    _COUNTS_FILE,
-]
+_FILES = [name.format(end) for name in ("data.{}", "index.{}", "{}.exc") for end in _FILE_ENDINGS]
 # Hyponym pointers are left out: they mirror the hypernyms, and Debian's copy corrects one.
-_RELATIONS = {
-    "@": "parents",
-    "@i": "parents",
-    "*": "entailed",
-    "&": "similar",
-    "^": "similar",
-    "$": "similar",
-    "!": "antonyms",
-    "+": "derived",
-    "\\": "derived",
+_POINTERS = {
+    "parents": "@ @i",
+    "entailed": "*",
+    "similar": "& ^ $",
+    "antonyms": "!",
+    "derived": "+ \\",
 }
-
-
-class _Database(NamedTuple):
-    """Synsets are numbered in file order, since byte offsets differ between distributions."""
-
-    categories: list[int]
-    synset_links: dict[str, dict[int, list[int]]]
-    word_links: dict[str, dict[Lexeme, list[str]]]
-    senses: dict[Lexeme, list[int]]
-    irregular: dict[Lexeme, list[str]]
-    counts: Counter[Lexeme]
+_RELATIONS = {symbol: name for name, symbols in _POINTERS.items() for symbol in symbols.split()}
+_BETWEEN_WORDS = ("antonyms", "derived")
 
 
 def parse_wordnet(path: Path) -> Content:
-    files = _Files(path)
+    """Each word gets a JSON record: its lexemes, and those of which it is an irregular form."""
     try:
-        database = _read(files)
+        database = _Database(path)
     except (KeyError, IndexError) as error:
         raise InputError(f"{path} is incomplete: it refers to a missing entry, {error}") from None
-    if not database.senses:
+    senses, irregular = database.senses, database.irregular
+    if not senses:
         raise InputError(f"{path} holds no words")
-    tables: list[Mapping[Any, Any]] = [*database.synset_links.values()]
-    tables += [*database.word_links.values(), database.senses, database.irregular, database.counts]
+    records: dict[str, tuple[list[Any], list[Lexeme]]] = {
+        w: ([], []) for w, _ in senses | irregular
+    }
+    numbers = {word: number for number, word in enumerate(records)}
+    for lexeme in senses:
+        records[lexeme[0]][0].append(database.described(lexeme, numbers))
+    for (form, pos), bases in irregular.items():
+        records[form][1].extend((base, pos) for base in bases if (base, pos) in senses)
+    arrays = pack_words("words", list(records))
+    arrays |= pack_words("records", list(map(json.dumps, records.values())))
+    tables: list[dict[Any, Any]] = [*database.links.values(), senses, irregular, database.counts]
     parts = [database.categories, *(sorted(table.items()) for table in tables)]
-    return _pack(database, fingerprint_of(json.dumps(part).encode() for part in parts))
+    return Content(fingerprint_of(json.dumps(part).encode() for part in parts), arrays)
 
 
-class _Files:
+class _Database:
+    """Synsets are numbered in file order, since byte offsets differ between distributions."""
+
     def __init__(self, path: Path) -> None:
-        self._path = path
-        if path.is_dir():
-            found = {name: (path / name).read_bytes() for name in _FILES if (path / name).exists()}
-        else:
-            try:
-                with zipfile.ZipFile(path) as archive:
-                    members = {PurePosixPath(name).name: name for name in archive.namelist()}
-                    found = {n: archive.read(members[n]) for n in _FILES if n in members}
-            except DAMAGED_ARCHIVE as error:
-                raise InputError(f"{path} is not WordNet's folder or zip file: {error}") from None
-        for name in _FILES:
-            if name not in found and name != _COUNTS_FILE:
-                raise InputError(f"{path} is not a WordNet database: it has no {name}")
-        self._contents = found
+        self._path, self._files = path, _read_files(path)
+        self.links: dict[str, dict[Any, list[Any]]] = {n: defaultdict(list) for n in _POINTERS}
+        """From a synset to synsets, or from a lexeme to words."""
+        self.senses: dict[Lexeme, list[int]] = {}
+        self.irregular: dict[Lexeme, list[str]] = defaultdict(list)
+        self.counts: Counter[Lexeme] = Counter()
+        synsets = [
+            (pos, *record)
+            for pos, ending in enumerate(_FILE_ENDINGS)
+            for record in self._records(f"data.{ending}", _data_record)
+        ]
+        self.categories = [synset[2] for synset in synsets]
+        numbers = {synset[:2]: number for number, synset in enumerate(synsets)}
+        for number, (pos, _, _, words, pointers) in enumerate(synsets):
+            for relation, target, word, other in pointers:
+                if relation not in _BETWEEN_WORDS:
+                    self.links[relation][number].append(numbers[target])
+                    continue
+                # Words count from 1; 0 stands for every word of the synset.
+                others = synsets[numbers[target]][3]
+                for lemma in [words[word - 1]] if word else words:
+                    self.links[relation][lemma, pos] += [others[other - 1]] if other else others
+        for pos, ending in enumerate(_FILE_ENDINGS):
+            for lemma, offsets in self._records(f"index.{ending}", _index_record):
+                self.senses[lemma, pos] = [numbers[pos, offset] for offset in offsets]
+            for form, *bases in self._records(f"{ending}.exc", lambda words: [*map(_lemma, words)]):
+                self.irregular[form, pos] += bases
+        for lexeme, count in self._records(_COUNTS_FILE, _count_record):
+            self.counts[lexeme] += count
 
-    def records(self, name: str, parse: Callable[[list[str]], Record]) -> Iterator[Record]:
-        for number, line in enumerate(self._contents.pop(name, b"").splitlines(), 1):
+    def described(self, lexeme: Lexeme, numbers: dict[str, int]) -> list[Any]:
+        """Its part of speech, count and category, and then the lists of a `wordnet.Entry`."""
+        senses = self.senses[lexeme]
+        common = senses[:_COMMON_SENSES]
+        parents, similar = (
+            [other for sense in common for other in self.links[name].get(sense, ())]
+            for name in ("parents", "similar")
+        )
+        ancestors = [other for sense in common for other in self._ancestors(sense)]
+        words = (
+            sorted(numbers.keys() & self.links[name].get(lexeme, ()), key=numbers.__getitem__)
+            for name in _BETWEEN_WORDS
+        )
+        lists = [lexeme[:1], senses, common, parents, ancestors, similar, *words]
+        return [lexeme[1], self.counts[lexeme], self.categories[senses[0]], *lists]
+
+    def _ancestors(self, synset: int) -> list[int]:
+        """Nearest first. Some copies of WordNet have a loop among the verbs."""
+        parents, entailed, found = self.links["parents"], self.links["entailed"], [synset]
+        for member in found:
+            for above in (*parents.get(member, ()), *entailed.get(member, ())):
+                if above not in found:
+                    found.append(above)
+        return found[1:]
+
+    def _records(self, name: str, parse: Callable[[list[str]], Record]) -> Iterator[Record]:
+        for number, line in enumerate(self._files.pop(name, b"").splitlines(), 1):
             # The licence at the top of a file is indented.
             if line[:1].strip():
                 try:
@@ -94,64 +128,31 @@ class _Files:
                     raise InputError(f"{place}: this is not a WordNet record") from None
 
 
-def _read(files: _Files) -> _Database:
-    database = _Database(
-        [],
-        {name: defaultdict(list) for name in ("parents", "entailed", "similar")},
-        {name: defaultdict(list) for name in ("antonyms", "derived")},
-        {},
-        defaultdict(list),
-        Counter(),
-    )
-    numbers = _read_synsets(files, database)
-    for pos, ending in enumerate(_FILE_ENDINGS):
-        for lemma, offsets in files.records(f"index.{ending}", _index_record):
-            database.senses[lemma, pos] = [numbers[offset, pos] for offset in offsets]
-        for form, *bases in files.records(f"{ending}.exc", lambda words: [*map(_lemma, words)]):
-            database.irregular[form, pos] += bases
-    for lexeme, count in files.records(_COUNTS_FILE, _count_record):
-        database.counts[lexeme] += count
-    return database
+def _read_files(path: Path) -> dict[str, bytes]:
+    wanted = [*_FILES, _COUNTS_FILE]
+    if path.is_dir():
+        found = {name: (path / name).read_bytes() for name in wanted if (path / name).exists()}
+    else:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                members = {PurePosixPath(name).name: name for name in archive.namelist()}
+                found = {name: archive.read(members[name]) for name in wanted if name in members}
+        except DAMAGED_ARCHIVE as error:
+            raise InputError(f"{path} is not WordNet's folder or zip file: {error}") from None
+    if absent := [name for name in _FILES if name not in found]:
+        raise InputError(f"{path} is not a WordNet database: it has no {absent[0]}")
+    return found
 
 
-class _Pointer(NamedTuple):
-    relation: str
-    target: tuple[str, int]
-    source_word: int
-    target_word: int
-
-
-def _read_synsets(files: _Files, database: _Database) -> dict[tuple[str, int], int]:
-    """Fill in the categories and links, and return each synset's number by offset and pos."""
-    numbers: dict[tuple[str, int], int] = {}
-    synsets: list[tuple[int, list[str], list[_Pointer]]] = []
-    for pos, ending in enumerate(_FILE_ENDINGS):
-        for offset, category, words, pointers in files.records(f"data.{ending}", _data_record):
-            numbers[offset, pos] = len(synsets)
-            synsets.append((pos, words, pointers))
-            database.categories.append(category)
-    for number, (pos, words, pointers) in enumerate(synsets):
-        for pointer in pointers:
-            target = numbers[pointer.target]
-            if pointer.relation in database.synset_links:
-                database.synset_links[pointer.relation][number].append(target)
-                continue
-            # Words count from 1; 0 stands for every word of the synset.
-            others = synsets[target][1]
-            others = [others[pointer.target_word - 1]] if pointer.target_word else others
-            for word in [words[pointer.source_word - 1]] if pointer.source_word else words:
-                database.word_links[pointer.relation][word, pos] += others
-    return numbers
-
-
-def _data_record(fields: list[str]) -> tuple[str, int, list[str], list[_Pointer]]:
+def _data_record(fields: list[str]) -> tuple[str, int, list[str], list[Any]]:
+    """A pointer is its relation, its target's part of speech and offset, and a word of each end."""
     words_end = 4 + 2 * int(fields[3], 16)
     pointers = []
     for start in range(words_end + 1, words_end + 1 + 4 * int(fields[words_end]), 4):
         symbol, offset, letter, ends = fields[start : start + 4]
         if symbol in _RELATIONS:
-            target = (offset, _POS_BY_LETTER[letter])
-            pointers.append(_Pointer(_RELATIONS[symbol], target, *divmod(int(ends, 16), 256)))
+            target = _POS_BY_LETTER[letter], offset
+            pointers.append((_RELATIONS[symbol], target, *divmod(int(ends, 16), 256)))
     # An adjective may carry a mark of its position, as in "galore(ip)".
     words = [_lemma(word.partition("(")[0]) for word in fields[4:words_end:2]]
     return fields[0], int(fields[1]), words, pointers
@@ -171,42 +172,3 @@ def _count_record(fields: list[str]) -> tuple[Lexeme, int]:
 
 def _lemma(word: str) -> str:
     return word.lower().replace("_", " ")
-
-
-def _pack(database: _Database, fingerprint: str) -> Content:
-    lexemes = {lexeme: number for number, lexeme in enumerate(database.senses)}
-    spellings = dict.fromkeys(word for word, _ in [*lexemes, *database.irregular])
-    words = {word: number for number, word in enumerate(spellings)}
-    own: list[list[int]] = [[] for _ in words]
-    for (word, _), number in lexemes.items():
-        own[words[word]].append(number)
-    bases: list[list[int]] = [[] for _ in words]
-    for (word, pos), listed in database.irregular.items():
-        bases[words[word]] += [lexemes[base, pos] for base in listed if (base, pos) in lexemes]
-
-    arrays = pack_words("words", list(words))
-    arrays |= pack_lists("lexemes", own) | pack_lists("bases", bases)
-    arrays |= pack_lists("senses", list(database.senses.values()))
-    for name, links in database.word_links.items():
-        linked = [{words[w] for w in links.get(lexeme, ()) if w in words} for lexeme in lexemes]
-        arrays |= pack_lists(name, [sorted(numbers) for numbers in linked])
-    synsets = range(len(database.categories))
-    for name in ("parents", "similar"):
-        arrays |= pack_lists(name, [database.synset_links[name].get(s, ()) for s in synsets])
-    arrays |= pack_lists("ancestors", [_ancestors(synset, database) for synset in synsets])
-    arrays["word"] = np.array([words[word] for word, _ in lexemes], np.int32)
-    arrays["pos"] = np.array([pos for _, pos in lexemes], np.uint8)
-    arrays["count"] = np.array([database.counts[lexeme] for lexeme in lexemes], np.int32)
-    arrays["category"] = np.array(database.categories, np.int32)
-    return Content(fingerprint, arrays)
-
-
-def _ancestors(synset: int, database: _Database) -> list[int]:
-    """Nearest first. Some copies of WordNet have a loop among the verbs."""
-    parents, entailed = database.synset_links["parents"], database.synset_links["entailed"]
-    found = [synset]
-    for member in found:
-        for above in (*parents.get(member, ()), *entailed.get(member, ())):
-            if above not in found:
-                found.append(above)
-    return found[1:]
