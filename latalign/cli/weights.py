@@ -17,7 +17,6 @@ from latalign.files.writing import check_output, write_table
 from latalign.pairs.class_names import class_index
 from latalign.pairs.layout import Layout
 from latalign.reports.columns import WIDTH, wrap
-from latalign.storage import atomic_path
 
 if TYPE_CHECKING:
     from latalign.explanation.effects import Effects
@@ -140,10 +139,9 @@ def _show_effects(
         if found and only in (None, by)
     }
     if plot is not None:
-        from latalign.reports.effects_plot import plot_effects
+        from latalign.reports.plots import plot_effects
 
-        with atomic_path(plot) as scratch:
-            plot_effects(tables, model.target, scratch, Path(plot).suffix[1:].lower())
+        plot_effects(tables, model.target, plot)
         note(f"wrote the plot to {plot}")
     if out is not None:
         table = effects.columns(main, model.target)

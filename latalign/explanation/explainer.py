@@ -96,10 +96,8 @@ class Explainer:
 
     def name_of(self, key: int) -> str:
         """Of what a part is due to."""
-        if key < FEATURE_COUNT:
-            return self.names.features[key]
         if key < self.splitter.vectors_key:
-            return self.names.features[key].removeprefix("field ")
+            return self.names.catalogue[key].name.removeprefix("field ")
         if key == self.splitter.vectors_key:
             return VECTOR_INPUTS
         parts = self.weights.conjunctions[key - self.splitter.first_conjunction]

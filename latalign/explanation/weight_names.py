@@ -20,28 +20,23 @@ class Names:
     def __init__(self, reader: Reader, features: FeatureSet) -> None:
         words = [*reader.vocabulary.counts, *SHAPES]
         self._words = dict(zip(string_keys(words).tolist(), words, strict=True))
-        self.catalogue, self._scaled = features.through(reader.lens)
-        self.features = {index: feature.name for index, feature in self.catalogue.items()}
-        own = (index for index, feature in self.catalogue.items() if feature.group == "sources")
-        sources = (f"source: {name}" for name in reader.resources.sources)
-        self.features |= dict(zip(own, sources, strict=False))
+        catalogue, self._scaled = features.through(reader.lens)
+        own = (index for index, feature in catalogue.items() if feature.group == "sources")
+        self.catalogue = catalogue | {
+            index: catalogue[index]._replace(name=f"source: {name}")
+            for index, name in zip(own, reader.resources.sources, strict=False)
+        }
 
     def words(self, first: int, second: int) -> tuple[str, ...]:
         return tuple(self._words[key] for key in (first, second) if key)
 
     def conjunction(self, template: int, first: int, second: int) -> str:
-        words = self.words(first, second)
-        return TEMPLATES[template].format(*words)
+        return TEMPLATES[template].format(*self.words(first, second))
 
     def list_weights(self, weights: Weights) -> list[Weight]:
         dense = [
-            Weight(
-                name,
-                self.catalogue[index].group,
-                (),
-                tuple(weights.dense[index, :, scale].tolist()),
-            )
-            for name, (index, scale) in self._dense_places(weights).items()
+            Weight(name, self.catalogue[k].group, (), tuple(weights.dense[k, :, scale].tolist()))
+            for name, (k, scale) in self._dense_places(weights).items()
         ]
         conjunctions = zip(weights.conjunctions.tolist(), weights.sparse.tolist(), strict=True)
         return dense + [
@@ -69,7 +64,7 @@ class Names:
     def _dense_places(self, weights: Weights) -> dict[str, tuple[int, int]]:
         places = {}
         for index in np.flatnonzero(weights.trainable).tolist():
-            name = self.features[index]
+            name = self.catalogue[index].name
             if not self._scaled or index >= WHOLE_PAIR.first:
                 places[name] = index, 0
             else:

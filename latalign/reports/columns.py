@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from rich.cells import cell_len
 
@@ -53,9 +54,14 @@ def row(cells: Sequence[str], widths: Sequence[int], justify: str) -> list[str]:
     return ["".join(piece.text for piece in line).rstrip() for line in lines]
 
 
-def table(rows: Sequence[Sequence[str]], justify: str, width: int = WIDTH) -> str:
-    """A header row, a rule and the other rows."""
+def table(
+    rows: Sequence[Sequence[str]], justify: str, width: int = WIDTH, notes: Sequence[list[str]] = ()
+) -> str:
+    """A header row, a rule and the other rows, each with its `notes` under it."""
     natural = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
     widths = squeeze(natural, width - len(GAP) * (len(natural) - 1))
-    ruled = [rows[0], ["-" * each for each in widths], *rows[1:]]
-    return "\n".join(line for cells in ruled for line in row(cells, widths, justify))
+    ruled, lines = [rows[0], ["-" * each for each in widths], *rows[1:]], []
+    for cells, below in zip_longest(ruled, [[], [], *notes], fillvalue=()):
+        lines += row(cells, widths, justify)
+        lines += (f"    {line}" for note in below if note for line in wrap(note, width - 4))
+    return "\n".join(lines)

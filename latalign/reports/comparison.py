@@ -11,7 +11,7 @@ from latalign.evaluation.bench.results import Result, Section
 from latalign.files.output import write_text
 from latalign.files.writing import strict_json, write_table
 from latalign.reports import comparison_text
-from latalign.storage import PathLike, atomic_path, check_writable
+from latalign.storage import PathLike, check_writable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -89,10 +89,9 @@ class Comparison:
             columns = list(dict.fromkeys(name for record in records for name in record))
             write_table(path, columns, (list(map(record.get, columns)) for record in records))
         elif ending in _PLOTS:
-            from latalign.reports.comparison_plot import plot
+            from latalign.reports.plots import plot_comparison
 
-            with atomic_path(path) as scratch:
-                plot(self.sections, scratch, ending[1:])
+            plot_comparison(self.sections, path)
         elif ending == ".json":
             write_text(path, [strict_json(self.to_dict()), "\n"])
         else:

@@ -6,7 +6,6 @@ from latalign.explanation.effects import Effect, Effects
 from latalign.explanation.numbers import decimals_for
 from latalign.pairs.dataset import Target
 from latalign.reports import columns
-from latalign.reports.columns import WIDTH
 
 TITLES = {
     "feature": "Features",
@@ -14,6 +13,7 @@ TITLES = {
     "field": "Totals by field",
     "word": "Single words and word pairs",
 }
+HEADINGS = ("effect", "direction", "fires in")
 
 _SOURCES = {
     "training": "{:,} of the training pairs",
@@ -47,30 +47,22 @@ def describe(effects: Effects, target: Target) -> str:
     return f"{sentences}."
 
 
-def shown_sizes(effects: Sequence[Effect], target: Target) -> list[str]:
-    sizes = [effect.size * (100 if target.classes else 1) for effect in effects]
-    decimals = decimals_for(max(sizes, default=0.0), 3)
-    return [f"{size:.{decimals}f}" for size in sizes]
-
-
-def shown_share(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+def effect_rows(effects: Sequence[Effect], target: Target) -> list[list[str]]:
+    """Each effect's name, and its cells under `HEADINGS`."""
+    factor = 100 if target.classes else 1
+    decimals = decimals_for(factor * max((effect.size for effect in effects), default=0.0), 3)
+    return [
+        [e.name, f"{factor * e.size:.{decimals}f}", e.direction(target), _share(e.fires)]
+        for e in effects
+    ]
 
 
 def format_effects(by: str, effects: Sequence[Effect], target: Target, meanings: bool) -> str:
     """Under each row come its example, if it has one, and its meaning, if asked for."""
-    header = [TITLES[by], "effect", "direction", "fires in"]
-    rows = [
-        [e.name, size, e.direction(target), shown_share(e.fires)]
-        for e, size in zip(effects, shown_sizes(effects, target), strict=True)
-    ]
-    natural = [max(map(columns.width_of, column)) for column in zip(header, *rows, strict=True)]
-    widths = columns.squeeze(natural, WIDTH - len(columns.GAP) * 3)
-    lines = columns.row(header, widths, "<><>") + columns.row(
-        ["-" * w for w in widths], widths, "<><>"
-    )
-    for effect, cells in zip(effects, rows, strict=True):
-        lines += columns.row(cells, widths, "<><>")
-        notes = [effect.meaning if meanings else "", effect.example and f"e.g. {effect.example}"]
-        lines += (f"    {line}" for note in notes if note for line in columns.wrap(note, WIDTH - 4))
-    return "\n".join(lines)
+    notes = [[e.meaning * meanings, e.example and f"e.g. {e.example}"] for e in effects]
+    rows = [[TITLES[by], *HEADINGS], *effect_rows(effects, target)]
+    return columns.table(rows, "<><>", notes=notes)
+
+
+def _share(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"

@@ -22,28 +22,20 @@ class Skipped(NamedTuple):
 Results = Iterable[Alignment | Skipped]
 
 
-def _text(results: Results, full: bool = False) -> Iterator[str]:
+def _lines(
+    shown: Callable[[Alignment], str],
+    skipped: Callable[[str], str],
+    results: Results,
+    between: str = "",
+) -> Iterator[str]:
     for number, result in enumerate(results):
-        if number:
-            yield f"\n{'=' * 80}\n\n"
-        yield (
-            f"Skipped: {printable(result.cause)}\n"
-            if isinstance(result, Skipped)
-            else f"{result.to_text(full)}\n"
-        )
+        text = skipped(result.cause) if isinstance(result, Skipped) else shown(result)
+        yield f"{between if number else ''}{text}\n"
 
 
-def _json(results: Results) -> Iterator[str]:
-    for result in results:
-        if isinstance(result, Skipped):
-            yield strict_json({"prediction": None, "skipped": result.cause}) + "\n"
-        else:
-            yield strict_json(result.to_dict()) + "\n"
-
-
-def _pharaoh(results: Results) -> Iterator[str]:
-    for result in results:
-        yield "\n" if isinstance(result, Skipped) else f"{result.to_pharaoh()}\n"
+def _text(results: Results, full: bool = False) -> Iterator[str]:
+    shown, rule = partial(Alignment.to_text, full=full), f"\n{'=' * 80}\n\n"
+    return _lines(shown, lambda cause: f"Skipped: {printable(cause)}", results, rule)
 
 
 def _html(results: Results) -> Iterator[str]:
@@ -54,11 +46,8 @@ def _html(results: Results) -> Iterator[str]:
     remaining = iter(results)
     first = list(islice(remaining, 1))
     yield page_start(TITLE)
-    for result in chain(first, remaining):
-        if isinstance(result, Skipped):
-            yield f'<p class="latalign-pair">Skipped: {escape(result.cause)}</p>\n'
-        else:
-            yield figure(result)
+    skipped = '<p class="latalign-pair">Skipped: {}</p>'.format
+    yield from _lines(figure, lambda cause: skipped(escape(cause)), chain(first, remaining))
     yield PAGE_END
 
 
@@ -75,8 +64,12 @@ def _svg(results: Results) -> Iterator[str]:
 FORMATS: dict[str, Callable[[Results], Iterator[str]]] = {
     "text": _text,
     "full": partial(_text, full=True),
-    "json": _json,
-    "pharaoh": _pharaoh,
+    "json": partial(
+        _lines,
+        lambda alignment: strict_json(alignment.to_dict()),
+        lambda cause: strict_json({"prediction": None, "skipped": cause}),
+    ),
+    "pharaoh": partial(_lines, Alignment.to_pharaoh, lambda _: ""),
     "html": _html,
     "svg": _svg,
 }

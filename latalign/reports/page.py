@@ -7,7 +7,7 @@ from latalign.explanation.effects import Effect, sample_for_effects
 from latalign.models.file import fingerprint
 from latalign.models.protocol import Explains, Model
 from latalign.pairs.dataset import Pairs, Target
-from latalign.reports.effects import TITLES, describe, shown_share, shown_sizes
+from latalign.reports.effects import HEADINGS, TITLES, describe, effect_rows
 from latalign.reports.markup import PAGE_END, asset, escape, page_start, tone
 from latalign.storage import PathLike, atomic_path
 
@@ -84,13 +84,12 @@ def weight_cards(model: Model, pairs: Pairs | None = None) -> str:
 
 
 def _effect_table(by: str, effects: Sequence[Effect], target: Target) -> str:
-    titles, rows = [by, "effect", "direction", "fires in"], []
-    examples = by == "feature" and any(effect.example for effect in effects)
-    for effect, size in zip(effects, shown_sizes(effects, target), strict=True):
-        direction = effect.direction(target)
-        style = {"raises": "up", "lowers": "down"}.get(direction, "either")
+    examples, rows = any(effect.example for effect in effects), []
+    for effect, (name, size, *rest) in zip(effects, effect_rows(effects, target), strict=True):
+        style = {"raises": "up", "lowers": "down"}.get(effect.direction(target), "either")
         meaning = effect.meaning and f"<small>{escape(effect.meaning)}</small>"
-        cells = [escape(effect.name) + meaning, bar(effect.size, effects[0].size, size, style)]
-        cells += [escape(direction), escape(shown_share(effect.fires))]
-        rows.append(cells + [f"<bdi>{escape(effect.example)}</bdi>"] * examples)
-    return table(titles + ["where it counts most"] * examples, rows, "weights")
+        cells = [escape(name) + meaning, bar(effect.size, effects[0].size, size, style)]
+        rows.append(
+            [*cells, *map(escape, rest), *[f"<bdi>{escape(effect.example)}</bdi>"] * examples]
+        )
+    return table([by, *HEADINGS] + ["where it counts most"] * examples, rows, "weights")

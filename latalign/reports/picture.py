@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from itertools import accumulate
-from typing import NamedTuple
 
 from latalign.explanation import breakdown
 from latalign.explanation.alignment import Alignment
@@ -19,11 +18,6 @@ _ROW = 22
 _FONT = 13
 _SUM_LEFT = 516
 _BETWEEN_CARDS = 16
-
-
-class _Card(NamedTuple):
-    content: str
-    height: int
 
 
 def standalone_svg(alignments: Iterable[Alignment]) -> str:
@@ -48,7 +42,8 @@ def _svg(content: str, height: int, label: str) -> str:
     )
 
 
-def _card(alignment: Alignment) -> _Card:
+def _card(alignment: Alignment) -> tuple[str, int]:
+    """Its content and its height."""
     account = Account(alignment)
     differences = _differences(alignment)
     top = _HEADER + (14 + _ROW * len(differences) if differences else 0)
@@ -69,7 +64,7 @@ def _card(alignment: Alignment) -> _Card:
         _strongest(account, rows, footer + 26),
         _sum(account, steps, alignment.scale[0] if alignment.scale else 0.0, footer + 26),
     ]
-    return _Card("".join(parts), height)
+    return "".join(parts), height
 
 
 def _differences(alignment: Alignment) -> list[str]:
@@ -95,11 +90,10 @@ def _differences(alignment: Alignment) -> list[str]:
 def _header(alignment: Alignment) -> str:
     verdict = fit(breakdown.verdict(alignment), 12)
     after = _LEFT + 26 * text_width(verdict) + 12
-    on_a_scale = alignment.scale is not None and alignment.probabilities is None
     context = fit(breakdown.context(alignment), (_RIGHT - after) / _FONT)
     parts = [svg_text(_LEFT, 39, verdict, "verdict"), svg_text(after, 38, context, "soft")]
-    if on_a_scale and alignment.scale and alignment.scale[1] > alignment.scale[0]:
-        low, high = alignment.scale
+    low, high = alignment.scale or (0.0, 0.0)
+    if alignment.probabilities is None and high > low:
         share = (float(alignment.prediction) - low) / (high - low)
         parts.append(_bar(_SUM_LEFT, _RIGHT, 38, "track"))
         parts.append(_bar(_SUM_LEFT, _SUM_LEFT + share * (_RIGHT - _SUM_LEFT), 38, "total"))
