@@ -1,7 +1,5 @@
 """GloVe (Pennington et al. 2014): vectors whose products fit the log counts of co-occurrence."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy import sparse
 
@@ -18,19 +16,6 @@ _TOKENS_AT_ONCE = 1_000_000
 _CELLS_AT_ONCE = 500_000
 
 
-class _Cells(NamedTuple):
-    words: Array
-    contexts: Array
-    counts: Array
-
-
-class _Parameters(NamedTuple):
-    """A row is a vector and then its bias. `squares` sums the squared gradients, for AdaGrad."""
-
-    values: Array
-    squares: Array
-
-
 def train_glove(
     corpus: TrainingText,
     *,
@@ -42,18 +27,19 @@ def train_glove(
 ) -> Array:
     """For each of the corpus's words, the sum of its word and context vectors."""
     table = count_cooccurrences(corpus, window, progress)
-    cells = _Cells(table.row.astype(np.int32), table.col.astype(np.int32), table.data)
+    words, contexts = table.row.astype(np.int32), table.col.astype(np.int32)
     random = np.random.default_rng(seed)
-    start = (random.random((2, len(corpus.words), dim + 1), np.float32) - 0.5) / dim
-    words, contexts = (_Parameters(values, np.ones_like(values)) for values in start)
+    # For words and for contexts: a row is a vector and then its bias.
+    values = (random.random((2, len(corpus.words), dim + 1), np.float32) - 0.5) / dim
+    squares = np.ones_like(values)
     for epoch in range(epochs):
         order = random.permutation(table.nnz)
         # Python gets its turn between chunks, to report progress and to notice Ctrl-C.
         for first in range(0, table.nnz, _CELLS_AT_ONCE):
-            _descend(cells, order[first : first + _CELLS_AT_ONCE], words, contexts)
+            cells = order[first : first + _CELLS_AT_ONCE]
+            _descend(words[cells], contexts[cells], table.data[cells], values, squares)
             progress("epoch", epoch + 1, epochs)
-    vectors: Array = words.values[:, :dim] + contexts.values[:, :dim]
-    return vectors
+    return np.asarray(values[:, :, :dim].sum(axis=0))
 
 
 def count_cooccurrences(
@@ -76,12 +62,13 @@ def count_cooccurrences(
 
 
 @kernel
-def _descend(cells: _Cells, order: Array, words: _Parameters, contexts: _Parameters) -> None:
-    bias = words.values.shape[1] - 1
-    for cell in order:
-        i, j, count = cells.words[cell], cells.contexts[cell], cells.counts[cell]
-        word, context = words.values[i], contexts.values[j]
-        word_squares, context_squares = words.squares[i], contexts.squares[j]
+def _descend(words: Array, contexts: Array, counts: Array, values: Array, squares: Array) -> None:
+    """AdaGrad on these cells. `squares` sums the squared gradients."""
+    bias = values.shape[2] - 1
+    for cell in range(len(counts)):
+        i, j, count = words[cell], contexts[cell], counts[cell]
+        word, context = values[0, i], values[1, j]
+        word_squares, context_squares = squares[0, i], squares[1, j]
         error = word[bias] + context[bias] - np.log(count)
         for k in range(bias):
             error += word[k] * context[k]

@@ -2,11 +2,11 @@
 
 import gzip
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, count, islice, takewhile
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -27,6 +27,13 @@ _ROWS_THAT_SET_THE_WIDTH = 100
 _BYTES_EXAMINED = 1 << 16
 _LONGEST_BINARY_KEY = 10_000
 _FORMATS = "Vectors are read from GloVe, word2vec (text or binary) and fastText files"
+_NOT_UTF_8 = (
+    "is not UTF-8, and was skipped. If this is a text file in another encoding, "
+    "convert it first, for example with: iconv -f latin1 -t utf-8"
+)
+
+_Rows: TypeAlias = Iterator[tuple[str, str, Array]]
+"""Each row's place, key and vector."""
 
 
 class VectorFile(NamedTuple):
@@ -38,22 +45,38 @@ class VectorFile(NamedTuple):
 
 
 def read_vector_file(path: Path) -> VectorFile:
-    rows, source = _Rows(path), InputFile(path, remedy="")
+    source, keys, values, seen = InputFile(path, remedy=""), [], bytearray(), 0
+    doubts: dict[str, list[str]] = defaultdict(list)
     # A value too large for 32 bits becomes infinite, and is then refused with its place.
     with source.binary() as file, np.errstate(over="ignore"):
-        if source.head.startswith(_FASTTEXT_MAGIC):
-            _read_fasttext(source, rows)
-        elif source.head.startswith((b"\x80", b"\x93NUMPY")):
-            raise InputError(
-                f"{path} is a pickle or a NumPy array. {_FORMATS}: "
-                "from gensim, export them with save_word2vec_format"
-            )
-        elif _is_word2vec_binary(file.read(_BYTES_EXAMINED)):
-            file.seek(0)
-            _read_binary(file, rows)
-        else:
-            _read_text(source.filled_lines(strict=False), rows)
-    return rows.finish()
+        announced, rows = _opened(source, file)
+        for place, key, vector in rows:
+            seen += 1
+            if not np.isfinite(vector).all():
+                raise InputError(f"{place}: the vector of {key[:40]!r} holds NaN or infinity")
+            if _last_number(key):
+                doubts["ends in a number; or is the row too long?"].append(
+                    f"{place}: the key {key[:40]!r}"
+                )
+            if UNDECODED.search(key):
+                doubts[_NOT_UTF_8].append(
+                    f"{place}: the key {key[:40].encode(errors='surrogateescape')!r}"
+                )
+            elif key:
+                keys.append(key)
+                values += vector.tobytes()
+    warnings = [
+        f"{first}{f' (like {len(more):,} more)' if more else ''} {problem}"
+        for problem, (first, *more) in doubts.items()
+    ]
+    if not keys:
+        raise InputError(warnings[0] if warnings else f"{path} holds no vectors")
+    if seen < announced:
+        warnings.append(
+            f"{path} holds {seen:,} vectors where its header says {announced:,}; "
+            "it may have been cut short"
+        )
+    return VectorFile(keys, np.frombuffer(values, np.float32).reshape(len(keys), -1), warnings)
 
 
 def write_vector_file(path: PathLike, words: Sequence[str], matrix: Array) -> None:
@@ -71,96 +94,51 @@ def write_vector_file(path: PathLike, words: Sequence[str], matrix: Array) -> No
             file.write(key + row + b"\n")
 
 
-class _Rows:
-    """Gathers and checks the rows of any format."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.announced = 0
-        self._seen = 0
-        self._keys: list[str] = []
-        self._values = bytearray()
-        self._first_doubts: dict[str, str] = {}
-        self._doubts: Counter[str] = Counter()
-
-    def add(self, place: str, key: str, vector: Array) -> None:
-        self._seen += 1
-        if not np.isfinite(vector).all():
-            raise self.error(place, f"the vector of {key[:40]!r} holds NaN or infinity")
-        if UNDECODED.search(key):
-            self.doubt(
-                f"{place}: the key {key[:40].encode(errors='surrogateescape')!r}",
-                "is not UTF-8, and was skipped. If this is a text file in another encoding, "
-                "convert it first, for example with: iconv -f latin1 -t utf-8",
-            )
-        elif key:
-            self._keys.append(key)
-            self._values += vector.tobytes()
-
-    def doubt(self, subject: str, problem: str) -> None:
-        """Note a problem for one warning, however often it recurs."""
-        self._first_doubts.setdefault(problem, subject)
-        self._doubts[problem] += 1
-
-    def error(self, place: str, problem: str) -> InputError:
-        return InputError(f"{self.path}, {place}: {problem}")
-
-    def finish(self) -> VectorFile:
-        warnings = []
-        for problem, times in self._doubts.items():
-            others = f" (like {times - 1:,} more)" if times > 1 else ""
-            warnings.append(f"{self.path}, {self._first_doubts[problem]}{others} {problem}")
-        if not self._keys:
-            raise InputError(warnings[0] if warnings else f"{self.path} holds no vectors")
-        if self._seen < self.announced:
-            warnings.append(
-                f"{self.path} holds {self._seen:,} vectors where its header says "
-                f"{self.announced:,}; it may have been cut short"
-            )
-        matrix = np.frombuffer(self._values, np.float32).reshape(len(self._keys), -1)
-        return VectorFile(self._keys, matrix, warnings)
-
-
-def _read_text(numbered: Iterator[tuple[int, str]], rows: _Rows) -> None:
-    lines = (row for row in numbered if not row[1].isspace())
-    first = list(islice(lines, _ROWS_THAT_SET_THE_WIDTH))
-    stated_width = 0
-    if first and (header := _HEADER.fullmatch(first[0][1])):
-        rows.announced, stated_width = map(int, header.groups())
-        del first[0]
-    if not first:
-        return
-    widths = Counter(_count_values(line) for _, line in first)
-    width = stated_width if stated_width and widths[stated_width] else widths.most_common(1)[0][0]
-    if width == 0:
-        raise rows.error(
-            f"line {first[0][0]}", f"expected a word, then numbers between spaces. {_FORMATS}"
+def _opened(source: InputFile, file: IO[bytes]) -> tuple[int, _Rows]:
+    """How many rows the header announces, if there is one, and the rows."""
+    if source.head.startswith(_FASTTEXT_MAGIC):
+        return 0, _fasttext_rows(source)
+    if source.head.startswith((b"\x80", b"\x93NUMPY")):
+        raise InputError(
+            f"{source.name} is a pickle or a NumPy array. {_FORMATS}: "
+            "from gensim, export them with save_word2vec_format"
         )
-    for number, line in chain(first, lines):
-        place = f"line {number}"
-        rows.add(place, *_split_row(place, line, width, rows))
+    if _is_word2vec_binary(file.read(_BYTES_EXAMINED)):
+        file.seek(0)
+        announced, width = map(int, file.readline().split())
+        return announced, _binary_rows(source.name, file, width)
+    lines = (row for row in source.filled_lines(strict=False) if not row[1].isspace())
+    first, announced, width = list(islice(lines, _ROWS_THAT_SET_THE_WIDTH)), 0, 0
+    if first and (header := _HEADER.fullmatch(first[0][1])):
+        (announced, width), first = map(int, header.groups()), first[1:]
+    widths = Counter(_count_values(line) for _, line in first)
+    width = width if width and widths[width] else max(widths, key=widths.__getitem__, default=0)
+    return announced, (
+        _text_row(f"{source.name}, line {n}", line, width) for n, line in chain(first, lines)
+    )
 
 
-def _split_row(place: str, line: str, width: int, rows: _Rows) -> tuple[str, Array]:
+def _text_row(place: str, line: str, width: int) -> tuple[str, str, Array]:
     """Split from the right, since a key may hold spaces."""
-    fields = line.rsplit(None, width)
+    if not width:
+        raise InputError(f"{place}: expected a word, then numbers between spaces. {_FORMATS}")
+    fields, expected = line.rsplit(None, width), f"expected a word and {width} numbers"
     if len(fields) == width and line[0].isspace() and _is_number(fields[0]):
         fields.insert(0, "")  # Some published files have a white-space character as a key.
-    key = fields[0].strip()
-    ending = _FIELD.findall(key)[1:][-1:]
-    surplus = bool(ending) and _is_number(ending[0]) and not ending[0].isalpha()
-    if len(fields) <= width or (surplus and not _NUMBER_IN_A_NAME.fullmatch(ending[0])):
-        found = _count_values(line)
-        raise rows.error(place, f"expected a word and {width} numbers, but found {found}")
-    if surplus:
-        rows.doubt(f"{place}: the key {key[:40]!r}", "ends in a number; or is the row too long?")
+    surplus = _last_number(key := fields[0].strip())
+    if len(fields) <= width or (surplus and not _NUMBER_IN_A_NAME.fullmatch(surplus)):
+        raise InputError(f"{place}: {expected}, but found {_count_values(line)}")
     try:
-        return key, np.array(fields[1:], np.float32)
+        return place, key, np.array(fields[1:], np.float32)
     except ValueError:
         bad = next((field for field in fields[1:] if not _is_number(field)), "")
-        raise rows.error(
-            place, f"expected a word and {width} numbers, but {bad[:40]!r} is not a number"
-        ) from None
+        raise InputError(f"{place}: {expected}, but {bad[:40]!r} is not a number") from None
+
+
+def _last_number(key: str) -> str:
+    """The last of a key's several words, if that is a number."""
+    last = "".join(_FIELD.findall(key)[1:][-1:])
+    return last if last and _is_number(last) and not last.isalpha() else ""
 
 
 def _count_values(line: str) -> int:
@@ -187,11 +165,10 @@ def _is_word2vec_binary(head: bytes) -> bool:
     )
 
 
-def _read_binary(file: IO[bytes], rows: _Rows) -> None:
+def _binary_rows(name: str, file: IO[bytes], width: int) -> _Rows:
     """Read to the end of the file, whatever count its header gives."""
-    rows.announced, width = map(int, file.readline().split())
     if width == 0:
-        raise rows.error("line 1", "the header gives the vectors no dimensions")
+        raise InputError(f"{name}, line 1: the header gives the vectors no dimensions")
     for number in count(1):
         key = bytearray()
         while (byte := file.read(1)) not in (b" ", b"") and len(key) < _LONGEST_BINARY_KEY:
@@ -200,12 +177,12 @@ def _read_binary(file: IO[bytes], rows: _Rows) -> None:
             return
         values = file.read(4 * width)
         if byte != b" " or len(values) < 4 * width:
-            raise rows.error(f"vector {number}", "the file is damaged or cut short")
+            raise InputError(f"{name}, vector {number}: the file is damaged or cut short")
         vector = np.frombuffer(values, "<f4").astype(np.float32)
-        rows.add(f"vector {number}", key.strip().decode(errors="surrogateescape"), vector)
+        yield f"{name}, vector {number}", key.strip().decode(errors="surrogateescape"), vector
 
 
-def _read_fasttext(source: InputFile, rows: _Rows) -> None:
+def _fasttext_rows(source: InputFile) -> _Rows:
     path = source.name
     require_gensim(f"the fastText model {path}", "the model's .vec file")
     from gensim.models.fasttext import load_facebook_vectors
@@ -220,4 +197,4 @@ def _read_fasttext(source: InputFile, rows: _Rows) -> None:
             f"cannot read the fastText model {path} ({error}). Use its .vec file"
         ) from error
     for number, (key, vector) in enumerate(zip(vectors.index_to_key, vectors.vectors, strict=True)):
-        rows.add(f"vector {number + 1}", key, vector.astype(np.float32))
+        yield f"{path}, vector {number + 1}", key, vector.astype(np.float32)
