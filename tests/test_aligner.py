@@ -112,7 +112,8 @@ def test_a_pair_scores_the_same_alone_in_any_batch_and_after_saving(method, kind
 
 @every_aligner
 def test_a_symmetric_model_ignores_the_order_of_the_texts_even_in_ties(method, kind):
-    model, pairs = trained(method, kind, symmetric=True), VARIED + pairs_with_ties(2000, seed=2)
+    model = fitted(method, kind, symmetric=True, epochs=2)
+    pairs = VARIED + pairs_with_ties(2000, seed=2)
     swapped = [(b, a) for a, b in pairs]
     np.testing.assert_array_equal(outputs(model, pairs), outputs(model, swapped))
 

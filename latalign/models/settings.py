@@ -32,8 +32,10 @@ class Limit(NamedTuple):
 
 
 _ABOVE_0, _NOT_NEGATIVE = Limit("above 0", lambda x: x > 0), Limit("0 or more", lambda x: x >= 0)
-Count, Size = Annotated[int, _ABOVE_0], Annotated[int, _NOT_NEGATIVE]
-Rate, Amount = Annotated[float, _ABOVE_0], Annotated[float, _NOT_NEGATIVE]
+Count = Annotated[int, _ABOVE_0]
+Size = Annotated[int, _NOT_NEGATIVE]
+Rate = Annotated[float, _ABOVE_0]
+Amount = Annotated[float, _NOT_NEGATIVE]
 Dropout = Annotated[float, Limit("at least 0 and below 1", lambda x: 0 <= x < 1)]
 
 

@@ -44,7 +44,7 @@ def warm_started(
         ours[k] = _undirected(features[k].name) if turned else features[k].name
     others[list(theirs)] = [_undirected(name) if turned else name for name in theirs.values()]
     namesakes = ours[:, None] == others
-    shared = np.flatnonzero(namesakes.any(axis=1))
+    shared = np.flatnonzero(namesakes.any(axis=1)).tolist()
     means = namesakes / np.maximum(namesakes.sum(axis=1, keepdims=True), 1)
     dense = new.dense.copy()
     dense[np.ix_(shared, targets)] = np.tensordot(means[shared], old.dense[:, sources], 1)
