@@ -268,15 +268,8 @@ def test_an_encoding_is_noticed_however_late_and_can_be_named(save):
     assert triples(save(late), encoding="cp1252")[-1][0] == "naïve"
     russian = delimited([HEADER, ("Привет", "b", 1), ("a", "b", 2)]).encode("cp1251")
     assert triples(save(russian), encoding="cp1251")[0][0] == "Привет"
-
-
-def test_a_named_encoding_spares_the_files_that_are_unicode(save):
-    for name in ("clean.csv", "bom.csv", "utf16.txt", "packed.csv.gz"):
-        assert triples(save(SAVED_AS[name], name), encoding="cp1252") == ROWS
-    # The first of these is also UTF-8 but for its last row, and the second is also ASCII.
-    for encoding, texts in ("cp1252", ["Ã©", "é"]), ("iso2022_jp", ["猫", "犬"]):
-        rows = [(text, "b", n + 0.5) for n, text in enumerate(texts)]
-        assert triples(save(delimited([HEADER, *rows]).encode(encoding)), encoding=encoding) == rows
+    for marked in ("bom.csv", "utf16.txt"):
+        assert triples(save(SAVED_AS[marked], marked), encoding="cp1252") == ROWS
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])

@@ -27,7 +27,7 @@ _FORMAT = (
         "--header/--no-header", default=None, help="Whether a row names the columns [detected]."
     )
     | option("--delimiter", metavar="CHAR", help="A character, tab or none [detected].")
-    | option("--encoding", metavar="NAME", help="Of files that are not Unicode, such as cp1252.")
+    | option("--encoding", metavar="NAME", help="Such as cp1252 [Unicode].")
 )
 _TEXTS = (
     option("--text-a", metavar="COLUMN,…", help="The first text, by name or number [recognised].")

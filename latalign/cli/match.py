@@ -93,8 +93,9 @@ def command(
     inputs = queries, candidates, gold, decided, previous
     if inputs.count("-") > 1:
         raise InputError("only one of the files can be standard input")
+    # --encoding is for the lists. These are mostly earlier outputs, which are Unicode.
     arguments |= {
-        name: read_table(path, encoding=layout.encoding)
+        name: read_table(path, remedy="")
         for name, path in (("gold", gold), ("decided", decided), ("previous", previous))
         if path is not None
     }

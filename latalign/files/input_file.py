@@ -1,7 +1,6 @@
 """The one opener of users' files: standard input, compression, and bytes as text."""
 
 import bz2
-import codecs
 import gzip
 import io
 import json
@@ -14,8 +13,7 @@ import weakref
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cached_property, partial
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -29,8 +27,8 @@ ZIP = b"PK\x03\x04"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 UNDECODED = re.compile("[\udc80-\udcff]")
 """A byte that the encoding cannot read, as Python's "surrogateescape" holds it."""
+NAME_THE_ENCODING = ", or name its encoding: --encoding cp1252 for Windows in Western languages"
 
-_NAME_THE_ENCODING = ", or name its encoding: --encoding cp1252 for Windows in Western languages"
 _BLOCK = 1 << 16
 _NOT_PLAIN = (b"%PDF-", b"{\\rtf", OLD_OFFICE)
 
@@ -57,13 +55,16 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {
 class InputFile:
     """A file that can be read many times. A pipe, or "-", is first copied to a scratch file.
 
-    `encoding` is that of its text if that is not Unicode. `remedy` ends the error if it is neither.
+    Its text is Unicode unless `encoding` names another. `remedy` ends the error if it is not.
     """
 
     def __init__(
-        self, path: PathLike, encoding: str | None = None, remedy: str = _NAME_THE_ENCODING
+        self,
+        path: PathLike,
+        encoding: str | None = None,
+        remedy: str = NAME_THE_ENCODING,
     ) -> None:
-        self._path, self._named, self._remedy = Path(path), encoding, remedy
+        self._path, self._remedy = Path(path), remedy
         self.name = "standard input" if str(path) == "-" else str(path)
         self.suffix = Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", self._path.name.lower())).suffix
         with self._explaining_failures():
@@ -74,18 +75,9 @@ class InputFile:
                     self._copy(pipe)
         with self.binary() as stream:
             self.head = stream.read(4096)
-
-    @cached_property
-    def _encoding(self) -> str:
-        """One option serves all of a command's files, so it spares those that are Unicode."""
-        if (found := json.detect_encoding(self.head)) != "utf-8" or not self._named:
-            return found
-        with self.binary() as raw, suppress(UnicodeError):
-            blocks = codecs.iterdecode(iter(partial(raw.read, _BLOCK), b""), found)
-            # ASCII proves nothing, since some encodings spell other scripts in it.
-            if False in set(map(str.isascii, blocks)):
-                return found
-        return self._named
+        # One option serves all of a command's files, so it must not overrule a byte order mark.
+        marked = json.detect_encoding(self.head)
+        self._encoding = encoding if encoding and marked == "utf-8" else marked
 
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from latalign.errors import InputError
 from latalign.files.delimited import read_delimited
-from latalign.files.input_file import OLD_OFFICE, ZIP, InputFile
+from latalign.files.input_file import NAME_THE_ENCODING, OLD_OFFICE, ZIP, InputFile
 from latalign.files.json_tables import is_json, read_json
 from latalign.files.table import Table
 from latalign.storage import PathLike
@@ -20,6 +20,7 @@ def read_table(
     delimiter: str | None = None,
     expected: Collection[str] = (),
     pairs: bool = False,
+    remedy: str = NAME_THE_ENCODING,
 ) -> Table:
     """Check a file ("-" is standard input) and find its columns. The rows are read on demand.
 
@@ -30,7 +31,7 @@ def read_table(
         from latalign.files.parquet import read_dataset
 
         return read_dataset(Path(path))
-    file = InputFile(path, encoding)
+    file = InputFile(path, encoding, remedy)
     if file.head.startswith(OLD_OFFICE):
         raise InputError(
             f"{file.name} is an old xls workbook or has a password; save it as xlsx or CSV"
