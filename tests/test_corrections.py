@@ -129,3 +129,9 @@ def test_a_pair_cannot_be_both_synonyms_and_opposites(tmp_path):
         load().add_glossary([("fault", "defect")]).add_glossary(opposites=[("defect", "fault")])
     with pytest.warns(LatalignWarning, match="one stem"):
         load().add_glossary(opposites=[("useful", "used")])
+
+
+def test_a_word_that_does_not_count_cannot_be_linked():
+    texts, question = ("Plants absorb carbon", "plants take carbon in"), "What do plants do?"
+    with pytest.raises(InputError, match="'Plants' in the first text does not count"):
+        load().align(*texts, question=question, link=[("Plants", "plants")])

@@ -75,6 +75,17 @@ def test_the_variants_learn(kind, settings, vectors):
     assert quality(model, kind) > 0.9
 
 
+@pytest.mark.parametrize("method", ["rnn", "attn1511"])
+def test_the_recurrent_models_train_in_bfloat16(method, vectors):
+    train = pairs_of("similarity", 40, 0)
+    low, full = (
+        trained(method, train, vectors=vectors, precision=p, **NO_DROPOUT)
+        for p in ("bfloat16", "float32")
+    )
+    for name, weights in weights_of(low).items():
+        np.testing.assert_allclose(weights, weights_of(full)[name], atol=0.01)
+
+
 def test_ranking_learns_from_queries_of_one_candidate_each(vectors):
     train = replace(pairs_of("ranking", 256, 0), queries=np.arange(256))
     model = trained("avg", train, pairs_of("ranking", 60, 1), vectors=vectors, epochs=12, **FAST)

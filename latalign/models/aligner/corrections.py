@@ -57,4 +57,7 @@ def _scored_tokens(layout: Layout, side: int, end: int | str, unique: bool) -> l
     if unique and len(found) > 1:
         raise InputError(f"{end!r} is at each of {found} in the {which} text; give its index")
     own = [layout.covered[position] for position in layout.positions(0, side)]
-    return [k for k, covered in enumerate(own) if any(index in covered for index in found)]
+    scored = [k for k, covered in enumerate(own) if any(index in covered for index in found)]
+    if unique and not scored:
+        raise InputError(f"{end!r} in the {which} text does not count here, so it cannot be linked")
+    return scored
