@@ -8,6 +8,7 @@ from papers import line, write_pdf, write_word
 
 import latalign
 from latalign.diffing.comparing import LIMIT
+from latalign.diffing.judging import judge
 from latalign.documents.reading import read_string
 
 RULES = [
@@ -87,6 +88,7 @@ def test_a_rewording_keeps_the_meaning(old, new):
         ("Keep it < 8 bar.", "Keep it > 8 bar."),
         ("The laser gives 5 mW.", "The laser gives 5 MW."),
         ("Pay within [30] days.", "Pay within [60] days."),
+        ("Files are held for a term of four (4) years.", "We keep files for five years."),
         ("See clause 4.", "See clause 5."),
         ("Reply within ten (10) days.", "Reply within twenty (10) days."),
         ("- [x] Signed", "- [ ] Signed"),
@@ -95,6 +97,15 @@ def test_a_rewording_keeps_the_meaning(old, new):
         ("Call read_row to begin.", "Call read_rows to begin."),
         ("Entries close by 4 May.", "Entries close on 4 May."),
         ("The toll rose to 3%.", "The toll rose by 3%."),
+        (
+            "Where no warden is on duty, cyclists shall dismount but need not queue at the gate.",
+            "If there is not a warden on duty, cyclists may dismount, but do not have to queue.",
+        ),
+        ("Owners must provide a muzzle for any dog.", "For any dog, a muzzle may be brought."),
+        ("The Insured may cancel.", "The Insurer may cancel."),
+        ("Parcels are dispatched in a day.", "Parcels are delivered in a day."),
+        ("The Buyer shall tell the Seller.", "The Seller shall tell the Buyer."),
+        ("Bring 3 pens and 2 pads.", "Bring 2 pens and 3 pads."),
         ("Our insurer is told.", "Your insurer is told."),
         ("Only wardens can issue permits.", "Wardens can only issue permits."),
         ("```\nx = a + b\n```", "```\nx = a - b\n```"),
@@ -158,6 +169,32 @@ def test_long_sentences_that_share_only_their_subject_are_no_rewording():
     )
     new = "We stamp certain books in the library so that volunteers can shelve those books in vans."
     assert not latalign.diff(old, new).same_meaning
+
+
+def test_a_judgement_does_not_depend_on_the_pairs_beside_it():
+    draw = random.Random(0)
+    pieces = [
+        "not",
+        "only",
+        "and",
+        ",",
+        "5",
+        "$",
+        "?",
+        "Seller",
+        "must",
+        "unless",
+        "a_b",
+        "✓",
+        "by",
+    ]
+    pieces += " ".join(RULES).split()[:12]
+    pairs = [
+        tuple(" ".join(draw.choices(pieces, k=draw.randrange(1, 6))) for _ in "ab")
+        for _ in range(30)
+    ]
+    for pair, (doubt, reasons) in zip(pairs, judge(pairs), strict=True):
+        assert judge([pair]) == [(pytest.approx(doubt, abs=1e-4), reasons)], pair
 
 
 def test_moves_splits_additions_and_removals():

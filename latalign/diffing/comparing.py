@@ -7,9 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from latalign.checking.language import is_foreign
-from latalign.diffing.judging import Judgement, judge, judge_literally
+from latalign.diffing.judging import Judgement, Offsets, judge, judge_literally
 from latalign.diffing.pairing import Group, pair_sentences
-from latalign.diffing.sides import Offsets
 from latalign.diffing.wording import is_reformatted, new_numbers, without_renumbering, wording
 from latalign.documents.document import Context, Document, Limit, Sentence
 from latalign.documents.excerpt import Excerpt
@@ -34,8 +33,10 @@ class _Version:
         return self.document.sentences[run.start : run.stop]
 
     def said(self, run: range) -> Excerpt:
+        if len(run) == 1:
+            return self.document.sentences[run.start]
         parts = [part for s in self[run] for part in (s, Excerpt(" ", s.places[-1:]))]
-        return parts[0] if len(run) == 1 else Excerpt.join(parts[:-1])
+        return Excerpt.join(parts[:-1])
 
     def index(self, context: Context) -> int:
         """Of the sentence that this context is."""

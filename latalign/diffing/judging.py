@@ -1,106 +1,125 @@
 """Reworded or changed? Each sign has a cost, and exp(-their sum) is the chance of no change."""
 
-import json
 import math
-from collections.abc import Sequence
-from functools import cache
-from itertools import repeat
-from operator import mul
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-from latalign.diffing.aligned_signs import OF_DIFFERENCES, align, aligned_signs
-from latalign.diffing.signs import Sign
-from latalign.diffing.word_signs import word_signs
+import numpy as np
+
+from latalign.arrays import Array
+from latalign.diffing.overlap import Overlap
+from latalign.diffing.signs import Signs, find_signs
+from latalign.diffing.weighing import built_in_network, features_of
 from latalign.diffing.wording import edited_stretches
+from latalign.diffing.words import totals
 
-Weights = dict[str, dict[str, float]]
-"""By family of signs, and by feature."""
+Offsets = tuple[int, int]
 
-WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-RESTING = -2.0
-"""The log odds of a sign whose features weigh nothing."""
 DECISIVE = math.log(2)
 """The cost at which a change is as likely as not."""
 
-_PAIRS_AT_ONCE = 500
-_LEAST_DIFFERING, _LONG = 3, 40
+_CHARACTERS_AT_ONCE = 200_000
+_MOST_LACKING = 3.0
+"""In the weight of words. A sentence that has more of its own is no rewording."""
 _LEAST_SHOWN, _LEAST_SHARE_SHOWN = 0.4, 0.6
+_LONG, _LONGEST_ITEM = 40, 6
+
+
+class Reason(NamedTuple):
+    kind: str
+    old: Offsets | None
+    new: Offsets | None
+
+    @property
+    def length(self) -> int:
+        """In characters, on its longer side."""
+        return max(span[1] - span[0] for span in (self.old, self.new) if span)
+
+    def overlaps(self, other: "Reason") -> bool:
+        sides = (self.old, other.old), (self.new, other.new)
+        return any(a and b and a[0] < b[1] and b[0] < a[1] for a, b in sides)
 
 
 class Judgement(NamedTuple):
     doubt: float
-    reasons: list[Sign]
+    reasons: list[Reason]
     """Empty if the sentence was only reworded."""
 
 
 def judge(pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
     """For each old sentence and its new wording."""
     distinct = list(dict.fromkeys(pairs))
-    found: list[Judgement] = []
-    for at in range(0, len(distinct), _PAIRS_AT_ONCE):
-        olds, news = zip(*distinct[at : at + _PAIRS_AT_ONCE], strict=True)
-        for old, new, signs in zip(olds, news, find_signs(olds, news), strict=True):
-            judgement = weigh(signs, _weights())
-            is_unexplained = judgement.doubt >= 0.5 and not judgement.reasons
-            found.append(judge_literally(old, new) if is_unexplained else judgement)
-    judged = dict(zip(distinct, found, strict=True))
+    judged: dict[tuple[str, str], Judgement] = {}
+    batches = np.cumsum([len(old) + len(new) for old, new in distinct]) // _CHARACTERS_AT_ONCE
+    for _, entries in groupby(zip(batches, distinct, strict=True), lambda entry: entry[0]):
+        batch = [pair for _, pair in entries]
+        judged |= dict(zip(batch, _judgements(batch), strict=True))
     return [judged[pair] for pair in pairs]
-
-
-def find_signs(olds: Sequence[str], news: Sequence[str]) -> list[list[Sign]]:
-    """For each pair of sentences, all that may have changed its meaning."""
-    pairs = list(align(olds, news))
-    return [own + word_signs(pair) for own, pair in zip(aligned_signs(pairs), pairs, strict=True)]
 
 
 def judge_literally(old: str, new: str) -> Judgement:
     """For code and other languages, where any edit counts."""
     ours, theirs = edited_stretches(old, new)
     spans = ((own[0][0], own[-1][1]) if own else None for own in (ours, theirs))
-    return Judgement(
-        1.0, [Sign("wording", next(spans), next(spans), "literal", {})] if ours or theirs else []
-    )
+    return Judgement(1.0, [Reason("wording", *spans)] if ours or theirs else [])
 
 
-def weigh(signs: list[Sign], weights: Weights) -> Judgement:
-    costs = [_cost(sign, weights) for sign in signs]
-    # No one word is ever certain, so the doubt also grows with how much text differs.
-    differing = sum(sign.length for sign in signs if sign.family in OF_DIFFERENCES)
-    doubt = -math.expm1(-sum(costs)) * (differing + _LEAST_DIFFERING) / (differing + _LONG)
-    if sum(costs) < DECISIVE:
-        return Judgement(doubt, [])
-    placed = [(sign, cost) for sign, cost in zip(signs, costs, strict=True) if sign.length]
-    ranked = sorted(placed, key=lambda entry: -entry[1])
-    least = min(_LEAST_SHOWN, _LEAST_SHARE_SHOWN * max((cost for _, cost in placed), default=0))
-    reasons = _distinct([sign for sign, cost in ranked if cost >= least or sign.length > _LONG])
-    return Judgement((1 + doubt) / 2, reasons)
+def doubts(signs: Signs, overlap: Overlap, costs: Array) -> Array:
+    """For each pair: from 0.5 if the meaning has changed, and higher the more content differs."""
+    lacks = np.diff(totals(overlap.lack)[overlap.words.first]).reshape(-1, 2)
+    total = np.bincount(signs.pair, costs, len(lacks))
+    total = np.maximum(total, DECISIVE * (lacks.max(1) > _MOST_LACKING))
+    # No one word is ever certain, and words that were put in tell more than those taken out.
+    size = lacks.max(1) + lacks[:, 1]
+    return np.asarray(((total >= DECISIVE) - np.expm1(-total) * (size + 1) / (size + 8)) / 2)
 
 
-def _cost(sign: Sign, weights: Weights) -> float:
-    own = map(weights.get(sign.family, {}).get, sign.features, repeat(0.0))
-    odds = RESTING + sum(map(mul, own, sign.features.values()))
-    cost = max(odds, 0) + math.log1p(math.exp(-abs(odds)))
-    return max(cost, 1.01 * DECISIVE) if sign.is_decisive else cost
+def _judgements(pairs: list[tuple[str, str]]) -> Iterator[Judgement]:
+    signs, overlap = find_signs(pairs)
+    features, words = features_of(signs, overlap), overlap.words
+    costs = np.maximum(built_in_network().costs(features), DECISIVE * signs.is_decisive)
+    found = doubts(signs, overlap, costs)
+
+    start, stop = signs.spans.transpose(2, 0, 1)
+    offsets = np.stack([np.r_[words.starts, 0][start], words.ends[stop - 1]], 2)
+    offsets *= (stop > start)[:, :, None]
+    lengths, greatest = np.diff(offsets).max((1, 2)), np.zeros(len(pairs))
+    np.maximum.at(greatest, signs.pair, costs)
+    least = np.minimum(_LEAST_SHOWN, _LEAST_SHARE_SHOWN * greatest)[signs.pair]
+    is_shown = (found[signs.pair] >= 0.5) & ((costs >= least) | (lengths > _LONG))
+    is_item = features.measures["in a longer list"] & ((stop - start).max(1) <= _LONGEST_ITEM)
+    kinds = np.where(is_item & (signs.kind == "wording"), "list", signs.kind)
+
+    costly: list[list[Reason]] = [[] for _ in pairs]
+    for k in np.flatnonzero(is_shown)[np.argsort(-costs[is_shown], kind="stable")].tolist():
+        old, new = ((i, j) if j else None for i, j in offsets[k].tolist())
+        costly[signs.pair[k]].append(Reason(str(kinds[k]), old, new))
+    for pair, doubt, reasons in zip(pairs, found.tolist(), costly, strict=True):
+        is_unexplained = doubt >= 0.5 and not reasons
+        yield Judgement(
+            doubt, judge_literally(*pair).reasons if is_unexplained else _distinct(reasons)
+        )
 
 
-def _distinct(costly: list[Sign]) -> list[Sign]:
+def _distinct(costly: list[Reason]) -> list[Reason]:
     """One for each place in the sentence, under the most telling name that any sign there has."""
 
-    def rank(sign: Sign) -> tuple[bool, ...]:
+    def rank(reason: Reason) -> tuple[bool, ...]:
+        is_one_sided = not (reason.old and reason.new)
         # Of a whole clause that has gone, its "all" is the least part.
-        is_detail = any(sign.overlaps(x) and x.length > 4 * sign.length + 10 for x in costly)
-        is_one_sided = not (sign.old and sign.new)
-        return is_detail and is_one_sided, sign.kind == "wording", is_one_sided
+        is_detail = is_one_sided and any(
+            reason.overlaps(other) and other.length > 4 * reason.length + 10 for other in costly
+        )
+        return (
+            is_detail,
+            reason.kind not in ("value", "party"),
+            reason.kind == "wording",
+            is_one_sided,
+        )
 
-    kept: list[Sign] = []
-    for sign in sorted(costly, key=rank):
-        if not any(sign.overlaps(other) for other in kept):
-            kept.append(sign)
-    return sorted(kept, key=lambda sign: sign.new or sign.old or (0, 0))
-
-
-@cache
-def _weights() -> Weights:
-    weights: Weights = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
-    return weights
+    kept: list[Reason] = []
+    for reason in sorted(costly, key=rank):
+        if not any(reason.overlaps(other) for other in kept):
+            kept.append(reason)
+    return sorted(kept, key=lambda reason: reason.new or reason.old or (0, 0))

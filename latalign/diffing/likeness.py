@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-import Stemmer
 from scipy import sparse
 
 from latalign.arrays import Array
+from latalign.diffing.phrases import members
+from latalign.diffing.words import stems as stems_of
 from latalign.embeddings.pooled import count_words, ones
 from latalign.embeddings.subwords import SubwordVectors
-from latalign.english.words import STEMMER
 
 _STEMS_SHARE = 0.4
 _PAIRS_AT_ONCE = 10_000
@@ -24,7 +24,7 @@ class Likeness:
     def __init__(self, texts: Sequence[str]) -> None:
         counts, words = count_words(texts)
         wordy = np.array([any(map(str.isalnum, word)) for word in words], bool)
-        names, stems = np.unique(Stemmer.Stemmer(STEMMER).stemWords(words), return_inverse=True)
+        names, stems = np.unique(stems_of(words), return_inverse=True)
         kept = wordy[counts.indices]
         self._owners = np.repeat(np.arange(len(texts)), np.diff(counts.indptr))[kept]
         self._stems = stems[counts.indices[kept]]
@@ -83,9 +83,7 @@ class Likeness:
         return np.asarray(np.c_[votes.row, votes.col][order][ranks < _MOST_PROPOSED], int)
 
     def _sums(self, runs: Array) -> sparse.csr_array:
-        lengths = runs[:, 1] - runs[:, 0]
-        members = np.repeat(runs[:, 1] - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
-        return ones(members.astype(np.int32), lengths, len(self._vectors))
+        return ones(members(*runs.T).astype(np.int32), np.diff(runs)[:, 0], len(self._vectors))
 
 
 def _cosines(a: Array, b: Array) -> Array:

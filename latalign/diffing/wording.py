@@ -36,7 +36,7 @@ _REFERENCE = re.compile(
 def wording(text: str) -> str:
     """The `text` without what a typesetter may choose."""
     plain = unicodedata.normalize("NFC", text).translate(_PLAIN)
-    return _TYPOGRAPHY.sub("", _DASH.sub(" - ", plain))
+    return _TYPOGRAPHY.sub("", _DASH.sub(" - ", plain) if "--" in plain else plain)
 
 
 def is_reformatted(

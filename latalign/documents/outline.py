@@ -15,7 +15,7 @@ from latalign.english.layout import POINTING_ON
 from latalign.text.sentences import CITATIONS, LONGEST_SENTENCE, split_paragraph
 
 _NEEDLESS = re.compile(r"(?<= ) +|^ +| +$|[\xad\u200b\ufeff]")
-_SPACE = re.compile(r"\s")
+_SPACE = re.compile(r"[^\S ]")
 _WORDY = re.compile(r"[^\W_]")
 _LONGEST_HEADING, _MOST_CONTEXT = 10, 10
 
@@ -68,8 +68,8 @@ class Outline:
             spans = [(0, min(len(content.text), LONGEST_SENTENCE))]
         for k, span in enumerate(spans):
             said = content.cut(*span)
-            if block.kind != "code" and _WORDY.search((bare := said.without(CITATIONS)).text):
-                said = bare
+            if block.kind != "code" and "[" in said.text:
+                said = bare if _WORDY.search((bare := said.without(CITATIONS)).text) else said
             page = bisect_right(self._pages, said.start) or None
             marker = "" if k else block.marker
             nearest = context[-_MOST_CONTEXT:]

@@ -1,4 +1,4 @@
-"""Words on which the meaning of a rule or a promise turns. Phrases are regular expressions."""
+"""Words on which the meaning of a rule or a promise turns."""
 
 from pathlib import Path
 
@@ -8,70 +8,87 @@ PARTS_OF_DOCUMENTS = word_set(
     "section subsection clause paragraph article step rule item part chapter"
 )
 
-_NOT = r"(?: not| never|n't)"
-_BE = r"(?:is|are|be|was|were)"
-
 TURNING_WORDS = {
     "obligation": {
-        "ban": rf"(?:must|shall|may|will|can|ca|wo) ?{_NOT}|cannot|^(?:do not|don't|never)"
-        r"|(?:no|nobody|nothing|neither)(?: \w+){0,4}? (?:may|shall|must|can|will)"
-        r"|(?:shall|must|may) (?:in|at|under) no"
-        r"|(?:not|never) (?:allowed|permitted)|prohibited|forbidden|banned|unlawful|illegal",
-        "no duty": rf"need{_NOT}|(?:do|does){_NOT} (?:have|need) to"
-        r"|not (?:required|obliged|obligated|necessary|essential|mandatory)|optional|voluntary",
-        "advice": r"should(?<!^should)|ought|encouraged|advised|recommend\w*|ideally|desirable"
-        r"|urged|preferably|consider|expected to",
-        "effort": r"(?:aims?|tr(?:y|ies)|attempts?|seeks?|intends?|hopes?|plans?|strives?) to"
-        r"|(?:where|if|when|whenever) (?:possible|practicable|practical|feasible)"
-        r"|efforts|endeavou?rs?",
-        "duty": rf"must|shall|ha(?:ve|s) to|needs?|needed|require[sd]?|mandatory|compulsory"
-        rf"|obliged|obligated|{_BE} (?:to|due)|responsible for|essential|necessary|agrees? to"
-        r"|undertakes?",
-        "promise": r"will|'ll",
-        "permission": r"may|can|could|might|allowed|permitted|entitled|free to|able to|welcome to"
-        r"|(?:reserves? )?(?:the|a) (?:right|option) to|discretion|eligible|permission is",
+        "ban": """must-not must-never mustn't shall-not shall-never shall-in-no shall-at-no may-not
+            may-never will-not will-never won't cannot can't can-not not-allowed not-permitted
+            never-allowed prohibited forbidden banned unlawful illegal""",
+        "no duty": """need-not needn't not-have-to n't-have-to not-need n't-need not-required
+            not-obliged not-obligated not-necessary not-essential not-mandatory no-obligation
+            optional voluntary""",
+        "advice": """should ought encourage encouraged advise advised advisable recommend recommends
+            recommended ideally desirable urged preferably consider expected-to""",
+        "effort": """aim-to aims-to try-to tries-to attempt-to attempts-to seek-to seeks-to
+            intend-to intends-to hope-to hopes-to plan-to plans-to strive-to strives-to
+            where-possible if-possible when-possible whenever-possible wherever-possible practicable
+            feasible where-practical efforts endeavour endeavours endeavor endeavors""",
+        "duty": """must shall have-to has-to need needs needed require requires required mandatory
+            compulsory obliged obligated is-to are-to is-due are-due responsible-for essential
+            necessary agree-to agrees-to undertake undertakes""",
+        "promise": "will 'll",
+        "permission": """may can could might allowed permitted entitled free-to able-to welcome-to
+            right-to option-to at-liberty open-to discretion eligible permission-is""",
     },
     "condition": {
-        "exception": r"unless|except|excepting|exception of|save (?:for|in|where|that|as)"
-        r"|other than|apart from|excluding|but not",
-        "proviso": r"provided,? that|providing that|(?:as|so) long as|subject to|on condition"
-        r"|only (?:if|when|where|with|after|once)|conditional|contingent|permitting"
-        r"|depend\w* (?:up)?on",
-        "if": r"if|in (?:the )?event|in cases? (?:of|where)|^should",
-        "when": r"when|whenever|where|once(?! (?:a|per|every|daily))|upon|while|during|until",
-        "consent": r"consent|approv\w+|permission|agree[sd]?(?! to)|authori[sz]\w+|sign(?:ed)? off",
-        "writing": r"written|writing",
+        "exception": """unless except excepting exception-of save-for save-in save-where save-that
+            save-as save-with other-than apart-from aside-from excluding but-not""",
+        "proviso": """provided-that providing-that ,-provided as-long-as so-long-as subject-to
+            on-condition only-if only-when only-where only-with only-after only-once conditional
+            contingent permitting depending depends-on""",
+        "if": """if in-the-event in-case in-cases should-you should-the should-a should-an
+            should-any should-it should-either should-we""",
+        "when": "when whenever where once upon while whilst during until",
+        "consent": """consent consents approve approves approved approval permission agree agrees
+            agreed authorised authorized authorisation authorization sign-off signed-off""",
+        "writing": "written writing",
+        "": "at-once once-a once-per once-every once-daily",
     },
     "extent": {
-        "only": r"only|solely|exclusively|alone|restricted to",
-        "all": r"all|every|each|any|anyone|anything|everyone|everything|both|whole|entire|full"
-        r"|fully|always|throughout",
-        "some": r"some|most|(?<!as )many|several|selected|certain|partly|partial|partially|part of",
-        "usually": r"usually|normally|generally|typically|ordinarily|often|mostly|mainly|largely"
-        r"|primarily|chiefly|sometimes|occasional\w*|probably|likely",
-        "reasonable": r"reasonabl[ye]|material(?:ly| (?:breach|change|adverse|defect))"
-        r"|substantial(?:ly)?|serious|severe|gross|major",
-        "known": r"(?:its|our|their|your|his|her) knowledge|is aware",
-        "at least": r"at least|(?:no|not) (?:less|fewer) than|minimum|or (?:more|over|above|older)",
-        "at most": r"at most|up to|(?:no|not) (?:more|later|longer) than|maximum|not (?:to )?exceed"
-        r"|limited to|capped|or (?:less|fewer|under)|within",
-        "over": r"(?:more|longer|greater|older|higher) than|(?:over|above|beyond)(?= \W?\d)"
-        r"|exceed(?:s|ing)?|in excess of",
-        "under": r"(?:less|fewer|shorter|younger|lower) than|(?:under|below)(?= \W?\d)",
-        "about": r"approximately|roughly|(?:about|around|nearly|almost)(?= \W?\d)",
+        "only": "only solely exclusively restricted-to confined-to",
+        "all": """all every each any anyone anything everyone everything both whole entire full
+            fully always throughout completely entirely""",
+        "some": "some most many several selected certain partly partial partially part-of",
+        "usually": """usually normally generally typically ordinarily often mostly mainly largely
+            primarily chiefly sometimes occasional occasionally probably likely""",
+        "reasonable": """reasonable reasonably materially material-breach material-change
+            material-changes material-adverse material-defect substantial substantially serious
+            severe gross major significant significantly""",
+        "known": """its-knowledge our-knowledge their-knowledge your-knowledge his-knowledge
+            her-knowledge is-aware are-aware as-we-know""",
+        "at least": """at-least no-less-than not-less-than no-fewer-than not-fewer-than minimum
+            or-more or-over or-above or-older or-higher or-longer""",
+        "at most": """at-most up-to no-more-than not-more-than no-later-than not-later-than
+            no-longer-than maximum not-exceed not-exceeding not-to-exceed limited-to capped or-less
+            or-fewer or-under or-below within-0 within-a within-one""",
+        "over": """more-than longer-than greater-than older-than higher-than over-0 above-0 beyond-0
+            exceed exceeds exceeding in-excess-of""",
+        "under": "less-than fewer-than shorter-than younger-than lower-than under-0 below-0",
+        "about": "approximately roughly about-0 around-0 nearly-0 almost-0",
     },
     "timing": {
-        "before": r"before|beforehand|prior|in advance|ahead|preceding|previous|earlier",
-        "after": r"after|afterwards|following|later|next|subsequent\w*|in arrears",
-        "at once": r"immediate(?:ly)?|at once|straight away|right away|forthwith|promptly"
-        r"|without (?:undue )?delay|as soon as",
-        "past": r"was|were|ha(?:s|ve|d) \w+(?:ed|en|aid|ade|one)",
-        "working days": r"(?:working|business) (?:days?|hours)|weekdays?",
+        "before": "before beforehand prior in-advance ahead preceding previous earlier",
+        "after": "after afterwards following later next subsequent subsequently in-arrears",
+        "at once": """immediate immediately at-once straight-away right-away forthwith promptly
+            without-delay without-undue-delay as-soon-as""",
+        "past": "was were has-been have-been had",
+        "working days": """working-day working-days working-hours business-day business-days
+            business-hours weekday weekdays""",
     },
-    "list": {"and": r"and|as well as|plus|in addition to", "or": r"or|nor"},
+    "list": {"and": "and as-well-as plus in-addition-to", "or": "or nor"},
+    "negation": {
+        "denial": """no not n't cannot never nobody none nothing neither without unable prohibited
+            forbidden banned unlawful illegal exempt optional exclude excludes excluded excluding
+            exclusive-of free unless non fail-to fails-to failed-to failure-to avoid avoided unpaid
+            unspent unused unclear uncertain unknown unnecessary unsafe unlikely unavailable
+            unsuitable unauthorised unauthorized unchanged unaffected ineligible invalid""",
+        "": """no-more-than not-more-than no-less-than not-less-than no-fewer-than no-later-than
+            not-later-than no-earlier-than no-longer-than free-to not-only""",
+    },
 }
 """By the kind of change that they make: classes of words that say much the same.
-Within a kind, the first class that matches takes the words."""
+
+A phrase has hyphens for its spaces, and 0 for any number. Within a kind, the longest phrase takes
+the words, and those of the class without a name say nothing."""
 
 RIVALS = [
     *(("duty", other) for other in ("permission", "advice", "effort", "no duty", "ban")),
@@ -93,13 +110,6 @@ RIVALS = [
 ]
 """Classes of which one in place of the other is a change of its own."""
 
-DENIALS = (
-    r"not?(?! (?:more|less|fewer|later|earlier|longer) than)|\w+n't|cannot|never|nobody|none"
-    r"|nothing|neither|without|unable|prohibited|forbidden|banned|unlawful|illegal|exempt|optional"
-    r"|exclu(?:de[sd]?|ding|sive of)|free(?! to)|unless|non(?=-)|fail(?:s|ed|ing)? to|avoid\w*"
-    r"|un(?!der|i[ftv])\w+(?:ed|able)|un(?:paid|spent|clear|certain|known|necessary|safe)"
-)
-
 SMALL_WORDS = {
     "party": "we us our ours, you your yours, they them their theirs, he him his, she her hers",
     "wording": "to, by, from, for, on upon, at, in into within, out, off, until till, before, "
@@ -109,14 +119,11 @@ SMALL_WORDS = {
 """By the kind of change that it is to put one of a group in place of one of another."""
 
 ARTICLES = word_set("a an the")
-DETERMINERS = r"an?|the|its|your|our"
-COORDINATORS = r"and|or|nor|plus"
+DETERMINERS = ARTICLES | word_set("its your our")
+COORDINATORS = word_set("and or nor plus")
 SCOPING_WORDS = {"only": "extent", "not": "negation"}
-POINTERS = r"\( ?(?:see|cf)\b[^()]*\)|\[citation[^][]*\]"
-"""Asides that only say where to read more."""
 
-BEFORE_AGENTS = word_set("by from")
-PERSONS = {"we": "we", "us": "we", "you": "you"}
+PERSONS = [("we", "us"), ("you",)]
 PARTIES = word_set(
     """administrator adviser agency agent airline applicant architect assignee assignor auditor
     author bank beneficiary board borrower broker buyer candidate carrier chair child client
@@ -134,8 +141,9 @@ PARTIES = word_set(
 )
 
 PADDING = word_set(
-    """hereby herein hereof hereto thereof please kindly order event basis period purpose purposes
-    fact case cases manner such said respect course duly simply currently note notably"""
+    """hereby herein hereof hereto hereunder herewith thereof therein thereto thereon whatsoever
+    howsoever aforesaid aforementioned foregoing please kindly order event basis period purpose
+    purposes fact case cases manner such said respect course duly simply currently note notably"""
 )
 """Words that an editor cuts without loss."""
 

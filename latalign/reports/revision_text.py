@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from latalign.explanation.revision import OF_MEANING
-from latalign.reports.columns import WIDTH, wrap
+from latalign.reports.columns import WIDTH, one_line
 
 if TYPE_CHECKING:
     from latalign.explanation.revision import Change, Passage, Revision
@@ -24,7 +25,7 @@ def format_revision(revision: Revision, show_all: bool = False, coloured: bool =
     shown = [change for change in revision.changes if change.relation in OF_MEANING]
     lines = [line for change in shown + folded * show_all for line in (*_entry(change), "")]
     hint = " See the rewordings and moves with --all." * (bool(folded) and not show_all)
-    text = "\n".join(lines + wrap(f"{verdict(revision)}: {tally(revision)}.{hint}", WIDTH))
+    text = "\n".join(lines + _wrapped(f"{verdict(revision)}: {tally(revision)}.{hint}"))
     return _MARKED.sub("\x1b[1;31m\\g<0>\x1b[0m", text) if coloured else text
 
 
@@ -59,18 +60,23 @@ def _entry(change: Change) -> Iterator[str]:
     if change.moved and change.old and change.old.place and place:
         place = f"from {change.old.place}, to {place}"
     doubt = f" (doubt {int(100 * change.doubt) / 100:.2f})" * (change.relation == "reworded")
-    yield from wrap(title(change) + doubt + f": {place}" * bool(place), WIDTH)
+    yield from _wrapped(title(change) + doubt + f": {place}" * bool(place))
     sides = [("-", change.old), ("+", change.new)]
     for sign, side in [(" ", change.new)] if change.relation == "unchanged" else sides:
         if side:
-            yield from _indented(sign, _bracketed(side))
+            yield from _wrapped(_bracketed(side), f"  {sign} ")
     for edit in change.differences:
-        yield from _indented("!", str(edit))
+        yield from _wrapped(str(edit), "  ! ")
 
 
-def _indented(sign: str, text: str) -> Iterator[str]:
-    for k, line in enumerate(wrap(text, WIDTH - 4)):
-        yield f"  {' ' if k else sign} {line}"
+def _wrapped(text: str, sign: str = "") -> list[str]:
+    return textwrap.wrap(
+        one_line(text),
+        WIDTH,
+        initial_indent=sign,
+        subsequent_indent=" " * len(sign),
+        break_on_hyphens=False,
+    )
 
 
 def _bracketed(passage: Passage) -> str:
