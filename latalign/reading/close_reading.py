@@ -19,8 +19,10 @@ from latalign.reading.spans import join_values, mark_letters
 from latalign.reading.stretches import Stretches
 from latalign.reading.terms import LONGEST_PHRASE, PHRASE_FACTOR, PHRASE_MASK, Phrases, load_terms
 from latalign.reading.values import identify_values
-from latalign.reading.variants import is_free, next_variant, unite_variants
+from latalign.reading.variants import FREE, find_variants
 from latalign.text.scanner import SPAN, Scan
+
+_CHAINS = 1024
 
 
 class Joined(NamedTuple):
@@ -40,6 +42,12 @@ class _Known(NamedTuple):
     breaks: Array
     stretches: Stretches
     variants: bool
+
+
+class _Room(NamedTuple):
+    places: Array
+    chains: Array
+    free: Array
 
 
 def read_closely(
@@ -68,8 +76,10 @@ def read_closely(
         np.empty(count, r.NOTE),
         np.empty((count, 2), np.int32),
     )
-    places = np.empty(longest + 1, np.int64)
-    for_tokens(_read, count)(tokens, ids, sides, known, scratch, places, out)
+    room = _Room(
+        np.empty(len(scratch), int), np.zeros(_CHAINS, np.int32), np.empty(longest + 1, FREE)
+    )
+    for_tokens(_read, count)(tokens, ids, sides, known, scratch, room, out)
     # The second texts were written where their tokens began, and joining has left a gap.
     first, seconds = out.tokens.first, len(sides)
     first[seconds + 1 :] -= (gap := tokens.first[seconds] - first[seconds])
@@ -103,8 +113,10 @@ def _load(w: Array, start: int, tokens: Scan, ids: Array, text: int, known: _Kno
     for k in range(start, stop * (seen & (p.ENGLISH | p.FOREIGN) == p.ENGLISH | p.FOREIGN)):
         if w[k].uses & p.FOREIGN and w[k].uses & p.NEGATES:
             w[k].notes |= r.NEGATION
-    has_values, end = len(known.stretches.numbers) > 0, stop
-    if has_values and seen & (p.ANCHOR | p.UNIT):
+    has_values, end, none = len(known.stretches.numbers) > 0, stop, -1
+    for token in range(tokens.first[text], tokens.first[text + 1] * has_values):
+        none &= known.stretches.numbers[token]
+    if none >= 0:
         end = join_values(w, start, end, tokens.spans, known.stretches)
         _blank(w, end, stop)
     if seen & p.STARTS_PHRASE:
@@ -150,39 +162,30 @@ def _join_phrases(w: Array, start: int, stop: int, known: _Known) -> int:
 
 
 @subroutine
-def _compare(w: Array, middle: int, end: int, places: Array, known: _Known) -> None:
+def _compare(w: Array, middle: int, end: int, room: _Room, values: Array) -> None:
     """The first text's pieces lie before `middle`, and the second's after it."""
     count = in_a = 0
     for k in range(p.MARGIN, end):
-        if w[k].dimension:
-            places[count] = k
-            count, in_a = count + 1, in_a + (k < middle)
+        room.places[count] = k
+        count += w[k].dimension != 0
+        in_a = count if k < middle else in_a
     if count:
-        identify_values(w, places[:count], in_a, known.stretches.values)
-    signs = 0
+        identify_values(w, room.places[:count], in_a, values)
+    # The second text's words are chained by their keys' last bits.
     for j in range(middle + p.MARGIN, end):
-        signs |= 1 << (w[j].plain & 63)
+        y, chain = w[j], w[j].plain & _CHAINS - 1
+        room.places[j] = room.chains[chain]
+        room.chains[chain] = j if (y.dimension == 0) & (y.word >= 0) else room.places[j]
     for i in range(p.MARGIN, middle):
         x = w[i]
-        if (x.dimension == 0) & (x.word >= 0) & (signs >> (x.plain & 63)):
-            plain = x.plain
-            for j in range(middle + p.MARGIN, end):
-                y = w[j]
-                if y.plain == plain and y.dimension == 0 and y.word >= 0:
-                    same = x.form == y.form or (x.uses | y.uses) & p.JOINED != 0
-                    x.notes |= r.MATCHED * same
-                    y.notes |= r.MATCHED * same
-    count = in_a = 0
-    for k in range(p.MARGIN, end * known.variants):
-        places[count] = k
-        count += is_free(w[k]) & (w[k].uses & p.ALPHANUMERIC != 0)
-        in_a = count if k < middle else in_a
-    for own in range(count):
-        rivals = places[in_a:count] if own < in_a else places[:in_a]
-        other = next_variant(w, places[own], rivals, 0)
-        while other < len(rivals):
-            unite_variants(w, places[own], rivals[other])
-            other = next_variant(w, places[own], rivals, other + 1)
+        j = room.chains[x.plain & _CHAINS - 1] * ((x.dimension == 0) & (x.word >= 0))
+        while j:
+            y, j = w[j], room.places[j]
+            same = (x.plain == y.plain) & ((x.form == y.form) | ((x.uses | y.uses) & p.JOINED != 0))
+            x.notes |= r.MATCHED * same
+            y.notes |= r.MATCHED * same
+    for j in range(middle + p.MARGIN, end):
+        room.chains[w[j].plain & _CHAINS - 1] = 0
 
 
 @subroutine
@@ -203,7 +206,7 @@ def _write(w: Array, start: int, end: int, tokens: Scan, token: int, out: Joined
 
 @kernel
 def _read(
-    tokens: Scan, ids: Array, sides: Array, known: _Known, w: Array, places: Array, out: Joined
+    tokens: Scan, ids: Array, sides: Array, known: _Known, w: Array, room: _Room, out: Joined
 ) -> None:
     pairs, first = len(sides), tokens.first
     for pair in range(pairs):
@@ -213,7 +216,9 @@ def _read(
         middle = _load(w, p.MARGIN, tokens, ids, sides[pair, 0], known)
         end = _load(w, middle + p.MARGIN, tokens, ids, sides[pair, 1], known)
         bounds = 0, middle, end
-        _compare(w, middle, end, places, known)
+        _compare(w, middle, end, room, known.stretches.values)
+        if known.variants:
+            find_variants(w, middle, end, room.free)
         for side in range(2):
             text, start = sides[pair, side], bounds[side] + p.MARGIN
             at = first[text] if pair == 0 else out.tokens.first[text]

@@ -7,6 +7,7 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.compiled import inlined, kernel, subroutine
 from latalign.compiled.later import for_tokens
+from latalign.compiled.prefetch import prefetch
 from latalign.hashing import KeyTable, Strings, empty_table, intern, mix, span_key
 from latalign.reading import pieces as p
 from latalign.text.scanner import Scan
@@ -15,7 +16,7 @@ from latalign.text.values.finding import find_values
 from latalign.text.values.stretch import CHARACTER, Stretch, Tables, load_program, tables_for
 
 _STRETCH = np.dtype([(name, np.int64) for name in ("token", "start", "end", "around")])
-_LETTERS, _SPARE_VALUES = 26, 3
+_LETTERS, _SPARE_VALUES, _AHEAD = 26, 3, 16
 _TRAIL, _TRAIL_A_CHARACTER = 1024, 8
 
 
@@ -93,6 +94,7 @@ def _find(
         while start < stop:
             end, offset, anchored, before = start, -1, 0, 0
             while end < stop and not (end > start and len(breaks) and breaks[end]):
+                prefetch(pieces, ids[end + _AHEAD * (end + _AHEAD < len(ids))])
                 own = pieces[ids[end]].uses | p.GLUED * (tokens.spans[end].start == offset)
                 wanted = p.UNIT * (before & p.PER != 0) | p.COUNTABLE * (before & p.ARTICLE != 0)
                 before = uses[end] = own | (p.ANCHOR | p.CLOSES | p.INSIDE) * (own & wanted != 0)

@@ -19,6 +19,10 @@ _MOST_JOINED = 12
 _SHORTEST_PHONE_NUMBER = 7
 _LONGEST_ABBREVIATION = 6
 _A, _E, _S, _X, _ZERO = map(ord, "aesx0")
+_EXTRAORDINARY = p.REAL | p.CAPITALS | p.DRESSED | p.LETTER | p.CONTRAST | p.JOINED | p.DIGITS
+_FIRST, _FIRST_TWO, _LAST_TWO, _LAST_THREE = 0xFF, 0xFFFF, 0xFFFF << 16, 0xFFFFFF << 16
+
+FREE = np.dtype([("place", np.int64), ("outline", np.int64)])
 
 
 def _spelled(affixes: Iterable[str]) -> Array:
@@ -240,39 +244,62 @@ def _try_words(w: Array, i: int, j: int) -> None:
 
 
 @inlined
-def _ending(x: Record) -> int:
-    """Its last two letters."""
-    last = (x.length - 1) if 1 < x.length <= p.LONGEST_SPELLING else 1
-    return int(x.spelling[last - 1]) << 8 | int(x.spelling[last])
-
-
-@inlined
-def is_free(x: Record) -> bool:
+def _is_free(x: Record) -> bool:
     return bool((x.word >= 0) & (x.notes & r.MATCHED == 0))
 
 
 @inlined
-def next_variant(w: Array, i: int, rivals: Array, start: int) -> int:
-    """Which of the `rivals` from `start` on is the first that piece i may be; or their number.
-
-    Most rules need the same initial, but for a slip in the first two letters, and a prefix.
-    """
-    x = w[i]
-    first, second, ending = x.spelling[0], x.spelling[1], _ending(x)
-    # A letter may be a name, and the x or digit of an acronym is no initial of its word.
-    unusual = (
-        (x.uses & (p.LETTER | p.CONTRAST) != 0) | (first == _X) | (_ZERO <= first <= _ZERO + 9)
-    )
-    for k in range(start, len(rivals) * is_free(x)):
-        y = w[rivals[k]]
-        begins = (first == y.spelling[0]) | (first == y.spelling[1]) & (second == y.spelling[0])
-        if (unusual | begins | (ending == _ending(y)) | (x.plain == y.plain)) and is_free(y):
-            return k
-    return len(rivals)
+def _outline(x: Record) -> int:
+    """Its first two letters, its last three, and a part of its key."""
+    last = (x.length - 1) if 1 < x.length <= p.LONGEST_SPELLING else 1
+    letters = int(x.spelling[0]) | int(x.spelling[1]) << 8 | int(x.spelling[last]) << 16
+    letters |= int(x.spelling[last - 1]) << 24 | int(x.spelling[last - 1 - (last > 1)]) << 32
+    return letters | int(x.plain & 0x7FFFFF) << 40
 
 
 @subroutine
-def unite_variants(w: Array, i: int, j: int) -> None:
+def _try_rivals(w: Array, i: int, outline: int, rivals: Array) -> None:
+    """Most rules need the same initial, but for a slip in the first two letters, and a prefix."""
+    x, before, after = w[i], w[i - 1].uses, w[i + 1].uses
+    first, second = outline & _FIRST, outline >> 8 & _FIRST
+    # A letter may be a name, and the x or digit of an acronym is no initial of its word.
+    alone = (x.dimension == 0) & (after & (p.SLASH | p.AND) == 0)
+    alone &= before & (p.WORD | p.STOP) != p.WORD
+    unusual = (x.uses & p.CONTRAST != 0) | (x.uses & p.LETTER != 0) & (not alone)
+    unusual |= (first == _X) | (first >= _ZERO) & (first <= _ZERO + 9)
+    # An ordinary word is no slip or abbreviation. It can only be joined, or have an affix.
+    dotted = (after & p.DOT != 0) & (w[i + 2].uses | x.uses & p.CAPITAL != 0)
+    ordinary = (x.uses & _EXTRAORDINARY == p.REAL) & (not dotted)
+    head = _FIRST_TWO if ordinary else 0 if unusual else _FIRST
+    tail, other_head = (_LAST_THREE, first) if ordinary else (_LAST_TWO, first << 8 | second)
+    for rival in rivals:
+        differs = outline ^ rival.outline
+        begins = (differs & head == 0) | (rival.outline & _FIRST_TWO == other_head)
+        if begins | (differs & tail == 0) | (differs >> 40 == 0):
+            if not _is_free(x):
+                return
+            if _is_free(w[rival.place]):
+                _unite_variants(w, i, rival.place)
+
+
+@subroutine
+def find_variants(w: Array, middle: int, end: int, free: Array) -> None:
+    """The first text's pieces lie before `middle`. `free` is room to list the unmatched ones."""
+    count = in_a = 0
+    for k in range(p.MARGIN, end):
+        free[count].place = k
+        count += _is_free(w[k]) & (w[k].uses & p.ALPHANUMERIC != 0)
+        in_a = count if k < middle else in_a
+    for own in free[:count]:
+        own.outline = _outline(w[own.place])
+    for k in range(count):
+        _try_rivals(
+            w, free[k].place, free[k].outline, free[in_a:count] if k < in_a else free[:in_a]
+        )
+
+
+@subroutine
+def _unite_variants(w: Array, i: int, j: int) -> None:
     """Try every way in which piece i may be piece j of the other text. Neither is matched yet."""
     x, y = w[i], w[j]
     if x.plain == y.plain and not (x.uses | y.uses) & p.JOINED and x.dimension + y.dimension == 0:

@@ -6,7 +6,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.compiled import inlined, kernel, subroutine
-from latalign.hashing import Strings, span_key
+from latalign.hashing import SEED, Strings, mix, span_key
 from latalign.text.characters import APOSTROPHE, DIGIT, INVISIBLE, LETTER, MARK, SPACE, SYMBOL
 
 SPAN = np.dtype([("start", np.int32), ("end", np.int32), ("key_end", np.int32)])
@@ -169,13 +169,17 @@ def scan_into(texts: Strings, classes: Array, pretokenized: bool, limit: int, ou
         out.first[k] = count
         start = 0
         while start < len(text.chars) and count - out.first[k] < limit:
-            end, key_end = _token_end(text, start, pretokenized)
-            if end == start:
-                start += 1
-                continue
-            span = out.spans[count]
-            span.start, span.end, span.key_end = start, end, key_end
-            out.keys[count] = span_key(text.chars, start, key_end)
-            count += 1
-            start = end
+            # Most tokens are letters before a space, and are found and keyed in one pass.
+            end, key = start, SEED
+            while _class(text, end) == LETTER:
+                end, key = end + 1, mix(key, text.chars[end])
+            key_end = end
+            if _class(text, end) != SPACE or (end - start == 6) & (_char(text, end - 1) | 32 == _T):
+                end, key_end = _token_end(text, start, pretokenized)
+                key = span_key(text.chars, start, key_end)
+            if end > start:
+                span = out.spans[count]
+                span.start, span.end, span.key_end = start, end, key_end
+                out.keys[count], count = key, count + 1
+            start = end + ((end == start) | (_class(text, end) == SPACE))
     out.first[len(texts.bounds) - 1] = count
