@@ -2,18 +2,19 @@
 
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import Stemmer
 
-from latalign.arrays import Array, as_bytes
+from latalign.arrays import as_bytes
 from latalign.compiled.sources import source_digest
 from latalign.embeddings.cache import Content, ResourceCache, fingerprint_of
 from latalign.embeddings.subwords import SubwordVectors
 from latalign.embeddings.vectors import load_vectors
 from latalign.english.measures import UNITS_FILE
 from latalign.english.words import COMMON_WORDS_FILE
-from latalign.hashing import find_all, key_table, string_keys
+from latalign.hashing import KeyTable, key_table, string_keys
 from latalign.reading import layouts as r
 from latalign.reading.pieces import PIECE
 from latalign.reading.resources import Resources
@@ -21,21 +22,9 @@ from latalign.reading.vocabulary import Vocabulary
 from latalign.reading.word_facts import WordFacts, describe_words
 
 
-class CommonWords:
-    def __init__(self, arrays: dict[str, Array]) -> None:
-        self._arrays = arrays
-        self._table = key_table(arrays["keys"].view(np.int64).ravel().copy())
-
-    def describe(self, keys: Array, vocabulary: Vocabulary) -> tuple[Array, WordFacts]:
-        """Which of the words with these keys are common, and the facts of those."""
-        rows = find_all(self._table, keys)
-        found = rows >= 0
-        taken = {name: array.take(rows[found], axis=0) for name, array in self._arrays.items()}
-        words, pieces = taken["words"].view(r.TOKEN).ravel(), taken["pieces"].view(PIECE).ravel()
-        words["rarity"] = vocabulary.rarity(words["key"])
-        return found, WordFacts(
-            words, taken["units"].view(np.int16), np.zeros(0, r.CONCEPT), pieces
-        )
+class CommonWords(NamedTuple):
+    table: KeyTable
+    facts: WordFacts
 
 
 def serves(resources: Resources) -> bool:
@@ -58,4 +47,10 @@ def load_common_words() -> CommonWords:
         rows = {name: as_bytes(array) for name, array in arrays.items()}
         return Content(fingerprint_of([path.read_bytes()]), rows)
 
-    return CommonWords(ResourceCache(f"common-{version}", describe).load(COMMON_WORDS_FILE).arrays)
+    arrays = ResourceCache(f"common-{version}", describe).load(COMMON_WORDS_FILE).arrays
+    keys, words, pieces = (
+        arrays[name].view(kind).ravel()
+        for name, kind in (("keys", np.int64), ("words", r.TOKEN), ("pieces", PIECE))
+    )
+    facts = WordFacts(words, arrays["units"].view(np.int16), np.zeros(0, r.CONCEPT), pieces)
+    return CommonWords(key_table(keys.copy()), facts)

@@ -61,49 +61,51 @@ class Lexicon:
         ids = self._find(scan.keys)
         unknown = np.flatnonzero(ids < 0)
         if len(unknown):
-            new = unknown[_one_of_each(scan.keys[unknown])]
+            keys = scan.keys[unknown]
+            new = unknown[_one_of_each(keys)]
             if len(self._keys) + len(new) > _FEW_WORDS and common_words.serves(self._resources):
                 common = common_words.load_common_words()
-                found, facts = common.describe(scan.keys[new], self._vocabulary)
-                with self._lock:
-                    self._add(scan.keys[new[found]], facts)
-                new = new[~found]
+                rows = find_all(common.table, scan.keys[new])
+                self._add(scan.keys[new], common.facts, rows)
+                new = new[rows < 0]
             for start in range(0, len(new), _WORDS_AT_ONCE):
                 tokens = new[start : start + _WORDS_AT_ONCE]
-                # This takes long, so other threads are let in meanwhile.
                 written = written_words(texts, scan, tokens)
                 facts = describe_words(written, self._resources, self._vocabulary)
-                with self._lock:
-                    self._add(scan.keys[tokens], facts)
-            ids[unknown] = self._find(scan.keys[unknown])
+                self._add(scan.keys[tokens], facts, np.arange(len(tokens)))
+            ids[unknown] = self._find(keys)
         return ids, self._facts
 
     def _find(self, keys: Array) -> Array:
         with self._lock:
             return find_all(self._table, keys)
 
-    def _add(self, keys: Array, facts: WordFacts) -> None:
-        words, units, concepts, pieces = facts
-        # Another thread may have met some of them too.
-        if not (new := find_all(self._table, keys) < 0).all():
-            keys, words, units = keys[new], words[new], units[new]
-            pieces = pieces[new[: len(pieces)]]
-        count = len(self._keys)
-        words["word"] = np.arange(count, count + len(words))
-        for bound in ("offers", "wants", "end"):
-            words[bound] += self._concept_count
-        self._facts = WordFacts(
-            _written_at(self._facts.words, count, words),
-            _written_at(self._facts.units, count, units),
-            _written_at(self._facts.concepts, self._concept_count, concepts),
-            _written_at(self._facts.pieces, count * bool(len(pieces)), pieces),
-        )
-        self._concept_count += len(concepts)
-        self._keys = np.concatenate([self._keys, keys])
-        if spare_room(self._table) < len(keys):
-            self._table = key_table(self._keys)
-        else:
-            add_all(self._table, keys)
+    def _add(self, keys: Array, facts: WordFacts, rows: Array) -> None:
+        """`rows` has each key's row of `facts`, or -1."""
+        with self._lock:
+            # Another thread may have met some of them too.
+            new = (rows >= 0) & (find_all(self._table, keys) < 0)
+            keys, rows, count, known = keys[new], rows[new], len(self._keys), self._facts
+            closely, concepts = self._resources.close_reading, np.arange(len(facts.concepts))
+            known = WordFacts(
+                _written_at(known.words, count, facts.words, rows),
+                _written_at(known.units, count, facts.units, rows),
+                _written_at(known.concepts, self._concept_count, facts.concepts, concepts),
+                _written_at(
+                    known.pieces, count * closely, facts.pieces, rows[: len(rows) * closely]
+                ),
+            )
+            words = known.words[count : count + len(rows)]
+            words["word"] = np.arange(count, count + len(rows))
+            words["rarity"] = self._vocabulary.rarity(words["key"])
+            for bound in ("offers", "wants", "end") if len(concepts) else ():
+                words[bound] += self._concept_count
+            self._facts, self._concept_count = known, self._concept_count + len(concepts)
+            self._keys = np.concatenate([self._keys, keys])
+            if spare_room(self._table) < len(keys):
+                self._table = key_table(self._keys)
+            else:
+                add_all(self._table, keys)
 
 
 def _one_of_each(keys: Array) -> Array:
@@ -123,11 +125,12 @@ def _reserved(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
     return np.ndarray(shape, dtype, mmap.mmap(-1, size + 1, access=mmap.ACCESS_COPY))
 
 
-def _written_at(array: Array, start: int, rows: Array) -> Array:
-    """`array` with `rows` from `start` on, or a longer copy of it if they do not fit."""
+def _written_at(array: Array, start: int, source: Array, rows: Array) -> Array:
+    """`array` with these rows of `source` from `start` on, or a longer copy of it if they do not fit."""
     if start + len(rows) > len(array):
         longer = _reserved((2 * (start + len(rows)), *array.shape[1:]), array.dtype)
         longer[:start] = array[:start]
         array = longer
-    as_bytes(array)[start : start + len(rows)] = as_bytes(rows)
+    # In its usual mode, `take` would fill a copy first.
+    as_bytes(source).take(rows, 0, as_bytes(array)[start : start + len(rows)], mode="clip")
     return array

@@ -57,7 +57,7 @@ class WordFacts(NamedTuple):
 def describe_words(
     written: Sequence[str], resources: Resources, vocabulary: Vocabulary
 ) -> WordFacts:
-    """The facts of each word. `offers`, `wants` and `end` index the concepts returned."""
+    """All but each word's rarity. `offers`, `wants` and `end` index the concepts returned."""
     spellings = spellings_of(written)
     forms, capitalised = spellings.forms, spellings.capitalised
     words = np.zeros(len(forms), r.TOKEN)
@@ -69,8 +69,9 @@ def describe_words(
     units, lengths = np.zeros((len(forms), 0), np.int16), np.zeros(0)
     if resources.vectors is not None:
         units, lengths = unit_vectors(resources.vectors.lookup(forms))
-    rarity = words["rarity"] = vocabulary.rarity(words["key"])
-    importance = lengths / _TYPICAL_VECTOR_LENGTH if resources.lengths_matter else rarity
+    importance = lengths / _TYPICAL_VECTOR_LENGTH
+    if not resources.lengths_matter:
+        importance = vocabulary.rarity(words["key"])
     words["importance"] = np.maximum(importance, _LEAST_IMPORTANCE)
 
     kinds = (words["flags"] & r.NUMBER != 0).astype(np.int64)
