@@ -218,7 +218,8 @@ def test_respellings():
             4/5/2030 ≡ 04/05/2030; 10-11 am ≡ 10 am to 11 am; 2.50 kg ≡ 2.5 kg;
             36 consecutive months ≡ 3 years; 10 working days ≡ ten business days; F# ≡ f#;
             7 calendar days ≡ a week; 2 US gallons ≡ 2 gallons; 4% per annum ≡ 4% a year;
-            12 300,75 € ≡ €12,300.75; EN 1090 ≡ EN-1090"""
+            12 300,75 € ≡ €12,300.75; EN 1090 ≡ EN-1090; every other week ≡ every 14 days;
+            nine hundred euros (€900) ≡ €900; six per cent (6%) ≡ 6%"""
         ),
         FRAMES[:2],
     )
@@ -240,7 +241,8 @@ def test_look_alikes():
             ten (10) days ≡ twenty (10) days; ten (10) days ≡ ten (20) days; O+ ≡ O-; AB- ≡ AB+;
             F# ≡ F; C++ ≡ C#; 10 working days ≡ 10 days; 2 US gallons ≡ 2 imperial gallons;
             4% per annum ≡ 4% per week; EN 1090 ≡ EN-1091; 4 hours ≡ 7 more hours; CET+1 ≡ CET-1;
-            9 euros ≡ 8 extra euros; bimonthly ≡ monthly; biweekly ≡ fortnightly"""
+            9 euros ≡ 8 extra euros; bimonthly ≡ monthly; biweekly ≡ fortnightly;
+            every month ≡ every three months; every day ≡ every other day; each hour ≡ each day"""
         ),
         FRAMES[:1],
     )

@@ -105,5 +105,6 @@ DOUBTFUL_RATES = ("biweekly", "bimonthly", "biannual", "biannually")
 _ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 ROMAN = {"x" * (n // 10) + _ROMAN_UNITS[n % 10]: n for n in range(1, 40)}
 VERSION_WORDS = ("version", "ver", "v")
-LINKING_WORDS = "a an and of the to through till until between per past o'clock utc gmt x by one"
+OPENING_WORDS = "a an per every each"
+LINKING_WORDS = "other and of the to through till until between per past o'clock utc gmt x by one"
 """The small words in the readers' patterns."""

@@ -65,7 +65,7 @@ def read_closely(
     `breaks` is empty, or says of each token whether no span may run on into it.
     """
     known = _Known(pieces, stand_ins, load_terms().phrases, breaks, stretches, variants)
-    longest = int(np.diff(tokens.first)[sides].sum(axis=1).max(initial=0))
+    longest = 2 * int(np.diff(tokens.first).max(initial=0))
     scratch = np.zeros(2 * longest + 3 * p.MARGIN, p.PIECE)
     # The first stays blank, and others are blanked by copying it.
     scratch[: p.MARGIN]["word"] = scratch[: p.MARGIN]["last"] = -2

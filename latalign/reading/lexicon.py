@@ -126,7 +126,7 @@ def _reserved(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
 
 
 def _written_at(array: Array, start: int, source: Array, rows: Array) -> Array:
-    """`array` with these rows of `source` from `start` on, or a longer copy of it if they do not fit."""
+    """`array` with these rows of `source` from `start` on, or a longer copy if need be."""
     if start + len(rows) > len(array):
         longer = _reserved((2 * (start + len(rows)), *array.shape[1:]), array.dtype)
         longer[:start] = array[:start]

@@ -16,7 +16,7 @@ UPPER_HINT, LOWER_HINT, STARTS_PHRASE, CONTRAST, PREFERENCE = (1 << bit for bit 
 JOINED, VALUED, DRESSED, UNSPACED, ENGLISH, FOREIGN, SIGN = (1 << bit for bit in range(35, 42))
 """A dressed word has accents or dots that its plain spelling lacks. An unspaced one is of a script
 such as Chinese, in which being glued means nothing."""
-RANGE_LINK, BETWEEN, FROM = (1 << bit for bit in range(42, 45))
+RANGE_LINK, BETWEEN, FROM, BEFORE_ONE = (1 << bit for bit in range(42, 46))
 
 ALPHANUMERIC = WORD | DIGITS
 JOINER = HYPHEN | DOT | SLASH

@@ -96,7 +96,7 @@ def _find(
             while end < stop and not (end > start and len(breaks) and breaks[end]):
                 prefetch(pieces, ids[end + _AHEAD * (end + _AHEAD < len(ids))])
                 own = pieces[ids[end]].uses | p.GLUED * (tokens.spans[end].start == offset)
-                wanted = p.UNIT * (before & p.PER != 0) | p.COUNTABLE * (before & p.ARTICLE != 0)
+                wanted = p.UNIT * (before & p.PER != 0) | p.COUNTABLE * (before & p.BEFORE_ONE != 0)
                 before = uses[end] = own | (p.ANCHOR | p.CLOSES | p.INSIDE) * (own & wanted != 0)
                 end, offset, anchored = end + 1, tokens.spans[end].end, anchored | before
             if anchored & p.DIGITS:

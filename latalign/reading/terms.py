@@ -22,6 +22,7 @@ from latalign.text.values.value import BOUNDS, BOUNDS_AFTER
 
 _USES = {
     p.ARTICLE: "a an",
+    p.BEFORE_ONE: "a an every each other",
     p.THE: "the",
     p.AND: "and &",
     p.PER: "per /",
@@ -118,7 +119,13 @@ def _classes() -> _Classes:
 
 def _value_classes() -> _Classes:
     names = [*load_units().by_name, *load_units().in_any_case]
-    opening = [*BOUNDS, *measures.SIGNS, *measures.VERSION_WORDS, *SIGNS, "a", "an", "per"]
+    opening = [
+        *BOUNDS,
+        *measures.SIGNS,
+        *measures.VERSION_WORDS,
+        *SIGNS,
+        *measures.OPENING_WORDS.split(),
+    ]
     closing = [*BOUNDS_AFTER, *names, *measures.HALVES_OF_DAY, "o'clock", "utc", "gmt", "z"]
     closing += [*measures.SHORT_SCALES, *measures.MONEY_SCALES]
     first, last = ([w.lower().strip("$¥£.").split() for w in own] for own in (opening, closing))

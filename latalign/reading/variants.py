@@ -30,6 +30,7 @@ def _spelled(affixes: Iterable[str]) -> Array:
 
 
 _NEGATING, _OPPOSED = _spelled(NEGATING_AFFIXES), _spelled(OPPOSED_AFFIXES.split())
+_LONGEST_AFFIX = max(map(len, (*NEGATING_AFFIXES, *OPPOSED_AFFIXES.split())))
 _SHORTEST_NEGATED = np.array([*NEGATING_AFFIXES.values()])
 
 
@@ -82,7 +83,7 @@ def _join_same_letters(w: Array, i: int, j: int) -> bool:
 def _part(word: Record, start: int, end: int) -> int:
     spelled = 0
     for k in range(start, end):
-        spelled = (spelled << 8 | int(word.spelling[k])) & 0xFFFFFFFFFFFF
+        spelled = spelled << 8 | int(word.spelling[k])
     return spelled
 
 
@@ -204,6 +205,8 @@ def _opposes_by_affix(x: Record, y: Record, kin: int) -> None:
         shared = tail if at_start else head
         # The affixes may begin or end alike too, as "in" and "en" do.
         for stem in range(shared, 2 if shared < 5 else shared - 3, -1):
+            if (x.length - stem > _LONGEST_AFFIX) | (y.length - stem > _LONGEST_AFFIX):
+                break
             own = _part(x, 0, x.length - stem) if at_start else _part(x, stem, x.length)
             other = _part(y, 0, y.length - stem) if at_start else _part(y, stem, y.length)
             for k in range(len(_NEGATING) * (other == 0)):

@@ -66,7 +66,8 @@ class Program:
             self._steps[number], self._firsts[number] = self._steps[step], self._firsts[step]
         self.steps = np.array(self._steps, _STEP)
         self.ways = self._ways()
-        """(step, symbol): the first step from there on that has anything to do."""
+        """(step, symbol): the first step from there on that has anything to do. If that only takes
+        the symbol, it is minus the step after it."""
 
     def _ways(self) -> Array:
         steps, packed = (
@@ -83,7 +84,9 @@ class Program:
         places = ways * np.int32(_SYMBOLS) + np.arange(_SYMBOLS, dtype=np.int32)
         while not np.array_equal(places, further := places.take(places)):
             places = further
-        return np.asarray(places // _SYMBOLS, np.int16)
+        takes = (steps["kind"] == _MOVE) & (steps["number"] == 1)
+        codes = np.where(takes, -steps["next"], np.arange(len(steps), dtype=np.int16))
+        return codes.take(places // _SYMBOLS)
 
     def symbol(self, char: str) -> int:
         """The number by which the steps know it."""
@@ -163,6 +166,9 @@ def match(text: Any, pattern: int, start: int) -> int:
     at, place, top = pattern, start, 0
     while top + 2 <= len(trail):
         at = text.ways[at, chars[place].symbol if 0 <= place < len(chars) else 0]
+        if at < 0:
+            at, place = -at, place + 1
+            continue
         step = steps[at]
         kind, number, following = step.kind, step.number, step.next
         if kind == _MOVE:

@@ -26,6 +26,9 @@ def find_values(t: Stretch, around: int, values: Array) -> int:
         place = step_end or start + 1
         if not step_end or not _read(t, start, place, _around(t, start, around), value):
             continue
+        if count and _restates(t, values[count - 1], value):
+            place = values[count - 1].end
+            continue
         if count and not value.bound and match(t, g.RANGE, values[count - 1].end) == start:
             dates.share_with_range(values[count - 1], value, 1)
             dates.share_with_range(value, values[count - 1], -1)
@@ -38,6 +41,19 @@ def find_values(t: Stretch, around: int, values: Array) -> int:
         if math.isnan(value.other):
             value.other = value.figure * value.other_size
     return count
+
+
+@subroutine
+def _restates(t: Stretch, first: Record, again: Record) -> bool:
+    """As in "ten dollars ($10)", where the first value takes in the brackets."""
+    opened = match(t, g.BRACKET_AFTER, first.end)
+    last = again.end - (again.start < opened)
+    same = first.figure == again.figure and first.size == again.size and again.bound == v.EXACT
+    same &= first.dimension == again.dimension >= v.LENGTH
+    if same and again.start <= opened and match(t, g.CLOSING_BRACKET, last):
+        first.end = last + 1
+        return True
+    return False
 
 
 @subroutine

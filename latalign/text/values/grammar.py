@@ -80,7 +80,9 @@ UP_TO_NUMBER = _add(
 BOUND_AFTER = _add(rf" (?P<bound>{_any_of(BOUNDS_AFTER)})(?! than)|\+(?!\w)", re.I)
 BOUND_SIGN = _add(rf"(?<![-=])(?P<sign>{_any_of(b for b in BOUNDS if not b[0].isalpha())}) ?(?=\w)")
 CLOSING_BRACKET = _add(r"\)(?P<more_digits>.\d|\d(?!.))?")
-ONE = _add(r"(?:an?|(?P<per>per))(?= )|(?<=.)(?P<per>/)|/", re.I)
+ONE = _add(
+    r"(?:an?|(?P<per>per))(?= )|(?<=.)(?P<per>/)|/|(?<=every )(?P<other>other)?|(?<=each )", re.I
+)
 AGAIN_IN_DIGITS = _add(r" ?\((?P<again>\d[\d,]*)\)")
 SCALE = _add(rf" ?(?P<scale>{_any_of(english.MONEY_SCALES)})(?!\w)", re.I)
 TOUCHING_SCALE = _add(r"[kKM](?!\w)")
@@ -142,4 +144,5 @@ DECADE, SLASH = _add("...0s"), _add("/")
 # Between values.
 STEP = _add(r"no[ -]one(?!\w)|[^\W_]+|\S", re.I)
 TO_DIGITS = _add(r"-(?P<upper>\d+)(?P<further>-\d)?")
+BRACKET_AFTER = _add(r" ?\(")
 RANGE = _add(r" ?[-x×] ?| (?:to|and|or|through|till|until|by) ", re.I)

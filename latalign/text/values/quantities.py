@@ -101,7 +101,7 @@ def _add_short_scale(t: Stretch, number: Record, currency: int) -> None:
 
 @subroutine
 def _read_one_unit(t: Stretch, start: int, number: Record) -> bool:
-    """As in "a week", "per kg" and "ml/h"."""
+    """As in "a week", "per kg", "ml/h" and after "every"."""
     one = match(t, g.ONE, start)
     end = one and read_unit(t, one, True)
     if not end:
@@ -111,7 +111,7 @@ def _read_one_unit(t: Stretch, start: int, number: Record) -> bool:
     is_uncounted = word_in(t, name).is_uncounted or match(t, g.PLURAL, end - 1)
     if is_doubtful or (is_uncounted and not t.found.per):
         return False
-    v.begin(number, start, end, 1.0, v.PLAIN)
+    v.begin(number, start, end, 2.0 if t.found.other else 1.0, v.PLAIN)
     v.take_unit(number, t.spare[UNIT])
     _add_smaller_parts(t, number)
     return True
