@@ -10,10 +10,14 @@ from latalign.compiled import kernel
 from latalign.text.patterns import Program, match
 
 
-class Text(NamedTuple):
-    chars: np.ndarray
+class Tables(NamedTuple):
     steps: np.ndarray
     ways: np.ndarray
+
+
+class Text(NamedTuple):
+    chars: np.ndarray
+    tables: Tables
     spans: np.ndarray
     trail: np.ndarray
 
@@ -51,7 +55,7 @@ def test_ends_and_groups_agree_with_re():
     for _ in range(60):
         written = "".join(random.choices("aabbA11 é-٣ж", k=random.randint(1, 8)))
         chars = np.array([(program.symbol(char),) for char in written], [("symbol", np.int32)])
-        text = Text(chars, program.steps, program.ways, spans.view(np.int64), trail)
+        text = Text(chars, Tables(program.steps, program.ways), spans.view(np.int64), trail)
         for number, (source, flags) in enumerate(patterns, 1):
             start = random.randrange(len(written))
             found = re.compile(source, flags).match(written, start)

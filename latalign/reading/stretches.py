@@ -13,7 +13,13 @@ from latalign.reading import pieces as p
 from latalign.text.scanner import Scan
 from latalign.text.values import value as v
 from latalign.text.values.finding import find_values
-from latalign.text.values.stretch import CHARACTER, Stretch, Tables, load_program, tables_for
+from latalign.text.values.stretch import (
+    CHARACTER,
+    Stretch,
+    character_table,
+    load_program,
+    load_tables,
+)
 
 _STRETCH = np.dtype([(name, np.int64) for name in ("token", "start", "end", "around")])
 _LETTERS, _SPARE_VALUES, _AHEAD = 26, 3, 16
@@ -47,7 +53,7 @@ def read_values(
     """`pieces` has a row for each word, and no stretch runs on into a token that `breaks`."""
     uses, found = np.empty(len(ids) + 1, np.int64), np.empty(len(ids), _STRETCH)
     found = found[: _find(texts, tokens, ids, pieces, breaks, uses, found)]
-    lengths, tables = found["end"] - found["start"], tables_for(texts.chars)
+    lengths, tables = found["end"] - found["start"], load_tables()
     longest, total = int(lengths.max(initial=0)), int(lengths.sum())
     named_spans = np.zeros(1, load_program().groups)
     room = _Room(
@@ -59,26 +65,28 @@ def read_values(
         np.empty(_SPARE_VALUES, v.VALUE),
     )
     first, values = np.full(len(found) + 1, _LETTERS), np.empty(_LETTERS + total + 1, v.VALUE)
-    values[:_LETTERS] = tables.known[:_LETTERS]
+    values[:_LETTERS] = tables["known"][0, :_LETTERS]
     out = Stretches(np.full(len(ids), -1, np.int32), first, values)
-    for_tokens(_read_all, total // 2)(texts.chars, found, tables, room, out)
+    for_tokens(_read_all, total // 2)(
+        texts.chars, character_table(texts.chars), found, tables, room, out
+    )
     return out
 
 
 @kernel
-def _read_all(chars: Array, found: Array, tables: Tables, room: _Room, out: Stretches) -> None:
-    characters, steps, ways, keys, words, known = tables
+def _read_all(
+    chars: Array, characters: Array, found: Array, tables: Array, room: _Room, out: Stretches
+) -> None:
+    groups, unit, part, rate = room.named_spans[0], room.spare[0], room.spare[1], room.spare[2]
     for stretch in found:
         start, end, count = stretch.start, stretch.end, room.seen.used[0]
         key = mix(span_key(chars, start, end), stretch.around)
         out.numbers[stretch.token] = intern(room.seen, key)
         if room.seen.used[0] > count:
-            own, groups = room.chars[: end - start], room.named_spans[0]
+            own = room.chars[: end - start]
             for k in range(end - start):
                 own[k] = characters[chars[start + k]]
-            text = Stretch(
-                own, steps, ways, room.spans, room.trail, groups, keys, words, known, room.spare
-            )
+            text = Stretch(own, room.trail, room.spans, groups, tables[0], unit, part, rate)
             at = out.first[count]
             out.first[count + 1] = at + find_values(text, stretch.around, out.values[at:])
 

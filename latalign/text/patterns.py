@@ -86,7 +86,7 @@ class Program:
             places = further
         takes = (steps["kind"] == _MOVE) & (steps["number"] == 1)
         codes = np.where(takes, -steps["next"], np.arange(len(steps), dtype=np.int16))
-        return codes.take(places // _SYMBOLS)
+        return np.asarray(codes.take(places // _SYMBOLS))
 
     def symbol(self, char: str) -> int:
         """The number by which the steps know it."""
@@ -159,13 +159,13 @@ class Program:
 def match(text: Any, pattern: int, start: int) -> int:
     """Where the pattern's match from `start` on ends, or 0.
 
-    `text` has `chars`, each with its `symbol`, a program's `steps` and `ways`, room for a `trail`
-    of choices, and `spans`: for each group of the pattern 0, or its start plus its end times 2³².
+    `text` has `chars` with their `symbol`, `tables` with a program's `steps` and `ways`, room for a
+    `trail` of choices, and `spans`: for each group 0, or its start plus its end times 2³².
     """
-    chars, steps, spans, trail = text.chars, text.steps, text.spans, text.trail
-    at, place, top = pattern, start, 0
+    chars, steps, spans, trail = text.chars, text.tables.steps, text.spans, text.trail
+    ways, at, place, top = text.tables.ways, pattern, start, 0
     while top + 2 <= len(trail):
-        at = text.ways[at, chars[place].symbol if 0 <= place < len(chars) else 0]
+        at = ways[at, chars[place].symbol if 0 <= place < len(chars) else 0]
         if at < 0:
             at, place = -at, place + 1
             continue

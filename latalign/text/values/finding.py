@@ -11,7 +11,6 @@ from latalign.text.values import grammar as g
 from latalign.text.values import stretch as s
 from latalign.text.values import value as v
 from latalign.text.values.stretch import Stretch, last_match, span_of, word_in
-from latalign.text.values.unit_names import RATE
 
 _LONGEST_COUNT, _SHORTEST_SERIAL, _LONGEST_WORD_BEFORE = 6, 9, 16
 _HYPHEN = ord("-")
@@ -77,8 +76,8 @@ def _around(t: Stretch, start: int, outside: int) -> int:
 def _read(t: Stretch, start: int, word_end: int, around: int, value: Record) -> bool:
     word = word_in(t, span_of(start, word_end))
     if word.value:
-        v.begin(value, start, word_end, t.known[word.value].figure, v.PLAIN)
-        v.take_unit(value, t.known[word.value])
+        v.begin(value, start, word_end, t.tables.known[word.value].figure, v.PLAIN)
+        v.take_unit(value, t.tables.known[word.value])
         value.is_label, is_last = value.dimension == v.PLAIN, word_end == len(t.chars)
         if word.is_doubtful_day:
             return s.is_capital(t, start) and (around & v.AFTER_WORD | start != 0 or not is_last)
@@ -127,7 +126,7 @@ def _ends_here(t: Stretch, value: Record) -> bool:
         ascends = s.digits_in(t, t.found.upper) >= value.figure // 1
         is_grouped = last_match(t, g.COMMA, upper_end, len(t.chars)) >= upper_end
         return not t.found.further and (ascends or is_grouped)
-    rate = match(t, g.SLASH, end) > 0 and quantities.read_quantity(t, end, 0, t.spare[RATE])
+    rate = match(t, g.SLASH, end) > 0 and quantities.read_quantity(t, end, 0, t.rate)
     return rate or not match(t, g.GOES_ON, end)
 
 

@@ -9,7 +9,7 @@ from latalign.text.values import stretch as s
 from latalign.text.values import value as v
 from latalign.text.values.numbers import read_number
 from latalign.text.values.stretch import Stretch, digits_in, last_match, word_in
-from latalign.text.values.unit_names import PART, UNIT, read_unit
+from latalign.text.values.unit_names import read_unit
 
 _SECONDS = (86_400.0, 3600.0, 60.0, 1.0)
 
@@ -27,7 +27,7 @@ def read_quantity(t: Stretch, start: int, around: int, value: Record) -> bool:
     value.bound = word_in(t, found.bound).bound or v.AT_LEAST * (after > 0)
     unit_end = read_unit(t, after, True) if after and v.is_bare(value) else 0
     if unit_end:
-        v.take_unit(value, t.spare[UNIT])
+        v.take_unit(value, t.unit)
     value.end = unit_end or after or value.end
     return not found.bracket or (not found.minus and _close_brackets(t, value, around))
 
@@ -68,8 +68,8 @@ def _read_measure(t: Stretch, start: int, currency: int, before_word: bool, numb
     _add_short_scale(t, number, currency)
     of_a = match(t, g.OF_A, number.end) if 0 < number.figure < 1 else 0
     unit, sign, end = (
-        t.spare[UNIT],
-        t.known[currency],
+        t.unit,
+        t.tables.known[currency],
         read_unit(t, of_a or number.end, before_word),
     )
     if currency:
@@ -91,7 +91,7 @@ def _read_measure(t: Stretch, start: int, currency: int, before_word: bool, numb
 def _add_short_scale(t: Stretch, number: Record, currency: int) -> None:
     end = match(t, g.SCALE, number.end)
     if end:
-        scale, unit = word_in(t, t.found.scale).money_scale, t.spare[UNIT]
+        scale, unit = word_in(t, t.found.scale).money_scale, t.unit
         read_unit(t, end, True)
         of_money = unit.dimension >= v.MONEY or unit.other_dimension >= v.MONEY
         if currency or of_money or match(t, g.TOUCHING_SCALE, number.end):
@@ -112,7 +112,7 @@ def _read_one_unit(t: Stretch, start: int, number: Record) -> bool:
     if is_doubtful or (is_uncounted and not t.found.per):
         return False
     v.begin(number, start, end, 2.0 if t.found.other else 1.0, v.PLAIN)
-    v.take_unit(number, t.spare[UNIT])
+    v.take_unit(number, t.unit)
     _add_smaller_parts(t, number)
     return True
 
@@ -120,7 +120,7 @@ def _read_one_unit(t: Stretch, start: int, number: Record) -> bool:
 @subroutine
 def _add_smaller_parts(t: Stretch, number: Record) -> None:
     """Hours and then minutes, or feet and then inches, are one quantity."""
-    part, smaller, size = t.spare[PART], t.spare[UNIT], number.size
+    part, smaller, size = t.part, t.unit, number.size
     half = match(t, g.AND_A_PART, number.end)
     if half and read_number(t, half, part) and part.figure < 1:
         number.figure, number.step, number.end = number.figure + part.figure, 0.0, part.end

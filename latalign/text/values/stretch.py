@@ -14,7 +14,7 @@ from latalign.arrays import Array, Record
 from latalign.compiled import inlined, subroutine
 from latalign.english import measures as english
 from latalign.english.words import STOP_WORDS
-from latalign.hashing import SEED, KeyTable, find, key_table, mix, string_keys
+from latalign.hashing import SEED, find, key_table, mix, string_keys
 from latalign.text.patterns import Program, match
 from latalign.text.values import value as v
 from latalign.text.values.grammar import PATTERNS
@@ -54,31 +54,21 @@ ANCHORS = frozenset(_ONE_WORD).union(
 """Without a digit, a value has one of these words, or is one unit as in "a week"."""
 
 
-class Tables(NamedTuple):
-    characters: Array
-    """By code point."""
-    steps: Array
-    ways: Array
-    keys: KeyTable
-    words: Array
-    """By `keys`, after a first row for every other word."""
-    known: Array
-    """Units and values that words name. The letters from a to z come first."""
-
-
 class Stretch(NamedTuple):
+    """Each array costs seven arguments in every call, and time to compile. A record costs one."""
+
     chars: Array
-    steps: Array
-    ways: Array
-    spans: Array
     trail: Array
+    spans: Array
     found: Record
     """The `spans` of the groups again, by their names."""
-    keys: KeyTable
-    words: Array
-    known: Array
-    spare: Array
-    """Values to read into on the side."""
+    tables: Record
+    """The program's `steps` and `ways`; the facts of `words`, after a row for any other word; the
+    `slots` of their keys; and the units and values that are `known` by name, the letters first."""
+    unit: Record
+    part: Record
+    rate: Record
+    """Those three are values to read into on the side."""
 
 
 @cache
@@ -86,12 +76,19 @@ def load_program() -> Program:
     return Program(PATTERNS)
 
 
-def tables_for(chars: Array) -> Tables:
-    """With the facts of at least these characters."""
-    tables, rare = _load_tables(), chars[chars > 127]
-    for code in set(rare[tables.characters["symbol"][rare] == 0].tolist()):
-        tables.characters[code] = _character(code)
-    return tables
+def character_table(chars: Array) -> Array:
+    """The facts of every code point, filled in at least for `chars`."""
+    table, rare = _characters(), chars[chars > 127]
+    for code in set(rare[table["symbol"][rare] == 0].tolist()):
+        table[code] = _character(code)
+    return table
+
+
+@cache
+def _characters() -> Array:
+    table = np.zeros(0x110000, CHARACTER)
+    table[:128] = [*map(_character, range(128))]
+    return table
 
 
 def _character(code: int) -> tuple[int, float, int, int, int]:
@@ -103,7 +100,8 @@ def _character(code: int) -> tuple[int, float, int, int, int]:
 
 
 @cache
-def _load_tables() -> Tables:
+def load_tables() -> Array:
+    """Its one record is a stretch's `tables`."""
     units, roman = load_units(), english.ROMAN
     known: list[tuple[float, Unit]] = [
         (roman.get(c, 0), Unit(v.PLAIN if c in roman else v.CODE)) for c in string.ascii_lowercase
@@ -150,10 +148,16 @@ def _load_tables() -> Tables:
     letters = values[: len(string.ascii_lowercase)]
     letters["written"], letters["value"] = string_keys(string.ascii_lowercase), letters["figure"]
     letters["is_label"] = True
-    characters = np.zeros(0x110000, CHARACTER)
-    characters[:128] = [*map(_character, range(128))]
-    program, keys = load_program(), key_table(string_keys([*numbers]))
-    return Tables(characters, program.steps, program.ways, keys, words, values)
+    program, slots = load_program(), key_table(string_keys([*numbers])).slots
+    parts = {
+        "steps": program.steps,
+        "ways": program.ways,
+        "slots": slots,
+        "words": words,
+        "known": values,
+    }
+    layout = [(name, part.dtype, part.shape) for name, part in parts.items()]
+    return np.array([tuple(parts.values())], np.dtype(layout, align=True))
 
 
 @inlined
@@ -205,7 +209,7 @@ def extended(t: Stretch, key: int, span: int, in_lower_case: bool) -> int:
 
 @inlined
 def word_with(t: Stretch, key: int) -> Record:
-    return t.words[find(t.keys, key) + 1]
+    return t.tables.words[find(t.tables, key) + 1]
 
 
 @subroutine

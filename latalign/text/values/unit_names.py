@@ -7,30 +7,31 @@ from latalign.text.values import grammar as g
 from latalign.text.values import value as v
 from latalign.text.values.stretch import Stretch, digits_in, ends, extended, word_in, word_with
 
-UNIT, PART, RATE = range(3)
-"""What a stretch's spare values are for."""
-
 _HOUR, _SPACE = 3600, ord(" ")
 
 
 @subroutine
 def read_unit(t: Stretch, start: int, before_word: bool) -> int:
-    """Read it, with any power or rate, into the spare `UNIT`. Return its end, or 0."""
-    unit, before = t.spare[UNIT], match(t, g.POWER_BEFORE, start)
+    """Read it, with any power or rate, into `t.unit`. Return its end, or 0."""
+    unit, before = t.unit, match(t, g.POWER_BEFORE, start)
     row, end = _read_name(t, before or start, before_word)
     v.set_unit(unit, v.PLAIN, 1.0)
     if not row:
         return 0
-    named, after, per = t.known[row], before or match(t, g.POWER_AFTER, end), match(t, g.PER, end)
+    named, after, per = (
+        t.tables.known[row],
+        before or match(t, g.POWER_AFTER, end),
+        match(t, g.PER, end),
+    )
     if after and named.dimension == v.LENGTH:
         power = word_in(t, t.found.power).power or int(digits_in(t, t.found.power))
         v.set_unit(unit, v.LENGTH + power - 1, named.size ** float(power))
         return end if before else after
     if per and (named.dimension == v.LENGTH or named.dimension == v.DATA):
         row, after = _read_name(t, per, False)
-        if t.known[row].dimension == v.TIME and t.known[row].size <= _HOUR:
+        if t.tables.known[row].dimension == v.TIME and t.tables.known[row].size <= _HOUR:
             rate = v.SPEED if named.dimension == v.LENGTH else v.DATA_RATE
-            v.set_unit(unit, rate, named.size / t.known[row].size)
+            v.set_unit(unit, rate, named.size / t.tables.known[row].size)
             return after
     if before:
         return 0
@@ -44,7 +45,7 @@ def _read_name(t: Stretch, start: int, before_word: bool) -> tuple[int, int]:
     if not match(t, g.UNIT_NAME, start):
         return 0, 0
     first = ends(t.found.name)[0]
-    exact, lower, word, row, end = SEED, SEED, t.words[0], 0, 0
+    exact, lower, word, row, end = SEED, SEED, t.tables.words[0], 0, 0
     for span in (t.found.name, t.found.second_name, t.found.third_name):
         exact, lower = extended(t, exact, span, False), extended(t, lower, span, True)
         named = word_with(t, exact).unit or word_with(t, lower).unit_in_any_case
