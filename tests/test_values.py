@@ -226,6 +226,12 @@ def test_respellings():
     assert_same([("($1,200)", "-$1,200")], FRAMES[::2])
 
 
+def test_a_run_of_spaces_is_one_unless_it_keeps_numbers_apart():
+    written = ("six years", "at least 5 mg", "3 May 2031", "$ 4 million", "9 am")
+    assert_same([(each, each.replace(" ", gap)) for each in written for gap in ("  ", "\r\n\t")])
+    assert_conflict([("six    years", "seven years"), ("12   300", "12,300")])
+
+
 def test_look_alikes():
     assert_conflict(
         table(

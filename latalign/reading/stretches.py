@@ -11,15 +11,9 @@ from latalign.compiled.prefetch import prefetch
 from latalign.hashing import KeyTable, Strings, empty_table, intern, mix, span_key
 from latalign.reading import pieces as p
 from latalign.text.scanner import Scan
+from latalign.text.values import stretch as s
 from latalign.text.values import value as v
 from latalign.text.values.finding import find_values
-from latalign.text.values.stretch import (
-    CHARACTER,
-    Stretch,
-    character_table,
-    load_program,
-    load_tables,
-)
 
 _STRETCH = np.dtype([(name, np.int64) for name in ("token", "start", "end", "around")])
 _LETTERS, _SPARE_VALUES, _AHEAD = 26, 3, 16
@@ -53,12 +47,12 @@ def read_values(
     """`pieces` has a row for each word, and no stretch runs on into a token that `breaks`."""
     uses, found = np.empty(len(ids) + 1, np.int64), np.empty(len(ids), _STRETCH)
     found = found[: _find(texts, tokens, ids, pieces, breaks, uses, found)]
-    lengths, tables = found["end"] - found["start"], load_tables()
+    lengths, tables = found["end"] - found["start"], s.load_tables()
     longest, total = int(lengths.max(initial=0)), int(lengths.sum())
-    named_spans = np.zeros(1, load_program().groups)
+    named_spans = np.zeros(1, s.load_program().groups)
     room = _Room(
         empty_table(len(found)),
-        np.empty(longest, CHARACTER),
+        np.empty(longest, s.CHARACTER),
         named_spans.view(np.int64),
         named_spans,
         np.empty(_TRAIL + _TRAIL_A_CHARACTER * longest, np.int64),
@@ -68,7 +62,7 @@ def read_values(
     values[:_LETTERS] = tables["known"][0, :_LETTERS]
     out = Stretches(np.full(len(ids), -1, np.int32), first, values)
     for_tokens(_read_all, total // 2)(
-        texts.chars, character_table(texts.chars), found, tables, room, out
+        texts.chars, s.character_table(texts.chars), found, tables, room, out
     )
     return out
 
@@ -83,10 +77,8 @@ def _read_all(
         key = mix(span_key(chars, start, end), stretch.around)
         out.numbers[stretch.token] = intern(room.seen, key)
         if room.seen.used[0] > count:
-            own = room.chars[: end - start]
-            for k in range(end - start):
-                own[k] = characters[chars[start + k]]
-            text = Stretch(own, room.trail, room.spans, groups, tables[0], unit, part, rate)
+            own = room.chars[: s.spell_out(chars[start:end], characters, room.chars)]
+            text = s.Stretch(own, room.trail, room.spans, groups, tables[0], unit, part, rate)
             at = out.first[count]
             out.first[count + 1] = at + find_values(text, stretch.around, out.values[at:])
 

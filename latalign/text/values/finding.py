@@ -36,6 +36,7 @@ def find_values(t: Stretch, around: int, values: Array) -> int:
         count, place = count + 1, value.end
     for k in range(count):
         value = values[k]
+        value.start, value.end = t.chars[value.start].place, t.chars[value.end - 1].place + 1
         value.value, value.step = value.figure * value.size + value.offset, value.step * value.size
         if math.isnan(value.other):
             value.other = value.figure * value.other_size

@@ -28,11 +28,13 @@ _PLAIN = str.maketrans(
     | dict.fromkeys(map(ord, "\t\n\r\xa0\u2007\u2009\u202f"), ord(" "))
     | dict(zip(map(ord, "µ’”￥￡\u2126\u212a"), map(ord, "μ'\"¥£ΩK"), strict=True))
 )
+_SPACE = ord(" ")
 CHARACTER = np.dtype(
     [
         ("folded", np.int64),  # without case and decomposed: up to three codes of 21 bits
         ("number", np.float64),  # what it is worth as a digit or a fraction, or -1
         *((name, np.int32) for name in ("plain", "lower", "symbol")),
+        ("place", np.int32),  # in its stretch as written
     ],
     align=True,
 )
@@ -91,12 +93,12 @@ def _characters() -> Array:
     return table
 
 
-def _character(code: int) -> tuple[int, float, int, int, int]:
+def _character(code: int) -> tuple[int, float, int, int, int, int]:
     char = chr(code).translate(_PLAIN)
     parts = unicodedata.normalize("NFD", char.casefold())[:3]
     folded = sum(ord(part) << 21 * k for k, part in enumerate(parts))
     number = unicodedata.numeric(char, -1)
-    return folded, number, ord(char), ord(char.lower()[0]), load_program().symbol(char)
+    return folded, number, ord(char), ord(char.lower()[0]), load_program().symbol(char), 0
 
 
 @cache
@@ -158,6 +160,20 @@ def load_tables() -> Array:
     }
     layout = [(name, part.dtype, part.shape) for name, part in parts.items()]
     return np.array([tuple(parts.values())], np.dtype(layout, align=True))
+
+
+@subroutine
+def spell_out(written: Array, characters: Array, chars: Array) -> int:
+    """Fill `chars` and return how many. A run of spaces is one, unless it keeps numbers apart."""
+    count = 0
+    for place in range(len(written)):
+        chars[count] = characters[written[place]]
+        chars[count].place = place
+        if count > 1 and chars[count].plain == chars[count - 1].plain == _SPACE:
+            after = characters[written[place + (place + 1 < len(written))]]
+            count -= chars[count - 2].number < 0 or after.number < 0
+        count += 1
+    return count
 
 
 @inlined
