@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
-from numba import config, types
+from llvmlite import ir
+from numba import types
 from numba.core import cgutils
 
 from latalign.arrays import Array
@@ -14,7 +14,8 @@ from latalign.compiled.lanes import Lanes, LanesType, as_lanes, pick
 UNIT = 1 << 14
 """Unit vectors are integers at this scale, so cosines are the same bits on every machine."""
 
-_LANES = 32
+# With 32 lanes a CPU with AVX-512 lowers its clock by a fifth, for all the other work too.
+_LANES, _PADDING = 16, 32
 _PER_UNIT = 1 / UNIT**2
 
 
@@ -27,7 +28,7 @@ def unit_vectors(vectors: Array) -> tuple[Array, Array]:
 
 
 def padded(width: int) -> int:
-    return -(-width // _LANES) * _LANES
+    return -(-width // _PADDING) * _PADDING
 
 
 @kernel
@@ -52,25 +53,22 @@ def _add_neighbours(builder: Any, low: Any, high: Any, count: int) -> Any:
 def _emit_dots(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     rows = [arguments[0], *cgutils.unpack_tuple(builder, arguments[1])]
     arrays = [context.make_array(signature.args[0])(context, builder, row) for row in rows]
-    # A block fills one register, or eight totals would not fit. Integer sums are the same anyway.
-    features = config.CPU_FEATURES or binding.get_host_cpu_features().flatten()
-    lanes = _LANES if "+avx512bw" in features else _LANES // 2
-    block, wide = (ir.VectorType(ir.IntType(bits), lanes) for bits in (16, 32))
-    zero = ir.VectorType(wide.element, lanes // 2)(None)
+    block, wide = (ir.VectorType(ir.IntType(bits), _LANES) for bits in (16, 32))
+    zero = ir.VectorType(wide.element, _LANES // 2)(None)
     totals = [cgutils.alloca_once_value(builder, zero) for _ in rows[1:]]
     width = arrays[0].nitems
-    with cgutils.for_range(builder, builder.udiv(width, width.type(lanes))) as loop:
+    with cgutils.for_range(builder, builder.udiv(width, width.type(_LANES))) as loop:
         starts = (builder.bitcast(array.data, block.as_pointer()) for array in arrays)
         loads = (builder.load(builder.gep(start, [loop.index]), align=2) for start in starts)
         first, *others = (builder.sext(load, wide) for load in loads)
         for total, other in zip(totals, others, strict=True):
             products = builder.mul(first, other)
-            pairs = _add_neighbours(builder, products, products, lanes // 2)
+            pairs = _add_neighbours(builder, products, products, _LANES // 2)
             builder.store(builder.add(builder.load(total), pairs), total)
     # The totals are folded into one vector first, so that they share the remaining additions.
     sums = [builder.load(total) for total in totals]
     while len(sums) > 1:
-        sums = [*sums[2:], _add_neighbours(builder, sums[0], sums[1], lanes // 2)]
+        sums = [*sums[2:], _add_neighbours(builder, sums[0], sums[1], _LANES // 2)]
     (folded,) = sums
     while folded.type.count > len(totals):
         folded = _add_neighbours(builder, folded, folded, folded.type.count // 2)
