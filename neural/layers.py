@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import PackedSequence
 
 from latalign.neural.texts import Texts, rows
 
@@ -54,23 +55,34 @@ class BidirectionalGRU(nn.Module):
 
     def forward(self, texts: Texts) -> Texts:
         """The sum of the two directions' states at each token."""
-        return texts.with_tokens(self._states(texts, False) + self._states(texts, True))
+        return texts.with_tokens(torch.add(*self._states(texts)))
 
     def final(self, texts: Texts) -> Tensor:
         """The sum of the two directions' states after reading each whole text."""
-        ends = np.cumsum(texts.lengths)
-        forwards, backwards = self._states(texts, False), self._states(texts, True)
+        ends, (forwards, backwards) = np.cumsum(texts.lengths), self._states(texts)
         return rows(forwards, ends - 1) + rows(backwards, ends - texts.lengths)
 
-    def _states(self, texts: Texts, backwards: bool) -> Tensor:
-        """One direction of `nn.GRU`, whose own backward pass is quadratic in length on a CPU."""
+    def _states(self, texts: Texts) -> tuple[Tensor, ...]:
         # Step by step, longest text first: the texts still being read are then always a prefix.
         longest_first = np.argsort(-texts.lengths, kind="stable")
         lengths, ends = texts.lengths[longest_first], np.cumsum(texts.lengths)[longest_first]
         steps, ranks = np.nonzero(np.arange(lengths[0])[:, None] < lengths)
-        order = ends[ranks] + (-1 - steps if backwards else steps - lengths[ranks])
-        weights, states = self.gru.all_weights[backwards], []
-        state = texts.tokens.new_zeros(len(lengths), self.gru.hidden_size)
-        for step in torch.split(rows(texts.tokens, order), np.bincount(steps).tolist()):
-            states.append(state := torch.gru_cell(step, state[: len(step)], *weights))
-        return rows(torch.cat(states), np.argsort(order))
+        sizes, ahead = np.bincount(steps), ends[ranks] - lengths[ranks] + steps
+        if self._is_fused(texts.tokens):
+            both, _ = self.gru(PackedSequence(rows(texts.tokens, ahead), torch.as_tensor(sizes)))
+            return rows(both.data, np.argsort(ahead)).chunk(2, dim=1)
+        found = []
+        # The backward pass of `nn.GRU` itself is quadratic in length on a CPU.
+        for order, weights in zip(
+            (ahead, ends[ranks] - 1 - steps), self.gru.all_weights, strict=True
+        ):
+            state, states = texts.tokens.new_zeros(len(lengths), self.gru.hidden_size), []
+            for step in torch.split(rows(texts.tokens, order), sizes.tolist()):
+                states.append(state := torch.gru_cell(step, state[: len(step)], *weights))
+            found.append(rows(torch.cat(states), np.argsort(order)))
+        return tuple(found)
+
+    @staticmethod
+    def _is_fused(tokens: Tensor) -> bool:
+        """Whether torch has one kernel for the whole GRU, which is so with cuDNN."""
+        return tokens.is_cuda

@@ -49,7 +49,9 @@ def assert_same_values_and_gradients(found, expected, inputs):
     )
 
 
-def test_the_gru_equals_torchs_on_each_text_alone(texts):
+@pytest.mark.parametrize("fused", [False, True])
+def test_the_gru_equals_torchs_on_each_text_alone(texts, fused, monkeypatch):
+    monkeypatch.setattr(BidirectionalGRU, "_is_fused", staticmethod(lambda tokens: fused))
     layer = BidirectionalGRU(5, 4)
     for weights in layer.parameters():
         torch.nn.init.normal_(weights, std=0.5)
