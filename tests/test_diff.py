@@ -34,6 +34,9 @@ def relations(old, new):
             "value: 48 hours → 24 hours",
         ),
         ("The gym may cancel a class.", "The gym must cancel a class.", "obligation: may → must"),
+        ("We use reasonable efforts.", "We use best efforts.", "extent: reasonable → best"),
+        ("Either party may quit.", "The Host may quit.", "party: Either party → Host"),
+        ("We shall not be liable.", "We shall be liable.", "negation: dropped “not”"),
         ("Towels are supplied.", "Towels are not supplied.", "negation: added “not”"),
         (
             "The Seller pays the survey fee.",
@@ -89,6 +92,10 @@ def test_a_rewording_keeps_the_meaning(old, new):
         ("The laser gives 5 mW.", "The laser gives 5 MW."),
         ("Pay within [30] days.", "Pay within [60] days."),
         ("Files are held for a term of four (4) years.", "We keep files for five years."),
+        ("## 5 Year Plan", "## 6 Year Plan"),
+        ("Part I Applicants must pay.", "Part II Applicants must pay."),
+        ("Dig out 3 metres².", "Dig out 3 metres³."),
+        ("Scores lie in [0, 1].", "Scores lie in [0, 5]."),
         ("See clause 4.", "See clause 5."),
         ("Reply within ten (10) days.", "Reply within twenty (10) days."),
         ("- [x] Signed", "- [ ] Signed"),
@@ -150,6 +157,33 @@ def test_no_width_of_line_is_a_change(width):
     ]
     wrapped = (textwrap.fill(p, width, break_long_words=False) for p in paragraphs)
     assert set(relations("\n\n".join(paragraphs), "\n\n".join(wrapped))) == {"unchanged"}
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "## {n} {title}\n{rule}",
+        "## Section {n}: {title}\n{rule}",
+        "PART {roman} - {title}\n\n{rule}",
+        "Step {n}: {rule}",
+        "Section 1.0{n} {rule}",
+        "{n} The rule is this. {rule}",
+    ],
+)
+def test_a_new_first_clause_changes_none_that_it_renumbers(layout):
+    def page(first):
+        titles = ["LOANS", "NOTICES", "HOURS", "COPIES"][first:]
+        parts = zip(range(1, 5), ["I", "II", "III", "IV"], titles, RULES[first:], strict=False)
+        return "\n\n".join(layout.format(n=n, roman=r, title=t, rule=x) for n, r, t, x in parts)
+
+    assert set(relations(page(1), page(0))) == {"added", "unchanged"}
+
+
+@pytest.mark.parametrize(("letter", "relation"), [("c", "unchanged"), ("b", "changed")])
+def test_a_reference_follows_a_lettered_item(letter, relation):
+    old = "1.1 We lend:\n\n(a) maps;\n\n(b) globes.\n\n1.2 Clause 1.1(b) is for adults."
+    new = "2.1 We lend:\n\n(a) maps;\n\n(b) kites;\n\n(c) globes.\n\n"
+    assert relations(old, f"{new}2.2 Clause 2.1({letter}) is for adults.")[-1] == relation
 
 
 def test_every_format_says_the_same(tmp_path):

@@ -83,11 +83,18 @@ def test_word_keeps_its_structure_with_tracked_changes_accepted(tmp_path):
     assert outline(read_file(path, LIMIT)) == WARRANTY
 
 
-def test_word_numbers_its_clauses_at_every_level(tmp_path):
-    levels = [("upperRoman", "%1.", 4), ("decimal", "%1.%2", 1), ("lowerLetter", "(%3)", 1)]
+@pytest.mark.parametrize(
+    ("second", "legal", "numbers"),
+    [
+        ("decimal", "", ["IV.1", "IV.2", "V.1"]),
+        ("decimalZero", "<w:isLgl/>", ["4.01", "4.02", "5.01"]),
+    ],
+)
+def test_word_numbers_its_clauses_at_every_level(tmp_path, second, legal, numbers):
+    levels = [("upperRoman", "%1.", 4), (second, "%1.%2", 1), ("lowerLetter", "(%3)", 1)]
     defined = "".join(
         f'<w:lvl><w:start w:val="{start}"/><w:numFmt w:val="{style}"/>'
-        f'<w:lvlText w:val="{text}"/></w:lvl>'
+        f'{legal * (style == second)}<w:lvlText w:val="{text}"/></w:lvl>'
         for style, text, start in levels
     )
     item = '<w:pPr><w:numPr><w:ilvl w:val="{}"/><w:numId w:val="90"/></w:numPr></w:pPr>'
@@ -102,7 +109,7 @@ def test_word_numbers_its_clauses_at_every_level(tmp_path):
     )
     document.save(path)
     markers = [sentence.marker for sentence in read_file(path, LIMIT).sentences]
-    assert markers == ["IV.", "IV.1", "(a)", "(b)", "IV.2", "V.", "V.1"]
+    assert markers == ["IV.", numbers[0], "(a)", "(b)", numbers[1], "V.", numbers[2]]
 
 
 def test_pdf_keeps_its_structure(tmp_path):
@@ -292,3 +299,55 @@ def test_no_word_is_lost_and_every_word_is_where_its_offsets_say():
             if (at := s.text.find(word)) >= 0
         ]
         assert found == words, text
+
+
+NOTED = ["Oars are lent free.", "Each boat needs 9 m² of shed.", "Ask the warden."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Oars are lent free.[^oar] Each boat needs 9 m² of shed.\n\n[^oar]: Ask the warden.",
+        "<p>Oars<sup>1</sup> are lent free. Each boat needs 9 m<sup>2</sup> of shed.</p>"
+        "<ol><li>Ask the warden.<a href='#r1'>↩︎</a></li></ol>",
+        "Oars are lent free.¹ Each boat needs 9 m² of shed.\n\n¹ Ask the warden.",
+    ],
+)
+def test_the_marks_of_footnotes_are_left_out(text):
+    assert said(text) == NOTED
+
+
+def test_a_footnote_does_not_cut_into_a_pdfs_sentence(tmp_path):
+    first = [
+        *(line(700, "Oars are lent free."), line(704, "1", x=186, size=6)),
+        *(line(688, "Each boat needs 9 m"), line(692, "2", x=186, size=6)),
+        *(line(104, "1", size=6), line(100, "Ask the warden.", x=78)),
+    ]
+    document = read_file(write_pdf(tmp_path / "a.pdf", [first, [line(700, "of shed.")]]), LIMIT)
+    assert [(s.text, s.page) for s in document.sentences] == [(text, 1) for text in NOTED]
+
+
+def test_a_table_of_contents_is_left_out_but_a_list_of_prices_is_not(tmp_path):
+    first = [line(700, "1. Oars ........ 2"), line(660, "Oars ........ 15")]
+    second = [line(700, "1. Oars", bold=True), line(660, "They are lent free.")]
+    document = read_file(write_pdf(tmp_path / "a.pdf", [first, second]), LIMIT)
+    assert " ".join(s.text for s in document.sentences) == (
+        "Oars ........ 15 Oars They are lent free."
+    )
+    paper = docx.Document()
+    paper.add_paragraph("Oars\t2", paper.styles.add_style("toc 1", 1))
+    paper.add_heading("Oars")
+    paper.save(tmp_path / "a.docx")
+    assert outline(read_file(tmp_path / "a.docx", LIMIT)) == [("Oars",)]
+
+
+def test_a_pdfs_table_goes_on_under_its_repeated_header(tmp_path):
+    def page(top, *cells):
+        header = [line(top, "Boat", bold=True), line(top, "Fee", x=250, bold=True)]
+        return [*header, line(top - 40, cells[0]), line(top - 40, cells[1], x=250)]
+
+    path = write_pdf(tmp_path / "a.pdf", [page(200, "Punt", "$9"), page(700, "Skiff", "$7")])
+    assert outline(read_file(path, LIMIT))[2:] == [
+        *(("Boat", "Punt"), ("Punt", "Fee", "$9")),
+        *(("Boat", "Skiff"), ("Skiff", "Fee", "$7")),
+    ]

@@ -9,7 +9,13 @@ import numpy as np
 from latalign.checking.language import is_foreign
 from latalign.diffing.judging import Judgement, Offsets, judge, judge_literally
 from latalign.diffing.pairing import Group, pair_sentences
-from latalign.diffing.wording import is_reformatted, new_numbers, without_renumbering, wording
+from latalign.diffing.wording import (
+    REFERENCE,
+    is_reformatted,
+    new_numbers,
+    without_renumbering,
+    wording,
+)
 from latalign.documents.document import Context, Document, Limit, Sentence
 from latalign.documents.excerpt import Excerpt
 from latalign.documents.lines import ENDED
@@ -66,7 +72,9 @@ def compare(old_document: Document, new_document: Document) -> Revision:
     old, new = _Version(old_document), _Version(new_document)
     groups = pair_sentences(old_document.sentences, new_document.sentences)
     paired = [group for group in groups if group.old and group.new]
-    numbers = new_numbers((old[group.old][0], new[group.new][0]) for group in paired)
+    numbers = new_numbers(
+        old_document.sentences, new_document.sentences, ((g.old[0], g.new[0]) for g in paired)
+    )
     edited = [g for g in paired if not is_reformatted(old[g.old], new[g.new], numbers)]
     judged = _judged(old, new, edited, numbers)
     regrouped = _under_other_words(old, new, paired)
@@ -106,6 +114,9 @@ def _under_other_words(old: _Version, new: _Version, paired: list[Group]) -> dic
             # If the words above were themselves edited or replaced, that has its own entry.
             is_another = (i in now or j in before) and now.get(i) != j and before.get(j) != i
             if not is_another or wording(a.text).lower() == wording(b.text).lower():
+                continue
+            if role == "heading" and REFERENCE.fullmatch(a.text) and REFERENCE.fullmatch(b.text):
+                # From "Article 2" to "Article 3" is only renumbering.
                 continue
             if role == "heading" and i in now and j in before:
                 orders = (i, before[j], group.old[0]), (now[i], j, group.new[0])

@@ -66,13 +66,14 @@ def judge_literally(old: str, new: str) -> Judgement:
 
 
 def doubts(signs: Signs, overlap: Overlap, costs: Array) -> Array:
-    """For each pair: from 0.5 if the meaning has changed, and higher the more content differs."""
+    """For each pair: the chance of a change, and from 0.5 also how much content differs."""
     lacks = np.diff(totals(overlap.lack)[overlap.words.first]).reshape(-1, 2)
     total = np.bincount(signs.pair, costs, len(lacks))
     total = np.maximum(total, DECISIVE * (lacks.max(1) > _MOST_LACKING))
     # No one word is ever certain, and words that were put in tell more than those taken out.
     size = lacks.max(1) + lacks[:, 1]
-    return np.asarray(((total >= DECISIVE) - np.expm1(-total) * (size + 1) / (size + 8)) / 2)
+    chance = -np.expm1(-total)
+    return np.where(total < DECISIVE, chance, (1 + chance * (size + 1) / (size + 8)) / 2)
 
 
 def _judgements(pairs: list[tuple[str, str]]) -> Iterator[Judgement]:
@@ -113,13 +114,18 @@ def _distinct(costly: list[Reason]) -> list[Reason]:
         )
         return (
             is_detail,
-            reason.kind not in ("value", "party"),
+            reason.kind not in ("value", "party", "negation"),
             reason.kind == "wording",
             is_one_sided,
         )
 
     kept: list[Reason] = []
     for reason in sorted(costly, key=rank):
-        if not any(reason.overlaps(other) for other in kept):
+        places = [k for k, other in enumerate(kept) if reason.overlaps(other)]
+        if not places:
             kept.append(reason)
+        elif reason.kind == "wording" and reason.old and reason.new and len(places) == 1:
+            # "reasonable → best" says more than that "reasonable" was dropped.
+            if kept[places[0]].length <= reason.length <= 2 * kept[places[0]].length + 3:
+                kept[places[0]] = reason._replace(kind=kept[places[0]].kind)
     return sorted(kept, key=lambda reason: reason.new or reason.old or (0, 0))

@@ -18,7 +18,7 @@ from latalign.english.revisions import COORDINATORS, DETERMINERS
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
-_NEAR = 4
+_NEAR, _LIST_LENGTH = 4, 6
 _OF_THE_REST = ("weight", "own weight", "extra words", "lack")
 
 
@@ -138,11 +138,16 @@ def _of_place(words: Words, text: Array, start: Array, stop: Array) -> dict[str,
     is_joint = words.among(COORDINATORS | {","})
     follows = words.after(is_joint)
     opens_item = is_joint | follows | words.after(follows & words.among(DETERMINERS))
-    closes_item = np.r_[is_joint, False][stop[:, 0]] & (stop[:, 0] < words.first[text[:, 0] + 1])
+    first, last = words.first[text[:, 0]], words.first[text[:, 0] + 1]
+    closes_item = np.r_[is_joint, False][stop[:, 0]] & (stop[:, 0] < last)
+    reach = np.maximum(start[:, 0] - _NEAR, first), np.minimum(stop[:, 0] + _LIST_LENGTH, last)
     coordinators, parts = (
-        np.diff(totals(x)[words.first])[text] for x in (words.among(COORDINATORS), is_joint)
+        totals(words.among(COORDINATORS)),
+        np.diff(totals(is_joint)[words.first])[text],
     )
-    is_listed = (coordinators[:, 0] > 0) & (opens_item[start[:, 0]] | closes_item)
+    is_listed = (coordinators[reach[1]] > coordinators[reach[0]]) & (
+        opens_item[start[:, 0]] | closes_item
+    )
     return {
         "in place": np.where(has[:, 1], same_sides, closes_up),
         "at the end": after[:, 0] < 0,

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rapidfuzz.distance import Indel
 
@@ -26,8 +26,8 @@ _TYPOGRAPHY = re.compile(
     re.VERBOSE,
 )
 _TOKEN = re.compile(r"\w+(?:[.,'’]\w+)*|\S")
-_NUMBER = re.compile(r"\d+(?:\.\d+)*|\b[IVX]+\b")
-_REFERENCE = re.compile(
+_NUMBER = re.compile(r"\d+(?:\.\d+)*(?:\([a-z]\))?|\b[IVX]+\b")
+REFERENCE = re.compile(
     rf"(?:\b(?i:{'|'.join(sorted(PARTS_OF_DOCUMENTS))})s? |§+ ?)(?:{_NUMBER.pattern})"
     rf"(?:(?:, |,? and |,? or | to )(?:{_NUMBER.pattern}))*"
 )
@@ -75,20 +75,35 @@ def edited_stretches(old: str, new: str) -> tuple[list[tuple[int, int]], list[tu
     return found
 
 
-def new_numbers(pairs: Iterable[tuple[Sentence, Sentence]]) -> dict[str, str]:
+def new_numbers(
+    old: Sequence[Sentence], new: Sequence[Sentence], partners: Iterable[tuple[int, int]]
+) -> dict[str, str]:
     """For each number that only one clause had, that clause's number now."""
-    found = [(_NUMBER.search(a.marker), _NUMBER.search(b.marker), a.kind) for a, b in pairs]
-    numbers = [(old[0], new[0], kind == "heading") for old, new, kind in found if old and new]
+    olds, news = list(_clause_numbers(old)), list(_clause_numbers(new))
+    numbers = [
+        (olds[i], news[j], old[i].kind == "heading") for i, j in partners if olds[i] and news[j]
+    ]
     # Lists that start again at 1 in each section are not what "section 1" means.
-    of_sections = {old for old, _, is_heading in numbers if is_heading}
-    named = [(old, new) for old, new, is_heading in numbers if is_heading or old not in of_sections]
-    uses = Counter(old for old, _ in named)
-    return {old: new for old, new in named if uses[old] == 1 and old != new}
+    of_sections = {a for a, _, is_heading in numbers if is_heading}
+    named = [(a, b) for a, b, is_heading in numbers if is_heading or a not in of_sections]
+    uses = Counter(a for a, _ in named)
+    return {a: b for a, b in named if uses[a] == 1 and a != b}
+
+
+def _clause_numbers(sentences: Sequence[Sentence]) -> Iterator[str]:
+    """As a reference gives them, so "4.2(b)" for the item (b) under clause 4.2."""
+    above = ""
+    for sentence in sentences:
+        if number := _NUMBER.search(sentence.marker):
+            yield (above := number[0])
+        else:
+            letter = sentence.marker.strip("().")
+            yield f"{above}({letter})" if above and letter.isalpha() else ""
 
 
 def without_renumbering(old: str, new: str, numbers: Mapping[str, str]) -> tuple[str, str]:
     """With blanks for the numbers of any reference that has only followed its clause."""
-    for a, b in zip(_REFERENCE.finditer(old), _REFERENCE.finditer(new), strict=False):
+    for a, b in zip(REFERENCE.finditer(old), REFERENCE.finditer(new), strict=False):
         if a[0] != b[0] and _NUMBER.findall(renumbered(a[0], numbers)) == _NUMBER.findall(b[0]):
             old, new = (
                 text[: x.start()] + _NUMBER.sub(lambda n: " " * len(n[0]), x[0]) + text[x.end() :]
@@ -101,6 +116,11 @@ def renumbered(text: str, numbers: Mapping[str, str]) -> str:
     """With "clause 4" and the like brought up to date."""
 
     def update(reference: re.Match[str]) -> str:
-        return _NUMBER.sub(lambda number: numbers.get(number[0], number[0]), reference[0])
+        return _NUMBER.sub(lambda number: now(number[0]), reference[0])
 
-    return _REFERENCE.sub(update, text) if numbers else text
+    def now(number: str) -> str:
+        # A letter may also mark a part within the clause's own sentence.
+        clause, *letter = number.partition("(")
+        return numbers.get(number) or numbers.get(clause, clause) + "".join(letter)
+
+    return REFERENCE.sub(update, text) if numbers else text

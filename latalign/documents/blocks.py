@@ -19,11 +19,11 @@ BLOCK_TAGS = word_set(
 UNSEEN_TAGS = word_set("del s strike script style template title noscript svg")
 LOWEST_HEADING = 7
 """The level of a line that only looks like a heading."""
+RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 _EMPTY_TAGS = word_set("br hr img input link meta wbr col source")
 _UNSEEN_STYLE = re.compile(r"line-through|display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _SPACES = re.compile(r"[ \t\r\n]+")
-_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _WIDEST_CELL = 50
 
 
@@ -141,7 +141,7 @@ class Blocks:
             return
         if self._open["sup"] and not piece.text.strip("0123456789+-−"):
             # Or 10² would be read as 102.
-            piece = Excerpt(piece.text.translate(_RAISED), piece.places)
+            piece = Excerpt(piece.text.translate(RAISED), piece.places)
         self._pieces.append(piece)
         if self._bold and not (self._open["b"] or self._open["strong"]):
             self._bold = not piece.text.strip(" \n:")

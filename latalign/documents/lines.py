@@ -9,18 +9,24 @@ from itertools import pairwise
 from latalign.documents.blocks import Block
 from latalign.documents.excerpt import Excerpt
 from latalign.english.layout import BEFORE_HYPHENS, LINKING_WORDS
+from latalign.english.revisions import PARTS_OF_DOCUMENTS
+from latalign.english.words import STOP_WORDS
 
 _LINE = re.compile(r"\S(?:[^\n\r\f\v\x85\u2028\u2029]*\S)?")
+PART = rf"(?:(?i:{'|'.join(sorted(PARTS_OF_DOCUMENTS))}|§)\s)"
+_CLAUSE = rf"{PART}?\d{{1,3}}(?:\.\d{{1,3}})*"
 _MARKER = re.compile(
-    r"""
+    rf"""
     (?: (?P<bullet>[•◦▪‣●○■·\uf0a7\uf0b7]\s*|[-*–]\s+)
-      | (?P<clause>\d{1,3}(?:\.\d{1,3})+)\.?\s+(?=[A-Z"“(])
-      | \(?(?:(?P<digit>\d{1,3})|(?P<roman>[ivx]{2,4}|[IVX]{2,4})|(?P<letter>[a-z]))[.)]\s+
+      | \(?(?:(?P<digit>\d{{1,3}})|(?P<roman>[ivx]{{2,4}}|[IVX]{{2,4}})|(?P<letter>[a-z]))[.)]\s+
+      | (?P<clause>{_CLAUSE})[.:]?\s+(?:[-–—]\s+)?(?=[A-Z"“(])
+      | (?P<part>{PART}[IVX]{{1,5}})[.:]?\s+(?:[-–—]\s+)?(?=[A-Z])
       | (?P<capital>\(?[A-Z]\)\s+|[A-Z]\.\s+)
     )(?=\S)""",
     re.VERBOSE,
 )
-_NUMBERED = re.compile(r"^[\s>#*_-]{0,20}(\d{1,3}(?:\.\d{1,3})+|[A-Z](?=\.\s))", re.MULTILINE)
+_NUMBERED = re.compile(rf"^[\s>#*_-]{{0,20}}({_CLAUSE}|[A-Z](?=\.\s))", re.MULTILINE)
+_IN_ROMAN = re.compile(rf"^[\s>#*_-]{{0,20}}{PART}([IVX]{{1,5}})\b", re.MULTILINE)
 _FIELD = re.compile(r"[^\s:][^:.]{0,40}:\s")
 _BETWEEN_ITEMS = re.compile(r"(?:[.:;!?]|[,;] (?:and|or))$")
 ENDED = re.compile(r"[.!?…。][\"'”’»)\]]*$")
@@ -110,7 +116,9 @@ class Lines:
 
     def _marked(self, block: Block) -> Block:
         """With a marker that was typed as text taken off it. The kind of marker gives its depth."""
-        while block.kind not in ("code", "cell") and (marker := self._marker(block.content.text)):
+        while block.kind not in ("code", "cell") and (
+            marker := self._marker(block.content.text, block.bold or block.kind == "heading")
+        ):
             content, written = block.content.cut(marker.end()), marker[0].strip()
             if block.kind == "heading":
                 return replace(block, content=content, marker=written)
@@ -121,17 +129,23 @@ class Lines:
             block = replace(block, content=content, kind="item", depth=depth, marker=written)
         return block
 
-    def _marker(self, line: str) -> re.Match[str] | None:
+    def _marker(self, line: str, is_title: bool = False) -> re.Match[str] | None:
         marker = _MARKER.match(line)
         if not marker:
             return None
         # "2.5 GB" and "J. Smith" are no markers: those come in a series.
         if marker["clause"]:
-            *outer, last = map(int, marker["clause"].split("."))
+            # Nor is the figure of "2 Tablets", even so.
+            opens = line[marker.end() :].partition(" ")[0].lower() in STOP_WORDS
+            if marker["clause"].isdecimal() and not (is_title or opens or line.isupper()):
+                return None
+            *outer, last = map(int, re.findall(r"\d+", marker["clause"]))
             beside = [[*outer, last - 1], [*outer, last + 1]]
-            if last == 1:
+            if last == 1 and outer:
                 beside += [[*outer[:-1], outer[-1] + step, 1] for step in (-1, 1)] + [outer]
             return marker if any(".".join(map(str, n)) in self._numbers for n in beside) else None
+        if marker["part"]:
+            return marker if self._has_roman_parts else None
         if marker["capital"] and "." in marker[0]:
             beside_it = {chr(ord(line[0]) + step) for step in (-1, 1)}
             return marker if beside_it & self._numbers else None
@@ -142,8 +156,12 @@ class Lines:
         return set(_WORD.findall(self._text.lower()))
 
     @cached_property
+    def _has_roman_parts(self) -> bool:
+        return len(set(_IN_ROMAN.findall(self._text))) > 1
+
+    @cached_property
     def _numbers(self) -> set[str]:
-        return set(_NUMBERED.findall(self._text))
+        return {re.sub(r"^\D+\s|(?<=\.)0(?=\d)", "", x) for x in _NUMBERED.findall(self._text)}
 
 
 def _wraps(above: str, line: str, is_full: bool, will_end: bool) -> bool:

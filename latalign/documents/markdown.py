@@ -33,12 +33,17 @@ _LITERAL = re.compile(
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
 _SHIELDED = {0x10FF00 + ord(sign): sign for sign in "*<>.)["}
+_NOTE = re.compile(r"^\[\^([\w-]+)\]:", re.MULTILINE)
+_NOTE_MARK = re.compile(r"(^)?\[\^([\w-]+)\](?(1):?)", re.MULTILINE)
 _LINE_END = re.compile(r"\r\n?|\n")
 _LINK_END = re.compile(r"\](?:\([^()\n]*\))?")
 
 
 def read_markdown(text: str, offset: int = 0) -> list[Block]:
     """The blocks of a `text` that stands at `offset` in its document."""
+    notes = set(_NOTE.findall(text))
+    # The marks of footnotes give way to spaces of no width, so that offsets hold.
+    text = _NOTE_MARK.sub(lambda x: "\u200b" * len(x[0]) if x[2] in notes else x[0], text)
     shielded = _LITERAL.sub(lambda sign: chr(0x10FF00 + ord(sign[0])), text)
     # An unclosed comment would hide all that follows.
     closed = shielded.rfind("-->") + 1

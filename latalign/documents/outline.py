@@ -3,14 +3,16 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
+from operator import itemgetter
 
 from latalign.documents.blocks import LOWEST_HEADING, Block, Cell
 from latalign.documents.document import Context, Role, Sentence
 from latalign.documents.excerpt import Excerpt
 from latalign.documents.lines import ENDED, Lines
+from latalign.documents.pages import Pages, without_contents, without_note_marks
 from latalign.english.layout import POINTING_ON
 from latalign.text.sentences import CITATIONS, LONGEST_SENTENCE, split_paragraph
 
@@ -21,11 +23,11 @@ _LONGEST_HEADING, _MOST_CONTEXT = 10, 10
 
 
 class Outline:
-    """Gathers the sentences of a `text`, whose `pages` start at these offsets."""
+    """Gathers the sentences of a `text`, which may have `pages`."""
 
-    def __init__(self, text: str, pages: Sequence[int] = ()) -> None:
+    def __init__(self, text: str, pages: Pages | None = None) -> None:
         self.sentences: list[Sentence] = []
-        self._lines, self._pages = Lines(text), pages
+        self._lines, self._pages = Lines(text), pages or []
 
     def read(
         self,
@@ -35,7 +37,9 @@ class Outline:
     ) -> list[Sentence]:
         """Add the blocks as `written`, within some `outer` context, giving them `numbers`."""
         numbers = numbers or count()
-        blocks = _with_unmarked_structure(list(self._lines.unwrap(written)))
+        if self._pages:
+            written = without_contents(written, max(page for _, page in self._pages))
+        blocks = _with_unmarked_structure(list(self._lines.unwrap(without_note_marks(written))))
         tables = _Tables(blocks)
         headings: dict[int, Context] = {}
         lead_ins: dict[int, Context] = {}
@@ -70,7 +74,8 @@ class Outline:
             said = content.cut(*span)
             if block.kind != "code" and "[" in said.text:
                 said = bare if _WORDY.search((bare := said.without(CITATIONS)).text) else said
-            page = bisect_right(self._pages, said.start) or None
+            passed = bisect_right(self._pages, said.start, key=itemgetter(0))
+            page = self._pages[passed - 1][1] if passed else None
             marker = "" if k else block.marker
             nearest = context[-_MOST_CONTEXT:]
             added.append(

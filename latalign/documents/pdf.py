@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 
 from latalign.documents.blocks import Blocks
 from latalign.documents.document import Extracted
-from latalign.documents.pages import running
+from latalign.documents.pages import NOTE_MARKS, Pages, running
 from latalign.documents.pdf_lines import Box
 
 _LARGER = 1.12
@@ -16,18 +16,19 @@ _LARGER = 1.12
 _ENDED = re.compile(r"[.!?:;][\"'”’)]*$")
 
 
-def read_pages(pages: list[list[Box]], extracted: Extracted, blocks: Blocks) -> list[int]:
-    """Tell `blocks` what the lines of the `pages` hold, and return the offset of each page."""
+def read_pages(pages: list[list[Box]], extracted: Extracted, blocks: Blocks) -> Pages:
+    """Tell `blocks` what the lines of the `pages` hold. Footnotes come last, as in Word."""
     sizes: Counter[float] = Counter()
     for line in (line for page in pages for line in page):
         sizes[line.size] += len(line.text)
     body = sizes.most_common(1)[0][0]
     larger = sorted((size for size in sizes if size > body * _LARGER), reverse=True)
     rows = [row for page in _without_running_lines(pages, body) for row in _rows(_paragraphs(page))]
-    starts: list[int] = []
+    rows.sort(key=lambda row: bool(NOTE_MARKS.match(row[0].text)))
+    starts: Pages = []
 
     def write(box: Box, tag: str) -> None:
-        starts.extend([extracted.length] * (box.page - len(starts)))
+        starts.append((extracted.length, box.page))
         with blocks.inside(tag, "b" if box.bold else "span"):
             blocks.write(box.text)
 
@@ -36,7 +37,7 @@ def read_pages(pages: list[list[Box]], extracted: Extracted, blocks: Blocks) -> 
         if is_wide and len(stretch) > 1:
             columns = max(stretch, key=len)
             with blocks.inside("table"):
-                for row in stretch:
+                for row in _without_repeated_headers(stretch):
                     with blocks.inside("tr"):
                         for box in _in_columns(row, columns):
                             write(box, "td")
@@ -86,6 +87,13 @@ def _rows(boxes: list[Box]) -> list[list[Box]]:
         else:
             rows.append([box])
     return rows
+
+
+def _without_repeated_headers(rows: list[list[Box]]) -> Iterator[list[Box]]:
+    yield rows[0]
+    for above, row in pairwise(rows):
+        if row[0].page == above[0].page or [x.text for x in row] != [x.text for x in rows[0]]:
+            yield row
 
 
 def _in_columns(row: list[Box], columns: list[Box]) -> Iterator[Box]:

@@ -9,14 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from latalign.documents.blocks import RAISED
 from latalign.documents.document import Extracted, Limit, Unreadable
+from latalign.documents.lines import PART
 from latalign.errors import warn
 
 _COLUMN_GAP = 0.75
 """In heights of a line."""
 _THICKEST_STROKE, _LARGEST_BULLET = 3, 7
 """In points."""
-_MARKER = re.compile(r"[^\w\s]|\(?\w{1,3}[.)]|\d+(?:\.\d+)+\.?|o")
+_MARKER = re.compile(rf"[^\w\s]|\(?\w{{1,3}}[.)]|\d+(?:\.\d+)+\.?|o|{PART}[\dIVX.]+")
 # Ligatures, and PDFium's marks for a hyphen at a line's end.
 _SPELLED = str.maketrans(
     {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\x02": "-", "\ufffe": "-"}
@@ -114,6 +116,10 @@ def _lines(page: Any, number: int) -> list[Box]:
 
     lines = []
     for i, j in pairwise([*np.flatnonzero(apart), len(letters)]):
+        k = i + np.argmax(height[i:j])
+        is_raised = (height[i:j] < 0.85 * height[k]) & (middle[i:j] > middle[k] + height[k] / 10)
+        for k in i + np.flatnonzero(is_raised):
+            letters[k] = letters[k].translate(RAISED)
         text = "".join(letters[i:j]).strip().translate(_SPELLED)
         # Characters beyond the first 65,536 come in halves.
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -174,7 +180,8 @@ def _without_false_gaps(pieces: list[Box]) -> list[Box]:
                 and abs(other.top - piece.top) < 1.9 * piece.size
                 for other in (*lines[-2:-1], *pieces[k + 1 : k + 8])
             )
-            if spanned or _MARKER.fullmatch(last.text):
+            is_title = piece.bold and not any(map(piece.is_left_of, pieces[k + 1 : k + 2]))
+            if spanned or (is_title and last.text.isdecimal()) or _MARKER.fullmatch(last.text):
                 piece = lines.pop().followed_by(" ", piece)
         lines.append(piece)
     return lines

@@ -8,7 +8,7 @@ from latalign.documents.blocks import Blocks
 from latalign.documents.document import Document, Extracted, Format, Limit, Unreadable
 from latalign.documents.markdown import read_markdown
 from latalign.documents.outline import Outline
-from latalign.documents.pages import without_running_lines
+from latalign.documents.pages import Pages, without_running_lines
 from latalign.documents.pdf import read_pages
 from latalign.documents.pdf_lines import read_lines
 from latalign.documents.records import parse_json, read_records
@@ -91,7 +91,8 @@ def _read_text(text: str, limit: Limit, known: Format | None, name: str | None) 
         return _document(blocks, extracted, "html", name)
     if excess := limit.excess(text):
         raise Unreadable(excess)
-    pages = [0, *(feed.end() for feed in re.finditer("\f", text))] if "\f" in text else []
+    feeds = re.finditer("^|\f", text) if "\f" in text else ()
+    pages = [(feed.end(), number) for number, feed in enumerate(feeds, 1)]
     sentences = Outline(text, pages).read(read_markdown(without_running_lines(text)))
     return Document(text, tuple(sentences), "markdown", name)
 
@@ -101,10 +102,10 @@ def _document(
     extracted: Extracted,
     format: Format,
     name: str | None,
-    pages: list[int] | None = None,
+    pages: Pages | None = None,
 ) -> Document:
     written, text = blocks.close(), extracted.text()
-    return Document(text, tuple(Outline(text, pages or ()).read(written)), format, name)
+    return Document(text, tuple(Outline(text, pages).read(written)), format, name)
 
 
 @contextmanager

@@ -90,6 +90,8 @@ class _Walker:
         level = int(digit) if (digit := inherited("pPr/numPr/ilvl")[:1]).isdecimal() else 0
         is_deleted = value(paragraph, "pPr/rPr/del") is not None
         marker = "" if is_deleted else self._numbering.next_marker(listed, level)
+        if re.fullmatch(r"toc \d", style):
+            return ["template"], ""
         if style == "title":
             return ["h1"], marker
         if (outline := inherited("pPr/outlineLvl")) in tuple("012345678"):

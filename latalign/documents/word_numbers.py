@@ -39,7 +39,10 @@ class Numbering:
 
         def written(placeholder: re.Match[str]) -> str:
             k = min(int(placeholder[1]) - 1, level)
-            return _in_style(counts.get(k, starts[k]), value(levels[k], "numFmt") or "")
+            # Under Article II, legal numbering has Section 2.1.
+            is_legal = k < level and value(levels[level], "isLgl") is not None
+            style = "" if is_legal else value(levels[k], "numFmt") or ""
+            return _in_style(counts.get(k, starts[k]), style)
 
         return _PLACEHOLDER.sub(written, (value(levels[level], "lvlText") or "")[:100])
 
@@ -56,5 +59,5 @@ def _in_style(number: int, style: str) -> str:
         for letters, worth in _ROMAN.items():
             written, number = written + letters * (number // worth), number % worth
     else:
-        written = str(number)
+        written = str(number).zfill(2 * (style == "decimalZero"))
     return written.upper() if style.startswith("upper") else written

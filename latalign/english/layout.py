@@ -19,5 +19,8 @@ BEFORE_HYPHENS = word_set(
 POINTING_ON = word_set("following follows below these")
 """With one of these, even a whole sentence leads in to the list or table after it."""
 
-BEFORE_VALUES = word_set("is are was were be of equals returns")
+BEFORE_VALUES = word_set("is are was were be of equals returns range interval")
 """What stands in square brackets after one of these is a value, and no citation."""
+
+SQUARED = word_set("metre metres meter meters inch inches foot feet yard yards mile miles second")
+"""After other words of their length, a raised figure marks a footnote."""

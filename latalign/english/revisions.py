@@ -132,12 +132,12 @@ PARTIES = word_set(
     employer engineer examiner executor franchisee franchisor government grantee grantor guarantor
     guest hirer host indemnitee indemnitor insured insurer investor landlord lender lessee lessor
     licensee licensor manager manufacturer mayor member mortgagee mortgagor nurse obligee obligor
-    officer operator organiser organizer owner parent participant partner passenger patient payee
-    payer pharmacist player police policyholder president processor provider publisher purchaser
-    recipient referee resident retailer school secretary seller sender server shareholder shipper
-    sponsor staff student subcontractor subscriber supervisor supplier surgeon teacher technician
-    tenant transferee transferor treasurer trustee university user vendor venue visitor volunteer
-    worker"""
+    officer operator organiser organizer owner parent participant partner party passenger patient
+    payee payer pharmacist player police policyholder president processor provider publisher
+    purchaser recipient referee resident retailer school secretary seller sender server shareholder
+    shipper sponsor staff student subcontractor subscriber supervisor supplier surgeon teacher
+    technician tenant transferee transferor treasurer trustee university user vendor venue visitor
+    volunteer worker"""
 )
 
 PADDING = word_set(

@@ -35,7 +35,7 @@ _MARKER = re.compile(
 )
 _FENCE = re.compile(r"(?:```|~~~)[\w+-]*$")
 _FIELD = re.compile(r"[^\s:][^:.]{0,40}:\s")
-_CITATION = r"\[\^?(?:\d{1,3}|1?\d(?:\s?[,–-]\s?1?\d){1,9})\]"
+_CITATION = r"\[\^?(?!0)(?:\d{1,3}|1?\d(?:\s?[,–-]\s?1?\d){1,9})\]"
 _COMPLETE = "(?<![ =:])" + "".join(rf"(?<!\b{word})" for word in sorted(BEFORE_VALUES))
 CITATIONS = re.compile(
     rf"{_COMPLETE}(?: ?{_CITATION}){{1,9}}(?=[.,;:!?]|$)|(?<=[.,;]) ?{_CITATION}|(?<=:){_CITATION}"
