@@ -40,6 +40,11 @@ class Reason(NamedTuple):
         sides = (self.old, other.old), (self.new, other.new)
         return any(a and b and a[0] < b[1] and b[0] < a[1] for a, b in sides)
 
+    def spells_out(self, other: "Reason") -> bool:
+        """As "reasonable → best" does the dropping of "reasonable"."""
+        is_little_more = other.length <= self.length <= 2 * other.length + 3
+        return self.kind == "wording" and bool(self.old and self.new) and is_little_more
+
 
 class Judgement(NamedTuple):
     doubt: float
@@ -95,7 +100,9 @@ def _judgements(pairs: list[tuple[str, str]]) -> Iterator[Judgement]:
     costly: list[list[Reason]] = [[] for _ in pairs]
     for k in np.flatnonzero(is_shown)[np.argsort(-costs[is_shown], kind="stable")].tolist():
         old, new = ((i, j) if j else None for i, j in offsets[k].tolist())
-        costly[signs.pair[k]].append(Reason(str(kinds[k]), old, new))
+        texts = pairs[signs.pair[k]]
+        if not (old and new) or texts[0][slice(*old)] != texts[1][slice(*new)]:
+            costly[signs.pair[k]].append(Reason(str(kinds[k]), old, new))
     for pair, doubt, reasons in zip(pairs, found.tolist(), costly, strict=True):
         is_unexplained = doubt >= 0.5 and not reasons
         yield Judgement(
@@ -124,8 +131,6 @@ def _distinct(costly: list[Reason]) -> list[Reason]:
         places = [k for k, other in enumerate(kept) if reason.overlaps(other)]
         if not places:
             kept.append(reason)
-        elif reason.kind == "wording" and reason.old and reason.new and len(places) == 1:
-            # "reasonable → best" says more than that "reasonable" was dropped.
-            if kept[places[0]].length <= reason.length <= 2 * kept[places[0]].length + 3:
-                kept[places[0]] = reason._replace(kind=kept[places[0]].kind)
+        elif len(places) == 1 and reason.spells_out(kept[places[0]]):
+            kept[places[0]] = reason._replace(kind=kept[places[0]].kind)
     return sorted(kept, key=lambda reason: reason.new or reason.old or (0, 0))

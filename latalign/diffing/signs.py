@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +12,6 @@ from latalign.diffing.overlap import CLASSES, KINDS, MEANINGS_A_LINE, Overlap
 from latalign.diffing.phrases import Found, join, members
 from latalign.diffing.words import Words, totals
 from latalign.english.revisions import PARTIES, PERSONS, RIVALS, SCOPING_WORDS, SMALL_WORDS
-from latalign.english.words import NUMBER_WORDS
-from latalign.explanation.difference import Difference
 from latalign.models.file import BUILTIN_MODEL, load_model
 from latalign.models.protocol import Model, explainer
 from latalign.pairs.dataset import Pairs
@@ -32,11 +30,6 @@ _RIVALRIES = np.array(
 )
 _PARTIES = {name + ending: k for k, name in enumerate(PARTIES) for ending in ("", "s")}
 _PARTIES |= {form: len(PARTIES) + k for k, forms in enumerate(PERSONS) for form in forms}
-_SPELLED = rf"(?:{'|'.join(NUMBER_WORDS)})\b"
-_RESTATED = re.compile(
-    rf"\b({_SPELLED}(?:[ -](?:and )?{_SPELLED}){{0,9}}(?: [a-z]+){{0,2}}) \((\W?\d[\d,.]*%?)\)",
-    re.IGNORECASE,
-)
 _LITERAL = re.compile(
     r"""
     (?<![\w./@-]) (?: [\w.-]*[^\W\d](?:_|@|://|/(?=[^\W\d]))[\w./@:?=&%-]*\w  # a_b, a@b, and/or
@@ -121,26 +114,8 @@ def _aligner() -> Model:
     return load_model(BUILTIN_MODEL)
 
 
-def _only_restates(difference: Difference, old: str, new: str) -> bool:
-    """Whether it is just the figure of "ten dollars ($10)"."""
-    offsets, text = (difference.offsets_a, old) if difference.a else (difference.offsets_b, new)
-    if (difference.a and difference.b) or "(" not in text:
-        return False
-    start, end = offsets[0][0], offsets[-1][1]
-    return any(
-        x.end(1) < start and end <= x.end() and _agree(x[1], x[2]) for x in _RESTATED.finditer(text)
-    )
-
-
-@lru_cache(maxsize=1000)
-def _agree(words: str, figure: str) -> bool:
-    return not explainer(_aligner()).differences(Pairs([words], [figure]))[0]
-
-
 def _of_alignment(words: Words) -> Signs:
-    olds, news = words.texts[::2], words.texts[1::2]
-    listed = zip(explainer(_aligner()).differences(Pairs(olds, news)), olds, news, strict=True)
-    differences = [[x for x in own if not _only_restates(x, *texts)] for own, *texts in listed]
+    differences = explainer(_aligner()).differences(Pairs(words.texts[::2], words.texts[1::2]))
     pair = np.repeat(np.arange(len(differences)), list(map(len, differences)))
     found = [each for own in differences for each in own]
     spans = np.array([(x[0], x[-1] + 1) if x else (0, 0) for d in found for x in (d.a, d.b)], int)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from latalign.english.layout import BEFORE_VALUES
+from latalign.english.words import word_set
 
 LONGEST_SENTENCE = 1000
 """In characters. A longer run, as in a transcript without full stops, is cut into parts."""
@@ -14,8 +15,11 @@ _TITLES = (
     "det insp messrs vs v cf viz approx incl excl esp e.g i.e"
 )
 _BEFORE_NUMBERS = (
-    "no nos nr fig figs eq sec art ch vol p pp para ref tel ext est ca c max min rs "
-    "jan feb mar apr jun jul aug sep sept oct nov dec"
+    "no nos nr p pp tel ext est ca c max min rs jan feb mar apr jun jul aug sep sept oct nov dec"
+)
+# A label follows these, as in "Eq. (4)" and "Sect. IV", unless a capitalised word does.
+_BEFORE_LABEL = word_set(
+    "fig figs eq eqs eqn sec secs sect art ch chap vol para paras ref refs tab"
 )
 # These may end a sentence too, so the next word decides.
 _AMBIGUOUS = "inc ltd co corp bros jr sr etc al dept univ assn ave blvd rd ph.d"
@@ -123,7 +127,7 @@ def _ends_sentence(text: str, stop: int, following: str) -> bool:
     if following.islower():
         # Some texts are all in lower case. An abbreviation is short, and a quotation runs on.
         closed = text[stop + 1] in _CLOSERS
-        listed = form in _TITLE or form in _MAY_END or form in _BEFORE_NUMBER
+        listed = any(form in forms for forms in (_TITLE, _MAY_END, _BEFORE_NUMBER, _BEFORE_LABEL))
         plain = (len(word) > 3 and word.isalpha()) or word.isdigit()
         return text[stop] == "." and plain and not (closed or listed)
     if text[stop] != ".":
@@ -134,6 +138,8 @@ def _ends_sentence(text: str, stop: int, following: str) -> bool:
         return False
     if form in _BEFORE_NUMBER and following[:1].isdigit():
         return False
+    if form in _BEFORE_LABEL:
+        return following.isalpha() and following.istitle()
     if form in _MAY_END or (_INITIALS.fullmatch(word) and not (is_unit and len(word) == 1)):
         return following.lower() in _OPENER
     return True
