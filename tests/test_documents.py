@@ -301,11 +301,6 @@ def test_no_word_is_lost_and_every_word_is_where_its_offsets_say():
         assert found == words, text
 
 
-def test_a_label_stays_with_its_abbreviation():
-    sentences = ["See Eq. (4), Sect. IV and Fig. S2.", "We like modern art.", "Others do not."]
-    assert said(" ".join(sentences)) == sentences
-
-
 NOTED = ["Oars are lent free.", "Each boat needs 9 m² of shed.", "Ask the warden."]
 
 

@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from latalign.text.sentences import LONGEST_SENTENCE, split_sentences, without_markup
+from latalign.text.sentences import LONGEST_SENTENCE, split_paragraph
 
 
 def split(text):
-    return [text[start:end] for start, end in split_sentences(text)]
+    return [text[start:end] for start, end in split_paragraph(text)]
 
 
 @pytest.mark.parametrize(
@@ -17,6 +17,7 @@ def split(text):
         ["He works for Acme Inc. in the U.S. Army's port.", "She is at Acme Inc.", "The end."],
         ['She said, "Stop."', "He went on (see Fig. 2).", "It took 5 ms.", "Nobody minded."],
         ["Sales rose.[1]", "Costs fell [2, 3].", "See example.com/a.b for v2.1."],
+        ["See Eq. (4), Sect. IV and Fig. S2.", "We like modern art.", "Others do not."],
         ["The repair isn't.", "Your excess is."],
         ["the kettle boiled.", "we made tea."],
     ],
@@ -25,39 +26,8 @@ def test_prose_is_split_at_the_ends_of_its_sentences(sentences):
     assert split(" ".join(sentences)) == sentences
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
-def test_markdown_is_split_into_what_it_claims(line_end):
-    lines = [
-        "## Steps",
-        "1. Open the valve",
-        "2) Wait",
-        "- [x] Close it. Then rest",
-        "> • quoted",
-        "---",
-        "| size | 5 |",
-        "|---|---|",
-        "```python",
-        "run()",
-        "```",
-        "A long line that was wrapped by an editor goes on",
-        "in the next line.",
-        "Colour: red",
-        "Weight: 2 kg",
-    ]
-    assert split(line_end.join(lines)) == [
-        *("Steps", "Open the valve", "Wait", "Close it.", "Then rest", "quoted", "| size | 5 |"),
-        *("run()", line_end.join(lines[11:13]), "Colour: red", "Weight: 2 kg"),
-    ]
-
-
 def test_scripts_without_spaces_are_split_too():
     assert split("今天下雨。我们在家！") == ["今天下雨。", "我们在家！"]
-
-
-def test_markup_becomes_spaces_so_that_offsets_hold():
-    sentence = "A **bold** [link](http://x.y/z) claim [12]"
-    plain = without_markup(sentence)
-    assert (plain.split(), len(plain)) == (["A", "bold", "[link", "claim"], len(sentence))
 
 
 def test_no_word_is_lost_and_no_sentence_is_endless():
@@ -65,7 +35,7 @@ def test_no_word_is_lost_and_no_sentence_is_endless():
     gaps = [" "] * 9 + [". ", ", ", "\n", "\n\n", "? ", ".\n- ", '." ', " Dr. ", "\t", "\u2028"]
     for size, kinds in [(40, gaps)] * 200 + [(2000, [" "]), (2000, [""])]:
         text = "".join(draw.choice(["xyzw", "Xyzw"]) + draw.choice(kinds) for _ in range(size))
-        spans = split_sentences(text)
+        spans = split_paragraph(text)
         assert [place for span in spans for place in span] == sorted(sum(spans, ()))
         assert sum(text[i:j].count("w") for i, j in spans) == size
         assert max(j - i for i, j in spans) <= LONGEST_SENTENCE

@@ -78,7 +78,8 @@ def doubts(signs: Signs, overlap: Overlap, costs: Array) -> Array:
     # No one word is ever certain, and words that were put in tell more than those taken out.
     size = lacks.max(1) + lacks[:, 1]
     chance = -np.expm1(-total)
-    return np.where(total < DECISIVE, chance, (1 + chance * (size + 1) / (size + 8)) / 2)
+    extent = chance * (size + 1) / (size + 8)
+    return np.asarray(np.where(total < DECISIVE, chance, (1 + extent) / 2))
 
 
 def _judgements(pairs: list[tuple[str, str]]) -> Iterator[Judgement]:

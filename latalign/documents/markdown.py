@@ -33,7 +33,8 @@ _LITERAL = re.compile(
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
 _SHIELDED = {0x10FF00 + ord(sign): sign for sign in "*<>.)["}
-_NOTE = re.compile(r"^\[\^([\w-]+)\]:", re.MULTILINE)
+_NOTE = re.compile(r"^\[\^([\w-]+)\]:(?! *<?\w+:/\S*\s*$)", re.MULTILINE)
+"""One that only gives an address is read as a link."""
 _NOTE_MARK = re.compile(r"(^)?\[\^([\w-]+)\](?(1):?)", re.MULTILINE)
 _LINE_END = re.compile(r"\r\n?|\n")
 _LINK_END = re.compile(r"\](?:\([^()\n]*\))?")

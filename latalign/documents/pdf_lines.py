@@ -116,9 +116,9 @@ def _lines(page: Any, number: int) -> list[Box]:
 
     lines = []
     for i, j in pairwise([*np.flatnonzero(apart), len(letters)]):
-        k = i + np.argmax(height[i:j])
+        k = int(i + np.argmax(height[i:j]))
         is_raised = (height[i:j] < 0.85 * height[k]) & (middle[i:j] > middle[k] + height[k] / 10)
-        for k in i + np.flatnonzero(is_raised):
+        for k in (i + np.flatnonzero(is_raised)).tolist():
             letters[k] = letters[k].translate(RAISED)
         text = "".join(letters[i:j]).strip().translate(_SPELLED)
         # Characters beyond the first 65,536 come in halves.

@@ -1,4 +1,4 @@
-"""Splitting prose, lists and Markdown into sentences that keep their character offsets."""
+"""Splitting a paragraph into sentences that keep their character offsets."""
 
 import re
 from collections.abc import Iterator
@@ -31,14 +31,6 @@ _TITLE, _BEFORE_NUMBER, _MAY_END, _OPENER = (
     frozenset(words.split()) for words in (_TITLES, _BEFORE_NUMBERS, _AMBIGUOUS, _OPENERS)
 )
 
-_LINE = re.compile(r"[^\n\r\f\v\x85\u2028\u2029]+")
-_MARKER = re.compile(
-    r"[\s\ufeff]*(?:>\s*)*"
-    r"(?P<item>(?:#{1,6}\s+|[-*+–]\s+(?:\[[ xX]\]\s+)?|[•◦▪‣]\s*"
-    r"|(?:\*\*)?\(?(?:\d{1,3}|[a-z])[.)]\s+)+)?"
-)
-_FENCE = re.compile(r"(?:```|~~~)[\w+-]*$")
-_FIELD = re.compile(r"[^\s:][^:.]{0,40}:\s")
 _CITATION = r"\[\^?(?!0)(?:\d{1,3}|1?\d(?:\s?[,–-]\s?1?\d){1,9})\]"
 _COMPLETE = "(?<![ =:])" + "".join(rf"(?<!\b{word})" for word in sorted(BEFORE_VALUES))
 CITATIONS = re.compile(
@@ -53,72 +45,21 @@ _STOP = re.compile(
 _LAST_WORD = re.compile(r"(?:\w['’])?[\w.]*$")
 _INITIALS = re.compile(r"[^\W\d](?:\.[^\W\d])*")
 _WORDY = re.compile(r"[^\W_]")
-_MARKUP = re.compile(rf"{_CITATION}(?!\w)|\]\([^()\s]*\)|[*`]+|__+")
-_NARROWEST_WRAP, _USUAL_WRAPS = 25, range(55, 121)
-
-
-def split_sentences(text: str, wrapped: bool = True) -> list[tuple[int, int]]:
-    """Where each sentence starts and ends, without list markers and heading signs.
-
-    Unless the text may be `wrapped`, every line break ends a sentence.
-    """
-    return [
-        part
-        for block in _blocks(text, wrapped)
-        for sentence in _sentences(text, *block)
-        for part in _parts(text, *sentence)
-        if _WORDY.search(text, *part)
-    ]
 
 
 def split_paragraph(text: str) -> list[tuple[int, int]]:
     """Where each sentence of a `text` on one line starts and ends."""
-    parts = (part for span in _sentences(text, 0, len(text)) for part in _parts(text, *span))
+    parts = (part for span in _sentences(text) for part in _parts(text, *span))
     return [part for part in parts if _WORDY.search(text, *part)]
 
 
-def without_markup(sentence: str) -> str:
-    """With spaces for what claims nothing: emphasis, links' addresses and citations such as [1]."""
-    return _MARKUP.sub(lambda found: " " * len(found[0]), sentence)
-
-
-def _blocks(text: str, wrapped: bool) -> list[tuple[int, int]]:
-    """The paragraphs, headings, list items and table rows."""
-    blocks: list[tuple[int, int]] = []
-    above, above_end = "", 0
-    for line in _LINE.finditer(text):
-        marker = _MARKER.match(line[0])
-        assert marker is not None
-        content = line[0][marker.end() :].rstrip()
-        if content and not _FENCE.match(content):
-            start = first = line.start() + marker.end()
-            adjacent = text[above_end : line.start()] in ("\n", "\r\n", "\r")
-            if wrapped and adjacent and not marker["item"] and _runs_on(above, content):
-                first = blocks.pop()[0]
-            blocks.append((first, start + len(content)))
-        is_heading = "#" in (marker["item"] or "")
-        above, above_end = "" if is_heading else content, line.end()
-    return blocks
-
-
-def _runs_on(above: str, line: str) -> bool:
-    """Whether a line break is only there to keep the lines short."""
-    if len(above) < _NARROWEST_WRAP or line[0] == "|" or above[-1] in "|:":
-        return False
-    if _FIELD.match(above) and _FIELD.match(line):
-        return False
-    if above[-1] == ".":
-        return _last_word(above, len(above) - 1).lower() in _TITLE
-    last = above.rpartition(" ")[2]
-    return line[0].islower() or last[-1] == "," or last in _OPENER or len(above) in _USUAL_WRAPS
-
-
-def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    for stop in _STOP.finditer(text, start, end):
+def _sentences(text: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    for stop in _STOP.finditer(text):
         if stop[1] is None or _ends_sentence(text, stop.start(), stop[1]):
             yield start, stop.end()
             start = stop.end()
-    yield start, end
+    yield start, len(text)
 
 
 def _ends_sentence(text: str, stop: int, following: str) -> bool:
