@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from test_matching import Overlap
 
 from benchmarks import made_up_lists
 from latalign import Lookup, load, match
@@ -127,6 +128,87 @@ def test_names_that_differ_by_little_may_still_be_two_people(names):
     assert grouped(frame).group_size.max() == 1
 
 
+HOMES = made_up_lists.people(60, 7, repeated=0).drop_duplicates("address").head(25)
+
+
+@pytest.mark.parametrize(
+    ("columns", "parent", "child", "again"),
+    [
+        ("name", ["Owen Pryce"], ["Owen Pryce Jnr"], ["OWEN PRYCE JR."]),
+        ("given_name surname", ["Owen", "Pryce Sr"], ["Owen", "Pryce Jr"], ["Owen", "Pryce, Jr."]),
+        ("name suffix", ["Owen Pryce", "II"], ["Owen Pryce", "III"], ["Pryce, Owen", "iii"]),
+        ("name age", ["Owen Pryce", "67"], ["Owen Pryce", "37"], ["Owen Pryce", "38"]),
+    ],
+)
+def test_a_parent_and_a_child_of_one_name_are_told_apart_without_an_id(
+    columns, parent, child, again
+):
+    others = HOMES.assign(name=HOMES.given_name + " " + HOMES.surname, suffix="")
+    others["age"] = [str(2025 - int(born[:4])) for born in HOMES.born]
+    family = pd.DataFrame([parent, child, again], columns=columns.split())
+    family["address"] = "5 Quay Road"
+    found = grouped(pd.concat([family, others[family.columns]], ignore_index=True))
+    assert pairs_in(found.group) == {(1, 2)}
+
+
+def test_twins_with_like_names_and_numbers_in_turn_stay_apart():
+    twins = pd.DataFrame([PERSON | {"given_name": "Ada"}] * 2)
+    twins.loc[1, ["given_name", "national_id"]] = "Ida", "604817254"
+    assert grouped(pd.concat([twins, HOMES[twins.columns]], ignore_index=True)).group.is_unique
+
+
+@pytest.mark.parametrize("order", ["{0}/{1}/1975", "{1}-{0}-75"])
+def test_a_date_is_read_in_the_order_that_its_column_shows(order):
+    frame = HOMES[["given_name", "surname"]].assign(
+        born=[order.format(k + 4, 3) for k in range(25)]
+    )
+    asked = dict(frame.iloc[0]) | {"born": "1975-03-04"}
+    assert Lookup(frame).find(asked, top=1).differences.tolist() == [""]
+
+
+def test_another_persons_name_in_a_row_is_not_taken_for_theirs():
+    frame = HOMES[["given_name", "surname"]].assign(doctor=["Dr Amy Hall", *["Dr Tom Reid"] * 24])
+    assert grouped(frame).attrs["columns"][2]["read_as"] == "text"
+
+
+@pytest.mark.parametrize(
+    ("again", "values"),
+    [
+        (
+            "21 Kiln St, Apt 4",
+            "Flat 4, 21 Kiln Street; Flat 5, 21 Kiln Street; 21 Kiln Street; 21 Forge Street; "
+            "8A Weir Lane; 8B Weir Lane; 3 East Bank Road; 3 West Bank Road",
+        ),
+        (
+            "orvane fone 12 (64 GB)",
+            "Orvane Fone 12 64GB; Orvane Fone 12 Pro 64GB; Orvane Fone 12s 64GB; "
+            "Hexley cola 330 ml; Hexley cola zero 330 ml",
+        ),
+        (
+            "PELLAM LIMITED",
+            "Pellam Ltd; Pellam Energy Ltd; Quillon Fund II LLC; Quillon Fund III LLC",
+        ),
+    ],
+)
+def test_in_a_list_of_one_column_only_other_writings_are_joined(again, values):
+    assert pairs_in(grouped(pd.DataFrame({"name": [again, *values.split("; ")]})).group) == {(0, 1)}
+
+
+def test_one_duplicate_is_found_among_hundreds_of_bare_names():
+    names = made_up_lists.people(4000, repeated=0).surname.drop_duplicates() + " Steel Ltd"
+    again = names.iloc[0].replace("Ltd", "Limited").upper()
+    found = grouped(pd.DataFrame({"supplier": [again, *names]}), reasons=False)
+    assert len(found) > 300 and pairs_in(found.group) == {(0, 1)}
+
+
+def test_another_edition_or_colour_is_no_partner():
+    ours, theirs = shops()
+    ours.loc[60], ours.loc[61] = ["Sundara tablet 11", "300.00"], ["Hexley red steel jug", "9.00"]
+    theirs.loc[60] = ["Sundara tablet 11 Pro", "300.00"]
+    theirs.loc[61] = ["steel jug by Hexley, blue", "9.00"]
+    assert match(ours, theirs, learn=True, one_to_one=True).query_row.tolist() == list(range(60))
+
+
 def test_a_rare_value_says_more_than_a_common_one_and_a_missing_one_nothing(customers):
     frame, _, path = customers
     model = load_model(path)
@@ -239,7 +321,6 @@ def test_a_record_is_looked_up_with_the_scores_of_match(customers):
         master.find({"zip": "48213"})
 
 
-@pytest.mark.parametrize("learn", [False, True])
 @pytest.mark.parametrize(
     ("rows", "groups"),
     [
@@ -254,9 +335,9 @@ def test_a_record_is_looked_up_with_the_scores_of_match(customers):
         ("name,price\nOrvane mixer TB-300,20\nOrvane mixer TB300,20\nOrvane iron,35", [1, 1, 2]),
     ],
 )
-def test_records_that_disagree_are_not_joined_by_one_field(tmp_path, rows, groups, learn):
+def test_records_that_disagree_are_not_joined_by_one_field(tmp_path, rows, groups):
     (path := tmp_path / "rows.csv").write_text(rows)
-    found = match(pd.read_csv(path), groups=True, learn=learn)
+    found = match(pd.read_csv(path), groups=True)
     assert found.sort_values("row").group.tolist() == groups
 
 
@@ -266,6 +347,8 @@ def test_a_table_of_texts_is_grouped_by_its_text_and_a_doubtful_one_is_refused()
     assert match(tickets, groups=True).group.tolist() == [1, 1, 2]
     with pytest.raises(InputError, match=r"cannot tell whether.*text=.*learn=True"):
         match(tickets.set_axis(["brand", "details"], axis=1), groups=True)
+    with pytest.raises(InputError, match="look like records, and this model compares texts"):
+        match(HOMES, groups=True, model=Overlap())
 
 
 def shops():

@@ -158,6 +158,12 @@ def test_a_merged_row_has_the_commonest_values_and_loses_none():
     assert found.other_values.tolist() == ["text: a b c d; town: York", ""]
 
 
+def test_in_a_tie_a_merged_row_has_the_full_name_and_else_the_representatives_value():
+    frame = listed("a b", "a b").assign(given=["M.", "Mona"], town=["York", "Kingston upon Hull"])
+    (found,) = grouped(frame, text="text", merge=True).itertuples()
+    assert (found.given, found.town) == ("Mona", "York")
+
+
 def test_known_partners_are_read_the_right_way_round_by_their_names(cli):
     Path("shop.csv").write_text("id,name\n1,red kettle\n2,blue lamp\n3,oak desk\n")
     Path("supplier.csv").write_text("id,name\n1,desk of oak\n2,kettle in red\n3,lamp in blue\n")

@@ -38,13 +38,13 @@ def with_near_copies(count):
 def test_the_index_finds_what_the_exact_search_does_at_any_thread_count(indexed):
     texts = with_near_copies(1200)
     own, index = np.arange(len(texts)), Retriever(texts, len(texts))
-    found = index.nearest_others(own, 5, threads=1)
-    exact = Retriever(texts, len(texts), exact=True).nearest_others(own, 5, threads=1)
-    assert (found.indices[:, 0] == exact.indices[:, 0]).mean() > 0.99
+    found = index.nearest(own, 6, threads=1)
+    exact = Retriever(texts, len(texts), exact=True).nearest(own, 6, threads=1)
+    assert (found.indices[:, 1] == exact.indices[:, 1]).mean() > 0.99
     same = found.indices == exact.indices
     assert 0.5 < same.mean() < 1
     assert found.closeness[same] == pytest.approx(exact.closeness[same], abs=1e-3)
-    anew = Retriever(texts, len(texts)).nearest_others(own, 5, threads=3)
+    anew = Retriever(texts, len(texts)).nearest(own, 6, threads=3)
     assert all(map(np.array_equal, found, anew))
 
 

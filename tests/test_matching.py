@@ -14,7 +14,7 @@ from latalign import load
 from latalign.api.match import match
 from latalign.errors import InputError, LatalignWarning
 from latalign.matching import exact_search, partners
-from latalign.matching.exact_search import largest, ranking
+from latalign.matching.exact_search import largest
 from latalign.matching.linkage import WITNESSES
 from latalign.matching.retriever import Retriever
 from latalign.models.file import load_model
@@ -61,9 +61,6 @@ def test_the_largest_scores_are_those_of_a_full_sort(width, count):
     scores[1], scores[2] = 0, scores[2].round()
     expected = np.argsort(-scores, kind="stable")[:, :count]
     assert largest(scores, count).tolist() == expected.tolist()
-    scores[3, ::2] = -np.inf
-    scores = scores.astype(np.float32)
-    assert ranking(scores).tolist() == np.argsort(-scores, kind="stable").tolist()
 
 
 def test_the_retriever_finds_synonyms_codes_and_chinese_at_any_thread_count():
@@ -129,9 +126,9 @@ def test_only_the_shortlist_is_scored():
 def test_the_shortlist_grows_only_while_no_partner_stands_out(monkeypatch):
     monkeypatch.setattr(partners, "_TOKENS_FOR_A_SMALL_JOB", 0)
     candidates = [f"item n{k}" for k in range(1000)]
-    order = Retriever(candidates, 1, weighs_words=True).likeliest(["item"], 768, threads=1)[0]
+    order = Retriever(candidates, 1).nearest(["item"], 128, threads=1).indices[0]
     model = Overlap()
-    noise = {candidates[k]: 0.1 * (place % 2) for place, k in enumerate(order[:128])}
+    noise = {candidates[k]: 0.1 * (place % 2) for place, k in enumerate(order)}
     for place, threshold, scored in (
         (3, None, 16),
         (50, None, 64),

@@ -137,8 +137,8 @@ def match(
     frame.attrs = {"counts": job.facts(), "threshold": job.threshold}
     if job.grades is not None:
         frame.attrs["gold"] = job.grades.figures()
-    if isinstance(loaded, FieldModel):
-        frame.attrs["columns"] = [column._asdict() for column in learned_columns(loaded)]
+    if isinstance(prepared.model, FieldModel):
+        frame.attrs["columns"] = [column._asdict() for column in learned_columns(prepared.model)]
     if job.previous is not None:
         frame.attrs |= {"merged": job.previous.merged, "split": job.previous.split}
     return frame

@@ -167,7 +167,7 @@ def _read(
 def _conclude(job: "Job", table_is_printed: bool, report: str | None) -> None:
     from latalign.reports.match_tables import describe_changes, describe_columns, describe_grades
 
-    if job.options.learn:
+    if "trusted pairs" in job.facts():
         note(describe_columns(job.scorer.model))
     for line in () if job.previous is None else describe_changes(job.previous):
         note(line)

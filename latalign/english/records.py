@@ -6,13 +6,16 @@ GIVEN_NAME_HEADINGS = word_set("first given forename forenames firstname givenna
 FAMILY_NAME_HEADINGS = word_set("last family surname lastname lname maiden")
 PHONE_HEADINGS = word_set("phone telephone tel mobile cell fax")
 POSTCODE_HEADINGS = word_set("zip zipcode postcode postal post")
+PLACE_HEADINGS = word_set("city town suburb village district county state province region country")
 ORGANISATION_HEADINGS = word_set(
     "company firm business organisation organization org supplier vendor institution"
 )
 TITLE_HEADINGS = ORGANISATION_HEADINGS | word_set("name title product")
 PERSON_HEADINGS = word_set("patient person employee student full fullname")
 PERSONAL_HEADINGS = word_set("dob birth birthday birthdate born gender sex")
-CONTACT_HEADINGS = word_set("contact director manager owner agent officer representative")
+CONTACT_HEADINGS = word_set(
+    "contact director manager owner agent officer representative doctor gp physician teacher"
+)
 VERSION_HEADINGS = word_set(
     "size colour color flavour flavor strength dose capacity edition variant"
 )
@@ -23,6 +26,8 @@ LISTING_HEADINGS = word_set(
 """Of the columns in which two listings of one product may differ."""
 DECISIVE_HEADINGS = word_set("dob birth birthday birthdate born tax vat ein duns lei registration")
 """Of the columns in which one person or firm has one value."""
+AGE_HEADINGS = word_set("age aged yob birth birthyear born")
+"""Of a number: an age, or the year of birth."""
 AMOUNT_HEADINGS = word_set("price cost amount total weight salary fee")
 
 TITLES = word_set("mr mrs ms miss mx dr prof sir rev")
@@ -31,6 +36,20 @@ FEMININE_ENDINGS = ("a", "elle", "ette", "ine")
 SEX_OF_TITLE = {"mr": "mr", "sir": "mr", "mrs": "mrs", "ms": "mrs", "miss": "mrs"}
 GENERATIONS = {"jr": "jr", "jnr": "jr", "junior": "jr", "sr": "sr", "snr": "sr", "senior": "sr"} | {
     numeral: numeral for numeral in ("ii", "iii", "iv")
+}
+EDITIONS = {"professional": "pro", "prof": "pro", "prem": "premium", "dlx": "deluxe"} | {
+    word: word
+    for word in word_set(
+        "pro max plus mini lite ultra xl deluxe premium upgrade refurbished remanufactured "
+        "ii iii iv"
+    )
+}
+"""A title with one of these is not the product whose title is without it."""
+COLOURS = {"gray": "grey", "violet": "purple"} | {
+    word: word
+    for word in word_set(
+        "black white red blue green yellow orange pink purple grey silver gold brown beige navy"
+    )
 }
 SEXES = {"m": "m", "male": "m", "man": "m", "f": "f", "female": "f", "woman": "f"}
 NO_VALUE = word_set("na nan null none unknown missing tbc tbd notknown notgiven")

@@ -51,14 +51,3 @@ def largest(scores: Array, count: int) -> Array:
         columns = np.flatnonzero(row >= floor)
         best[:] = columns[np.argsort(-row[columns], kind="stable")[:count]]
     return found
-
-
-def ranking(scores: Array) -> Array:
-    """As `largest`, of all the columns of these single-precision scores.
-
-    A score and its column are sorted as one integer, several times as fast as a stable sort.
-    """
-    # Adding zero turns a minus zero into a plus.
-    bits = np.add(scores, 0, dtype=np.float32).view(np.int32).astype(np.int64)
-    descending = ~(bits ^ (bits >> 31 & 0x7FFFFFFF))
-    return np.sort(descending << 32 | np.arange(scores.shape[1]), axis=1) & 0xFFFFFFFF

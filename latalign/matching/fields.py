@@ -71,9 +71,8 @@ def paired_columns(sources: Sequence[InputTable]) -> dict[str, list[list[int]]]:
     return {first.table.columns[pair[0][0]]: list(pair)[: len(sources)] for pair in pairs}
 
 
-def holds_records(sources: Sequence[InputTable], must_know: bool) -> bool:
+def holds_records(source: InputTable, must_know: bool) -> bool:
     """Whether the rows are things with attributes, or else texts. If it `must_know`, it may ask."""
-    source = sources[0]
     columns = [c for c in source.columns if c.values and c.index not in source.numbering]
     if len(columns) < 2:
         return False

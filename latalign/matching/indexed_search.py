@@ -17,11 +17,11 @@ import numpy as np
 from scipy import sparse
 
 from latalign.arrays import Array
-from latalign.compiled import kernel, subroutine
+from latalign.compiled import kernel
 from latalign.compiled.cosines import dot
 from latalign.compiled.prefetch import prefetch
 from latalign.features.rows import clip
-from latalign.matching.exact_search import ranking
+from latalign.matching.inverted_file import InvertedFile
 from latalign.matching.points import Points, Space
 from latalign.progress import Progress
 
@@ -32,7 +32,7 @@ _FEWEST_CLUSTERS_SEARCHED = 24
 _NEIGHBOURS_FROM_A_CLUSTER = 8
 _FEWEST_SPARE_NEIGHBOURS = 48
 """The index ranks by rough codes and by meaning alone, so it is asked for more than are wanted."""
-_SPARE_POSTINGS = 150
+_BY_RARE_TERMS, _POSTINGS_FOR_A_QUERY = 48, 500
 _LOOK_AHEAD = 8
 
 
@@ -54,7 +54,7 @@ class IndexedSearch:
 
     def __init__(self, space: Space, candidates: Points, progress: Progress) -> None:
         self._share, self._candidates = space.lexical_share, candidates
-        self._postings = candidates.terms.T.tocsr()
+        self._file = InvertedFile([candidates.terms])
         progress("building the index", 0, len(candidates.units))
         with ThreadPoolExecutor(1, initializer=faiss.omp_set_num_threads, initargs=(1,)) as pool:
             self._index = pool.submit(_empty_index, candidates).result()
@@ -70,15 +70,15 @@ class IndexedSearch:
         breadth.nprobe = clusters
         spare = max(_FEWEST_SPARE_NEIGHBOURS, count // 3)
         _, alike = self._index.search(queries.vectors(), count + spare, params=breadth)
-        found = np.zeros((len(alike), alike.shape[1] + count + _SPARE_POSTINGS), np.int32)
-        sizes = np.zeros(len(found), np.int64)
+        rare = self._file.nearest(queries.terms, _BY_RARE_TERMS, _POSTINGS_FOR_A_QUERY).indices
+        # Where a list is short, the first text stands in for those that it lacks.
+        found = np.sort(np.hstack([alike, rare], dtype=np.int32).clip(0))
         asked, among = (_Texts(p.units, _rows(p.terms)) for p in (queries, self._candidates))
-        last_query = np.full(len(among.units), -1, np.int32)
-        _gather(asked.terms, alike, _rows(self._postings), count, last_query, found, sizes)
-        closeness = np.full(found.shape, -np.inf, np.float32)
+        closeness = np.empty(found.shape, np.float32)
         weights = np.zeros(queries.terms.shape[1], np.float32)
-        _measure(asked, among, self._share, found, sizes, weights, closeness)
-        best = ranking(closeness[:, : sizes.max()])[:, :count]
+        _measure(asked, among, self._share, found, weights, closeness)
+        closeness[:, 1:][np.diff(found) == 0] = -np.inf
+        best = np.argsort(-closeness, kind="stable")[:, :count]
         return np.take_along_axis(found, best, 1), np.take_along_axis(closeness, best, 1)
 
 
@@ -102,59 +102,23 @@ def _rows(matrix: sparse.csr_array) -> _Rows:
     return _Rows(first, columns, matrix.data)
 
 
-@subroutine
-def _take(text: int, query: int, last_query: Array, found: Array, sizes: Array) -> None:
-    if text >= 0 and last_query[text] != query:
-        last_query[text] = query
-        found[query, sizes[query]] = text
-        sizes[query] += 1
-
-
-@kernel
-def _gather(
-    terms: _Rows,
-    alike: Array,
-    postings: _Rows,
-    count: int,
-    last_query: Array,
-    found: Array,
-    sizes: Array,
-) -> None:
-    """List each query's texts `alike`, and those with its rarest terms while there is room."""
-    for query in range(len(found)):
-        for k in range(alike.shape[1]):
-            _take(alike[query, k], query, last_query, found, sizes)
-        for k in range(terms.first[query], terms.first[query + 1]):
-            start, stop = postings.first[terms.columns[k]], postings.first[terms.columns[k] + 1]
-            if sizes[query] + stop - start > found.shape[1]:
-                break
-            for posting in range(start, stop):
-                _take(postings.columns[posting], query, last_query, found, sizes)
-        # Small clusters and no rare term may leave the list short, and then any text will do.
-        text = 0
-        while sizes[query] < count:
-            _take(text, query, last_query, found, sizes)
-            text += 1
-
-
 @kernel
 def _measure(
     queries: _Texts,
     candidates: _Texts,
     share: float,
     found: Array,
-    sizes: Array,
     weights: Array,
     closeness: Array,
 ) -> None:
     """`weights` is all zeros before and after; meanwhile it holds a query's terms."""
-    own, theirs = queries.terms, candidates.terms
+    own, theirs, last = queries.terms, candidates.terms, found.shape[1] - 1
     for query in range(len(found)):
         for k in range(own.first[query], own.first[query + 1]):
             weights[own.columns[k]] = own.weights[k]
-        for place in range(sizes[query]):
-            ahead = found[query, clip(place + _LOOK_AHEAD, 0, sizes[query] - 1)]
-            prefetch(theirs.first, found[query, clip(place + 2 * _LOOK_AHEAD, 0, sizes[query] - 1)])
+        for place in range(last + 1):
+            ahead = found[query, clip(place + _LOOK_AHEAD, 0, last)]
+            prefetch(theirs.first, found[query, clip(place + 2 * _LOOK_AHEAD, 0, last)])
             prefetch(candidates.units, ahead)
             for end in (theirs.first[ahead], theirs.first[ahead + 1]):
                 prefetch(theirs.columns, end)

@@ -17,12 +17,11 @@ from latalign.matching.doubts import Doubts
 from latalign.matching.fields import Note, paired_columns
 from latalign.matching.gold import Grader, Grades
 from latalign.matching.gold_pairs import read_gold
-from latalign.matching.groups import TextGrouping
+from latalign.matching.groups import Grouping
 from latalign.matching.options import Options
 from latalign.matching.partners import Partners, Shortlist
 from latalign.matching.preparing import Prepared
 from latalign.matching.previous import Previous
-from latalign.matching.record_groups import RecordGrouping
 from latalign.matching.records.model import FieldModel
 from latalign.matching.records.reasons import in_bits
 from latalign.matching.sampling import worth_labelling
@@ -154,8 +153,8 @@ class Job:
         )
         shortlists: Iterable[Shortlist]
         shortlists = partners.shortlists(top, least, self._workers, self._progress)
-        if self._has_rivals:
-            shortlists = partners.as_rivals(shortlists)
+        if options.one_to_one and isinstance(model := self.scorer.model, FieldModel):
+            shortlists = partners.as_rivals(shortlists, model)
         if self._decided:
             shortlists = partners.obeying(shortlists)
         if self.doubts is not None:
@@ -181,8 +180,8 @@ class Job:
 
     def _group_table(self) -> results.ResultTable:
         assert self.threshold is not None
-        distinct, is_learned = self._prepared.held[0], isinstance(self.scorer.model, FieldModel)
-        grouping = (RecordGrouping if is_learned else TextGrouping)(
+        distinct = self._prepared.held[0]
+        grouping = Grouping(
             distinct,
             self.scorer,
             self.options,

@@ -19,6 +19,7 @@ from latalign.matching.records.search import RecordSearch
 from latalign.matching.retriever import Retriever
 from latalign.matching.scorer import MatchScorer
 from latalign.matching.texts import Collection, Distinct, Entry, Identity, Match, Screen, batched
+from latalign.pairs.dataset import Pairs
 from latalign.progress import Progress
 from latalign.streaming.cluster import Workers
 
@@ -27,8 +28,6 @@ _Scored: TypeAlias = tuple[Array, Array]
 
 _PAIRS_IN_A_BATCH = 100_000
 _FIRST_LIST, _LONGEST_LIST = 16, 512
-_WIDER_CHOICE, _GROWTH_OF_A_REORDERED_LIST = 1.5, 8
-"""Where the words put a list in order, it is drawn from more candidates and can end sooner."""
 _CLEAR_LEAD = 4.0
 """In standard deviations of the scores at the end of a shortlist."""
 FIRST_LIST_OF_CATEGORIES = 64
@@ -89,39 +88,39 @@ class Partners:
             return
         tokens = float(self._mean_length + self.pool.lengths.mean())
         first, longest = self._list_lengths(top, tokens)
-        search: _Search | _FieldSearch
-        if isinstance(model := self._scorer.model, FieldModel):
-            progress("reading records", 0, len(self.pool.texts))
-            records = RecordSearch(model, self.pool.texts, self._count, self._options.exact)
-            search, step = _FieldSearch(records, first), _PAIRS_IN_A_BATCH // first + 1
+        model, texts, exact = self._scorer.model, self.pool.texts, self._options.exact
+        search: _Search | RecordSearch
+        if isinstance(model, FieldModel):
+            progress("reading records", 0, len(texts))
+            search = RecordSearch(model, texts, self._count, exact)
+            step = _PAIRS_IN_A_BATCH // first + 1
         else:
-            by_words = first < longest and self._category is None and not self._queries.fields
-            retriever = Retriever(
-                self.pool.texts,
-                self._count,
-                exact=self._options.exact,
-                weighs_words=by_words,
-                threads=model.settings.threads,
-                progress=progress,
-            )
-            kinds = self._kinds()
-            search = _Search(retriever, self.pool.texts, kinds, first, longest, top, threshold)
+            retriever = Retriever(texts, self._count, exact, model.settings.threads, progress)
+            search = _Search(retriever, self._scorer, texts, self._kinds(), longest, top, threshold)
             step = int(np.clip(_TOKENS_IN_A_BATCH / (first * tokens), 1, _MOST_QUERIES_IN_A_BATCH))
         done = 0
-        for rows, found in workers.map(_shortlists, (search, self._scorer), self._batches(step)):
+        for rows, found in workers.map(_shortlists, (search, first), self._batches(step)):
             done += sum(map(len, rows))
             progress("matching", done, len(self._queries))
             yield from (Shortlist(own, *best) for own, best in zip(rows, found, strict=True))
 
-    def as_rivals(self, shortlists: Iterable[Shortlist]) -> Iterable[Shortlist]:
+    def as_rivals(self, shortlists: Iterable[Shortlist], model: FieldModel) -> Iterable[Shortlist]:
         """With the probabilities that hold where each row has one partner at most."""
         lists = list(shortlists)
         sizes = [len(own.indices) for own in lists]
         if not sum(sizes):
             return lists
-        j, scores = (np.concatenate([own[k] for own in lists]) for k in (1, 2))
+        j, alone = (np.concatenate([own[k] for own in lists]) for k in (1, 2))
         i, counts = np.repeat(np.arange(len(lists)), sizes), (len(lists), len(self.pool.texts))
-        scores = expit(among_rivals(logit(scores.clip(1e-15, 1 - 1e-15)), i, j, counts))
+        scores = expit(among_rivals(logit(alone.clip(1e-15, 1 - 1e-15)), i, j, counts))
+        # That two rows are all that is left does not make two versions one thing.
+        if len(lifted := np.flatnonzero((alone < 0.5) & (scores >= 0.5))):
+            a, b = (
+                [lists[k].rows[0].text for k in i[lifted]],
+                [self.pool.texts[k] for k in j[lifted]],
+            )
+            marked = lifted[model.marked(Pairs(a, b))]
+            scores[marked] = alone[marked]
         # The order stays that of the pairs alone, so a rank above 1 shows that a rival won.
         parts = np.split(scores, np.cumsum(sizes)[:-1])
         return (own._replace(scores=part) for own, part in zip(lists, parts, strict=True))
@@ -204,38 +203,29 @@ class Partners:
 
 @dataclass(frozen=True)
 class _Search:
-    """What a worker needs, beside the model, to find the shortlists of some queries."""
+    """What a worker needs to find the shortlists of some queries."""
 
     retriever: Retriever
+    scorer: MatchScorer
     candidates: list[str]
     kinds: Array | None
     """A number for each candidate's category, where `top` categories are wanted."""
-    first: int
     longest: int
     top: int
     threshold: float
 
-    def proposals(self, queries: list[str] | Array, threads: int) -> Array:
-        """For each query, the candidates that may be scored, in that order."""
-        if not self.retriever.weighs_words:
-            return self.retriever.nearest(queries, self.longest, threads).indices
-        likeliest = self.retriever.likeliest(queries, int(_WIDER_CHOICE * self.longest), threads)
-        return likeliest[:, : min(self.longest, _GROWTH_OF_A_REORDERED_LIST * self.first)]
-
-    def scores(
-        self, scorer: MatchScorer, queries: list[str], proposed: Array, itself: Array
-    ) -> Array:
-        """Score the first candidates of each query, and double its list until that looks futile.
+    def scores(self, queries: list[str], proposed: Array, itself: Array, first: int) -> Array:
+        """Score the `first` candidates of each query, and double its list until that looks futile.
 
         That is when the best score so far, or the threshold, clearly leads the scores in the later
         half of the list. What is never scored is minus infinity.
         """
         scores = np.full(proposed.shape, -np.inf)
-        undecided, start, stop = np.arange(len(queries)), 0, self.first
+        undecided, start, stop = np.arange(len(queries)), 0, first
         while len(undecided) and start < stop:
             a = [queries[query] for query in np.repeat(undecided, stop - start).tolist()]
             b = [self.candidates[k] for k in proposed[undecided, start:stop].ravel().tolist()]
-            scores[undecided, start:stop] = scorer(a, b).reshape(len(undecided), -1)
+            scores[undecided, start:stop] = self.scorer(a, b).reshape(len(undecided), -1)
             best = scores[undecided].max(axis=1, where=~itself[undecided], initial=self.threshold)
             tail = scores[undecided, stop // 2 : stop]
             go_on = best - tail.mean(axis=1) < _CLEAR_LEAD * tail.std(axis=1)
@@ -246,18 +236,18 @@ class _Search:
             undecided, start, stop = undecided[go_on], stop, min(2 * stop, proposed.shape[1])
         return scores
 
-    def shortlists(self, scorer: MatchScorer, queries: list[str] | Array) -> list[_Scored]:
-        threads = scorer.model.settings.threads
+    def shortlists(self, queries: list[str] | Array, first: int) -> list[_Scored]:
+        threads = self.scorer.model.settings.threads
         if isinstance(queries, np.ndarray):
             asked = distinct = [self.candidates[index] for index in queries.tolist()]
-            proposed = self.proposals(queries, threads)
+            proposed = self.retriever.nearest(queries, self.longest, threads).indices
             itself = proposed == queries[:, None]
         else:
             asked, distinct = queries, list(dict.fromkeys(queries))
-            proposed = self.proposals(distinct, threads)
+            proposed = self.retriever.nearest(distinct, self.longest, threads).indices
             itself = np.zeros(proposed.shape, bool)
         found = {}
-        scores = self.scores(scorer, distinct, proposed, itself)
+        scores = self.scores(distinct, proposed, itself, first)
         for text, indices, row in zip(distinct, proposed, scores, strict=True):
             # Equal scores, common at the top of a scale, stay in the retriever's order.
             order = np.argsort(-row[row > -np.inf], kind="stable")
@@ -265,18 +255,10 @@ class _Search:
         return [found[text] for text in asked]
 
 
-class _FieldSearch(NamedTuple):
-    records: RecordSearch
-    length: int
-
-    def shortlists(self, scorer: MatchScorer, queries: list[str] | Array) -> list[_Scored]:
-        return self.records.shortlists(queries, self.length)
-
-
 def _shortlists(
-    search: _Search | _FieldSearch, scorer: MatchScorer, queries: list[str] | Array
+    search: _Search | RecordSearch, length: int, queries: list[str] | Array
 ) -> list[_Scored]:
-    return search.shortlists(scorer, queries)
+    return search.shortlists(queries, length)
 
 
 def _each_pair_once(matches: Iterable[Match]) -> Iterable[Match]:

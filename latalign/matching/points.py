@@ -15,7 +15,6 @@ from latalign.compiled.cosines import UNIT
 from latalign.embeddings.pooled import count_words, ones, pooled_units
 from latalign.embeddings.subwords import SubwordVectors
 from latalign.english.words import STEMMER
-from latalign.matching.coverage import WordingBuilder
 from latalign.matching.texts import batched
 from latalign.matching.values import with_plain_values
 from latalign.pairs.fields import fields_of
@@ -56,9 +55,9 @@ class Space:
 
     @classmethod
     def fitted(
-        cls, texts: Sequence[str], threads: int, progress: Progress, wording: WordingBuilder | None
+        cls, texts: Sequence[str], threads: int, progress: Progress
     ) -> tuple["Space", Points]:
-        """The space of these texts, and their points. Their words are added to `wording`."""
+        """The space of these texts, and their points."""
         space, found = cls(by_spelling=bool(fields_of(texts))), dict[str, int]()
         units, parts = aligned((len(texts), SubwordVectors().dim), np.int16), []
         chunks = [slice(k, k + _TEXTS_IN_A_CHUNK) for k in range(0, len(texts), _TEXTS_IN_A_CHUNK)]
@@ -68,7 +67,7 @@ class Space:
                 read = pool.map(space._read, (texts[chunk] for chunk in some))
                 for chunk, (pooled, counts, words) in zip(some, read, strict=True):
                     units[chunk] = pooled
-                    parts.append(space._count_terms(counts, words, found, wording))
+                    parts.append(space._count_terms(counts, words, found))
         for part in parts:
             part.resize(part.shape[0], len(found))
         counts = sparse.vstack(parts, format="csr")
@@ -78,11 +77,11 @@ class Space:
         space.frequency, space._size = frequency[order], len(texts)
         return space, Points(units, space._weighted(counts, list(found)))
 
-    def place(self, texts: Sequence[str], wording: WordingBuilder | None = None) -> Points:
+    def place(self, texts: Sequence[str]) -> Points:
         """The points of other texts."""
         found: dict[str, int] = {}
         units, counts, words = self._read(texts)
-        counts = self._count_terms(counts, words, found, wording)
+        counts = self._count_terms(counts, words, found)
         return Points(units, self._weighted(counts, list(found)))
 
     def _read(self, texts: Sequence[str]) -> tuple[Array, sparse.csr_array, list[str]]:
@@ -95,15 +94,9 @@ class Space:
         return pooled_units(counts, words), counts, words
 
     def _count_terms(
-        self,
-        counts: sparse.csr_array,
-        words: list[str],
-        found: dict[str, int],
-        wording: WordingBuilder | None,
+        self, counts: sparse.csr_array, words: list[str], found: dict[str, int]
     ) -> sparse.csr_array:
         """From the counts of the words. The terms get their numbers in `found`."""
-        if wording is not None:
-            wording.add(counts, words)
         terms = [list(_spelling(word)) for word in words] if self._by_spelling else _stems(words)
         columns = [found.setdefault(term, len(found)) for term in chain.from_iterable(terms)]
         return counts @ ones(np.array(columns, np.int32), list(map(len, terms)), len(found))

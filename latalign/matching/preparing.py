@@ -58,12 +58,19 @@ def prepare(
     note: Note,
     progress: Progress = silent,
 ) -> Prepared:
-    """For matching with `model`, which with `options.learn` is learned here."""
-    sources = _with_category(sources, options)
-    collections = _collections(model, sources, options, note)
+    """For matching with `model`, or for records with one that is learned here."""
+    sources, learns = _with_category(sources, options), options.learn
+    if not learns and _must_learn(model, sources, options, note):
+        model, learns = (
+            learner(n_jobs=model.settings.n_jobs, truncate=model.settings.truncate),
+            True,
+        )
+    collections = (
+        as_records(sources, note) if learns else collections_for(origin_of(model), sources, note)
+    )
     decided = options.decided
     decisions = [] if decided is None else read_decisions(decided, sources, collections, note)
-    if len(sources) == 2 and not (options.learn or options.one_to_one or decisions):
+    if len(sources) == 2 and not (learns or options.one_to_one or decisions):
         return Prepared(model, sources, collections)
     screen, apart = Screen(model, options.skip_long), [set[int]() for _ in sources]
     for decision in decisions:
@@ -73,7 +80,7 @@ def prepare(
     decisions = between_texts(decisions, held[0], held[-1])
     trusted = None
     if isinstance(model, FieldModel):
-        if options.learn:
+        if learns:
             trusted = _learn(model, collections, held, progress)
         if decisions:
             a = [held[0].texts[decision.query] for decision in decisions]
@@ -82,21 +89,25 @@ def prepare(
     return Prepared(model, sources, collections, held, decisions, trusted)
 
 
-def _collections(
-    model: Model, sources: Sequence[InputTable], options: Options, note: Note
-) -> list[Collection]:
-    if options.learn:
-        return as_records(sources, note)
-    origin = origin_of(model)
-    if not (origin.fields or sources[0].named or knows_text(origin, sources[0])):
-        are_records = holds_records(sources, must_know=options.groups)
-        if are_records and is_built_in(model):
-            note(
-                "these rows look like records; --learn fits a model to their fields, without labels"
-            )
-        if are_records and options.groups:
-            return as_records(sources, note)
-    return collections_for(origin, sources, note)
+def _must_learn(model: Model, sources: Sequence[InputTable], options: Options, note: Note) -> bool:
+    """A model of texts would group records by one of their columns."""
+    origin, source = origin_of(model), sources[0]
+    if origin.fields or source.named or knows_text(origin, source):
+        return False
+    if not holds_records(source, must_know=options.groups):
+        return False
+    if options.groups and not is_built_in(model):
+        raise InputError(
+            f"{source.table.name}: its rows look like records, and this model compares texts. Pass "
+            f"{source.option} to group them by one text, or --learn (learn=True) for all columns"
+        )
+    if options.groups:
+        note(
+            f"these rows look like records, so --learn is used; for one text, pass {source.option}"
+        )
+    elif is_built_in(model):
+        note("these rows look like records; --learn fits a model to their fields, without labels")
+    return options.groups
 
 
 def _learn(

@@ -68,6 +68,7 @@ def merged_table(
 ) -> ResultTable:
     """A cell is the group's commonest value, or of those the representative's or else the first.
 
+    An initial or other start gives way to an equally common full value.
     Every other value is listed, but for the ids, which are the `members`.
     """
     names = _renamed(collection.table.columns, ["row", *_OF_A_GROUP])
@@ -80,7 +81,7 @@ def merged_table(
             for cell in (row.cells[k] for row in rows if not is_empty(row.cells[k])):
                 written.setdefault(text := text_of(cell).strip(), cell)
                 counts[text] += 1
-            ranked = [text for text, _ in counts.most_common()]
+            ranked = sorted(counts, key=lambda text: (-counts[text], _is_short_for(text, counts)))
             cells.append(written[ranked[0]] if ranked else rows[0].cells[k])
             others += [f"{name}: {text}" for text in ranked[1:] if k != id_column]
         ids = (collection.label(row) if id_column is None else row.cells[id_column] for row in rows)
@@ -90,6 +91,13 @@ def merged_table(
     groups = groupby(members, lambda member: member.group)
     rows = (merged(group, [member.row for member in own]) for group, own in groups)
     return ResultTable(["row", *names, *_OF_A_GROUP], rows, _types(names, collection))
+
+
+def _is_short_for(text: str, others: Iterable[str]) -> bool:
+    start = text.rstrip(".").casefold()
+    return start.isalpha() and any(
+        len(other) > len(text) and other.casefold().startswith(start) for other in others
+    )
 
 
 def group_names(columns: Sequence[str]) -> list[str]:

@@ -142,6 +142,7 @@ class Explains(HasEffects, Protocol):
 
     def differences(self, pairs: Pairs) -> list[tuple[Difference, ...]]:
         """For each pair, the `differences` of its alignment."""
+        return self.review(pairs, reasons=False).differences
 
     def align(
         self,

@@ -21,14 +21,17 @@ from latalign.matching.records.kinds import (
 _BETWEEN_ITEMS = re.compile(r"\w\s?[;|*]+\s?\w")
 _EMAIL = re.compile(r"\S+@\S+\.\S+")
 _PHONE = re.compile(r"(?=[+(0]|.*\d[ .-]\d{3}[ .-])[+(]*(?:\d[ ().-]*){9,15}")
+_TWO_NUMBERS = re.compile(r"(\d\d?)[-/. ](\d\d?)[-/. ]")
 _DIGIT = re.compile(r"\d")
 _GIVEN_NAME, _DATE = Aspect(0, "given name", part=True), Aspect(0, "date")
 _MOST_CHOICES = 30
 """A column with more values is no list to choose from, as sizes and colours are."""
-_PARTS_OF_A_TITLE: tuple[Kind, ...] = ("model codes", "numbers", "words")
+_PARTS_OF_A_TITLE: tuple[Kind, ...] = ("model codes", "numbers", "words", "version")
 
 
-def choose_aspects(names: Sequence[str], columns: Sequence[Sequence[str]]) -> list[Aspect]:
+def choose_aspects(
+    names: Sequence[str], columns: Sequence[Sequence[str]], lists: int
+) -> list[Aspect]:
     """How to compare records, from the `names` of their `columns` and some of the values.
 
     They are people, or else known by one text: the name of an organisation, or a product's title.
@@ -46,14 +49,30 @@ def choose_aspects(names: Sequence[str], columns: Sequence[Sequence[str]]) -> li
     ]
     people = [names[own.field] for own in usual if own.kind == "given name"]
     if people and not (headed and all(mentions(n, english.CONTACT_HEADINGS) for n in people)):
-        return aspects
-    texts = [own.field for own in (*usual, *aspects) if own.kind == "text"]
+        return _of_people(aspects, names)
+    texts = [
+        own.field
+        for own in (*usual, *aspects)
+        if own.kind == "text" and not mentions(names[own.field], english.PLACE_HEADINGS)
+    ]
     if not set(headed) & set(texts) and (found := _unknown_names(usual, filled)):
-        return [own._replace(kind=found.get(own.field, own.kind)) for own in aspects]
+        aspects = [own._replace(kind=found.get(own.field, own.kind)) for own in aspects]
+        return _of_people(aspects, names)
     if not (texts or headed):
-        return aspects
+        places = [own.field for own in aspects if own.kind == "address"]
+        return aspects + [Aspect(field, "wording", part=True) for field in places[:1]]
     main = min([*headed, *texts], key=lambda field: field not in texts)
-    return _of_things(aspects, main, names, filled)
+    aspects = _of_things(aspects, main, names, filled)
+    coded = (
+        sum(map(bool, map(own.key, filled[own.field])))
+        for own in aspects
+        if own.kind in ("model number", "model codes")
+    )
+    # Within one list without codes, only their words tell products apart, or bare names.
+    if lists == 1 and max(coded) < len(columns[main]) / 3:
+        is_bare = len(names) == 1 or Aspect(main, "title") in aspects
+        aspects += [Aspect(main, "wording", part=True)] * is_bare
+    return aspects
 
 
 def _unknown_names(aspects: Sequence[Aspect], values: Sequence[Sequence[str]]) -> dict[int, Kind]:
@@ -66,6 +85,20 @@ def _unknown_names(aspects: Sequence[Aspect], values: Sequence[Sequence[str]]) -
     return {given.field: "given name", family.field: "family name"}
 
 
+def _of_people(aspects: Sequence[Aspect], names: Sequence[str]) -> list[Aspect]:
+    """Only one full name is the person's. Another, such as their doctor's, is a text."""
+    given = [own for own in aspects if own.kind == "given name"]
+    first = min(
+        given, key=lambda own: (own.part, mentions(names[own.field], english.CONTACT_HEADINGS))
+    )
+    others = {own.field for own in given if own.part and own != first}
+    kept = dict.fromkeys(
+        Aspect(own.field, "text") if own.field in others else own for own in aspects
+    )
+    named = dict.fromkeys(own.field for own in kept if own.kind in ("given name", "family name"))
+    return [*kept, *(Aspect(field, "generation", part=True) for field in named)]
+
+
 def _of_things(
     aspects: Sequence[Aspect], main: int, names: Sequence[str], values: Sequence[Sequence[str]]
 ) -> list[Aspect]:
@@ -76,7 +109,7 @@ def _of_things(
     )
 
     def of_a_thing(aspect: Aspect) -> Aspect:
-        field, kind, _ = aspect
+        field, kind, *_ = aspect
         if field == main:
             return Aspect(field, "organisation" if are_firms else "title")
         if kind in ("given name", "family name"):
@@ -110,7 +143,13 @@ def _aspects_of(field: int, name: str, values: Sequence[str], were_born: bool) -
     if share(_EMAIL.fullmatch) > 0.5:
         return whole("email")
     if share(_is_date, plain[:: 1 + len(plain) // 200]) > 0.7:
-        return whole("date")
+        starts = [found.groups() for value in plain if (found := _TWO_NUMBERS.match(value))]
+        lead = sum((int(second) > 12) - (int(first) > 12) for first, second in starts)
+        return [Aspect(field, "date", month_first=lead > 0)]
+    if mentions(name, english.AGE_HEADINGS) and share(str.isdigit) > 0.8:
+        return whole("age")
+    if share(lambda value: value.strip(".") in english.GENERATIONS, plain) > 0.6:
+        return whole("generation")
     if share(_BETWEEN_ITEMS.search) > 0.2:
         return whole("text")
     if share(_is_mostly_digits, plain) > 0.6 and share(_is_address, plain) < 0.3:

@@ -76,9 +76,9 @@ class Records:
 
     @cached_property
     def spellings(self) -> Array:
-        """Each record's texts and codes, in which to look for a code."""
-        kinds = ("organisation", "title", "text", "model number", "code", "word")
-        keys = [own.keys[own.of_row] for own in self.aspects if own.kind in kinds]
+        """Each record's texts and codes, its name or title first, in which to look for a code."""
+        kinds = ("organisation", "title", "address", "text", "model number", "code", "word")
+        keys = [own.keys[own.of_row] for kind in kinds for own in self.aspects if own.kind == kind]
         return np.array(["|".join(row) for row in zip(*keys, strict=True)], object)
 
 

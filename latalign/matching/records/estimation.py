@@ -14,7 +14,6 @@ from latalign.matching.records.levels import (
     DIFFERENT,
     LEVELS,
     MISSING,
-    NEXT,
     SAME,
     SPREAD,
     STEPS,
@@ -40,8 +39,6 @@ _MOST_UNLIKE: dict[Kind, float] = {
 """Without these bounds on m, a household would pass for one person with many given names, and a
 family of products for one product with many slips."""
 _MOST_WITH_ANOTHER_TITLE, _MOST_UNLIKE_IF_DECISIVE = 0.02, 0.005
-_FOR_ANOTHER_WORD = -8.0
-"""Left to EM, the colours and shapes in a catalogue's titles would pass for noise."""
 _VARY_FOR_A_FIRM = ("text", "amount", "date")
 """A firm's rows are often its invoices or filings, so at first these columns hardly object."""
 _LEAST_OVERLAP, _MISSED, _MOST_MISSED = np.log(2), 0.02, 10
@@ -60,11 +57,6 @@ class Estimator:
     def __init__(
         self, kinds: Sequence[Kind], links: Links, stands_for: Array, decisive: Sequence[bool]
     ) -> None:
-        self._ceilings = np.full((len(kinds), len(_USUAL_M)), np.inf)
-        for k in np.flatnonzero(np.equal(kinds, "words")).tolist():
-            self._ceilings[k, [NEXT, *range(DIFFERENT, DIFFERENT + 3 * decisive[k])]] = (
-                _FOR_ANOTHER_WORD
-            )
         self._most_unlike = [
             _MOST_UNLIKE_IF_DECISIVE if is_decisive else _MOST_UNLIKE.get(kind, 1)
             for kind, is_decisive in zip(kinds, decisive, strict=True)
@@ -74,7 +66,7 @@ class Estimator:
         self._in_all = _shares(links, stands_for, _USUAL_U)
         lenient = np.isin(kinds, _VARY_FOR_A_FIRM) & ("organisation" in kinds)
         first = np.where(lenient[:, None], (self._usual + self._in_all) / 2, self._usual)
-        ratios = np.minimum(_ratios(first, self._in_all), self._ceilings)
+        ratios = _ratios(first, self._in_all)
         if "organisation" in kinds:
             # Most pairs of like names are the rows of a few large firms, and not chance.
             of_the_name = np.isin(kinds, ("organisation", "words"))
@@ -104,19 +96,18 @@ class Estimator:
         matches, others = same * counted, (1 - same) * stands_for
         m = _bounded(self._kinds, self._most_unlike, _shares(batch, matches, self._usual))
         u = _shares(batch, others, _USUAL_U)
-        related = (counted - matches) * -np.expm1(evidence.relatives)
-        relatives = evidence.sorts @ related / (matches.sum() + 5) - self._by_mistake
+        relatives = evidence.sorts @ (counted - matches) / (matches.sum() + 5) - self._by_mistake
         relatives = np.maximum(relatives, 0)
         moves = matches @ evidence.moved + _USUAL_PAIRS * _USUAL_MOVES
         # A value's count includes its copies and relatives, which say nothing of chance.
-        by_chance = _shares(batch, others * np.exp(evidence.relatives), _USUAL_U)[:, SAME]
+        by_chance = _shares(batch, others * (1 - evidence.sorts.sum(axis=0)), _USUAL_U)[:, SAME]
         copies = np.clip(np.log(self._in_all[:, SAME] / by_chance), 0, _MOST_FOR_COPIES)
         self._weights = self._weights._replace(
             prior=float(np.log((matches.sum() + 0.5) / (others.sum() + _USUAL_PAIRS))),
             relatives=np.maximum(relatives, _TWINS_AMONG_RELATIVES * relatives.sum()),
             moves=min(float(moves / (matches.sum() + _USUAL_PAIRS)), _MOST_MOVES),
             m=m,
-            ratios=np.minimum(_ratios(m, u), self._ceilings),
+            ratios=_ratios(m, u),
             exact=np.log(m @ _AGREES_AT_KNOT) + copies,
             overlaps=_overlaps(batch, others, min(_MISSED * matches.sum(), _MOST_MISSED)),
         )

@@ -17,7 +17,9 @@ from latalign.pairs.sides import field_text
 Kind: TypeAlias = Literal[
     "given name",
     "family name",
+    "generation",
     "sex",
+    "age",
     "date",
     "identifier",
     "email",
@@ -34,6 +36,8 @@ Kind: TypeAlias = Literal[
     "model codes",
     "numbers",
     "words",
+    "version",
+    "wording",
     "word",
 ]
 
@@ -51,6 +55,7 @@ _CURRENCY = r"([^\w\s.)]?|[A-Z]{3})"
 AMOUNT = re.compile(rf"[-(]?{_CURRENCY}\s?-?(\.?\d(?:[\d,.' ]*\d)?)\s?{_CURRENCY}\)?")
 _QUANTITY = re.compile(r"\d{1,4}[a-z]+|.*[.+#].*")
 _EXTENSION = re.compile(r"(?<=\d)\s*(x|ext|#).*", re.IGNORECASE)
+_HOUSE_NUMBER = re.compile(r"\b(?:\d{1,4}(?:[a-z]?|st|nd|rd|th)|^\d+|[a-z]\d{0,3}(?! \d[a-z]))\b")
 _YEAR_FIRST = re.compile(r"(\d{4})([-/. ]?)(\d\d)\2(\d\d)(?:[T ]\d\d:.*)?")
 _DATE_IN_PARTS = re.compile(r"(?=.*\d)\w{1,9}[-/., ]+\w{1,9}[-/., ]+\d{1,4}(?:[T ]\d\d?:.*)?")
 LONGEST_VALUE = 2000
@@ -66,6 +71,8 @@ class Aspect(NamedTuple):
     kind: Kind
     part: bool = False
     """Whether it is only a part of the field's value."""
+    month_first: bool = False
+    """How a date is read that could be in either order."""
 
     def key(self, value: str) -> str:
         """The value written one way; empty if it is missing."""
@@ -74,6 +81,8 @@ class Aspect(NamedTuple):
             return ""
         if self.kind == "amount":
             return _amount(value)
+        if self.kind == "date":
+            return _date(plain, self.month_first)
         if self.part and self.kind in ("given name", "family name"):
             return _parts_of_name(plain)[self.kind == "family name"]
         return _KEYS.get(self.kind, _run_together)(plain)
@@ -100,10 +109,19 @@ def _run_together(plain: str) -> str:
     return "".join(words_of(plain))
 
 
+def _name(plain: str) -> list[str]:
+    """Without titles and "jr". The latter may also be all of a name."""
+    words = [word for word in words_of(plain) if word not in english.TITLES]
+    return [word for word in words if word not in english.GENERATIONS] or words
+
+
+def _marks(plain: str, known: dict[str, str]) -> str:
+    return " ".join(sorted({known[word] for word in words_of(plain) if word in known}))
+
+
 def _parts_of_name(plain: str) -> tuple[str, str]:
-    """The given names, with any "jr" or "mrs", and the family name, of "Dr J. Fox" or "Fox, Jo"."""
+    """The given names, with any "mrs", and the family name, of "Dr J. Fox" or "Fox, Jo"."""
     before, _, after = (words_of(_HYPHEN.sub("", part)) for part in plain.partition(","))
-    generation = [english.GENERATIONS[w] for w in before + after if w in english.GENERATIONS]
     sex = [english.SEX_OF_TITLE[w] for w in before + after if w in english.SEX_OF_TITLE]
     has_title = not english.TITLES.isdisjoint(before)
     before, after = (
@@ -113,7 +131,7 @@ def _parts_of_name(plain: str) -> tuple[str, str]:
     given, family = (after, before) if after else (before[:-1], before[-1:])
     if len(before) == 1 and not (has_title or "," in plain) and before[0] in given_names():
         given, family = before, []
-    return " ".join(given and given + generation + sex[:1]), "".join(family[-1:])
+    return " ".join(given and given + sex[:1]), "".join(family[-1:])
 
 
 @cache
@@ -141,13 +159,18 @@ def _address(plain: str) -> str:
     return " ".join(english.ADDRESS_ABBREVIATIONS.get(word, word) for word in words_of(plain))
 
 
-def _date(plain: str) -> str:
-    """As 19700305. Where both orders are possible the day is first; the other is a variant."""
+def _house_number(plain: str) -> str:
+    """With the number or letter of the flat, and any point of the compass."""
+    return " ".join(sorted(n.lstrip("0") for n in _HOUSE_NUMBER.findall(_address(plain))))
+
+
+def _date(plain: str, month_first: bool) -> str:
+    """As 19700305."""
     if found := _YEAR_FIRST.fullmatch(plain.upper()):
         return found[1] + found[3] + found[4]
     if _DATE_IN_PARTS.fullmatch(plain):
         try:
-            first_is_day = not plain[:4].isdigit()
+            first_is_day = not (month_first or plain[:4].isdigit())
             day = dates.parse(
                 plain, default=datetime(1, 1, 1), dayfirst=first_is_day, ignoretz=True
             )
@@ -177,20 +200,26 @@ def _phone(plain: str) -> str:
     return "".join(_DIGITS.findall(_EXTENSION.sub("", plain)))[-_DIGITS_OF_A_PHONE:].lstrip("0")
 
 
-def _is_code(word: str) -> bool:
+def is_code(word: str) -> bool:
     return len(word) >= SHORTEST_CODE and not (word.isalpha() or _QUANTITY.fullmatch(word))
 
 
 def _numbers(plain: str) -> str:
-    words = (word for word in _title(plain).split() if not _is_code(word))
+    words = (word for word in _title(plain).split() if not is_code(word))
     found = (field_text(n).lstrip("0") or "0" for word in words for n in _NUMBER.findall(word))
     return " ".join(sorted(found))
 
 
+def _long_words(plain: str) -> str:
+    return " ".join(_LONG_WORD.findall(_without_legal_form(plain)))
+
+
 _KEYS: dict[Kind, Callable[[str], str]] = {
-    "given name": lambda plain: " ".join(w for w in words_of(plain) if w not in english.TITLES),
+    "given name": lambda plain: " ".join(_name(plain)),
+    "family name": lambda plain: "".join(_name(plain)),
+    "generation": lambda plain: _marks(plain, english.GENERATIONS),
+    "age": lambda plain: "".join(_DIGITS.findall(plain)[:1])[:4],
     "sex": lambda plain: english.SEXES.get(plain, ""),
-    "date": _date,
     "email": str.strip,
     "phone": _phone,
     # A spreadsheet drops the zeros in front.
@@ -198,11 +227,13 @@ _KEYS: dict[Kind, Callable[[str], str]] = {
     "model number": lambda plain: _run_together(plain).lstrip("0"),
     "code": lambda plain: _run_together(plain).lstrip("0"),
     "address": _address,
-    "house number": lambda plain: " ".join([w for w in words_of(plain) if w.isdigit()][:1]),
+    "house number": _house_number,
     "organisation": _without_legal_form,
     "title": _title,
     "text": _without_legal_form,
-    "model codes": lambda plain: " ".join(sorted(set(filter(_is_code, _title(plain).split())))),
+    "model codes": lambda plain: " ".join(sorted(set(filter(is_code, _title(plain).split())))),
     "numbers": _numbers,
-    "words": lambda plain: " ".join(_LONG_WORD.findall(_without_legal_form(plain))),
+    "version": lambda plain: _marks(plain, english.EDITIONS | english.COLOURS),
+    "words": _long_words,
+    "wording": _long_words,
 }

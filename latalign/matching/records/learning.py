@@ -14,9 +14,9 @@ from latalign.learning.trainer import train
 from latalign.matching.records.choosing import choose_aspects
 from latalign.matching.records.columns import WORDY, Frequencies, Records, by_field
 from latalign.matching.records.estimation import Estimator
+from latalign.matching.records.index import RecordIndex
 from latalign.matching.records.kinds import Aspect
 from latalign.matching.records.levels import Comparer
-from latalign.matching.records.neighbours import Index
 from latalign.matching.records.weights import Weights
 from latalign.pairs.dataset import Pairs
 from latalign.pairs.fields import Fields
@@ -27,6 +27,7 @@ MOST_FIELDS = 100
 _RECORDS_EXAMINED = 2000
 _MOST_ROWS, _NEIGHBOURS, _RANDOM_PAIRS = 8000, 20, 30_000
 _ROUNDS, _PAIRS_RETURNED = 10, 300
+_COPIES, _ODDS_OF_A_COPY = 300, 1.5
 _MAY_CROSS = ("given name", "family name", "word", "phone", "email", *WORDY)
 _SHARE_THAT_CROSS = 0.0005
 
@@ -40,48 +41,43 @@ class Learned(NamedTuple):
     """A few of the rows with their nearest."""
 
 
-def comparer_for(fields: Fields, lists: Sequence[Sequence[str]]) -> tuple[Comparer, list[Records]]:
-    """What compares the records of these `lists`, with nothing yet known to cross, and those."""
+def learn(fields: Fields, lists: Sequence[Sequence[str]], progress: Progress) -> Learned:
+    """From the records of one list, to find its duplicates, or of two, to find partners."""
     if len(fields) > MOST_FIELDS:
         raise InputError(
             f"the records have {len(fields):,} fields and the limit is {MOST_FIELDS}; "
             "choose some with --text (text=)"
         )
+    progress("reading records", 0, 2)
     some = [text for own in lists for text in own[:: 1 + len(own) // _RECORDS_EXAMINED]]
-    aspects = choose_aspects(fields, by_field(some, len(fields)))
+    aspects = choose_aspects(fields, by_field(some, len(fields)), len(lists))
     records = [Records(aspects, by_field(own, len(fields))) for own in lists]
     of_firms = any(aspect.kind == "organisation" for aspect in aspects)
     sides = zip(*(own.aspects for own in records), strict=True)
-    return Comparer(fields, aspects, [Frequencies.counted(s, of_firms) for s in sides], []), records
-
-
-def learn(fields: Fields, lists: Sequence[Sequence[str]], progress: Progress) -> Learned:
-    """From the records of one list, to find its duplicates, or of two, to find partners."""
-    progress("reading records", 0, 2)
-    comparer, records = comparer_for(fields, lists)
+    frequencies = [Frequencies.counted(own, of_firms) for own in sides]
     progress("reading records", 1, 2)
     i, j, stands_for = _pairs(records[0], records[-1])
     near = stands_for == 1
-    crossings = _crossings(comparer.aspects, records[0], i[near], records[-1], j[near])
-    comparer = comparer._replace(crossings=crossings)
-    sides = [comparer.side(own) for own in records]
-    links = comparer.link(sides[0], i, sides[-1], j)
-    known = zip(comparer.kinds, comparer.frequencies, strict=True)
-    coded = [own.filled for kind, own in known if kind in ("model number", "model codes")]
-    has_only_words = len(lists) == 1 and max(coded, default=0) < len(lists[0]) / 3
+    crossings = _crossings(aspects, records[0], i[near], records[-1], j[near])
+    comparer = Comparer(fields, aspects, frequencies, crossings)
+    read = [comparer.side(own) for own in records]
+    links = comparer.link(read[0], i, read[-1], j)
     decisive = [
-        (kind in ("date", "identifier") and mentions(fields[field], DECISIVE_HEADINGS))
-        # Where a catalogue has no codes, only words tell its products apart.
-        or (kind == "words" and has_only_words and "title" in comparer.kinds)
-        for field, kind, _ in comparer.aspects
+        kind in ("date", "identifier") and mentions(fields[field], DECISIVE_HEADINGS)
+        for field, kind, *_ in aspects
     ]
     estimator = Estimator(comparer.kinds, links, stands_for, decisive)
     weights = train(estimator, epochs=_ROUNDS, seed=0, progress=progress).learned
+    # With one or two columns and few duplicates, EM takes even copies for chance.
+    rows = np.arange(0, len(records[0]), 1 + len(records[0]) // _COPIES)
+    copies = weights.weigh(comparer.kinds, comparer.link(read[0], rows, read[0], rows)).links
+    lack = max(_ODDS_OF_A_COPY - weights.prior - np.median(copies.sum(axis=0)), 0)
+    weights = weights._replace(exact=weights.exact + lack / len(fields))
     sure = np.column_stack([i, j])[weights.weigh(comparer.kinds, links).odds > 0]
     # Within one list a pair may have been found from both ends.
     trusted = len(np.unique(np.sort(sure) if len(lists) == 1 else sure, axis=0))
-    some = np.unique(i[near], return_index=True)[1][:_PAIRS_RETURNED]
-    met = Pairs([lists[0][k] for k in i[some]], [lists[-1][k] for k in j[some]])
+    shown = np.unique(i[near], return_index=True)[1][:_PAIRS_RETURNED]
+    met = Pairs([lists[0][k] for k in i[shown]], [lists[-1][k] for k in j[shown]])
     return Learned(comparer, weights, trusted, met)
 
 
@@ -89,8 +85,8 @@ def _pairs(a: Records, b: Records) -> tuple[Array, Array, Array]:
     """Some rows with their nearest, and with others at random, each of which stands for many."""
     random, alone = np.random.default_rng(0), a is b
     rows = np.sort(random.permutation(len(a))[:_MOST_ROWS])
-    groups = np.arange(len(a)) if alone else None
-    i, j = Index(b, len(a)).nearest(a, rows, _NEIGHBOURS, groups)
+    groups = np.arange(len(a), dtype=np.int32) if alone else None
+    i, j = RecordIndex(b, len(a)).nearest(a, rows, _NEIGHBOURS, groups).pairs(rows)
     drawn = random.choice(count := len(rows) * len(b), min(count, _RANDOM_PAIRS), replace=False)
     x, y = rows[drawn // len(b)], drawn % len(b)
     far = ~np.isin(x * len(b) + y, i * len(b) + j) & ((x != y) | (not alone))

@@ -14,9 +14,9 @@ from scipy import sparse
 
 from latalign.alignment.assignment import best_matching
 from latalign.arrays import Array
-from latalign.english.records import FEMININE_ENDINGS, GENERATIONS, SEX_OF_TITLE
+from latalign.english.records import COLOURS, FEMININE_ENDINGS, SEX_OF_TITLE
 from latalign.matching.records.columns import WORDY, Frequencies, Records, Values
-from latalign.matching.records.kinds import Aspect, Kind, given_names
+from latalign.matching.records.kinds import Aspect, Kind, given_names, is_code
 from latalign.pairs.fields import Fields
 
 MISSING, SAME, VARIANT, PART, TYPO, NEXT, CROSSED, DIFFERENT = range(8)
@@ -39,7 +39,7 @@ SPREAD = np.maximum(1 - np.abs(_PLACES[:, None] - np.arange(len(KNOTS))), 0)
 SPREAD[MISSING] = 0
 NAMES = [KNOTS[knot] for knot in SPREAD.argmax(axis=1)]
 
-_SHORTEST_PART = 4
+_SHORTEST_PART, _YEARS_BETWEEN_ROWS = 4, 5
 _NOT_DIGITS = re.compile(r"\D")
 _ONE_PERSONS, _RARITY_OF_A_PLACEHOLDER, _ROWS_TO_SEE_ONE = (
     ("date", "phone", "email", "identifier"),
@@ -83,7 +83,7 @@ class Comparer(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        return [self.fields[field] + f" ({kind})" * part for field, kind, part in self.aspects]
+        return [self.fields[field] + f" ({kind})" * part for field, kind, part, _ in self.aspects]
 
     def side(self, records: Records) -> Side:
         both = list(zip(records.aspects, self.frequencies, strict=True))
@@ -103,8 +103,9 @@ class Comparer(NamedTuple):
             links.rarities[k] = np.minimum(a.rarities[k][x], b.rarities[k][y])
             levels[(own.hashes[x] == other.hashes[y]) & (x > 0)] = SAME
             sought = _SOUGHT.get(own.kind)
-            filled = (x > 0) | (y > 0) if sought else (x > 0) & (y > 0)
-            rest = np.flatnonzero(filled & (levels != SAME))
+            either = sought or own.kind == "generation"
+            filled = (x > 0) | (y > 0) if either else (x > 0) & (y > 0)
+            rest = np.flatnonzero(filled & ((levels != SAME) | (own.kind == "wording")))
             x, y = x[rest], y[rest]
             if sought:
                 among = a.records.spellings[i[rest]], b.records.spellings[j[rest]]
@@ -155,8 +156,8 @@ def _levels(own: Values, x: Array, other: Values, y: Array) -> Array:
         (ours, our_units), (theirs, their_units) = own.amounts[x].T, other.amounts[y].T
         are_comparable = (our_units == their_units) | (our_units * their_units == 0)
         return _step(np.nan_to_num(np.minimum(ours / theirs, theirs / ours)) ** 3 * are_comparable)
-    if kind == "numbers":
-        return np.fromiter(map(_numbers, a, b), np.uint8, len(a))
+    if kind in _BY_RULE:
+        return np.fromiter(map(_BY_RULE[kind], a, b), np.uint8, len(a))
     shorter, longer = np.sort([own.lengths[x], other.lengths[y]], axis=0)
     edits = cpdist(a, b, scorer=OSA.distance, dtype=np.int32)
     levels = _step(1 - 2 * (edits - 0.5) / longer)
@@ -187,6 +188,7 @@ def _levels(own: Values, x: Array, other: Values, y: Array) -> Array:
         is_part = (edits == longer - shorter) & (edits > 1) & (shorter >= _SHORTEST_PART)
         mark(VARIANT, is_part, _is_an_end)
     if kind == "identifier":
+        levels[(edits > 2) & (levels > DIFFERENT)] = DIFFERENT
         mark(NEXT, (edits <= 2) & (shorter == longer), _follow_each_other)
     return levels
 
@@ -224,10 +226,9 @@ def _follow_each_other(a: str, b: str) -> bool:
 def _given_names(a: str, b: str) -> int:
     """`MISSING` leaves it to the spelling."""
     (first, *ours), (second, *theirs), known = a.split(), b.split(), given_names()
-    for marks in (GENERATIONS, SEX_OF_TITLE):
-        own, other = ([word for word in words if word in marks] for words in (ours, theirs))
-        if own and other and own != other:
-            return DIFFERENT
+    own, other = ([word for word in words if word in SEX_OF_TITLE] for words in (ours, theirs))
+    if own and other and own != other:
+        return DIFFERENT
     if ours and theirs and ours[0] != theirs[0] and ours[0] in known and theirs[0] in known:
         return (
             DIFFERENT
@@ -253,11 +254,18 @@ def _numbers(a: str, b: str) -> int:
     return DIFFERENT + _STEPS_TO_A_KNOT * bool(ours & theirs)
 
 
+def _ages(a: str, b: str) -> int:
+    return VARIANT if abs(int(a) - int(b)) <= _YEARS_BETWEEN_ROWS else DIFFERENT
+
+
 def _found(code: str, among: str) -> int:
-    """2 if it is there with no more than spaces and marks between its parts, 1 if it is a part."""
+    """2 if it is there with no more than spaces and marks between its parts, 1 if it is a part.
+
+    Letters before it are a seller's prefix, but anything after it may make another model.
+    """
     if len(code) < _SHORTEST_PART or code not in among.replace(" ", ""):
         return 0
-    return 1 + bool(re.search(rf"(?<![^ |])0*{' ?'.join(map(re.escape, code))}(?![^ |])", among))
+    return 1 + bool(re.search(rf"(?<!\d)0*{' ?'.join(map(re.escape, code))}(?![^ |])", among))
 
 
 def _model_codes(a: str, b: str, in_a: str, in_b: str) -> int:
@@ -270,7 +278,25 @@ def _model_codes(a: str, b: str, in_a: str, in_b: str) -> int:
 def _model_number(a: str, b: str, in_a: str, in_b: str) -> int:
     """One character apart is another model, not a slip."""
     found = max(_found(a, in_b), _found(b, in_a))
+    if found and (a.isalpha() or b.isalpha()):
+        # Mere words there name a range of products.
+        return MISSING
     return (DIFFERENT if a and b else MISSING, PART, VARIANT)[found]
+
+
+def _version(a: str, b: str, in_a: str, in_b: str) -> int:
+    """A colour may go unsaid, and a "pro" only where a code shows that the model is the same."""
+    ours, theirs = set(a.split()), set(b.split())
+    colours = ours & COLOURS.keys(), theirs & COLOURS.keys()
+    if all(colours) and not colours[0] & colours[1]:
+        return DIFFERENT
+    if (ours ^ theirs) - COLOURS.keys():
+        ways = (
+            (own.replace("|", " ").split(), other) for own, other in ((in_a, in_b), (in_b, in_a))
+        )
+        is_named = any(is_code(w) and _found(w, other) == 2 for own, other in ways for w in own)
+        return MISSING if is_named else DIFFERENT
+    return VARIANT if a and b else MISSING
 
 
 def _is_absent(word: str, among: str) -> bool:
@@ -282,13 +308,14 @@ def _own_words(a: str, b: str, in_a: str, in_b: str) -> int:
         return MISSING
     if OSA.distance(a, b) == 1:
         return VARIANT
+    ours, theirs = (among.partition("|")[0].split() for among in (in_a, in_b))
     in_a, in_b = in_a.replace(" ", ""), in_b.replace(" ", "")
-    ours, theirs = a.split(), b.split()
     if len(ours) == len(theirs):
         # Where all else is word for word the same, another word makes another thing.
         other = [(s, t) for s, t in zip(ours, theirs, strict=True) if s != t]
         if 0 < len(other) <= min(2, len(ours) // 2) and any(
-            s not in in_b and t not in in_a and OSA.distance(s, t) > 2 for s, t in other
+            (s + t).isalpha() and s not in in_b and t not in in_a and OSA.distance(s, t) > 2
+            for s, t in other
         ):
             return NEXT
     own = min(
@@ -297,5 +324,28 @@ def _own_words(a: str, b: str, in_a: str, in_b: str) -> int:
     return DIFFERENT + _STEPS_TO_A_KNOT * max(3 - own, 0) if own else VARIANT
 
 
-_SOUGHT = {"model number": _model_number, "model codes": _model_codes, "words": _own_words}
+def _wording(a: str, b: str, in_a: str, in_b: str) -> int:
+    """Whether each has a word of its own, or one has a word or two more, as "zero" or "8a"."""
+    if OSA.distance(a, b) == 1:
+        return MISSING
+    ours, theirs = (
+        [word for word in own.partition("|")[0].split() if _is_absent(word, other.replace(" ", ""))]
+        for own, other in ((in_a, in_b), (in_b, in_a))
+    )
+    each = not set(ours).isdisjoint(a.split()) and not set(theirs).isdisjoint(b.split())
+    return DIFFERENT if each or 0 < len(ours + theirs) <= 2 else MISSING
+
+
+_BY_RULE: dict[Kind, Callable[[str, str], int]] = {
+    **dict.fromkeys(("numbers", "house number"), _numbers),
+    "generation": lambda a, b: DIFFERENT,
+    "age": _ages,
+}
+_SOUGHT = {
+    "model number": _model_number,
+    "model codes": _model_codes,
+    "words": _own_words,
+    "version": _version,
+    "wording": _wording,
+}
 """The kinds whose words are sought in the whole of the other record."""

@@ -10,7 +10,6 @@ from scipy.special import expit
 from latalign.arrays import Array
 from latalign.errors import InputError
 from latalign.explanation.alignment import Alignment
-from latalign.explanation.difference import Difference
 from latalign.explanation.effects import TABLES, Effects, EffectSums, Weight, sample_for_effects
 from latalign.features.field_lens import as_record
 from latalign.matching.records import reasons as why
@@ -20,7 +19,7 @@ from latalign.matching.records.kinds import Aspect
 from latalign.matching.records.learning import learn
 from latalign.matching.records.levels import KNOTS, Comparer, Links, Side
 from latalign.matching.records.weights import Evidence, Weights
-from latalign.models.protocol import Model, Review, State
+from latalign.models.protocol import Explains, Model, Review, State
 from latalign.pairs.dataset import Dataset, Kind, Pairs, Target
 from latalign.pairs.fields import Fields, RecordText
 from latalign.pairs.origin import Origin
@@ -33,9 +32,7 @@ _TABLES = ("relatives", "m", "ratios", "exact", "overlaps", "corrections")
 _NUMBERS = ("prior", "moves", "correction")
 
 
-class FieldModel(Model):
-    """Meets `Explains`."""
-
+class FieldModel(Model, Explains):
     comparer: Comparer
     learned: Weights
 
@@ -95,6 +92,9 @@ class FieldModel(Model):
         """Of the rows `i` of `a` and `j` of `b`."""
         return self.learned.weigh(self.comparer.kinds, self.comparer.link(a, i, b, j))
 
+    def marked(self, pairs: Pairs) -> Array:
+        return self.learned.weigh(self.comparer.kinds, self._linked(pairs)).marked
+
     def _score(self, pairs: Pairs) -> Array:
         return self._outputs(self.learned.weigh(self.comparer.kinds, self._linked(pairs)))
 
@@ -106,9 +106,6 @@ class FieldModel(Model):
             [why.differences(self.comparer, pair) for pair in weighed if differences],
             [why.reasons(names, pair) for pair in weighed if reasons],
         )
-
-    def differences(self, pairs: Pairs) -> list[tuple[Difference, ...]]:
-        return self.review(pairs, reasons=False).differences
 
     def explain(self, pairs: Pairs) -> Iterator[Alignment]:
         return (why.alignment(self.comparer, own, self.target) for own in self._weighed(pairs)[1])

@@ -76,7 +76,7 @@ def reasons(names: Sequence[str], pair: Weighed) -> str:
 def differences(comparer: Comparer, pair: Weighed) -> tuple[Difference, ...]:
     """Each field that both records have and that is not the same, the conflicts first."""
     found: dict[int, tuple[Kind, bool]] = {}
-    for (field, kind, _), level in zip(comparer.aspects, pair.levels, strict=True):
+    for (field, kind, *_), level in zip(comparer.aspects, pair.levels, strict=True):
         if level not in (MISSING, SAME) and (kind != "words" or field in found):
             first, conflict = found.get(field, (kind, False))
             found[field] = first, conflict or not AGREES[level]

@@ -30,8 +30,8 @@ def learned_columns(model: FieldModel) -> list[Learned]:
     table = weights.ratios + weights.corrections
     agreeing = weights.m @ (SPREAD.sum(axis=0) / 2 < AGREES @ SPREAD)
     found = []
-    for k, (field, kind, part) in enumerate(comparer.aspects):
-        if part and not comparer.frequencies[k].filled:
+    for k, (field, kind, part, month_first) in enumerate(comparer.aspects):
+        if kind == "wording" or (part and not comparer.frequencies[k].filled):
             continue
         same = table[k, VARIANT if kind == "words" else SAME]
         if kind not in ("amount", "words"):
@@ -41,7 +41,7 @@ def learned_columns(model: FieldModel) -> list[Learned]:
         found.append(
             Learned(
                 comparer.fields[field],
-                kind,
+                kind + ", month first" * month_first,
                 float(agreeing[k]),
                 float(BITS * max(same, 0)),
                 float(BITS * min(table[k, DIFFERENT], 0)),

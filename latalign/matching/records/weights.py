@@ -19,6 +19,7 @@ from latalign.matching.records.levels import (
     PART,
     SAME,
     SPREAD,
+    STEPS,
     VARIANT,
     Links,
 )
@@ -36,13 +37,17 @@ _SHARED_BY_RELATIVES: dict[Kind, tuple[float, ...]] = {
     "amount": (0.45,),
 }
 """How often each sort, or all, agree other than by chance. In the rest they are as one thing."""
-_NEARLY_AMONG_RELATIVES = {NEXT: 0.1, PART: 0.03}
-"""Numbers are handed out in turn, and one model's code is often the start of another's."""
+_CODES_SHARED_BY_VERSIONS = 0.7
+"""Such as a year. A person's codes are those of the home."""
+_NEARLY_AMONG_RELATIVES = {NEXT: 2000, PART: 1}
+"""How much likelier these levels of a code are for relatives than for one thing. Numbers are
+handed out in turn, and one model's code is often the start of another's."""
 _UNSEEN_RELATIVES, _FOR_A_SLIP = 0.015, 0.5
 """So many of each sort are allowed for in any list. They are less likely for each slip in what
 they would share, since a row that was typed carelessly may have a slip anywhere."""
-_FOR_ATTRIBUTES = 7.0
-_KEPT_IN_A_MOVE = ("given name", "family name", "sex", "date", "identifier")
+_FOR_A_MARK, _UNLIKE = 7.0, range(DIFFERENT, DIFFERENT + STEPS // 2)
+"""What a mark of relatives says. Only an id, a model number or the like says more."""
+_KEPT_IN_A_MOVE = ("given name", "family name", "generation", "sex", "age", "date", "identifier")
 _LEAST_FOR_THE_SAME, _MOST_TAKEN_BACK = 0.1, 0.9
 
 
@@ -57,9 +62,11 @@ class Evidence(NamedTuple):
     against_relatives: dict[int, Array]
     """What the links of the aspects that tell relatives apart say, if that is the question."""
     sorts: Array
-    """(sort, pair): if they are relatives, the chance of each sort."""
+    """(sort, pair): if they are not one thing, the chance of each sort of relative."""
     moved: Array
     """If they are one person, the chance that a move explains what differs."""
+    marked: Array
+    """Whether something such as a "jr" or a "pro" marks them as relatives."""
 
     @property
     def odds(self) -> Array:
@@ -117,20 +124,29 @@ class Weights(NamedTuple):
     def weigh(self, kinds: Sequence[Kind], links: Links) -> Evidence:
         values = self._each_alone(kinds, links)
         by_sort, against_relatives = self._as_relatives(kinds, links, values)
+        marked = np.zeros(values.shape[1], bool)
+        for k, levels in self._marks(kinds).items():
+            marked |= (tells := np.isin(links.levels[k], levels))
+            against_relatives[k] = against_relatives.get(k, 0) - _FOR_A_MARK * tells
         in_favour = np.maximum(values, 0)
-        for k in np.flatnonzero(self.overlaps.any(axis=1)):
+        for k in np.flatnonzero(self.overlaps.any(axis=1)).tolist():
             stronger = np.flatnonzero(self.overlaps[k])
             most = self.overlaps[k, stronger, None].astype(np.float32)
             values[k] -= np.minimum(np.minimum(in_favour[stronger], most).max(axis=0), in_favour[k])
         moved = self._allow_for_a_move(kinds, values)
+        by_sort += self.prior + values.sum(axis=0, dtype=float)
         as_relatives = np.logaddexp.reduce(by_sort)
-        relatives = -np.logaddexp(0, self.prior + values.sum(axis=0, dtype=float) + as_relatives)
+        sorts = np.exp(by_sort - np.logaddexp(0, as_relatives))
+        if "given name" not in kinds:
+            # The versions that are marked say nothing of how many there are among the rest.
+            sorts *= ~marked
+        relatives = -np.logaddexp(0, as_relatives + _FOR_A_MARK * marked)
         if self.corrections.any():
             values += _looked_up(self.corrections, links)
             values[AGREES[links.levels] & (values < 0)] = 0
             values[(links.levels == DIFFERENT) & (values > 0)] = 0
-        prior, sorts = self.prior + self.correction, np.exp(by_sort - as_relatives)
-        return Evidence(prior, values, relatives, against_relatives, sorts, moved)
+        prior = self.prior + self.correction
+        return Evidence(prior, values, relatives, against_relatives, sorts, moved, marked)
 
     def _allow_for_a_move(self, kinds: Sequence[Kind], values: Array) -> Array:
         """Street, town and phone change together, so their objections are scaled to count once."""
@@ -160,13 +176,16 @@ class Weights(NamedTuple):
         by_sort = np.zeros((len(SORTS_OF_RELATIVES), values.shape[1]))
         against, slips = {}, np.zeros(values.shape[1])
         usual = (self.relatives + _UNSEEN_RELATIVES) / (self.relatives + _UNSEEN_RELATIVES).sum()
+        shares = dict(_SHARED_BY_RELATIVES)
+        if "title" in kinds:
+            shares["code"] = (_CODES_SHARED_BY_VERSIONS,)
         for k, (kind, levels) in enumerate(zip(kinds, links.levels, strict=True)):
-            if kind in _SHARED_BY_RELATIVES:
-                shared = np.array(_SHARED_BY_RELATIVES[kind])[:, None]
+            if kind in shares:
+                shared = np.array(shares[kind])[:, None]
                 ratios = shared + (1 - shared) * np.exp(-values[k])
-                for level, share in _NEARLY_AMONG_RELATIVES.items():
+                for level, more in _NEARLY_AMONG_RELATIVES.items():
                     if kind != "given name":
-                        ratios[:, levels == level] += share / self.m[k, level]
+                        ratios[:, levels == level] += more
                 by_sort += np.log(ratios)
                 against[k] = -np.log(usual @ np.broadcast_to(ratios, by_sort.shape))
             elif "given name" in kinds:
@@ -174,9 +193,23 @@ class Weights(NamedTuple):
         if len(attributes := links.levels[np.equal(kinds, "attribute")]):
             # Versions differ in one at least, and the rows of one product in none.
             differ, agree = (attributes == DIFFERENT).any(axis=0), AGREES[attributes].all(axis=0)
-            by_sort += _FOR_ATTRIBUTES * (differ.astype(int) - agree)
+            by_sort += _FOR_A_MARK * (differ.astype(int) - agree)
         counts = self.relatives[:, None] + _UNSEEN_RELATIVES * _FOR_A_SLIP**slips
         return by_sort + np.log(counts), against
+
+    def _marks(self, kinds: Sequence[Kind]) -> dict[int, Sequence[int]]:
+        """For some aspects, the levels that mark two rows as relatives, as "jr" and "sr" do."""
+        marks: list[Kind] = ["version", "wording", "generation", "age"]
+        # A name must agree if no id or date could vouch for it. That of a visit cannot.
+        if (self.ratios[np.isin(kinds, ("date", "identifier")), DIFFERENT] > -1).all():
+            marks.append("given name")
+        if {"given name", "family name", "generation"}.issuperset(kinds):
+            marks.append("family name")
+        levels: dict[Kind, Sequence[int]] = {"words": [NEXT], **dict.fromkeys(marks, _UNLIKE)}
+        if {"given name", "organisation", "title"}.isdisjoint(kinds):
+            # The rows are places, whose relatives are the neighbours.
+            levels["house number"] = [VARIANT, *_UNLIKE]
+        return {k: levels[kind] for k, kind in enumerate(kinds) if kind in levels}
 
 
 def _looked_up(table: Array, links: Links) -> Array:
