@@ -53,7 +53,7 @@ def latalign_scorer(model: Path | str, threads: int = 1) -> Scorer:
 def compiled_scorer(pairs: Pairs, threads: int) -> Scorer:
     """Of pairs already read. It has no serial part, so it shows what the machine's cores give."""
     model = load_model()
-    corpora = [model.reader.read(batch).corpus for batch in batches(as_pairs(pairs))]
+    corpora = [model.reader.read(batch).corpus for batch in batches(as_pairs(pairs), threads)]
 
     def score(_: Pairs) -> object:
         with ThreadPoolExecutor(threads) as pool:

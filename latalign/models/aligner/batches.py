@@ -13,16 +13,16 @@ from latalign.reading.reader import Reader
 Result = TypeVar("Result")
 
 _CHARACTERS_PER_TOKEN = 4
-_CELLS_PER_BATCH = 3_000_000
-_SMALLEST_FRACTION = 1 / 4
+_CELLS_PER_BATCH = 4_500_000
+_SMALLEST_FRACTION = 1 / 6
 
 
-def batches(pairs: Pairs) -> Iterator[Pairs]:
-    """Large batches spare the threads many handovers; small ones at both ends keep all busy."""
+def batches(pairs: Pairs, threads: int = 1) -> Iterator[Pairs]:
+    """Large batches share the reading of new words; small ones at the end keep all threads busy."""
     ends = work_done(pairs.characters.T // _CHARACTERS_PER_TOKEN)
     start = done = 0
     while start < len(pairs):
-        wanted = min(done, (ends[-1] - done) / 4, _CELLS_PER_BATCH)
+        wanted = min((ends[-1] - done) / (2 * threads - 1), _CELLS_PER_BATCH)
         wanted = max(wanted, _SMALLEST_FRACTION * _CELLS_PER_BATCH)
         stop = min(int(ends.searchsorted(int(done + wanted))) + 1, len(pairs))
         yield replace(pairs, a=pairs.a[start:stop], b=pairs.b[start:stop], lines=None)
@@ -36,7 +36,7 @@ def reads_on_any_thread(reader: Reader) -> bool:
 
 def map_batches(work: Callable[[Pairs], Result], pairs: Pairs, threads: int) -> list[Result]:
     """`work(batch)` for each batch, in order."""
-    parts = batches(pairs)
+    parts = batches(pairs, threads)
     first = list(islice(parts, 2))
     if threads == 1 or len(first) < 2:
         return list(map(work, chain(first, parts)))
