@@ -168,6 +168,7 @@ def test_no_width_of_line_is_a_change(width):
         "Step {n}: {rule}",
         "Section 1.0{n} {rule}",
         "{n} The rule is this. {rule}",
+        "{n} Rules on {title}\n\n{n}.1 {rule}",
     ],
 )
 def test_a_new_first_clause_changes_none_that_it_renumbers(layout):

@@ -135,7 +135,8 @@ class Lines:
             return None
         # "2.5 GB" and "J. Smith" are no markers: those come in a series.
         if marker["clause"]:
-            # Nor is the figure of "2 Tablets", even so.
+            # Nor is the figure of "2 Tablets", even so, unless a clause 2.1 lies under it.
+            is_title |= f"{marker['clause']}.1" in self._numbers
             opens = line[marker.end() :].partition(" ")[0].lower() in STOP_WORDS
             if marker["clause"].isdecimal() and not (is_title or opens or line.isupper()):
                 return None
