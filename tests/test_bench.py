@@ -373,3 +373,6 @@ def test_outside_links_are_measured_and_baselines_refused(compare):
     assert [r.test["f1"] for r in compare(methods=methods, **options).results] == [0.5, 1]
     with pytest.raises(InputError, match="cannot learn from gold links"):
         compare(methods="bm25", **options)
+    with pytest.warns(LatalignWarning, match="bm25 is left out on your pairs: .* gold links"):
+        (result,) = compare("demo", "bm25", **options).results
+    assert result.task == "demo"

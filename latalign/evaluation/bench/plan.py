@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,6 +15,7 @@ from latalign.evaluation.bench.outsiders import Outsider
 from latalign.evaluation.bench.predictions import Predictions
 from latalign.evaluation.bench.problem import Problem
 from latalign.evaluation.bench.runs import Job
+from latalign.models.registry import model_class
 
 Candidate: TypeAlias = Variant | Outsider | Predictions
 
@@ -44,32 +46,52 @@ def jobs_for(
     store: Path,
 ) -> Iterator[Job]:
     """In the order of the table's rows, and then of the seeds."""
-    variants = [candidate for candidate in candidates.values() if isinstance(candidate, Variant)]
-    used = {name for p in problems for v in variants for name in v.usable(p.kind, shared)}
+    matches = _matches(problems, candidates)
+    used = {
+        key for p, _, c in matches if isinstance(c, Variant) for key in c.usable(p.kind, shared)
+    }
     for name in sorted(shared.keys() - used):
         raise InputError(f"none of the methods has the setting '{name}', or a sim that uses it")
-    for problem in problems:
+    for problem, name, candidate in matches:
         # A limit that the training set does not reach means all of it.
         below = {limit for limit in limits if limit and limit < problem.training_pairs}
         sizes = [*sorted(below), *([] if below.issuperset(limits) else [None])]
-        for name, candidate in candidates.items():
-            with blaming(name):
-                if isinstance(candidate, Predictions):
-                    if len(problems) > 1:
-                        raise InputError("predictions belong to one task, so name only one")
-                    runs = enumerate(candidate.outputs(problem.test))
-                    yield from (Job(problem.name, name, None, *run) for run in runs)
-                    continue
-                identity = None
-                if isinstance(candidate, Variant):
-                    candidate = candidate.completed(problem.kind, shared)
-                    identity = candidate.identity(problem.splits)
-                for limit in sizes:
-                    random = limit is not None or candidate.random
-                    for seed in range(seeds if random else 1):
-                        key = identity, problem.fingerprint, limit, seed, __version__
-                        path = store / f"{joblib.hash(key, 'sha1')}.json.gz" if identity else None
-                        yield Job(problem.name, name, limit, seed, candidate, random, path)
+        with blaming(name):
+            if isinstance(candidate, Predictions):
+                if len(problems) > 1:
+                    raise InputError("predictions belong to one task, so name only one")
+                runs = enumerate(candidate.outputs(problem.test))
+                yield from (Job(problem.name, name, None, *run) for run in runs)
+                continue
+            identity = None
+            if isinstance(candidate, Variant):
+                candidate = candidate.completed(problem.kind, shared)
+                identity = candidate.identity(problem.splits)
+            for limit in sizes:
+                random = limit is not None or candidate.random
+                for seed in range(seeds if random else 1):
+                    key = identity, problem.fingerprint, limit, seed, __version__
+                    path = store / f"{joblib.hash(key, 'sha1')}.json.gz" if identity else None
+                    yield Job(problem.name, name, limit, seed, candidate, random, path)
+
+
+def _matches(
+    problems: Sequence[Problem], candidates: Mapping[str, Candidate]
+) -> list[tuple[Problem, str, Candidate]]:
+    """Each task with each method that suits its kind. A method that suits none is an error."""
+    matches, refusals = [], []
+    for problem, (name, candidate) in product(problems, candidates.items()):
+        try:
+            if isinstance(candidate, Variant):
+                model_class(candidate.method, problem.kind)
+            matches.append((problem, name, candidate))
+        except InputError as error:
+            refusals.append((problem, name, error))
+    for problem, name, refusal in refusals:
+        if all(name != other for _, other, _ in matches):
+            raise refusal
+        warn(f"{name} is left out on {problem.name}: {refusal}")
+    return matches
 
 
 def _candidate(method: Any) -> tuple[str, Candidate]:
