@@ -14,6 +14,7 @@ import openpyxl
 import pytest
 from scipy import stats
 
+from latalign.models.baselines import Baseline
 from latalign.models.file import load_model
 
 WORDS = """apple river stone cloud engine garden window pencil tiger market violin candle bridge
@@ -102,6 +103,18 @@ def test_without_a_held_out_figure_it_says_so(cli):
     result = cli("train", "--train", save("a.csv", overlapping(90)), "--cv", 0, "--method", "tfidf")
     assert "not held out" in result.out
     assert "there is no held-out figure" in result.err
+
+
+def test_ctrl_c_on_the_test_pairs_does_not_lose_the_model(cli, monkeypatch):
+    def score(model, pairs, usual=Baseline.score):
+        if "stop" in pairs.a:
+            raise KeyboardInterrupt
+        return usual(model, pairs)
+
+    monkeypatch.setattr(Baseline, "score", score)
+    files = "--train", save("a.csv", overlapping(30)), "--test", save("b.csv", [("stop", "it", 1)])
+    assert cli("train", *files, "--method", "tfidf", "--out", "m").code == 130
+    assert load_model("m").method == "tfidf"
 
 
 def test_overlap_with_the_test_pairs_is_counted(cli):

@@ -63,8 +63,9 @@ def command(
         latalign train --train questions.csv --category intent
         latalign train --task demo --method deep --out demo.latalign
     """
-    from latalign.evaluation.honest_training import train_honestly
+    from latalign.evaluation.honest_training import train_honestly, with_threshold_of
     from latalign.models.file import load_model, save_model
+    from latalign.models.measuring import outputs_of
 
     if best_f1 and precision is not None:
         raise click.UsageError("give either --best-f1 or --precision, not both")
@@ -87,7 +88,10 @@ def command(
         model, scored, held_out, dev_is_of_trial = train_honestly(
             method, settings, splits, start, cv, precision, best_f1, progress
         )
+    # Saved first, so that a failure or Ctrl-C on the test pairs does not lose the training.
     save_model(model, out)
+    if splits.test is not None:
+        scored["test"] = with_threshold_of(model, splits.test), outputs_of(model, splits.test)
 
     origin = "these pairs" if splits.dev else "split from the training pairs, these"
     then = "; the saved model then learnt from all" * dev_is_of_trial

@@ -27,7 +27,7 @@ _SLOWDOWN = {"deep": 8}
 class Trained(NamedTuple):
     model: Model
     scored: dict[str, tuple[Dataset, Array]]
-    """The pairs and outputs of "dev", "cv" and "test", as far as there are any."""
+    """The pairs and outputs of "dev" and "cv", as far as there are any."""
     held_out: list[Array]
     """The folds of "cv"."""
     dev_is_of_trial: bool
@@ -86,13 +86,13 @@ def train_honestly(
     if option:
         threshold = threshold_for(*scored["cv" if k else "dev"], precision)
         model.target = replace(model.target, threshold=threshold)
-    if test is not None:
-        scored["test"] = test, outputs_of(model, test)
-    for name in scored.keys() - {"cv"}:
-        data, outputs = scored[name]
-        target = replace(data.target, threshold=model.target.threshold)
-        scored[name] = replace(data, target=target), outputs
+    if dev is not None:
+        scored["dev"] = with_threshold_of(model, dev), scored["dev"][1]
     return Trained(model, scored, held_out, refit)
+
+
+def with_threshold_of(model: Model, data: Dataset) -> Dataset:
+    return replace(data, target=replace(data.target, threshold=model.target.threshold))
 
 
 def check_texts(model: Model, splits: Splits) -> None:
