@@ -52,7 +52,7 @@ class Vocabulary:
 
 
 class Batch(NamedTuple):
-    """Some pairs: all their first texts, and then all their second texts."""
+    """Some pairs: their distinct first texts, and then all their second texts."""
 
     table_rows: Array
     """The batch's trainable words, as rows of the embedding table."""
@@ -62,6 +62,8 @@ class Batch(NamedTuple):
     """For each token, an index into the trainable words followed by the frozen ones."""
     flags: Array
     lengths: Array
+    firsts: Array
+    """For each pair, the number of its first text. A query serves many of its candidates."""
     bm25: Array | None
 
 
@@ -105,15 +107,19 @@ class Corpus:
             for k, swapped in zip(indices.tolist(), swaps, strict=True)
         ]
         codes, lengths = np.concatenate(texts, dtype=np.int64), np.array(list(map(len, texts)))
-        distinct, tokens = np.unique(codes >> 1, return_inverse=True)
+        flags = self._flags(codes, lengths)
+        kept, firsts = _without_repeats(np.column_stack([codes, flags]), lengths)
+        held = np.repeat(kept, lengths)
+        distinct, tokens = np.unique(codes[held] >> 1, return_inverse=True)
         words = self._words[distinct]
         rows = np.array([vocabulary.rows.get(word, -1) for word in words])
         return Batch(
             table_rows=rows[rows >= 0],
             frozen=vocabulary.frozen(words[rows < 0].tolist()),
             tokens=np.argsort(np.argsort(rows < 0, kind="stable"))[tokens],
-            flags=self._flags(codes, lengths),
-            lengths=lengths,
+            flags=flags[held],
+            lengths=lengths[kept],
+            firsts=firsts,
             bm25=None if self._bm25 is None else self._bm25[indices],
         )
 
@@ -130,6 +136,15 @@ class Corpus:
         bigram[shared] = bigram[shared + 1] = True
         unigram = in_other_text(words, owners) & self._is_content[words]
         return np.stack([unigram, bigram, codes & 1 == 1, self._is_number[words]], axis=1)
+
+
+def _without_repeats(tokens: Array, lengths: Array) -> tuple[Array, Array]:
+    """Which texts are no repeat of a first text, and for each first text, which kept one it is."""
+    count, seen = len(lengths) // 2, dict[bytes, int]()
+    texts = np.split(tokens, np.cumsum(lengths[:count]))[:count]
+    earliest = [seen.setdefault(text.tobytes(), k) for k, text in enumerate(texts)]
+    distinct, firsts = np.unique(earliest, return_inverse=True)
+    return np.r_[np.isin(np.arange(count), distinct), np.ones(count, bool)], firsts
 
 
 def _sort_of(word: str) -> tuple[bool, bool]:

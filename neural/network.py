@@ -1,8 +1,8 @@
 """The whole network: embeddings, an encoder for each text, and the scorer."""
 
 import math
-from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -78,7 +78,7 @@ class SiameseNetwork(nn.Module):
         return self.first is not self.second or self.first.encoder.attends
 
     def forward(self, batch: Batch) -> Tensor:
-        first, second = self._encode(self._embed(batch))
+        first, second = self._encode(self._embed(batch), batch.firsts)
         scores: Tensor = self.scorer(first.float(), second.float(), batch.bm25)
         return scores.float()
 
@@ -94,15 +94,15 @@ class SiameseNetwork(nn.Module):
         tokens = functional.dropout(tokens, self.design.input_dropout, self.training)
         return Texts(tokens, batch.lengths)
 
-    def _encode(self, texts: Texts) -> Sequence[Tensor]:
+    def _encode(self, texts: Texts, firsts: Array) -> tuple[Tensor, Tensor]:
         if not self.directional:
-            return torch.chunk(self.first.projection(self.first.encoder(texts)), 2)
-        lengths = texts.lengths.reshape(2, -1)
-        a, b = map(Texts, torch.split(texts.tokens, lengths.sum(axis=1).tolist()), lengths)
-        first = self.first.encoder(a)
-        return self.first.projection(first), self.second.projection(
-            self.second.encoder.second(b, first)
-        )
+            vectors = self.first.projection(self.first.encoder(texts))
+            return rows(vectors, firsts), vectors[-len(firsts) :]
+        lengths = np.split(texts.lengths, [-len(firsts)])
+        a, b = map(Texts, torch.split(texts.tokens, [int(n.sum()) for n in lengths]), lengths)
+        first = rows(self.first.encoder(a), firsts)
+        second = self.second.encoder.second(b, first)
+        return self.first.projection(first), self.second.projection(second)
 
     def inherit(self, earlier: "SiameseNetwork", outputs: list[int] | None) -> None:
         """Copy its weights, and those of its `outputs`. Its words must be this one's first."""

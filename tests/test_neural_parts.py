@@ -100,6 +100,13 @@ def test_a_batch_has_each_tokens_vector_and_four_flags(tmp_path):
     np.testing.assert_array_equal(table[batch.tokens], 2 * source.lookup(words))
 
 
+def test_a_query_is_held_once_for_the_candidates_that_raise_the_same_flags(tmp_path):
+    pairs = Pairs(["catab seaab", "lawed"] + ["catab seaab"] * 2, ["12", "12", "catab", "cut it"])
+    vocabulary = Vocabulary(["catab"], load_vectors(write_vectors(tmp_path / "vectors.txt")))
+    batch = Corpus(pairs, 5, None).batch(np.arange(4), vocabulary)
+    assert (batch.firsts.tolist(), batch.lengths.tolist()) == ([0, 1, 2, 0], [2, 1, 2, 1, 1, 1, 2])
+
+
 def test_training_words_without_a_vector_start_small_and_random(tmp_path):
     source = load_vectors(write_vectors(tmp_path / "vectors.txt"))
     table = Vocabulary(["catab", "nix", "nox"], source, 1).starting_table(np.random.default_rng(0))
