@@ -201,12 +201,29 @@ def test_a_query_id_groups_the_rows(read):
     assert read("query_id,query,doc,label", rows).queries.tolist() == [0] * 6 + [1] * 6
 
 
+@pytest.mark.parametrize(
+    "total",
+    [
+        ("", "Average", "", 2.5, "out of five"),
+        ("Total", "", "", 30, "all raters"),
+        ("", "", "Mean", "#DIV/0!", ""),
+    ],
+)
+def test_a_row_of_totals_is_no_pair_whatever_stands_beside_it(read, total):
+    rows = list(zip(*(CONTENT[name] for name in ("id", "A", "B", "L", "word")), strict=True))
+    assert read("id,text_a,text_b,score,note", [*rows, total]).labels.tolist() == CONTENT["L"]
+
+
 def test_gold_links_come_from_a_column_or_from_a_pharaoh_file(read, tmp_path):
     gold = [GoldLinks({(0, 0), (1, 2)}, {(1, 1)}), GoldLinks(set(), set()), GoldLinks({(0, 1)})]
     rows = [("he died", "he passed away", "0-0 1-2 1?1"), ("a b", "c d", ""), ("x", "y x", "0-1")]
     data = read("source,target,alignment", rows)
     assert (data.target.kind, data.pairs.pretokenized) == ("alignment", True)
     assert data.labels.tolist() == gold
+    apart = [(*rows[0][:2], "0-0 1-2", "1-1"), *((*row, "") for row in rows[1:])]
+    assert read("source,target,links,possible", apart).labels.tolist() == gold
+    unnamed = read("", [(*rows[0][:2], "0-0 1-2", "1-1 0-1")], text_a="1", text_b="2", label="3")
+    assert unnamed.labels[0].possible == {(1, 1), (0, 1)}
 
     bitext, links = tmp_path / "bitext.txt", tmp_path / "links.txt"
     bitext.write_text("".join(f"{a} ||| {b}\n" for a, b, _ in rows))

@@ -18,7 +18,7 @@ from latalign.files.table import Table, Tally
 from latalign.pairs import judgements
 from latalign.pairs.dataset import Dataset, Kind, Pairs, Target
 from latalign.pairs.label_columns import infer_kind, label_column, read_labels
-from latalign.pairs.labels import Meaning, labelled, target_of
+from latalign.pairs.labels import Meaning, labelled, pharaoh, target_of
 from latalign.pairs.layout import Layout, find_column, named_column
 from latalign.pairs.pair_tables import PairTable, pairs_in
 from latalign.storage import PathLike
@@ -67,9 +67,11 @@ def read_labelled(
     name = table.columns[column.index]
     description = f"{file.describe()}, the labels {name!r}"
 
-    pairs, cells, extras = _gather(file, column.index, beside)
     if kind == "alignment" or (kind is None and column.is_links):
-        return LabelledFile(labelled(pairs, cells, _links_target(meaning)), name, description)
+        pairs, sure, possible = _gather(file, column.index, _possible_links(others, column))
+        gold = [f"{pharaoh(x)} {pharaoh(y, '?')}" for x, y in zip(sure, possible, strict=True)]
+        return LabelledFile(labelled(pairs, gold, _links_target(meaning)), name, description)
+    pairs, cells, extras = _gather(file, column.index, beside)
     kept, labels = read_labels(pairs, cells, table, kind, classes)
     if not kept:
         raise InputError(f"{table.name} has no labels in the column {name!r}")
@@ -109,7 +111,7 @@ def _gather(
     table, totals = file.table, Tally()
     found: list[tuple[Cell, ...]] = []
     for number, a, b, row in file.read():
-        if (file.sides.fields or not (a and b)) and _is_total(row):
+        if _is_total_of_records(row) if file.sides.fields else _is_total(a, b, row):
             totals.add(f"{table.source} {number}")
         else:
             found.append((number, a, b, *(k if k is None else row[k] for k in (first, second))))
@@ -119,8 +121,15 @@ def _gather(
     return Pairs(firsts, seconds, False, table.source, np.array(lines), *named), cells, more
 
 
-def _is_total(row: Row) -> bool:
-    """Whether its one word says that it is a spreadsheet's sum or average."""
+def _is_total(a: str, b: str, row: Row) -> bool:
+    """Whether this is a spreadsheet's sum or average, whose number is no label."""
+    if (a and b) or ((a or b) and not _TOTAL.fullmatch(a or b)):
+        return False
+    return any(_TOTAL.fullmatch(text_of(cell)) for cell in row)
+
+
+def _is_total_of_records(row: Row) -> bool:
+    """Fields may hold sums of their own, so its one word must say so."""
     words = (text_of(cell) for cell in row if not is_empty(cell) and number_of(cell) is None)
     return bool(_TOTAL.fullmatch(next(words, ""))) and next(words, None) is None
 
@@ -159,6 +168,15 @@ def _checked(data: Dataset, file: PairTable) -> Dataset:
             place = data.pairs.place(row)
             warn(f"{place}: the label {data.labels[row]:g} is far from the others; is it a typo?")
     return replace(data, target=replace(target, scale=(low, high)))
+
+
+def _possible_links(columns: Sequence[Column], sure: Column) -> int | None:
+    """A second column of links: one named possible, or without a header, the next one."""
+    for column in columns:
+        follows = not column.name and column.index == sure.index + 1 and column.is_links
+        if column.index != sure.index and (follows or "possible" in column.words):
+            return column.index
+    return None
 
 
 def _links_target(meaning: Meaning | Target) -> Target:
