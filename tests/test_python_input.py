@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from latalign.errors import InputError
@@ -50,6 +51,7 @@ def test_bad_pairs_are_refused_with_their_place(X, message):
         ([1, 2, np.inf], "index 2: the label is inf"),
         ([1, "high", 2], "index 1: the label 'high' is not a number"),
         ([1, 2], "3 pairs but 2 labels"),
+        (np.float64(3), "must be a list or array"),
         (np.ones((3, 2)), "index 0: the label is a list"),
     ],
 )
@@ -110,6 +112,15 @@ def test_column_names_can_make_a_pair_directed(columns, symmetric):
     frame = pd.DataFrame(PAIRS, columns=columns)
     assert as_dataset(frame, [1, 2, 3], "similarity").target.symmetric == symmetric
     assert as_dataset(frame, [1, 2, 3], "similarity", symmetric=True).target.symmetric
+
+
+def test_numpys_values_in_a_record_are_written_as_a_person_would():
+    record = {"price": np.float32(19.99), "sold": np.datetime64("2031-05-03", "ns")}
+    assert list(as_pairs([(record, record)]).a[0].values) == ["19.99", "2031-05-03"]
+    prices = np.float32([19.99, np.nan])
+    columns = {"name_a": ["x", "y"], "price_a": prices, "name_b": ["x", "y"], "price_b": prices}
+    for frame in pd.DataFrame(columns), pd.DataFrame(columns).convert_dtypes(), pa.table(columns):
+        assert [text.values[1] for text in as_pairs(frame).a] == ["19.99", ""]
 
 
 def test_queries_come_from_the_first_text_or_from_groups():

@@ -30,6 +30,11 @@ def plain_cell(value: Any) -> Cell:
     """Python's own value for one of NumPy, and None for every kind of missing one."""
     if type(value) is str:
         return value
+    if isinstance(value, np.float32):
+        # By way of its shortest digits, 0.1 stays 0.1 and does not become 0.10000000149.
+        value = float(str(value))
+    elif isinstance(value, np.datetime64):
+        value = value.astype("datetime64[us]")
     value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
     is_nan = isinstance(value, float) and value != value
     return None if is_nan or type(value).__name__ in ("NAType", "NaTType") else value
@@ -39,9 +44,9 @@ def frame_table(frame: Any) -> tuple[Table, list[list[Cell]]]:
     """The table, and its cells by column, which are much quicker to take than its rows."""
     given = column_names(frame) or []
     if hasattr(frame, "column_names"):
-        columns = [column.to_pylist() for column in frame.columns]
+        columns = list(map(_cells, frame.columns))
     else:
-        columns = [getattr(frame, "iloc", frame)[:, k].to_list() for k in range(len(given))]
+        columns = [_cells(getattr(frame, "iloc", frame)[:, k]) for k in range(len(given))]
     named = all(isinstance(name, str) and name for name in given)
     names = distinct_names(given if named else (f"column{k + 1}" for k in range(len(given))))
 
@@ -75,6 +80,13 @@ def frame_pairs(table: Table, layout: Layout, symmetric: bool) -> PairTable:
         "left_name and right_name, or a question, a reference and an answer; "
         + (_trained_on(trained) or "select the two texts, as in frame[['a', 'b']]")
     )
+
+
+def _cells(column: Any) -> list[Cell]:
+    is_arrow = hasattr(column, "to_pylist")
+    if str(column.type if is_arrow else column.dtype).lower() in ("float", "float32"):
+        return list(map(plain_cell, np.asarray(column, np.float32)))
+    return list(column.to_pylist() if is_arrow else column.to_list())
 
 
 def _are_swapped(first: str, second: str, trained: Origin | None, quiet: bool) -> bool:

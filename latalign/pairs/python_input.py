@@ -165,7 +165,7 @@ def _weights(given: Any, pairs: Pairs) -> Array:
 
 def _column(values: Any, noun: str, pairs: Pairs, wanted: Any = str | int | float) -> list[Any]:
     """One plain Python value a pair."""
-    if not (_is_sequence(values) or hasattr(values, "__array__")):
+    if not (_is_sequence(values) or column_names(values)):
         raise InputError(f"the {noun}s must be a list or array, not {type(values).__name__}")
     if hasattr(values, "__array__"):
         array = np.asarray(values, dtype=object)
