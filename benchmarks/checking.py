@@ -3,8 +3,8 @@
     python benchmarks/checking.py [PART…] [--answers FILE]
 
 The parts are named in `PARTS`; by default all run. Times are the processor's, on one thread.
-`answers` and `rival` need a JSON Lines file of `source`, `question`, `text`, `label` (1 if
-faithful) and `wrong` (the faulty words), and are passed over without one.
+`answers`, `rival` and `context` need a JSON Lines file of `source`, `question`, `text`, `label`
+(1 if faithful) and `wrong` (the faulty words), and are passed over without one.
 """
 
 import argparse
@@ -38,6 +38,7 @@ from recipes.sentence_edits import Editor
 CROSS_ENCODER = "cross-encoder/nli-deberta-v3-small"
 SETS = {"RAGTruth": "ragtruth", "WiCE": "wice", "SummEdits": "summedits", "VitaminC": "vitaminc"}
 SETS |= {"d2t-spans": "d2t-spans", "AttributionBench": "attributionbench"}
+SAMPLES = {"RAGTruth": 100, "WiCE": 150, "SummEdits": 150, "VitaminC": 300, "AttributionBench": 200}
 OTHER_SOURCES = 11
 CURVE = (0.25, 0.5, 1)
 
@@ -70,12 +71,16 @@ def marked_characters(row: Judgement, found: Check) -> Array:
     return marked
 
 
+def checked_rows(model: Checker, rows: Sequence[Judgement]) -> list[Check]:
+    by_row = dict(model.check_rows(as_dataset(rows).pairs, [row.question for row in rows]))
+    return [by_row[k] for k in range(len(rows))]
+
+
 def public() -> None:
     model, columns = builtin_checker(), []
     for name in SETS.values():
         rows = judged_rows(name, "test")
-        by_row = dict(model.check_rows(as_dataset(rows).pairs, [row.question for row in rows]))
-        checks = [by_row[k] for k in range(len(rows))]
+        checks = checked_rows(model, rows)
         supported = np.array([row.supported for row in rows])
         failed = np.array([found.support < SUPPORTED for found in checks])
         marked = np.hstack(list(map(marked_characters, rows, checks)))
@@ -132,6 +137,20 @@ def answers(given: Sequence[Version]) -> None:
     results_page.write("check-answers", ["", *ON_ANSWERS], rows)
 
 
+def context(given: Sequence[Version]) -> None:
+    """Both built-in models on the answers, and on samples of the public sets."""
+    samples = [random.Random(0).sample(judged_rows(SETS[x], "test"), n) for x, n in SAMPLES.items()]
+    table = []
+    for sim in ("vectors", "context"):
+        model = builtin_checker(sim)
+        table.append([f"`--sim {sim}`", *on_answers(given, checked(model, given))])
+        for rows in samples:
+            supports = [found.support for found in checked_rows(model, rows)]
+            table[-1].append(auc(np.array([row.supported for row in rows]), supports))
+    header = ["", *ON_ANSWERS, *(f"{name}, {count}" for name, count in SAMPLES.items())]
+    results_page.write("check-context", header, table)
+
+
 def rival(given: Sequence[Version]) -> None:
     """The cross-encoder gets our claims and their evidence, and is not timed for finding them."""
     model = builtin_checker()
@@ -176,7 +195,9 @@ def curve() -> None:
     random.Random(0).shuffle(answered)
     for share in CURVE:
         seen = answered[: round(share * len(answered))]
-        model.network = recipe.learn({"answers": recipe.judged_part(model, "answers", seen)})
+        model.network = recipe.learn(
+            recipe.weighted({"answers": recipe.judged_part(model, "answers", seen)})
+        )
         claims = sum(len(answer.lines) for source in seen for answer in source.answers)
         rows.append([str(len(seen)), f"{claims:,}", *on_answers(dev, checked(model, dev))])
     results_page.write("check-curve", ["sources", "sentences", *ON_ANSWERS], rows)
@@ -236,7 +257,7 @@ def lengths() -> None:
 
 
 PARTS: dict[str, Callable[..., None]] = {
-    x.__name__: x for x in (public, copies, stories, lengths, curve, answers, rival)
+    x.__name__: x for x in (public, copies, stories, lengths, curve, answers, rival, context)
 }
 
 if __name__ == "__main__":
@@ -246,7 +267,7 @@ if __name__ == "__main__":
     options = parser.parse_args()
     with threadpool_limits(1):
         for part in (PARTS[name] for name in options.parts):
-            if part not in (answers, rival):
+            if part not in (answers, rival, context):
                 part()
             elif options.answers:
                 part(read_answers(options.answers))

@@ -1,4 +1,7 @@
-"""Trains the built-in model of `check`: `python -m recipes.check`."""
+"""Trains the built-in model of `check`: `python -m recipes.check`.
+
+`recipes.check_context` then adapts it to an encoder.
+"""
 
 import random
 import warnings
@@ -17,6 +20,7 @@ from latalign.checking.model import Checker
 from latalign.checking.settings import CheckSettings, Design
 from latalign.checking.training import joined, judged_words, learner_for
 from latalign.datasets.catalogue import load_task
+from latalign.english.revisions import WORDINGS_FILE
 from latalign.learning import trainer
 from latalign.models.file import NAMED_MODELS, save_model
 from latalign.models.registry import CHECK
@@ -27,9 +31,10 @@ from recipes import framing
 from recipes.copy_edits import CopyEditor
 from recipes.judged_sets import TASKS, Judgement, as_dataset, judged_rows
 from recipes.marked_answers import AnsweredSource, Version, answered_sources, versions
+from recipes.recombinations import Recombiner
 
-UNITS, VECTOR_INPUTS = 96, 48
-SETTINGS = CheckSettings(epochs=8, network_rate=0.003, batch_size=32, dropout=0.15)
+UNITS, VECTOR_INPUTS = 160, 48
+SETTINGS = CheckSettings(epochs=8, network_rate=0.003, batch_size=96, dropout=0.15)
 
 
 class Part(NamedTuple):
@@ -40,15 +45,18 @@ class Part(NamedTuple):
 
 # Chosen on the dev sources of the answers and of the public sets.
 PARTS = {
-    "answers": Part(5.5, 0.32),
-    "spoilt answers": Part(0.3, 0.5),
+    "answers": Part(8, 0.36),
+    "spoilt answers": Part(0.6, 0.5),
     "copies": Part(0.6, 1.5),
     "look-ups": Part(0.8),
     "bare answers": Part(0.5),
+    "joined": Part(1.6),
+    "invented": Part(1.2),
+    "contrasted": Part(0.8),
     "unrelated": Part(1.5),
-    "ragtruth": Part(5, 4.5),
-    "d2t-spans": Part(2, 2),
-    "wice": Part(10),
+    "ragtruth": Part(4, 4.5),
+    "d2t-spans": Part(1.5, 2),
+    "wice": Part(6),
     "summedits": Part(2),
     "vitaminc": Part(0.6),
 }
@@ -81,6 +89,10 @@ def public_rows(name: str) -> list[Judgement]:
     return [row for row in rows if row.text in kept]
 
 
+def wordings() -> list[str]:
+    return WORDINGS_FILE.read_text(encoding="utf-8").splitlines()
+
+
 def plain_texts() -> list[str]:
     """Claims of other sorts than a chatbot's, so that framing is not taken to be all else."""
     hypotheses = [row.text for row in entailment_rows()[:3000]]
@@ -93,11 +105,11 @@ def made_versions(name: str, sources: Sequence[AnsweredSource]) -> Iterator[Vers
     written = [each for source in sources for each in versions(source)]
     faithful = [each for each in written if not each.fault]
     texts = [source.text for source in sources]
-    editor = CopyEditor(texts, sources, seed=0)
+    editor, recombiner = CopyEditor(texts, sources, seed=0), Recombiner(wordings(), seed=0)
     if name == "answers":
         yield from written
     elif name == "spoilt answers":
-        yield from editor.with_faults(faithful, editor.plain, 2)
+        yield from editor.with_faults(faithful, editor.plain, 1)
     elif name == "copies":
         copies = (copy for text in texts for copy in editor.copies(text, 8))
         yield from editor.with_faults(copies, [*editor.plain, editor.other_word], 2)
@@ -107,8 +119,14 @@ def made_versions(name: str, sources: Sequence[AnsweredSource]) -> Iterator[Vers
         yield from (each for version in faithful[::2] for each in editor.yes_and_no(version))
         copies = (copy for text in texts for copy in editor.copies(text, 4))
         yield from (each for version in copies for each in editor.yes_and_no(version))
+    elif name == "joined":
+        yield from (each for text in texts for each in recombiner.joined(text, 6))
+    elif name == "invented":
+        yield from recombiner.invented(faithful)
+    elif name == "contrasted":
+        yield from (each for text in texts for each in recombiner.contrasted(text, 4))
     elif name == "unrelated":
-        for k, each in enumerate(faithful[::2]):
+        for k, each in enumerate(faithful[::4]):
             if (other := texts[k % len(texts)]) != each.source:
                 yield each._replace(source=other, fault=(0, len(each.text)))
 
@@ -128,9 +146,12 @@ def examined_versions(
         yield list(range(first, first + len(part))), model.examiner.examine(sources, kept)
 
 
-def judged_part(model: Checker, name: str, sources: Sequence[AnsweredSource]) -> Judged:
-    if not (made := list(made_versions(name, sources))):
-        return model.judged(as_dataset(public_rows(name)))
+def judged_part(
+    model: Checker, name: str, sources: Sequence[AnsweredSource], step: int = 1
+) -> Judged:
+    """One of the `PARTS`, or one text of it in every `step`."""
+    if not (made := list(made_versions(name, sources))[::step]):
+        return model.judged(as_dataset(public_rows(name)[::step]))
     return _thinned(judged_words(examined_versions(model, made), _as_dataset(made)))
 
 
@@ -150,27 +171,32 @@ def _thinned(judged: Judged) -> Judged:
     return Judged(judged.inputs[kept], judged.blame[kept], examples)
 
 
-def learn(judged: Mapping[str, Judged]) -> Network:
+def weighted(judged: Mapping[str, Judged]) -> Judged:
     for name, own in judged.items():
         own.examples["weight"] *= PARTS[name].weight
         own.examples["severity"] = PARTS[name].severity
-    everything = joined(judged.values())
-    start = new_network(everything, UNITS)
-    learner = learner_for(start, everything, SETTINGS)
-    return trainer.train(learner, epochs=SETTINGS.epochs, seed=0).learned
+    return joined(judged.values())
+
+
+def learn(
+    judged: Judged, start: Network | None = None, settings: CheckSettings = SETTINGS
+) -> Network:
+    learner = learner_for(start or new_network(judged, UNITS, spread=0.07), judged, settings)
+    return trainer.train(learner, epochs=settings.epochs, seed=0).learned
 
 
 def untrained(sources: Sequence[AnsweredSource]) -> Checker:
     """It knows framing, and carries some entailment pairs' words to judge rarity by."""
     model, aligner = Checker(CHECK, {}), evidence_aligner(as_dataset(entailment_rows()).pairs)
-    model.target, model.examiner = SUPPORT, Examiner(aligner, Design([], None, VECTOR_INPUTS))
+    design = Design([], None, VECTOR_INPUTS, wordings=wordings())
+    model.target, model.examiner = SUPPORT, Examiner(aligner, design)
     model.framing = framing.learn(aligner.reader, sources, plain_texts())
     return model
 
 
 def train(sources: Sequence[AnsweredSource]) -> Checker:
     model, answered = untrained(sources), [source for source in sources if source.text]
-    model.network = learn({name: judged_part(model, name, answered) for name in PARTS})
+    model.network = learn(weighted({name: judged_part(model, name, answered) for name in PARTS}))
     written = random.Random(0).sample(
         list(made_versions("answers", answered)), _ANSWERS_FOR_EFFECTS
     )

@@ -31,6 +31,7 @@ _LOOK_UPS = (
     "For {0}, the {1} is _.",
     "You get _ with {0}.",
 )
+_ADDITION = re.compile(r",? (?:and|plus|with|including|but|which) [^.]{5,60}")
 _PHRASE = re.compile(r"[a-z'’]+(?: [a-z'’]+){0,2}")
 _GENERAL_KINDS = ("unit", "bound", "negation", "opposite", "alternative", "strength")
 _TURNED = """can/can't can/cannot is/isn't are/aren't will/won't does/doesn't do/don't was/wasn't
@@ -58,7 +59,10 @@ class CopyEditor(SentenceEditor):
         """`texts` lend names and words. The short `slots` of those answers are used elsewhere."""
         super().__init__(texts, seed)
         self._substitutes: defaultdict[str, list[str]] = defaultdict(list)
+        self._additions: list[str] = []
         for right, wrong, kind in (slot for source in slots for slot in source.slots):
+            if kind == "addition" and not right and _ADDITION.fullmatch(wrong):
+                self._additions.append(wrong)
             short = _PHRASE.fullmatch(right) and _PHRASE.fullmatch(wrong)
             if short and kind in _GENERAL_KINDS and right not in _VAGUE:
                 self._substitutes[right].append(wrong)
@@ -71,7 +75,7 @@ class CopyEditor(SentenceEditor):
         self.plain: list[Editor]
         self.plain = [self.number, self.name, self.affirm, self.substitute, self.unconditional] * 2
         self.plain += [affirm, affirm, negate, self.negate, stronger, stronger, unit]
-        self.plain += [self.opposite, self.rival, self.exchange]
+        self.plain += [self.opposite, self.rival, self.exchange, self.addition, self.addition]
 
     def _swapping(self, swaps: Iterable[Sequence[str]]) -> Editor:
         """An editor that puts the second word of one of these pairs for the first."""
@@ -95,6 +99,14 @@ class CopyEditor(SentenceEditor):
         for old in (x for x in found if len(self._substitutes[x[0]]) > self._random.random() * 3):
             return *old.span(), self._random.choice(self._substitutes[old[0]])
         return None
+
+    def addition(self, sentence: str, source: str) -> Edit | None:
+        """What a writer invented elsewhere, if possible in words that this source has too."""
+        if not (self._additions and sentence.endswith(".")):
+            return None
+        drawn = self._random.choices(self._additions, k=4)
+        likest = max(drawn, key=lambda x: sum(len(w) > 3 and w in source for w in x.split()))
+        return len(sentence) - 1, len(sentence) - 1, likest
 
     def unconditional(self, sentence: str, _: str) -> Edit | None:
         return next(((*found.span(), "") for found in self._pick(_CONDITION, sentence)), None)

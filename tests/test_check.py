@@ -93,6 +93,47 @@ def test_a_sentence_copied_from_anywhere_is_supported_by_itself():
         assert [(e.start, e.end) for e in sentence.evidence] == [(sentence.start, sentence.end)]
 
 
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Not that nobody minded, but if it rains none of the 3 may not, unless 4 do.",
+        "Under 5 is over 4, and no more than 7 is not less than 6 if you never ask.",
+    ],
+)
+def test_a_copied_sentence_costs_nothing_however_it_is_worded(sentence):
+    source = f"## Not covered\n\n{sentence.replace('4', '9')} {sentence}"
+    assert check(sentence, source).support == 1
+
+
+def test_a_copied_item_is_not_supported_under_the_opposite_heading():
+    source = "These are not included:\n\n- Wetsuits and dry bags\n- Paddles"
+    assert check(source, source).support == 1
+    assert check(source.replace(" not", ""), source).verdict != "supported"
+
+
+def test_a_figure_may_be_worked_out_from_its_evidence():
+    source = "A day ticket is going up from £38 to £51."
+    right, wrong = (check(f"A day ticket is going up by £{x}.", source) for x in (13, 16))
+    assert right.support > wrong.support and wrong.verdict != "supported"
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("Tighten the cap before you set off.", "Loosen the cap before you set off."),
+        ("Mooring costs £6 per day.", "Mooring costs £6 per week."),
+        (
+            "Returns are accepted for 30 days.",
+            "Returns are accepted for 30 days, and the postage is free.",
+        ),
+    ],
+)
+def test_a_rival_wording_or_a_short_invented_clause_fails(right, wrong):
+    source = """Do up the cap before setting off. The daily mooring fee is £6. We accept returns
+        for 30 days. Gifts are wrapped on request. The car park is free."""
+    assert check(wrong, source).support < 0.5 < check(right, source).support
+
+
 def other_name(fact):
     return NAMES[NAMES.index(fact["name"]) - 1]
 

@@ -135,8 +135,8 @@ def test_weights_shows_what_moves_a_support(cli):
     result = cli("weights", "--model", "check", "--input", "rows.csv", "-o", "effects.csv")
     assert result.code == 0, result.err
     effects = pd.read_csv("effects.csv").set_index("feature")
-    assert effects.fires["value: another in its place"] == 0.5
-    assert effects.direction["value: another in its place"] == "lowers"
+    assert effects.fires["the first evidence has another word"] == 0.5
+    assert effects.direction["the first evidence has another word"] == "lowers"
 
 
 def test_an_over_long_row_is_refused_or_flagged(cli):

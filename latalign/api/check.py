@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +16,16 @@ from latalign.explanation.support import Check
 from latalign.files.input_file import read_text
 from latalign.models.file import load_model
 
+_builtin = cache(builtin_checker)
+
 
 def check(
-    text: str | os.PathLike[str], source: Any, *, question: str | None = None, model: Any = None
+    text: str | os.PathLike[str],
+    source: Any,
+    *,
+    question: str | None = None,
+    sim: str | None = None,
+    model: Any = None,
 ) -> Check:
     """Find each sentence's evidence in the sources, and the words that have none.
 
@@ -27,8 +34,9 @@ def check(
 
     `text` is a string, or the `Path` of a file. `source` is a string, a `Path`, a dict of data, or
     a list of these; a string is always the text itself, never a file's name. `question` is what
-    the text answers, without which a bare "Yes" cannot be checked. `model` is the path of a
-    model trained by the method `check`, by default the built-in one. Models and sources stay
+    the text answers, without which a bare "Yes" cannot be checked. `sim="context"` takes the
+    better and far slower built-in model, which needs torch and downloads an encoder. `model` is
+    the path of a model trained by the method `check`, or a loaded one. Models and sources stay
     in memory between calls, so a source is read once however many texts cite it.
     """
     if isinstance(text, os.PathLike):
@@ -37,9 +45,12 @@ def check(
         raise InputError(f"the text must be a string or a Path, not {type(text).__name__}")
     if not isinstance(question, str | None):
         raise InputError(f"the question must be a string, not {type(question).__name__}")
+    if sim is not None and model is not None:
+        raise InputError("sim chooses a built-in model, so give it or model, not both")
     is_one = isinstance(source, str | bytes | Mapping) or not isinstance(source, Iterable)
     given = [source] if is_one else list(source)
-    return _checker(model).check(text, tuple(map(_content, given)), question or "")
+    checker = _builtin(sim) if model is None else _checker(model)
+    return checker.check(text, tuple(map(_content, given)), question or "")
 
 
 def _content(source: Any) -> str | Document:
@@ -55,8 +66,6 @@ def _content(source: Any) -> str | Document:
 
 
 def _checker(model: Any) -> Checker:
-    if model is None:
-        return _loaded(None, 0)
     if isinstance(model, str | os.PathLike):
         file = Path(model)
         return (
@@ -71,5 +80,5 @@ def _checker(model: Any) -> Checker:
 
 
 @lru_cache(maxsize=4)
-def _loaded(path: Path | str | None, _modified: int) -> Checker:
-    return builtin_checker() if path is None else as_checker(load_model(path))
+def _loaded(path: Path | str, _modified: int) -> Checker:
+    return as_checker(load_model(path))

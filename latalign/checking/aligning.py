@@ -13,6 +13,7 @@ from latalign.checking.search import Candidates
 from latalign.checking.slots import HOME, REACH, SLOT, Candidate, Room, find_slots, new_room, survey
 from latalign.checking.sources import ReadSources
 from latalign.checking.stances import BIT, DENYING, STANCE, read_stances
+from latalign.checking.wordings import Wordings
 from latalign.compiled import inlined, kernel, subroutine
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.prior import Prior
@@ -51,7 +52,7 @@ LINKED = np.dtype(
 _PRIOR = Prior(link=-0.3, position_gap=-0.15)
 _LATER_EVIDENCE_MARGIN = 0.3
 _SAME_WORD = 0.85
-_SKIPPED_WORDS_SEEN = 3
+_SKIPPED_WORDS_SEEN, _MOST_FIGURES = 3, 6
 
 
 class Links(NamedTuple):
@@ -70,6 +71,8 @@ class Links(NamedTuple):
     omitted: Array
     """(word, sort, 3): of the words of each sort of `OMITTED` in its home's sentence, how much
     there is, how much the claim lacks, and how much the text around the claim lacks too."""
+    figures: Array
+    """(claim, _MOST_FIGURES): the last numbers of its first evidence, and then NaN."""
     spare: Array
     """(claim, dimension): the sum of the vectors of what it lacks of its first evidence."""
 
@@ -81,6 +84,7 @@ def evidence_aligner(pairs: Pairs) -> Aligner:
 
 def link_words(
     aligner: Aligner,
+    wordings: Wordings,
     sources: Sequence[ReadSources],
     claims: Sequence[Claim],
     text: Passage,
@@ -92,7 +96,8 @@ def link_words(
     assert len(columns) == FEATURE_COUNT
     size, reader = len(text.ids), aligner.reader
     led_in = [f"{claim.lead_in} {claim.text}" for claim in claims]
-    stances, owns = read_stances(reader, led_in, scan(led_in), [len(x.lead_in) for x in claims])
+    starts = [len(claim.lead_in) for claim in claims]
+    stances, owns = read_stances(reader, wordings, led_in, scan(led_in), starts)
     links = Links(
         np.zeros(size, LINKED),
         np.zeros((size, 2), SLOT),
@@ -100,6 +105,7 @@ def link_words(
         np.zeros((size, 2), STANCE),
         stances[owns[text.owners] + text.tokens],
         np.zeros((size, len(OMITTED), 3)),
+        np.full((len(claims), _MOST_FIGURES), np.nan),
         np.zeros((len(claims), text.facts.units.shape[1]), np.float32),
     )
     owners, ranks = np.nonzero(found.premises >= 0)
@@ -115,7 +121,7 @@ def link_words(
     aligned = aligner.rows(pairs)
     corpus, written, covers = aligned.reading
     assert covers is not None
-    stances = read_stances(reader, [*pairs.a, *pairs.b], written, starts + [0] * count)[0]
+    stances = read_stances(reader, wordings, [*pairs.a, *pairs.b], written, starts + [0] * count)[0]
     alone = np.repeat([each.stands_alone for each in premises], np.diff(written.first[: count + 1]))
     stances["context"][np.flatnonzero(alone)] &= ~DENYING
     stances = _of_joined(stances, covers)
@@ -141,15 +147,17 @@ def link_words(
     for k in np.flatnonzero(ranks == 0).tolist():
         own = slice(*corpus.first[k : k + 2].tolist())
         links.spare[owners[k]] = np.float32(left_out[own, 1]) @ corpus.units[corpus.ids[own]]
+        figures = stances["figure"][own][stances["figure"][own] > 0][-_MOST_FIGURES:]
+        links.figures[owners[k], : len(figures)] = figures
     return links
 
 
 def _of_joined(stances: Array, covers: Array) -> Array:
-    """Of several tokens in one, the stance is that of the figure, and the stem that of the unit."""
-    figures = np.flatnonzero(np.r_[~np.isnan(stances["figure"]), True])
+    """Of several tokens in one, the stance is that of the figure, and the word that of the unit."""
+    figures = np.append(~np.isnan(stances["figure"]), True).nonzero()[0]
     figure = figures[np.searchsorted(figures, covers[:, 0])]
     found = stances[np.where(figure <= covers[:, 1], figure, covers[:, 0])]
-    found["stem"] = stances["stem"][covers[:, 1]]
+    found["stem"], found["meanings"] = (stances[x][covers[:, 1]] for x in ("stem", "meanings"))
     return np.asarray(found)
 
 

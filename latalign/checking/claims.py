@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from latalign.documents.document import Sentence
-from latalign.documents.excerpt import Excerpt
 from latalign.english.stances import AUXILIARIES, DETERMINERS, NO, SUBJECT_QUESTIONS, YES
 from latalign.english.words import NEGATIONS, NUMBER_WORDS, QUESTION_WORDS, STOP_WORDS
 from latalign.text.forms import token_form
@@ -21,7 +20,7 @@ _SMALL = STOP_WORDS | NEGATIONS | YES | NO | {"'t", "’t", "can", "won", "ca", 
 
 
 class Claim(NamedTuple):
-    said: Excerpt
+    said: Sentence
     """The sentence as it was written."""
     text: str
     """What is checked: the sentence with spaces for its framing, or a statement that `answer`s."""

@@ -29,6 +29,7 @@ def decisive_words(within: Sentences, cues: Cues) -> Array:
 
     # "More than 500" may be no fair rounding of 640, but it is no conflict.
     conflict = over("standing conflict") & ~over("value: its bound admits its rival")
+    conflict &= ~over("value: worked out")
     figure = over("value") & ~over("value of one") & ~over("value in words alone")
     rivalled = (figure & over("rival: is a comparable value")) | over("rival is a name")
     outbid, homeless = over("outbid: all", 1.35), ~over("home: likeness", 0.75)
@@ -42,16 +43,16 @@ def decisive_words(within: Sentences, cues: Cues) -> Array:
     supplanted &= ~np.any([over(f"rival: is {how}") for how in _AGREEING], axis=0)
     conflicts = (
         rest(0.9) & supplanted & over("content word") & ~over("explained"),
-        rest(0.85) & misnamed & ~over("in the first evidence", 0.95),
+        rest(0.9) & misnamed & ~over("in the first evidence", 0.95),
         conflict & over("standing conflict, as the rest agrees", 0.95) & rivalled & homeless,
         over("value: same figure in another unit", 0.6),
-        rest(0.9) & figure & rivalled & outbid,
+        rest(0.95) & figure & rivalled & outbid,
         rest(0.85) & (over("value: bound reversed") | over("says 'must' for 'may'")),
         rest(0.93) & denial_dropped & ~over("sentence: opposite undone", 0),
         over("content word") & ~over("sentence: housed", 0.2) & ~over("explained"),
         *(over(f"text leaves out only what follows {sort!r}", 0.7) for sort in ("if", "except")),
     )
-    in_copy = conflict & over("standing conflict, in a copy", 0.9)
+    in_copy = conflict & over("standing conflict, in a copy", 0.98)
     return np.where(within.total(in_copy) > 0, in_copy, np.any(conflicts, axis=0))
 
 

@@ -36,7 +36,7 @@ class Sentences:
     def most(self, values: Array) -> Array:
         """The largest value in the sentence, or 0."""
         found = np.zeros(self._count)
-        np.maximum.at(found, self.owners, values.astype(float))
+        np.maximum.at(found, self.owners, values.astype(float, copy=False))
         return np.asarray(found[self.owners])
 
     def shifted(self, values: Array, step: int) -> Array:

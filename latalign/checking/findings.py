@@ -3,13 +3,15 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from latalign.arrays import Array, Record
 from latalign.checking.conflicts import Compared, conflicts_in
+from latalign.checking.cues import Runs
 from latalign.checking.inputs import Examined, span_offsets
 from latalign.checking.slots import HOME, RIVAL
 from latalign.checking.sources import ReadSources
@@ -29,6 +31,15 @@ _LEAST_LINK, _SAME = 0.5, 0.8
 _SHARED_SUBJECT, _IN_ITS_PLACE = 0.5, 0.5
 _MODAL = BIT["may"] | BIT["should"] | BIT["must"]
 _DENIAL = re.compile(rf"(?i)n['’]t\b|\b(?:{'|'.join(STANCES['not'] + STANCES['against'])})\b")
+
+
+class _Word(NamedTuple):
+    """With its offsets in the claim. Its `link` is a premise's rank, and the offsets there."""
+
+    start: int
+    end: int
+    cost: float
+    link: tuple[int, int, int] | None
 
 
 class Findings:
@@ -68,11 +79,12 @@ class Findings:
     def _sentence(
         self, k: int, places: "_Places", ranks: list[int], differences: list[Compared]
     ) -> shown.Sentence:
-        words, own = self._words(k, ranks, places), self._own(k)
+        words, conflicts = self._words(k, ranks), list[shown.Conflict]()
         spans = tuple(places.span(start, end) for start, end in self._phrases(k))
-        marked = [word for word, is_it in zip(words, self._marked[own], strict=True) if is_it]
-        conflicts = conflicts_in(places.claim, words, marked, differences)
         if differences:
+            aligned = [places.as_aligned(word) for word in words]
+            marked = list(compress(aligned, self._marked[self._own(k)]))
+            conflicts += conflicts_in(places.claim, aligned, marked, differences)
             conflicts += self._slot_conflicts(k, places, conflicts)
         ranks = list(dict.fromkeys([*(each.evidence.source for each in conflicts), *ranks]))
         verdict: shown.Verdict = "unsupported" if spans else "supported" if words else "no claim"
@@ -136,7 +148,8 @@ class Findings:
 
     @cached_property
     def _marked(self) -> Array:
-        """In a sentence that is not supported: the costliest words, each with its whole value."""
+        """In a sentence that is not supported: the costliest words, each with its whole value,
+        and the whole of any phrase that is mostly such words."""
         owners, costs = self._owners, self._costs
         worst = np.zeros(len(self.sentence_costs))
         np.maximum.at(worst, owners, costs)
@@ -145,8 +158,11 @@ class Findings:
         least = np.where(decided, _SHARE_BESIDE_CONFLICT * worst, least)
         failing = np.exp(-self.sentence_costs) < shown.SUPPORTED
         marked = failing[owners] & ((costs >= least[owners]) | (self._examined.decisive > 0))
-        spans = owners << 32 | self._examined.links.linked["span"]
-        return np.asarray(np.isin(spans, spans[marked]))
+        phrases = Runs(self._examined.links.stances["phrase_number"])
+        costly = phrases.total(marked & ~self._function)
+        mostly = (costly > 1) & (2 * costly >= phrases.total(~self._function)) & ~decided[owners]
+        values = Runs(owners << 32 | self._examined.links.linked["span"])
+        return np.asarray(values.total(marked | mostly) > 0)
 
     def _phrases(self, sentence: int) -> list[tuple[int, int]]:
         """Runs of marked words, with any small words between them."""
@@ -160,17 +176,15 @@ class Findings:
             last = k
         return phrases
 
-    def _words(self, k: int, ranks: list[int], places: "_Places") -> list[shown.Word]:
-        """With the offsets of the claim and its premises."""
-        text = self._examined.text
-        own, premises = slice(*text.first[k : k + 2]), {x: places.premise(x) for x in ranks}
-        links = self._examined.links.linked[own][["rank", "start", "end"]].tolist()
-        spans, costs = text.spans[own][["start", "end"]].tolist(), self._costs[own].tolist()
-        words = []
-        for (i, j), cost, (rank, start, end) in zip(spans, costs, links, strict=True):
-            link = premises[rank].part(start, end) if start < end and rank in premises else None
-            words.append(shown.Word(places.claim.text[i:j], i, j, cost, link))
-        return words
+    def _words(self, k: int, ranks: list[int]) -> list[_Word]:
+        own = self._own(k)
+        spans, links = self._examined.text.spans[own], self._examined.links.linked[own]
+        columns = spans["start"], spans["end"], self._costs[own]
+        rows = (x.tolist() for x in (*columns, links["rank"], links["start"], links["end"]))
+        return [
+            _Word(i, j, cost, (rank, start, end) if start < end and rank in ranks else None)
+            for i, j, cost, rank, start, end in zip(*rows, strict=True)
+        ]
 
 
 def _kind_of_rival(word: Record, rival: Record, ours: Record, theirs: Record) -> Kind | None:
@@ -201,22 +215,19 @@ class _Places:
 
     def denying_context(self, premise: shown.Evidence) -> shown.Evidence:
         """The nearest part of its context that says no, or else its sentence."""
-        context, end = self._sources.premises[self._numbers[premise.source]].context, 0
-        found = premise.part(
-            self._sources.premises[self._numbers[premise.source]].own_start, premise.end
-        )
-        for part in context:
+        read, end = self._sources.premises[self._numbers[premise.source]], 0
+        found = premise.part(read.own_start, premise.end)
+        for part in read.context:
             start = premise.text.find(part.text, end)
             end = start + len(part.text)
             found = premise.part(start, end) if _DENIAL.search(part.text) and start >= 0 else found
         return found
 
-    def evidence(self, rank: int, part: shown.Span | None = None) -> shown.Evidence:
-        premise = self._sources.premises[self._numbers[rank]]
+    def evidence(self, rank: int, start: int = 0, end: int = 0) -> shown.Evidence:
+        """The stretch of a premise between these offsets, or without them its whole sentence."""
+        premise, part = self._sources.premises[self._numbers[rank]], end > 0
         sentence, document = premise.sentence, self._sources.documents[premise.source]
-        start, end = (
-            premise.locate(part.start, part.end) if part else (sentence.start, sentence.end)
-        )
+        start, end = premise.locate(start, end) if part else (sentence.start, sentence.end)
         return shown.Evidence(
             document.text[start:end],
             start,
@@ -229,19 +240,22 @@ class _Places:
         )
 
     def conflict(self, found: shown.Conflict) -> shown.Conflict:
-        evidence = self.evidence(found.evidence.source, found.evidence)
+        evidence = self.evidence(found.evidence.source, found.evidence.start, found.evidence.end)
         return shown.Conflict(*self._in_text(found), found.kind, evidence)
 
-    def words(self, words: list[shown.Word]) -> tuple[shown.Word, ...]:
+    def as_aligned(self, word: _Word) -> shown.Word:
+        link = word.link and self.premise(word.link[0]).part(*word.link[1:])
+        return shown.Word(self.claim.text[word.start : word.end], *word[:3], link)
+
+    def words(self, words: list[_Word]) -> tuple[shown.Word, ...]:
         """A bare answer is one word, and bears the cost of the whole statement that it makes."""
         if self._claim.answer and words:
             own = [word for word in words if word.start >= self._claim.answering[0]] or words
-            words = [replace(own[0], cost=sum(word.cost for word in words))]
+            words = [own[0]._replace(cost=sum(word.cost for word in words))]
         return tuple(
-            shown.Word(*self._in_text(x), x.cost, x.link and self.evidence(x.link.source, x.link))
-            for x in words
+            shown.Word(*self._in_text(x), x.cost, x.link and self.evidence(*x.link)) for x in words
         )
 
-    def _in_text(self, span: shown.Span) -> tuple[str, int, int]:
+    def _in_text(self, span: shown.Span | _Word) -> tuple[str, int, int]:
         start, end = self._claim.said.locate(*self._claim.answer or (span.start, span.end))
         return self._text[start:end], start, end

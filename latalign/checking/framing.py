@@ -33,11 +33,12 @@ _NO_CITATION = re.compile(r"[\W\d]*?(?:\d\.\d|[2-9]\d|\d{3})[\W\d]*")
 _BUCKETS, _BUCKETS_AROUND = 4096, 512
 _SENTENCE_DIMENSIONS = 96
 _VECTOR_LENGTH = 6.0
+_PRESENT = quantized(np.array(0.5))
 _FACTOR = 1_000_003
 _KINDS = ("heading", "item", "cell")
 _SENTENCES_AT_ONCE, _LONGEST_LIST = 1000, 100
 # The network gives -log of the chance that a piece is a claim.
-_SURE = 1.6
+_SURE = 1.2
 
 
 class Pieces(NamedTuple):
@@ -56,34 +57,39 @@ def pieces_of(reader: Reader, sentences: Sequence[Sentence]) -> Pieces:
     words, lengths = facts.words[ids], np.diff(written.first)
     flags, count = words["flags"], len(texts)
     owners, pieces = np.array(found)[:, 0], np.repeat(np.arange(count), lengths)
-    opens, closes = np.diff(owners, prepend=-1) != 0, np.diff(owners, append=-1) != 0
+    opens = _changes(owners)
+    closes, of_sentence = np.append(opens[1:], True), opens.cumsum() - 1
 
     def total(values: Array) -> Array:
         return np.bincount(pieces, values, count)
 
     def bag(keys: Array, buckets: int) -> Array:
         has = np.zeros((count, buckets), np.int8)
-        has[pieces, (keys >> 8) % buckets] = quantized(np.array(0.5))
+        has[pieces, (keys >> 8) % buckets] = _PRESENT
         return has
 
     keys = np.where(flags & r.NUMBER, 0, words["stem"])
-    starts = np.diff(pieces, prepend=-1) != 0
-    pairs = np.where(starts, 1 + opens[pieces], np.roll(keys, 1)) * _FACTOR + keys * 7
+    starts = _changes(pieces)
+    pairs = np.where(starts, 1 + opens[pieces], keys[np.arange(len(keys)) - 1]) * _FACTOR + keys * 7
     coarse = bag(keys, _BUCKETS_AROUND)
     sums = np.zeros((count, facts.units.shape[1]), np.float32)
     sums[lengths > 0] = np.add.reduceat(facts.units[ids] / np.float32(UNIT), np.flatnonzero(starts))
-    whole = np.add.reduceat(sums, np.flatnonzero(opens))[np.cumsum(opens) - 1]
-    first = np.flatnonzero(opens)[np.cumsum(opens) - 1]
+    whole = np.add.reduceat(sums, opens.nonzero()[0])[of_sentence]
+    first = opens.nonzero()[0][of_sentence]
     content, kinds = total(flags & r.FUNCTION == 0), np.array([s.kind for s in sentences])[owners]
     ends = np.array([sentence.text[-1] for sentence in sentences])[owners]
     cues = [np.ones(count), opens, closes, opens & closes, content / (content + 4), content == 0]
     cues += [total(flags & flag != 0) > 0 for flag in (r.NUMBER, r.NEGATION, r.VERB, r.PROPER)]
     cues += [*(kinds == kind for kind in _KINDS), *(ends == mark for mark in ".:?!")]
     dense = np.array(cues, np.float32).T, _scaled(sums), _scaled(whole)[:, :_SENTENCE_DIMENSIONS]
-    around = (each * ~opens[:, None] for each in (np.roll(coarse, 1, axis=0), coarse[first]))
+    around = (each * ~opens[:, None] for each in (coarse[np.arange(count) - 1], coarse[first]))
     opening = 2 * bag(keys[starts][np.cumsum(starts) - 1], _BUCKETS_AROUND)
     blocks = *map(quantized, dense), opening, bag(keys, _BUCKETS), bag(pairs, _BUCKETS), *around
     return Pieces(owners, np.array(found)[:, 1:], np.hstack(blocks))
+
+
+def _changes(numbers: Array) -> Array:
+    return np.asarray(numbers != np.append(-1, numbers[:-1]))
 
 
 def _spans(sentence: str) -> Iterator[tuple[int, int]]:

@@ -9,6 +9,7 @@ from latalign.arrays import Array
 from latalign.checking.aligning import Links, link_words
 from latalign.checking.claims import Claim
 from latalign.checking.conflicts import decisive_words
+from latalign.checking.context import context_vectors
 from latalign.checking.costs import quantized
 from latalign.checking.cues import Sentences, word_cues
 from latalign.checking.passages import Passage, read_passage
@@ -16,7 +17,10 @@ from latalign.checking.search import find_candidates
 from latalign.checking.settings import Design
 from latalign.checking.slot_cues import slot_cues
 from latalign.checking.sources import Library, ReadSources
+from latalign.checking.wordings import read_wordings
 from latalign.compiled.cosines import UNIT
+from latalign.embeddings.context import load_encoder
+from latalign.embeddings.encoder_conventions import Conventions
 from latalign.errors import InputError
 from latalign.features.catalogue import FEATURE_COUNT, FEATURES
 from latalign.models.aligner.model import Aligner
@@ -36,6 +40,8 @@ class Examined(NamedTuple):
     """(claim, rank): a premise of its sources, or -1."""
     searched: Array
     """For each claim, how many words of its sources."""
+    copied: Array
+    """For each claim, whether its sources have that very sentence."""
     links: Links
     decisive: Array
     """For each word, its share of its sentence's conflicts that nothing may outvote."""
@@ -43,8 +49,15 @@ class Examined(NamedTuple):
 
 
 class Examiner:
-    def __init__(self, aligner: Aligner, design: Design) -> None:
+    def __init__(self, aligner: Aligner, design: Design, folder: str | None = None) -> None:
+        """The design's encoder, if it has one, is in the `folder` or else on the hub."""
         self.aligner, self.design = aligner, design
+        self._wordings, self._encoder = read_wordings(design.wordings), None
+        if saved := design.encoder:
+            conventions = Conventions(**saved["conventions"])
+            self._encoder = load_encoder(folder or saved["name"], saved["fingerprint"], conventions)
+        elif folder:
+            raise InputError("this model reads with no encoder; --encoder is for --sim context")
         self.library = Library(aligner.reader, design.with_context)
         index_of = {feature.name: index for index, feature in FEATURES.items()}
         self._columns = np.full(FEATURE_COUNT, -1, np.int64)
@@ -57,7 +70,9 @@ class Examiner:
         found = find_candidates(reader, sources, first, claims, text)
         of_claims = [read for read, own in zip(sources, texts, strict=True) for _ in own]
         features = np.zeros((len(text.ids), len(self.design.features)), np.float32)
-        links = link_words(self.aligner, of_claims, claims, text, found, self._columns, features)
+        links = link_words(
+            self.aligner, self._wordings, of_claims, claims, text, found, self._columns, features
+        )
         within = Sentences(text)
         cues = word_cues(within, text, found.standing, links.linked, found.sizes)
         cues |= slot_cues(within, claims, text, found, links)
@@ -65,14 +80,20 @@ class Examiner:
         decisive = decisive / within.total(decisive).clip(1)
         names = self.design.cues or list(cues)
         self.design = self.design._replace(cues=names)
-        for name in set(names) - set(cues):
+        for name in names - cues.keys():
             raise InputError(f"the model uses the cue {name!r} of a newer latalign; upgrade it")
         vectors = text.facts.units[text.ids, : self.design.vector_width] * (_VECTOR_LENGTH / UNIT)
-        blocks = features, np.array([cues[name] for name in names], np.float32).T, vectors
-        inputs = np.hstack([quantized(block) for block in blocks])
-        return Examined(
-            sources, first, claims, text, found.premises, found.sizes, links, decisive, inputs
-        )
+        blocks: list[Array] = [
+            features,
+            np.array([cues[name] for name in names], np.float32).T,
+            vectors,
+        ]
+        if self._encoder:
+            blocks.append(context_vectors(self._encoder, of_claims, found.premises, text))
+        inputs = quantized(np.hstack(blocks))
+        copied = [read.repeats(claim) for read, claim in zip(of_claims, claims, strict=True)]
+        searched = found.premises, found.sizes, np.array(copied, bool)
+        return Examined(sources, first, claims, text, *searched, links, decisive, inputs)
 
 
 def span_offsets(examined: Examined) -> tuple[Array, Array]:

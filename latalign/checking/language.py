@@ -17,7 +17,7 @@ def is_foreign(text: str) -> bool:
     """Whether it is mostly in another script, or its small words are not those of English."""
     words = _WORD.findall(text)
     english = sum(word.lower() in STOP_WORDS for word in words)
-    scripts = Counter(letter > _LAST_LATIN for word in words for letter in word)
+    scripts = Counter(map(_LAST_LATIN.__lt__, "".join(words)))
     if scripts[True] >= max(_LEAST_LETTERS, scripts[False]) and english < _LEAST_SMALL_WORDS:
         return True
     foreign = sum((word if k else word.lower()) in FOREIGN_WORDS for k, word in enumerate(words))

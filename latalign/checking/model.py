@@ -33,6 +33,7 @@ from latalign.pairs.dataset import Dataset, Pairs
 from latalign.pairs.splits import hold_out
 from latalign.progress import Progress
 
+_BUILT_IN = {None: CHECK, "vectors": CHECK, "context": f"{CHECK}-context"}
 _EPOCHS_WITHOUT_DEV = 5
 _CHARACTERS_AT_ONCE = 30_000
 _SOURCE_CHARACTERS_AT_ONCE = 5_000_000
@@ -106,7 +107,7 @@ class Checker(Model):
                 raise InputError("give texts to measure this model's effects on: --input FILE")
             return self.measured
         design, count = self.examiner.design, 0
-        names = [*design.features, *(design.cues or ()), "the word's vector"]
+        names = [*design.features, *(design.cues or ()), "the word's vectors"]
         columns = [*(slice(k, k + 1) for k in range(len(names) - 1)), slice(len(names) - 1, None)]
         sums = EffectSums(len(names), 2)
         for _, examined in (batch for pairs in chunks for batch in self._examined(pairs)):
@@ -131,7 +132,7 @@ class Checker(Model):
     def _restore(self, state: State) -> None:
         config, arrays = state
         aligner = Aligner.restore("linear", TARGET, State(config["aligner"], arrays), {})
-        self.examiner = Examiner(aligner, Design(**config["design"]))
+        self.examiner = Examiner(aligner, Design(**config["design"]), self.settings.encoder)
 
         def network(name: str) -> Network:
             return Network(arrays[f"{name}_inputs"], arrays[f"{name}_outputs"]).copy()
@@ -194,7 +195,7 @@ class Checker(Model):
     def _findings(self, examined: Examined, costs: Array | None = None) -> Findings:
         costs = word_costs(self.network, examined.inputs) if costs is None else costs
         least = self.examiner.design.conflict_cost * examined.decisive
-        return Findings(examined, np.maximum(costs, least))
+        return Findings(examined, np.maximum(costs, least) * ~examined.copied[examined.text.owners])
 
     def _text_costs(self, examined: Examined, found: Findings) -> Array:
         """That of the weakest sentence, or of all those that fail if there are several."""
@@ -236,8 +237,11 @@ def _batches(pairs: Pairs) -> Iterator[list[int]]:
         yield batch
 
 
-def builtin_checker() -> Checker:
-    return as_checker(load_model(NAMED_MODELS[CHECK]))
+def builtin_checker(sim: str | None = None, encoder: str | None = None) -> Checker:
+    """The one that needs nothing, or for the `sim` "context" the one with an `encoder`."""
+    if sim not in _BUILT_IN:
+        raise InputError(f"sim must be 'vectors' or 'context', not {sim!r}")
+    return as_checker(load_model(NAMED_MODELS[_BUILT_IN[sim]], encoder=encoder))
 
 
 def as_checker(model: Model) -> Checker:

@@ -27,15 +27,13 @@ class Passage(NamedTuple):
     """Each word's offsets in its sentence."""
     clauses: Array
     """A number that the words of one clause share."""
-
-    @property
-    def owners(self) -> Array:
-        """Each word's sentence."""
-        return np.arange(len(self.sentences)).repeat(self.first[1:] - self.first[:-1])
+    owners: Array
+    """Each word's sentence."""
 
     def has(self, sentences: Array, stems: Array) -> Array:
         """For each of the `stems`, whether its one of the `sentences` has it."""
-        return np.isin(stems + sentences, self.facts.words["stem"][self.ids] + self.owners)
+        own = set((self.facts.words["stem"][self.ids] + self.owners).tolist())
+        return np.fromiter(map(own.__contains__, (stems + sentences).tolist()), bool)
 
 
 def read_passage(reader: Reader, sentences: Sequence[str]) -> Passage:
@@ -43,10 +41,8 @@ def read_passage(reader: Reader, sentences: Sequence[str]) -> Passage:
     written = scan(plain)
     ids, facts = reader.identify(plain, written)
     flags = facts.words["flags"][ids]
-    kept = np.flatnonzero(flags & r.PUNCTUATION == 0)
-    first = np.searchsorted(kept, written.first)
-    tokens = kept - np.repeat(written.first[:-1], np.diff(first))
-    clauses = np.cumsum(flags & (r.BREAK | r.CLAUSE) != 0) + np.repeat(
-        np.arange(len(plain)), np.diff(written.first)
-    )
-    return Passage(plain, first, ids[kept], facts, tokens, written.spans[kept], clauses[kept])
+    kept = (flags & r.PUNCTUATION == 0).nonzero()[0]
+    first, owners = kept.searchsorted(written.first), written.first.searchsorted(kept, "right") - 1
+    tokens = kept - written.first[owners]
+    clauses = (flags & (r.BREAK | r.CLAUSE) != 0).cumsum()[kept] + owners
+    return Passage(plain, first, ids[kept], facts, tokens, written.spans[kept], clauses, owners)

@@ -1,7 +1,8 @@
 """The settings of the method `check`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from latalign.models.settings import Settings
 
@@ -17,6 +18,8 @@ class CheckSettings(Settings):
     dropout: float = 0.2
     marks_weight: float = 0.1
     """How much each marked or unmarked word counts, beside the verdict on its sentence."""
+    encoder: str | None = None
+    """A folder with the encoder of a model that has one, in place of the hub's copy."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -34,10 +37,15 @@ class Design(NamedTuple):
     cues: list[str] | None
     """None for all that there are."""
     vector_width: int
-    """The inputs are, in order, the aligner's features, the cues and the word's vector."""
+    """The inputs are, in order, the aligner's features, the cues, the word's vector and the
+    encoder's vectors."""
     with_context: bool = True
     """Whether a sentence of a source is read behind its heading, row, column or record."""
     conflict_cost: float = 1.0
     """The least that a sentence costs if it has a decisive conflict."""
     sentences_add_up: bool = False
     """Whether even the sentences that pass add to their text's cost."""
+    wordings: Sequence[str] = ()
+    """The lines of its table of wordings."""
+    encoder: dict[str, Any] | None = None
+    """The `name`, `fingerprint` and `conventions` of the encoder that it reads with, if any."""

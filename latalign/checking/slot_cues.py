@@ -15,6 +15,7 @@ from latalign.checking.passages import Passage
 from latalign.checking.search import Candidates
 from latalign.checking.slots import HOME, RIVAL
 from latalign.checking.stance_cues import stance_cues
+from latalign.checking.wordings import ALIKE, OTHERWISE
 from latalign.compiled.cosines import UNIT
 from latalign.reading import layouts as r
 
@@ -34,8 +35,10 @@ _RELATIONS = {
     "another value": r.UNEQUAL,
     "a comparable value": r.COMPARABLE,
 }
+_RELATION_BITS = np.array(list(_RELATIONS.values()))[:, None]
 _MEASURES = ["likeness", "cosine", "near", "far", "asked", "continued", "strangers"]
 _MEASURES += ["strange_context", "used", "linked", "in_context"]
+_OPPOSING = r.ANTONYM | r.CONTRARY | r.ALTERNATIVE | r.NEGATED_FORM
 _SAME = 0.75
 
 
@@ -72,9 +75,16 @@ def _of_slots(
     for role, slot in (("home", home), ("rival", rival)):
         cues[f"{role}: merit"] = slot["merit"]
         cues |= {f"{role}: {name.replace('_', ' ')}": slot[name] for name in _MEASURES}
-        cues |= {f"{role}: is {how}": slot["relations"] & x != 0 for how, x in _RELATIONS.items()}
+        related = slot["relations"] & _RELATION_BITS != 0
+        cues |= {f"{role}: is {how}": own for how, own in zip(_RELATIONS, related, strict=True)}
         cues[f"{role}: in the first evidence"] = (slot["rank"] == 0) & (slot["merit"] > 0)
     at_home = home["likeness"] ** 2
+    cues["home: worded alike"] = (home["worded"] == ALIKE) & (home["likeness"] < 1)
+    cues["rival: worded otherwise"] = otherwise = rival["worded"] == OTHERWISE
+    opposed = otherwise | (rival["relations"] & _OPPOSING != 0)
+    cues["supplanted"] = supplanted = 2 * opposed * (1 - at_home) * rival["near"] * content
+    cues["sentence: supplanted"] = within.most(supplanted)
+    cues["in the table of wordings"] = (links.stances["meanings"][:, 0] > 0) * (1 - at_home)
     leads = {
         measure: (rival[measure] - home[measure] * at_home) * rival["likeness"]
         for measure in ("near", "far", "asked", "continued")
@@ -139,31 +149,34 @@ def _of_slots(
     cues["standing conflict, in a copy"] = conflict * np.minimum(agreeing, copied)
     own_weight = Runs(within.owners << 32 | linked["span"]).total(weights * (1 - at_home))
     cues["the rest is housed"] = housed + own_weight / total
-    for kind in range(r.DENIED, r.OTHER_MEMBER + 1):
-        cues[f"conflict {kind}"] = conflict * (linked["first_difference"] == kind) * agreeing
     return cues
 
 
 def _of_rewording(within: Sentences, text: Passage, weights: Array, links: Links) -> Cues:
     """Words without a home may together say what the evidence has to spare, or something new."""
-    homeless = weights * (1 - links.slots["likeness"][:, HOME])
+    home = links.slots[:, HOME]
+    homeless = weights * (1 - home["likeness"])
     vectors, spare = _unit_length(text.facts.units[text.ids]), _unit_length(links.spare)
     cosines = (vectors * spare[within.owners]).sum(axis=1)
     cues = {"like the spare evidence": 3 * cosines * np.tanh(3 * homeless)}
+    together = weights * home["likeness"] * home["near"]
+    amounts = np.column_stack([weights, homeless, together, weights * links.linked["in_first"]])
     for scope, groups in (("phrase", links.stances["phrase_number"]), ("sentence", within.owners)):
         runs = Runs(groups)
         rest = _unit_length(runs.total(vectors * np.float32(homeless[:, None])))
-        amount = runs.total(homeless)
+        total, amount, near, in_first = runs.total(amounts).T
         like = (rest * spare[within.owners]).sum(axis=1)
         cues[f"{scope}: like the spare evidence"] = 3 * like * np.tanh(amount)
-        cues[f"{scope}: without a home"] = amount / (runs.total(weights) + 0.1)
+        cues[f"{scope}: without a home"] = amount / (total + 0.1)
+        cues[f"{scope}: scattered"] = 2 * (total - near) / (total + 0.3)
+        cues[f"{scope}: outside the first evidence"] = (total - in_first) / (total + 0.3)
     cues["spare evidence"] = np.tanh(np.linalg.norm(links.spare, axis=1) / UNIT / 2)[within.owners]
     return cues
 
 
 def _unit_length(vectors: Array) -> Array:
     vectors = vectors.astype(np.float32)
-    return np.asarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6))
+    return np.asarray(vectors / (np.sqrt((vectors * vectors).sum(axis=1, keepdims=True)) + 1e-6))
 
 
 def _of_values(within: Sentences, links: Links) -> Cues:
@@ -171,16 +184,20 @@ def _of_values(within: Sentences, links: Links) -> Cues:
     home, rival, own = links.slots[:, HOME], links.slots[:, RIVAL], links.stances
     value, borne_out = (links.linked["flags"] & flag != 0 for flag in (r.VALUE, r.BORNE_OUT))
     spans, is_figure = Runs(within.owners << 32 | links.linked["span"]), ~np.isnan(own["figure"])
-    amounts = np.column_stack([is_figure, np.nan_to_num(own["figure"]), own["bound"] * is_figure])
+    amounts = np.column_stack([is_figure, np.fmax(own["figure"], 0), own["bound"] * is_figure])
     figures, figure, bound = spans.total(amounts).T
     bound, housed = np.sign(bound), value & (home["likeness"] > _SAME)
     theirs = links.facing["bound"][:, HOME]
     same_figure = value & ~housed & (links.facing["figure"][:, RIVAL] == figure)
     contested = value & ~housed & (figure > 1) & (rival["relations"] & r.COMPARABLE != 0)
-    their_figure = np.nan_to_num(links.facing["figure"][:, RIVAL])
+    their_figure = np.fmax(links.facing["figure"][:, RIVAL], 0)
     admits = np.sign((their_figure - figure) * bound)
     their_bound = links.facing["bound"][:, RIVAL]
-    cues = {
+    x, y = links.figures[within.owners, None], links.figures[within.owners, :, None]
+    results = np.concatenate([x + y, x - y, x * y], axis=1)
+    worked_out = (abs(results - figure[:, None, None]) < 1e-6).any(axis=(1, 2)) & (figure > 4)
+    return {
+        "value: worked out": value & ~housed & worked_out,
         "value in words alone": value & (figures == 0),
         "value of one": value & (figure == 1),
         "value: share of its tokens": value / spans.total(np.ones(len(value))),
@@ -190,12 +207,9 @@ def _of_values(within: Sentences, links: Links) -> Cues:
         "value: bound added": housed * (bound != 0) * (theirs == 0),
         "value: bound dropped": housed * (bound == 0) * (theirs != 0),
         "value: housed but not borne out": housed & ~borne_out,
-        "value: home has no unit": housed & home["bare"],
-        "value: home follows its unit": housed * home["unit"],
         "value: same figure in another unit": same_figure * rival["merit"],
         "value: another in its place": contested * rival["merit"],
         "value: within its rival's bound": contested * np.sign(figure - their_figure) * their_bound,
         "value: its bound admits its rival": contested * admits * (their_bound == 0),
         "value: rival is spare": contested * (rival["used"] < _SAME) * rival["merit"],
     }
-    return cues

@@ -12,6 +12,7 @@ import numpy as np
 from latalign.alignment.workspace import Workspace
 from latalign.arrays import Array, Record
 from latalign.checking.stances import BIT
+from latalign.checking.wordings import ALIKE, OTHERWISE, worded
 from latalign.compiled import inlined, subroutine
 from latalign.features.rows import has, larger
 from latalign.reading import layouts as r
@@ -33,7 +34,7 @@ SLOT = np.dtype(
         ("strangers", np.float32),  # how many of its own neighbours the claim lacks
         ("strange_context", np.float32),  # and how much of its row, record or heading
         ("used", np.float32),  # its highest similarity to any word of the claim
-        ("unit", np.float32),  # of a bare number: 1 if the value before it has the claim's unit
+        ("worded", np.int32),  # how the table of wordings relates the two
         ("relations", np.int32),
         ("flags", np.int32),
         ("pair", np.int32),
@@ -43,12 +44,12 @@ SLOT = np.dtype(
         ("token", np.int32),  # in the corpus of the pairs
         ("linked", np.bool_),  # whether the alignment links the two
         ("in_context", np.bool_),
-        ("bare", np.bool_),  # whether it is a number that lacks the word's unit
     ]
 )
 
 _UNLIKE, _ROUNDING = 0.2, 0.25
 _BORNE_OUT, _OTHER_BOUND, _SAME_FIGURE, _SAME_STANCE = 0.95, 0.9, 0.85, 0.8
+_SAME_WORDING = 0.62
 _NEAR_DECAY, _CLAIM_DECAY, _FAR_DECAY = 0.85, 0.7, 0.92
 _FUNCTION_WIDTH, _BREAK_WIDTH, _VALUE_WIDTH = 0.3, 3.0, 2.5
 _FROM_CONTEXT, _FROM_NEARBY = 0.85, 0.55
@@ -112,9 +113,11 @@ def _match(x: Record, y: Record, cell: Record, stances: Array) -> float:
         return float(cell.similarity)
     if of_x.own & of_y.own & _TELLING:
         return _SAME_STANCE
-    if has(relations, _OPPOSING) or of_x.own & of_y.opposed:
+    wording, cosine = worded(of_x.meanings, of_y.meanings), larger(cell.cosine, 0.0)
+    if has(relations, _OPPOSING) or of_x.own & of_y.opposed or wording == OTHERWISE:
         return 0.0
-    cosine = larger(cell.cosine, 0.0)
+    if wording == ALIKE and not has(x.flags & y.flags, r.FUNCTION):
+        return (0.3 * cosine + _SAME_WORDING) * (0.6 if has(x.flags | y.flags, r.FUNCTION) else 1)
     if has(relations, _SYNONYMOUS | _RELATED):
         return 0.4 * cosine + (0.55 if has(relations, _SYNONYMOUS) else 0.4)
     return larger(cosine - _UNLIKE, 0.0)
@@ -126,7 +129,8 @@ def _match_values(x: Record, y: Record, relations: int, of_x: Record, of_y: Reco
     if not has(x.flags & y.flags, r.VALUE):
         # As "a year" is to "year".
         no_figure = not (of_x.figure > 1 or of_y.figure > 1)
-        return _SAME_FIGURE * (no_figure and (has(relations, r.VAGUER) or of_x.stem == of_y.stem))
+        same = of_x.stem == of_y.stem or worded(of_x.meanings, of_y.meanings) == ALIKE
+        return _SAME_FIGURE * (no_figure and (same or has(relations, r.VAGUER)))
     vaguer, alike = has(relations, r.VAGUER), x.dimension == y.dimension != CODE
     if has(y.flags, r.BORNE_OUT) and (
         vaguer or (alike and abs(x.value - y.value) <= _ROUNDING * abs(y.value))
@@ -214,24 +218,14 @@ def _kinship(pair: Candidate, room: Room, i: int, j: int) -> float:
         return 1.0 if alike else 0.6 if x.dimension == PLAIN else 0.25
     if has(cell.relations, _OPPOSING) or of_x.own & of_y.opposed:
         return 1.0
+    if worded(of_x.meanings, of_y.meanings) == OTHERWISE:
+        return 0.5 if room.matched[i] > _SAME_FIGURE else 1.0
     if has(either, r.FUNCTION | r.NUMBER):
         return 0.0
     sort = 0.15 + 0.1 * has(both, _KINDS) + 0.2 * has(cell.relations, r.SIBLING)
     sort += 0.65 * (has(both, r.CAPITALISED) and has(either, r.NAME | r.PROPER))
     sort += larger(cell.cosine, 0.0)
     return float((sort if sort < 1 else 1.0) * (0.3 if room.matched[i] > _SAME_FIGURE else 1.0))
-
-
-@subroutine
-def _unit_before(pair: Candidate, i: int, y: Record) -> float:
-    """In "men every 12 weeks and women every 16", the 16 are weeks."""
-    for before in range(i - 1, -1, -1):
-        x = pair.tokens[before]
-        if has(x.flags, r.VALUE) and x.dimension != PLAIN:
-            of_x, of_y = pair.stances[x.position], pair.stances[y.position]
-            alike = abs(x.value * of_y.figure - y.value * of_x.figure) < 1e-6 * y.value
-            return 1.0 if alike and x.dimension == y.dimension else -1.0
-    return 0.0
 
 
 @subroutine
@@ -275,8 +269,8 @@ def find_slots(
             slot.relations, slot.flags = cell.relations, x.flags
             slot.pair, slot.rank, slot.token = pair.number, pair.rank, x.position
             slot.linked, slot.in_context = y.partner == i, i < pair.own
-            slot.bare = has(x.flags & y.flags, r.VALUE) and x.dimension == PLAIN != y.dimension
-            slot.unit = _unit_before(pair, i, y) if slot.bare else 0.0
+            of_x, of_y = pair.stances[x.position], pair.stances[y.position]
+            slot.worded = worded(of_x.meanings, of_y.meanings)
             for other in range(j - REACH, j + REACH + 1):
                 if 0 <= other < m and other != j:
                     # A neighbour gains nothing by standing nearer than it does in the claim.

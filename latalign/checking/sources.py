@@ -11,6 +11,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.checking import limits
+from latalign.checking.claims import Claim
 from latalign.checking.evidence import FIELD
 from latalign.checking.passages import Passage, read_passage
 from latalign.checking.relevance import Postings
@@ -106,6 +107,17 @@ class ReadSources(NamedTuple):
     blocks: Array
     """A number that the premises of one paragraph, row or record share."""
     postings: Postings
+    verbatim: frozenset[tuple[str, ...]]
+
+    def repeats(self, claim: Claim) -> bool:
+        """Whether the claim is a sentence of the sources, word for word."""
+        return not claim.answer and _verbatim(claim.said) in self.verbatim
+
+
+def _verbatim(sentence: Sentence) -> tuple[str, ...]:
+    """An item or a cell says the same only under the same heading, row and column."""
+    context = () if sentence.kind == "prose" else sentence.context
+    return *(part.text for part in context), sentence.text
 
 
 class Library:
@@ -154,10 +166,9 @@ def _read(reader: Reader, documents: Sequence[Document], with_context: bool) -> 
     passage = read_passage(reader, texts)
     sources = np.array([each.source for each in premises], np.int64)
     blocks = sources << 32 | np.array([each.sentence.block for each in premises], np.int64)
-    postings = Postings(passage, sources)
-    return ReadSources(
-        tuple(documents), premises, passage, np.array(states, np.int8), blocks, postings
-    )
+    verbatim = frozenset(_verbatim(each.sentence) for each in premises if with_context)
+    searched = np.array(states, np.int8), blocks, Postings(passage, sources), verbatim
+    return ReadSources(tuple(documents), premises, passage, *searched)
 
 
 def _documents(sources: Given) -> list[Document]:

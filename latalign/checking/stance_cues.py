@@ -10,106 +10,99 @@ from latalign.checking.aligning import OMITTED, Links
 from latalign.checking.cues import Cues, Runs, Sentences
 from latalign.checking.slots import HOME, RIVAL
 from latalign.checking.stances import AGAINST, BIT, DENYING, NOT
-from latalign.english.stances import RIVAL_STANCES
+from latalign.checking.wordings import OTHERWISE
 from latalign.reading import layouts as r
 
 _FUNCTION_WEIGHT = 0.06
 _CONDITIONS = BIT["if"] | BIT["when"] | BIT["except"] | BIT["only"]
-_SWAPS = [(x, y) for group in RIVAL_STANCES for x in group for y in group if x != y]
-_SCOPES = ("earlier", "phrase", "clause")
+_OPPOSITE = r.ANTONYM | r.CONTRARY | r.NEGATED_FORM
+_SCOPES = ("phrase", "clause")
 _BITS = np.array(list(BIT.values()))
+_DENIALS = _BITS & DENYING != 0
+_TABLES = [f"{how} {name!r}" for how in ("says", "faces", "sentence drops") for name in BIT]
+_OMISSIONS = [
+    f"{how} what follows {name!r}"
+    for how in ("leaves out", "text leaves out", "text leaves out only")
+    for name in OMITTED
+]
 
 
 def stance_cues(within: Sentences, weights: Array, links: Links) -> Cues:
     """A word faces the stances of its home, and of the homes of the words round it."""
     own, facing, home = links.stances, links.facing[:, HOME], links.slots[:, HOME]
-    trust = (weights * home["merit"] ** 2 * home["likeness"])[:, None]
+    trust = weights * home["merit"] ** 2 * home["likeness"]
     phrases, clauses = Runs(own["phrase_number"]), Runs(own["clause_number"])
-    sentences = Runs(within.owners)
+    sentences, sure = Runs(within.owners), np.tanh(clauses.total(trust))
 
-    def each(bits: Array) -> Array:
-        return np.asarray(bits[:, None] & _BITS != 0, np.float32)
-
-    def faced(values: Array) -> Array:
-        """Their mean over the homes of the word's phrase, less so of its clause and sentence."""
-        weighted = np.column_stack([values, np.ones(len(values))]) * trust
+    def faced(*rows: Array) -> Array:
+        """Their means over the homes of a word's phrase, less so of its clause and sentence."""
+        weighted = (np.vstack([*rows, np.ones(len(trust))]) * trust).T
         sums = phrases.total(weighted) + 0.3 * clauses.total(weighted)
-        sums = sums + 0.02 * sentences.total(weighted)
-        return np.asarray(sums[:, :-1] / (sums[:, -1:] + 0.01))
+        sums = (sums + 0.02 * sentences.total(weighted)).T
+        return np.asarray(sums[:-1] / (sums[-1] + 0.01))
 
-    word = each(own["own"])
-    there, anywhere = (faced(each(facing[x] | facing["context"])) for x in ("clause", "sentence"))
-    tables = {
-        "says {}": word,
-        "faces {}": there,
-        "sentence drops {}": there * (1 - each(own["sentence"] | own["context"])),
-        "adds {}": word * (1 - anywhere),
-    }
-    cues = {
-        form.format(repr(name)): table[:, k]
-        for form, table in tables.items()
-        for k, name in enumerate(BIT)
-    }
-    rivals, kept = each(own["opposed"] & ~own["clause"]), (word * there).max(axis=1, initial=0)
-    cues["stance kept"], cues["stance kept in the sentence"] = kept, (word * anywhere).max(axis=1)
-    cues["stance opposed"] = opposed = (rivals * there).max(axis=1) * (1 - kept)
-    cues["stance opposed in the sentence"] = (rivals * anywhere).max(axis=1) * (1 - kept)
-    cues["stance kept beside it"] = (own["beside"] & facing["beside"] != 0) * home["merit"]
+    word, in_sentence = _each(own["own"]), _each(own["sentence"] | own["context"])
+    there, anywhere = (faced(_each(facing[x] | facing["context"])) for x in ("clause", "sentence"))
+    cues = dict(zip(_TABLES, [*word, *there, *there * ~in_sentence], strict=True))
+    rivals, kept = _each(own["opposed"] & ~own["clause"]), (word * there).max(axis=0)
     # "Must not" and "may not" say the same.
-    undenied = (own["clause"] & DENYING == 0) * (1 - there[:, _BITS & DENYING != 0].max(axis=1))
-    for said, meant in _SWAPS:
-        swapped = (own["own"] & BIT[said] != 0) * there[:, list(BIT).index(meant)]
-        cues[f"says {said!r} for {meant!r}"] = swapped * (1 - kept) * undenied
-    cues["sentence: stance opposed"] = within.most(opposed * undenied)
-
-    sure = cues["sureness of its clause"] = np.tanh(clauses.total(trust)[:, 0])
-    for scope in _SCOPES:
-        mine, theirs = _denied(own, scope), _denied(facing, scope)
-        around = faced(theirs)[:, 0]
-        cues[f"denied in its {scope}"], cues[f"faces a denial in its {scope}"] = mine, around
-        cues[f"home's {scope} denies otherwise"] = (mine != theirs) * home["merit"]
-        cues[f"{scope}: denial added"] = mine * (1 - around) * sure
-        cues[f"{scope}: denial dropped"] = ~mine * around * sure
-    denies, other_denial = own["own"] & DENYING != 0, anywhere[:, _BITS & DENYING != 0].max(axis=1)
-    cues["denies what nothing denies"] = denies * (1 - other_denial) * sure
-    cues["faces a denying context"] = faced(facing["context"] & DENYING != 0)[:, 0]
-    listed = (facing["context"] & DENYING != 0) & (facing["sentence"] & BIT["stated"] == 0)
-    cues["listed under a denial"] = listed = faced(listed)[:, 0]
-    cues["listed under a denial, and affirmed"] = listed * ~_denied(own, "clause") * sure
-    cues["under a denying lead-in"] = own["context"] & DENYING != 0
+    undenied = (own["clause"] & DENYING == 0) * (1 - there[_DENIALS].max(axis=0))
+    opposed = (rivals * there).max(axis=0) * (1 - kept)
+    denies = own["own"] & DENYING != 0
+    cues |= {
+        "stance kept": kept,
+        "stance kept in the sentence": (word * anywhere).max(axis=0),
+        "stance opposed": opposed,
+        "stance opposed, and not denied": opposed * undenied,
+        "stance opposed in the sentence": (rivals * anywhere).max(axis=0) * (1 - kept),
+        "stance kept beside it": (own["beside"] & facing["beside"] != 0) * home["merit"],
+        "sentence: stance opposed": within.most(opposed * undenied),
+        "says 'must' for 'may'": cues["says 'must'"] * cues["faces 'may'"] * (1 - kept) * undenied,
+        "sureness of its clause": sure,
+        "denies what nothing denies": denies * (1 - anywhere[_DENIALS].max(axis=0)) * sure,
+        "under a denying lead-in": own["context"] & DENYING != 0,
+    }
+    mine, theirs = ([_denied(side, scope) for scope in _SCOPES] for side in (own, facing))
+    under_denial = facing["context"] & DENYING != 0
+    in_list = under_denial & (facing["sentence"] & BIT["stated"] == 0)
+    *arounds, cues["faces a denying context"], listed = faced(*theirs, under_denial, in_list)
+    for scope, denied, at_home, around in zip(_SCOPES, mine, theirs, arounds, strict=True):
+        cues[f"denied in its {scope}"], cues[f"faces a denial in its {scope}"] = denied, around
+        cues[f"home's {scope} denies otherwise"] = (denied != at_home) * home["merit"]
+        cues[f"{scope}: denial added"] = denied * (1 - around) * sure
+        cues[f"{scope}: denial dropped"] = ~denied * around * sure
+    cues["listed under a denial, and affirmed"] = listed * ~mine[-1] * sure
     # What a denial is about says more than its clause does: "isn't cheap" may be "is dear".
     firm = home["merit"] * (weights > _FUNCTION_WEIGHT)
     for name, x, y in (("added", own, facing), ("dropped", facing, own)):
         plain = (y["clause"] | y["context"]) & DENYING & ~(x["clause"] & y["clause"] & AGAINST) == 0
-        cues[f"the denial just before it is {name}"] = (
-            (x["denied"] == 1) * (y["denied"] == 0) * firm
-        )
-        cues[f"its denial is {name}"] = changed = x["denied"] * (y["denied"] == 0) * plain * firm
-        ahead = np.max([within.shifted(changed, step) for step in (1, 2, 3)], axis=0)
-        cues[f"next denial is {name}"], cues[f"sentence: denial {name}"] = (
-            ahead,
-            within.most(changed),
-        )
+        undone = (y["denied"] == 0) * firm
+        cues[f"the denial just before it is {name}"] = (x["denied"] == 1) * undone
+        cues[f"its denial is {name}"] = changed = x["denied"] * plain * undone
+        cues[f"next denial is {name}"] = np.tanh(within.around(changed, range(1, 4)))
+        cues[f"sentence: denial {name}"] = within.most(changed)
     cues["sentence: denial kept"] = within.most(own["denied"] * facing["denied"] * firm)
     cues["denies a word without a home"] = denies * within.most(
         (own["denied"] == 1) * (weights > _FUNCTION_WEIGHT) * (1 - home["likeness"])
     )
-    opposite = links.slots["relations"][:, RIVAL] & (r.ANTONYM | r.CONTRARY | r.NEGATED_FORM) != 0
-    opposite = opposite * links.slots["merit"][:, RIVAL] * (1 - home["likeness"] ** 2)
-    undone = _denied(own, "phrase") != _denied(links.facing[:, RIVAL], "phrase")
-    cues["opposite stands"], cues["opposite undone"] = opposite * ~undone, opposite * undone
-    cues["sentence: opposite undone"] = within.most(opposite * undone)
+    rival = links.slots[:, RIVAL]
+    opposite = (rival["relations"] & _OPPOSITE != 0) | (rival["worded"] == OTHERWISE)
+    opposite = opposite * rival["merit"] * (1 - home["likeness"] ** 2)
+    undone = opposite * (mine[0] != _denied(links.facing[:, RIVAL], "phrase"))
+    cues["opposite undone"], cues["sentence: opposite undone"] = undone, within.most(undone)
 
-    hedged = (own["sentence"] | own["context"]) & _CONDITIONS != 0
-    omitted = links.omitted.transpose(1, 2, 0)
-    for name, (whole, lacking, nowhere) in zip(OMITTED, omitted, strict=True):
-        rest_kept = 1 - (omitted[0, 1] - lacking) / (omitted[0, 0] - whole + 0.01)
-        shares = np.column_stack([lacking, nowhere, nowhere * rest_kept]) / (whole[:, None] + 0.1)
-        left_out, by_text, alone = faced(shares).T
-        cues[f"leaves out what follows {name!r}"] = left_out
-        cues[f"text leaves out what follows {name!r}"] = by_text * ~hedged * sure
-        cues[f"text leaves out only what follows {name!r}"] = 2 * alone * ~hedged * sure
-    return cues
+    unhedged = ((own["sentence"] | own["context"]) & _CONDITIONS == 0) * sure
+    whole, lacking, nowhere = links.omitted.T
+    rest_kept = 1 - (lacking[0] - lacking) / (whole[0] - whole + 0.01)
+    shares = np.array([lacking, nowhere, 2 * nowhere * rest_kept]) / (whole + 0.1)
+    shares = faced(*shares).reshape(shares.shape)
+    shares[1:] *= unhedged
+    return cues | dict(zip(_OMISSIONS, (row for own in shares for row in own), strict=True))
+
+
+def _each(bits: Array) -> Array:
+    """(stance, word)"""
+    return np.asarray(bits & _BITS[:, None] != 0)
 
 
 def _denied(stances: Array, scope: str) -> Array:

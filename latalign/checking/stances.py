@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.checking.wordings import MOST_MEANINGS, Wordings, phrase_keys
 from latalign.compiled import kernel, subroutine
 from latalign.english.stances import CLAUSE_OPENERS, PHRASE_OPENERS, RIVAL_STANCES, STANCES
 from latalign.features.rows import has
-from latalign.hashing import KeyTable, find, key_table, mix, string_keys
+from latalign.hashing import KeyTable, find, key_table, mix
 from latalign.reading import layouts as r
 from latalign.reading.reader import Reader
 from latalign.text.scanner import Scan
@@ -35,6 +36,7 @@ STANCE = np.dtype(
         ("figure", np.float64),  # as written, without its unit; NaN unless it is a number
         ("bound", np.float32),  # 1 if the words round it say "or more", and -1 for "or less"
         ("denied", np.float32),  # 1 for the first content word after a denial, and less further on
+        ("meanings", np.int32, MOST_MEANINGS),  # in the table of wordings
     ]
 )
 
@@ -52,27 +54,25 @@ class _Listed(NamedTuple):
 
 
 def read_stances(
-    reader: Reader, texts: Sequence[str], written: Scan, starts: Sequence[int]
+    reader: Reader, wordings: Wordings, texts: Sequence[str], written: Scan, starts: Sequence[int]
 ) -> tuple[Array, Array]:
     """A `STANCE` for each token, and each text's first token after its context, which ends at its
     offset in `starts`."""
     ids, facts = reader.identify(texts, written)
     found, owns = np.zeros(len(ids), STANCE), np.array(starts, np.int64)
-    _read(_listed(), facts.words, ids, written.spans, written.first, found, owns)
+    _look_up(_listed(), wordings, facts.words, ids, written.first, found)
+    _read(facts.words, ids, written.spans, written.first, found, owns)
     return found, owns
 
 
 @kernel
-def _read(
-    listed: _Listed, words: Array, ids: Array, spans: Array, first: Array, found: Array, owns: Array
-) -> None:
+def _read(words: Array, ids: Array, spans: Array, first: Array, found: Array, owns: Array) -> None:
     for text in range(len(owns)):
         start, end = first[text], first[text + 1]
         own = start
         while own < end and spans[own].start < owns[text]:
             own += 1
         owns[text] = own
-        _look_up(listed, words, ids, start, end, found)
         context = _read_clauses(spans, start, own, found)
         sentence = _read_clauses(spans, own, end, found)
         denied = 0.0
@@ -87,17 +87,24 @@ def _read(
             x.bound = _bound(found, k, start, end)
 
 
-@subroutine
-def _look_up(listed: _Listed, words: Array, ids: Array, start: int, end: int, found: Array) -> None:
-    for k in range(start, end):
-        found[k].stem, found[k].figure, key = words[ids[k]].stem, words[ids[k]].value, 0
-        for last in range(k, k + _LONGEST_PHRASE if k + _LONGEST_PHRASE < end else end):
-            key = mix(key, words[ids[last]].key)
-            place = find(listed.phrases, key)
-            # A phrase's stance replaces those of its words.
-            if place >= 0 and (last > k or found[k].own == 0):
+@kernel
+def _look_up(
+    listed: _Listed, wordings: Wordings, words: Array, ids: Array, first: Array, found: Array
+) -> None:
+    """A phrase's stance and meanings replace those of its words."""
+    for text in range(len(first) - 1):
+        for k in range(first[text], first[text + 1]):
+            found[k].stem, found[k].figure = words[ids[k]].stem, words[ids[k]].value
+            forms = stems = 0
+            for last in range(k, min(k + _LONGEST_PHRASE, first[text + 1])):
+                forms, stems = mix(forms, words[ids[last]].key), mix(stems, words[ids[last]].stem)
+                stance, wording = find(listed.phrases, forms), find(wordings.phrases, stems)
                 for x in found[k : last + 1]:
-                    x.own, x.opposed = listed.bits[place], listed.opposed[place]
+                    if stance >= 0 and (last > k or x.own == 0):
+                        x.own, x.opposed = listed.bits[stance], listed.opposed[stance]
+                    if wording >= 0 and (last > k or x.meanings[0] == 0):
+                        for place in range(MOST_MEANINGS):
+                            x.meanings[place] = wordings.meanings[wording, place]
 
 
 @subroutine
@@ -142,20 +149,12 @@ def _bound(found: Array, k: int, start: int, end: int) -> float:
     return 0.0
 
 
-@kernel
-def _phrase_key(keys: Array) -> int:
-    key = 0
-    for word in keys:
-        key = mix(key, word)
-    return key
-
-
 @cache
 def _listed() -> _Listed:
     marks = {_OPENS_CLAUSE: CLAUSE_OPENERS, _OPENS_PHRASE: PHRASE_OPENERS, _COMMA: ",", _DASH: "-"}
     by_key: dict[int, int] = {}
     for bit, phrases in (marks | {BIT[name]: own for name, own in STANCES.items()}).items():
-        for key in (_phrase_key(string_keys(phrase.split())) for phrase in phrases):
+        for key in phrase_keys([phrase.split() for phrase in phrases]):
             by_key[key] = by_key.get(key, 0) | bit
     bits = np.array(list(by_key.values()))
     opposed = np.zeros_like(bits)

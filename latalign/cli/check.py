@@ -5,6 +5,7 @@ import re
 import sys
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -59,6 +60,12 @@ class _SeveralSources(click.Command):
     help="Exit with 1 if a text has less support.",
 )
 @click.option("--model", "model_path", metavar="PATH", help="Of the method check [built in].")
+@click.option(
+    "--sim",
+    type=click.Choice(("vectors", "context")),
+    help="The built-in model; context is better, slower and needs torch [vectors].",
+)
+@click.option("--encoder", metavar="FOLDER", help="A copy of the encoder of --sim context.")
 @click.option("--skip-long", is_flag=True, help="Flag over-long rows and go on.")
 @click.option("--verbatim", is_flag=True, help="Do not guard CSV and TSV cells against formulas.")
 @click.option("--scheduler", metavar="ADDRESS", help="Check the rows on this Dask cluster.")
@@ -72,6 +79,8 @@ def command(
     style: str | None,
     least: float,
     model_path: str | None,
+    sim: str | None,
+    encoder: str | None,
     skip_long: bool,
     verbatim: bool,
     scheduler: str | None,
@@ -87,10 +96,13 @@ def command(
         latalign check --input answers.csv -o checked.csv
     """
     check_not_input(out, text_file, table, *sources)
+    if sim and model_path:
+        raise click.UsageError("--sim chooses a built-in model, so give it or --model, not both")
+    load = partial(_load, model_path, sim, encoder)
     if table is not None:
         if texts or text_file or sources or style:
             raise click.UsageError("--input takes no TEXT, --text, --source or --format")
-        _check_table(_load(model_path), table, layout, out, least, skip_long, verbatim, scheduler)
+        _check_table(load(), table, layout, out, least, skip_long, verbatim, scheduler)
         return
     for_tables = {"skip_long": skip_long or None, "verbatim": verbatim or None}
     refuse_file_options(
@@ -98,7 +110,7 @@ def command(
     )
     style = output_format(out, style, _STYLES)
     text, documents = _read(texts, text_file, sources, layout.encoding)
-    result = _load(model_path).check(text, documents, layout.question or "")
+    result = load().check(text, documents, layout.question or "")
     _write(result, out, style)
     if result.support < least:
         raise LatalignError(f"the support is {result.support:.3g}, below {least:g}")
@@ -109,12 +121,14 @@ for _option in command.params:
         _option.metavar, _option.help = "TEXT", "What the text answers; with --input, its column."
 
 
-def _load(path: str | None) -> "Checker":
+def _load(path: str | None, sim: str | None, encoder: str | None) -> "Checker":
     from latalign.checking.model import as_checker, builtin_checker
     from latalign.models.file import load_model
 
     announce_compiling()
-    return builtin_checker() if path is None else as_checker(load_model(path))
+    if path is None:
+        return builtin_checker(sim, encoder)
+    return as_checker(load_model(path, encoder=encoder))
 
 
 def _read(

@@ -23,7 +23,8 @@ from latalign.storage import PathLike, atomic_path
 
 BUILTIN_MODEL = Path(__file__).with_name("builtin.latalign")
 NAMED_MODELS = {"similarity": BUILTIN_MODEL} | {
-    name: BUILTIN_MODEL.with_name(f"{name}.latalign") for name in ("entailment", "check")
+    name: BUILTIN_MODEL.with_name(f"{name}.latalign")
+    for name in ("entailment", "check", "check-context")
 }
 """The built-in models by name. An existing file of that name wins."""
 
