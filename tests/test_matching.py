@@ -224,6 +224,14 @@ def test_columns_keep_their_dtypes_and_every_digit():
     assert found.query_n.dtype == found.candidate_n.dtype == "Int64"
 
 
+def test_a_single_precision_number_is_compared_as_it_is_written():
+    frame = pd.DataFrame({"name": ["jug", "jug"], "price": np.array([19.99, 0.1], np.float32)})
+    model, seen = Overlap(), set()
+    model.of = lambda a, b: seen.update((a, b)) or 0.5
+    match(frame, model=model, text=["name", "price"])
+    assert seen == {"jug 19.99", "jug 0.1"}
+
+
 def test_half_an_emoji_is_kept():
     assert match(["a \ud83d", "a"]).query_text.tolist() == ["a \ud83d"]
 

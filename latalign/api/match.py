@@ -22,6 +22,7 @@ from latalign.models.file import load_model, save_model
 from latalign.models.protocol import Model
 from latalign.models.settings import configure
 from latalign.pairs.dataset import Label
+from latalign.pairs.frames import frame_table
 from latalign.reports.match_page import write_match_page
 from latalign.reports.pair_table import MOST_ROWS
 from latalign.storage import PathLike, check_writable
@@ -194,7 +195,7 @@ def source_of(
 
 
 def _table(frame: pd.DataFrame, name: str, is_typed: bool = False) -> Table:
-    rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    rows = list(frame_table(frame)[0].rows())
     columns = distinct_names(map(str, frame.columns))
     types = dict(zip(columns, frame.dtypes, strict=True)) if is_typed else {}
     return Table(name, "row", columns, len(rows), lambda: enumerate(rows), types=types)
