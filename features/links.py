@@ -14,7 +14,6 @@ from latalign.features.rows import (
     emit,
     emit_bins,
     has,
-    larger,
     set_scales,
 )
 from latalign.features.spelling import spelling_overlap
@@ -253,7 +252,7 @@ def _different_words(row: Record, x: Record, y: Record, cell: Record) -> None:
     if has(both, r.NUMBER):
         emit(row, OTHER_NUMBER, 1.0)
         if x.value > 0 and y.value > 0:
-            emit(row, NUMBER_RATIO, x.value * y.value / larger(x.value, y.value) ** 2)
+            emit(row, NUMBER_RATIO, x.value / y.value if x.value < y.value else y.value / x.value)
     elif not has(cell.relations, r.OPPOSITE):
         emit(row, SPELLING, spelling_overlap(x, y))
 

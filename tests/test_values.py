@@ -322,3 +322,9 @@ def test_no_input_gives_nan_and_no_changed_digit_goes_unseen():
 def test_the_table_of_units_is_what_pint_defines():
     shipped = [line.split("\t") for line in UNITS_FILE.read_text(encoding="utf-8").splitlines()]
     assert {row[0]: row for row in shipped} == {row[0]: [*map(str, row)] for row in recipe.rows()}
+
+
+@pytest.mark.parametrize("power", ["99", "-99", "999"])
+def test_numbers_at_the_ends_of_the_range_of_floats_are_scored(power):
+    pairs = [(f"50^{power}", f"60^{power}"), (f"5e{power}", f"6e{power}"), (f"50^{power}", "2")]
+    assert all(map(math.isfinite, MODEL.score(as_pairs(pairs))))
