@@ -20,6 +20,8 @@ STEPS = {"answers": 1, "spoilt answers": 31, "copies": 17, "look-ups": 9, "bare 
 STEPS |= {"joined": 9, "invented": 19, "contrasted": 13, "unrelated": 11}
 STEPS |= {"ragtruth": 16, "wice": 3, "summedits": 5, "vitaminc": 20}
 """Encoding is slow, so it learns from one text in so many, and from every second source."""
+LENIENCE = 0.55
+"""Of each part's severity, so that as many faithful dev answers pass as without the encoder."""
 
 
 def train(sources: Sequence[AnsweredSource]) -> Checker:
@@ -32,8 +34,10 @@ def train(sources: Sequence[AnsweredSource]) -> Checker:
     parts = {name: judged_part(model, name, answered, step) for name, step in STEPS.items()}
     for name, own in parts.items():
         own.examples["weight"] *= STEPS[name] ** 0.5
+    judged = weighted(parts)
+    judged.examples["severity"] *= LENIENCE
     inputs = np.pad(model.network.inputs, ((0, 2 * encoder.dim), (0, 0)))
-    model.network = learn(weighted(parts), model.network._replace(inputs=inputs), SETTINGS)
+    model.network = learn(judged, model.network._replace(inputs=inputs), SETTINGS)
     return model
 
 

@@ -98,6 +98,7 @@ def test_a_sentence_copied_from_anywhere_is_supported_by_itself():
     [
         "Not that nobody minded, but if it rains none of the 3 may not, unless 4 do.",
         "Under 5 is over 4, and no more than 7 is not less than 6 if you never ask.",
+        "I don't know what to say after 4 years but thank you.",
     ],
 )
 def test_a_copied_sentence_costs_nothing_however_it_is_worded(sentence):

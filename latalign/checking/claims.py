@@ -15,7 +15,7 @@ Offsets = tuple[int, int]
 _WORD = re.compile(r"(?i)\w+?n(?=['’]t\b)|['’]\w+|\w+(?:[.,:/-]\w+)*")
 _OPENING_ANSWER = re.compile(rf"(?i)\W*(?:{'|'.join(sorted(YES | NO))})\s*(?:[,;:!—–]|- )")
 _LAST_QUESTION = re.compile(r"(?:.*[.!?,]\s+)?(?=\S)(.*?)[\s?.!]*", re.DOTALL)
-_LONGEST_BARE_ANSWER, _MOST_BEFORE = 4, 400
+LONGEST_BARE_ANSWER, _MOST_BEFORE = 4, 400
 _SMALL = STOP_WORDS | NEGATIONS | YES | NO | {"'t", "’t", "can", "won", "ca", "wo"}
 
 
@@ -81,7 +81,7 @@ def _as_answer(claim: Claim, explained: bool) -> Claim:
     if opening := _OPENING_ANSWER.match(claim.text):
         # The rest of the sentence says what the "No," means, and is not denied by it.
         return claim._replace(text=_blanked(claim.text, [opening.span()]))
-    if content and len(words) <= _LONGEST_BARE_ANSWER and _is_one_thing(content):
+    if content and len(words) <= LONGEST_BARE_ANSWER and _is_one_thing(content):
         if question:
             return _answering(claim, *_filled_in(question, claim.text.strip(" .!")), explained)
         return claim._replace(groundless=not explained)
@@ -91,7 +91,7 @@ def _as_answer(claim: Claim, explained: bool) -> Claim:
 def _as_cell(claim: Claim, cell: Sentence) -> Claim:
     """A short cell answers the question that its row and its column ask."""
     labels = {part.role: part.text for part in cell.context}
-    if "row" not in labels or len(_WORD.findall(claim.text)) > _LONGEST_BARE_ANSWER:
+    if "row" not in labels or len(_WORD.findall(claim.text)) > LONGEST_BARE_ANSWER:
         return claim
     asked = f"{labels['row']} {labels.get('column', '')}"[-_MOST_BEFORE:]
     if token_form(claim.text.strip()) in YES | NO:

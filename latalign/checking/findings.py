@@ -49,6 +49,7 @@ class Findings:
         groundless = np.array([claim.groundless for claim in examined.claims], bool)
         # A value alone can be checked against a source that is no more than a value.
         groundless &= examined.searched > np.diff(text.first) + 1
+        groundless &= ~examined.copied
         self._hopeless = hopeless = groundless | (examined.candidates[:, 0] < 0)
         self._costs = np.where(hopeless[owners], CERTAIN, costs)
         self.sentence_costs = np.bincount(owners, self._costs, len(text.sentences))

@@ -4,29 +4,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from latalign.models.settings import Settings
+from latalign.models.settings import Amount, Count, Dropout, Rate, Settings
 
 
 @dataclass(frozen=True)
 class CheckSettings(Settings):
     """For adapting a model to more judgements."""
 
-    epochs: int = 20
-    patience: int = 4
-    batch_size: int = 16
-    network_rate: float = 0.001
-    dropout: float = 0.2
-    marks_weight: float = 0.1
+    epochs: Count = 20
+    patience: Count = 4
+    batch_size: Count = 16
+    network_rate: Rate = 0.001
+    dropout: Dropout = 0.2
+    marks_weight: Amount = 0.1
     """How much each marked or unmarked word counts, beside the verdict on its sentence."""
     encoder: str | None = None
     """A folder with the encoder of a model that has one, in place of the hub's copy."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in ("epochs", "patience", "batch_size", "network_rate"):
-            self.require(name, getattr(self, name) > 0, "above 0")
-        self.require("marks_weight", self.marks_weight >= 0, "0 or more")
-        self.require("dropout", 0 <= self.dropout < 1, "at least 0 and below 1")
         self.require("truncate", not self.truncate, "left out, as `check` never cuts a text")
 
 

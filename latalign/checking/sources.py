@@ -11,7 +11,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.checking import limits
-from latalign.checking.claims import Claim
+from latalign.checking.claims import LONGEST_BARE_ANSWER, Claim
 from latalign.checking.evidence import FIELD
 from latalign.checking.passages import Passage, read_passage
 from latalign.checking.relevance import Postings
@@ -110,8 +110,10 @@ class ReadSources(NamedTuple):
     verbatim: frozenset[tuple[str, ...]]
 
     def repeats(self, claim: Claim) -> bool:
-        """Whether the claim is a sentence of the sources, word for word."""
-        return not claim.answer and _verbatim(claim.said) in self.verbatim
+        """Whether the claim is a sentence of the sources, word for word, and not by chance."""
+        is_short = claim.said.text.count(" ") < LONGEST_BARE_ANSWER
+        is_bare = is_short and (claim.answer is not None or claim.groundless)
+        return not is_bare and _verbatim(claim.said) in self.verbatim
 
 
 def _verbatim(sentence: Sentence) -> tuple[str, ...]:
