@@ -182,7 +182,7 @@ def test_another_persons_name_in_a_row_is_not_taken_for_theirs():
         (
             "orvane fone 12 (64 GB)",
             "Orvane Fone 12 64GB; Orvane Fone 12 Pro 64GB; Orvane Fone 12s 64GB; "
-            "Hexley cola 330 ml; Hexley cola zero 330 ml",
+            "Hexley cola 330 ml; Hexley cola zero 330 ml; 330 ml Hexley cola light",
         ),
         (
             "PELLAM LIMITED",

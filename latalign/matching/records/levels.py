@@ -325,15 +325,19 @@ def _own_words(a: str, b: str, in_a: str, in_b: str) -> int:
 
 
 def _wording(a: str, b: str, in_a: str, in_b: str) -> int:
-    """Whether each has a word of its own, or one has a word or two more, as "zero" or "8a"."""
+    """Whether each has a word of its own, or is the other with a word or two more, as "zero"."""
     if OSA.distance(a, b) == 1:
         return MISSING
+    names = [own.partition("|")[0].split() for own in (in_a, in_b)]
     ours, theirs = (
-        [word for word in own.partition("|")[0].split() if _is_absent(word, other.replace(" ", ""))]
-        for own, other in ((in_a, in_b), (in_b, in_a))
+        [word for word in name if _is_absent(word, other.replace(" ", ""))]
+        for name, other in zip(names, (in_b, in_a), strict=True)
     )
     each = not set(ours).isdisjoint(a.split()) and not set(theirs).isdisjoint(b.split())
-    return DIFFERENT if each or 0 < len(ours + theirs) <= 2 else MISSING
+    # Where the names differ in more, they are two sellers' ways to describe what may be one thing.
+    rests = (sorted("".join(word for word in name if word not in ours + theirs)) for name in names)
+    longer = 0 < len(ours + theirs) <= 2 and OSA.distance(*rests) <= 2
+    return DIFFERENT if each or longer else MISSING
 
 
 _BY_RULE: dict[Kind, Callable[[str, str], int]] = {
