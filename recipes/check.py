@@ -56,9 +56,9 @@ PARTS = {
     "unrelated": Part(1.5),
     "ragtruth": Part(4, 4.5),
     "d2t-spans": Part(1.5, 2),
-    "wice": Part(6),
-    "summedits": Part(2),
-    "vitaminc": Part(0.6),
+    "wice": Part(10),
+    "summedits": Part(3),
+    "vitaminc": Part(1.2),
 }
 KINDS = {"condition": 2, "negation": 2, "addition": 2, "strength": 1.5, "name": 1.5}
 KINDS |= {"binding": 0.8, "opposite": 0.8, "party": 0.6, "alternative": 0.6}

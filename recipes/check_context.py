@@ -19,7 +19,7 @@ SETTINGS = CheckSettings(epochs=4, network_rate=0.001, batch_size=48, dropout=0.
 STEPS = {"answers": 1, "spoilt answers": 31, "copies": 17, "look-ups": 9, "bare answers": 7}
 STEPS |= {"joined": 9, "invented": 19, "contrasted": 13, "unrelated": 11}
 STEPS |= {"ragtruth": 16, "wice": 3, "summedits": 5, "vitaminc": 20}
-"""Encoding is slow, so it learns from one text in so many, and from every second source."""
+"""Encoding is slow, so it learns from one text in so many, and from every fourth source."""
 LENIENCE = 0.55
 """Of each part's severity, so that as many faithful dev answers pass as without the encoder."""
 
@@ -30,7 +30,7 @@ def train(sources: Sequence[AnsweredSource]) -> Checker:
     saved = {"name": ENCODER, "fingerprint": encoder.fingerprint}
     design = model.examiner.design._replace(encoder=saved | {"conventions": conventions._asdict()})
     model.examiner, model.measured = Examiner(model.examiner.aligner, design), None
-    answered = [source for source in sources if source.text][::2]
+    answered = [source for source in sources if source.text][::4]
     parts = {name: judged_part(model, name, answered, step) for name, step in STEPS.items()}
     for name, own in parts.items():
         own.examples["weight"] *= STEPS[name] ** 0.5

@@ -7,6 +7,7 @@ import numpy as np
 
 from latalign.arrays import Array, Record
 from latalign.checking.claims import Claim
+from latalign.checking.crossing import is_crossed
 from latalign.checking.evidence import MOST_EVIDENCE
 from latalign.checking.passages import Passage, read_passage
 from latalign.checking.search import Candidates
@@ -240,6 +241,9 @@ def _take(
         j = places.joined[places.written_first[b] + words.tokens[k]] - places.first[b]
         words.linked[k].flags |= tokens[n + j].flags
         find_slots(pair, room, strange_context, j, placed.slots[k], placed.backing[k])
+        home = placed.slots[k, HOME]
+        if home.merit > 0 and home.pair == a:
+            home.crossed = is_crossed(pair, room, home.token - places.first[a], j)
         for slot in placed.slots[k]:
             if slot.merit > 0 and slot.pair == a:
                 slot.start = places.spans[places.covers[slot.token, 0]].start

@@ -84,7 +84,8 @@ def _as_answer(claim: Claim, explained: bool) -> Claim:
     if content and len(words) <= LONGEST_BARE_ANSWER and _is_one_thing(content):
         if question:
             return _answering(claim, *_filled_in(question, claim.text.strip(" .!")), explained)
-        return claim._replace(groundless=not explained)
+        # "There is no parking" needs no question, as "It is free" does.
+        return claim._replace(groundless=not explained and forms[0] != "there")
     return claim
 
 

@@ -41,11 +41,16 @@ def decisive_words(within: Sentences, cues: Cues) -> Array:
     supplanted = over("rival: linked") & over("rival: likeness", 0.95) & over("rival: near", 0.8)
     supplanted &= ~over("home: likeness", 0.6) & ~over("rival: used", 0.6) & ~over("value")
     supplanted &= ~np.any([over(f"rival: is {how}") for how in _AGREEING], axis=0)
+    # "Loosen" for "do up": the table of wordings knows them for rivals.
+    opposed = over("rival: worded otherwise") & over("rival: near", 0.65) & over("content word")
+    opposed &= ~over("home: likeness", 0.6) & ~over("rival: used", 0.6)
     conflicts = (
+        rest(0.8) & opposed & ~over("sentence: opposite undone", 0) & ~over("explained"),
         rest(0.9) & supplanted & over("content word") & ~over("explained"),
         rest(0.9) & misnamed & ~over("in the first evidence", 0.95),
         conflict & over("standing conflict, as the rest agrees", 0.95) & rivalled & homeless,
         over("value: same figure in another unit", 0.6),
+        over("crossed"),
         rest(0.95) & figure & rivalled & outbid,
         rest(0.85) & (over("value: bound reversed") | over("says 'must' for 'may'")),
         rest(0.93) & denial_dropped & ~over("sentence: opposite undone", 0),

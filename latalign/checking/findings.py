@@ -157,7 +157,9 @@ class Findings:
         decided = np.bincount(owners, self._examined.decisive, len(worst)) > 0
         least = np.minimum(_SHARE_OF_WORST * worst, _LARGE_COST)
         least = np.where(decided, _SHARE_BESIDE_CONFLICT * worst, least)
-        failing = np.exp(-self.sentence_costs) < shown.SUPPORTED
+        # Beside such a conflict, a small word that the evidence has too is not at fault.
+        shared = self._function & (self._examined.links.linked["in_first"] >= 1) & decided[owners]
+        failing, costs = np.exp(-self.sentence_costs) < shown.SUPPORTED, costs * ~shared
         marked = failing[owners] & ((costs >= least[owners]) | (self._examined.decisive > 0))
         phrases = Runs(self._examined.links.stances["phrase_number"])
         costly = phrases.total(marked & ~self._function)

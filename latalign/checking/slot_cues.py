@@ -129,6 +129,14 @@ def _of_slots(
         cues[f"{side} word: merit"] = within.shifted(home["merit"], step)
         cues[f"{side} word: without a home"] = within.shifted(homeless, step)
         cues[f"{side} word: displaced"] = within.shifted(displaced * content, step)
+    cues["crossed"], cues["sentence: crossed"] = home["crossed"], within.most(home["crossed"])
+    # Words that are all in one sentence of the sources may yet be from different parts of it.
+    settled, in_evidence = weights * at_home * content, within.owners << 32 | home["pair"]
+    for scope in ("phrase", "clause"):
+        part = within.owners << 32 | links.facing[f"{scope}_number"][:, HOME]
+        whole, own = (_total_by(key, settled) for key in (in_evidence, part))
+        cues[f"apart from its {scope}"] = apart = at_home * content * (whole - own) / (whole + 0.05)
+        cues[f"apart from its {scope}, and rivalled"] = apart * cues["rival in the same sentence"]
     cues["housed before"] = within.around(weights * at_home, range(-4, 0))
     cues["housed after"] = within.around(weights * at_home, range(1, 5))
     cues["nothing housed after"] = within.around(content * at_home, range(1, 12)) < 0.6
@@ -150,6 +158,11 @@ def _of_slots(
     own_weight = Runs(within.owners << 32 | linked["span"]).total(weights * (1 - at_home))
     cues["the rest is housed"] = housed + own_weight / total
     return cues
+
+
+def _total_by(keys: Array, amounts: Array) -> Array:
+    numbers = np.unique(keys, return_inverse=True)[1]
+    return np.bincount(numbers, amounts)[numbers]
 
 
 def _of_rewording(within: Sentences, text: Passage, weights: Array, links: Links) -> Cues:

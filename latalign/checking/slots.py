@@ -44,6 +44,7 @@ SLOT = np.dtype(
         ("token", np.int32),  # in the corpus of the pairs
         ("linked", np.bool_),  # whether the alignment links the two
         ("in_context", np.bool_),
+        ("crossed", np.bool_),  # whether the claim is about another part of its sentence
     ]
 )
 
@@ -90,6 +91,8 @@ class Room(NamedTuple):
     matched: Array
     """Its best match in the other text."""
     strangers: Array
+    parts: Array
+    """For the sentence's tokens: see `crossing`."""
     pulls: Array
     """For the claim's tokens: how much each counts as a neighbour of the word in hand."""
     matches: Array
@@ -100,7 +103,7 @@ class Room(NamedTuple):
 
 def new_room(work: Workspace) -> Room:
     tokens, cells = len(work.tokens), len(work.cells)
-    return Room(*np.zeros((7, tokens), np.float32), *np.zeros((2, cells), np.float32))
+    return Room(*np.zeros((8, tokens), np.float32), *np.zeros((2, cells), np.float32))
 
 
 @subroutine
@@ -132,9 +135,9 @@ def _match_values(x: Record, y: Record, relations: int, of_x: Record, of_y: Reco
         same = of_x.stem == of_y.stem or worded(of_x.meanings, of_y.meanings) == ALIKE
         return _SAME_FIGURE * (no_figure and (same or has(relations, r.VAGUER)))
     vaguer, alike = has(relations, r.VAGUER), x.dimension == y.dimension != CODE
-    if has(y.flags, r.BORNE_OUT) and (
-        vaguer or (alike and abs(x.value - y.value) <= _ROUNDING * abs(y.value))
-    ):
+    # A value that the sentence has exactly is no rounding of another one there.
+    rounds = not has(y.flags, r.MATCHED) and abs(x.value - y.value) <= _ROUNDING * abs(y.value)
+    if has(y.flags, r.BORNE_OUT) and (vaguer or (alike and rounds)):
         return _BORNE_OUT
     # As ratios, 3/6 and 4/8 have one value.
     if alike and x.value == y.value and (of_x.figure == of_y.figure or of_x.bound != of_y.bound):

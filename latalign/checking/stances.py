@@ -85,6 +85,17 @@ def _read(words: Array, ids: Array, spans: Array, first: Array, found: Array, ow
             is_content = not has(words[ids[k]].flags, r.FUNCTION)
             denied = 1.0 if x.own & DENYING else denied * (_DENIAL_DECAY if is_content else 1.0)
             x.bound = _bound(found, k, start, end)
+        if start < own == end - 1 and found[own].own & NOT:
+            _deny_key(words, ids, own - 1, found)
+
+
+@subroutine
+def _deny_key(words: Array, ids: Array, last: int, found: Array) -> None:
+    """In "in stock: no" the denial follows what it denies, which ends at the token `last`."""
+    for k in range(found[last].clause_number, last + 1):
+        x = found[k]
+        x.phrase, x.clause = x.phrase | NOT, x.clause | NOT
+        x.denied = not has(words[ids[k]].flags, r.FUNCTION)
 
 
 @kernel
