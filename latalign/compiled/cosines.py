@@ -93,14 +93,8 @@ def dot(first: Array, second: Array) -> float:
 
 
 @inlined
-def four_dots(first: Array, others: tuple[Array, ...]) -> Lanes:
-    """As `dot` with each of four vectors, in single precision and loading `first` only once."""
-    return as_lanes(_dots(first, others), np.float32, 4) * _PER_UNIT
-
-
-@inlined
 def eight_dots(first: Array, units: Array, rows: Lanes) -> Lanes:
-    """As `four_dots`, with these rows of `units`."""
+    """As `dot` with each of these rows of `units`, in single precision, loading `first` once."""
     low = units[rows[0]], units[rows[1]], units[rows[2]], units[rows[3]]
     high = units[rows[4]], units[rows[5]], units[rows[6]], units[rows[7]]
     return as_lanes(_dots(first, low + high), np.float32, 8) * _PER_UNIT
