@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.checking.wordings import MOST_MEANINGS, Wordings, phrase_keys
+from latalign.checking.wordings import MOST_MEANINGS, Wordings, phrase_keys, phrases_in
 from latalign.compiled import kernel, subroutine
 from latalign.english.stances import CLAUSE_OPENERS, PHRASE_OPENERS, RIVAL_STANCES, STANCES
 from latalign.features.rows import has
-from latalign.hashing import KeyTable, find, key_table, mix
+from latalign.hashing import KeyTable, key_table
 from latalign.reading import layouts as r
 from latalign.reading.reader import Reader
 from latalign.text.scanner import Scan
@@ -60,7 +60,11 @@ def read_stances(
     offset in `starts`."""
     ids, facts = reader.identify(texts, written)
     found, owns = np.zeros(len(ids), STANCE), np.array(starts, np.int64)
-    _look_up(_listed(), wordings, facts.words, ids, written.first, found)
+    forms, stems = facts.words["key"][ids], facts.words["stem"][ids]
+    found["stem"], found["figure"] = stems, facts.words["value"][ids]
+    stances = phrases_in(_listed().phrases, forms, written.first, _LONGEST_PHRASE)
+    worded = phrases_in(wordings.phrases, stems, written.first, _LONGEST_PHRASE)
+    _look_up(_listed(), stances, wordings.meanings, worded, found)
     _read(facts.words, ids, written.spans, written.first, found, owns)
     return found, owns
 
@@ -99,23 +103,17 @@ def _deny_key(words: Array, ids: Array, last: int, found: Array) -> None:
 
 
 @kernel
-def _look_up(
-    listed: _Listed, wordings: Wordings, words: Array, ids: Array, first: Array, found: Array
-) -> None:
+def _look_up(listed: _Listed, stances: Array, meanings: Array, worded: Array, found: Array) -> None:
     """A phrase's stance and meanings replace those of its words."""
-    for text in range(len(first) - 1):
-        for k in range(first[text], first[text + 1]):
-            found[k].stem, found[k].figure = words[ids[k]].stem, words[ids[k]].value
-            forms = stems = 0
-            for last in range(k, min(k + _LONGEST_PHRASE, first[text + 1])):
-                forms, stems = mix(forms, words[ids[last]].key), mix(stems, words[ids[last]].stem)
-                stance, wording = find(listed.phrases, forms), find(wordings.phrases, stems)
-                for x in found[k : last + 1]:
-                    if stance >= 0 and (last > k or x.own == 0):
-                        x.own, x.opposed = listed.bits[stance], listed.opposed[stance]
-                    if wording >= 0 and (last > k or x.meanings[0] == 0):
-                        for place in range(MOST_MEANINGS):
-                            x.meanings[place] = wordings.meanings[wording, place]
+    for k in range(len(found)):
+        for n in range(_LONGEST_PHRASE):
+            stance, wording = stances[k, n], worded[k, n]
+            for x in found[k : k + n + 1]:
+                if stance >= 0 and (n > 0 or x.own == 0):
+                    x.own, x.opposed = listed.bits[stance], listed.opposed[stance]
+                if wording >= 0 and (n > 0 or x.meanings[0] == 0):
+                    for place in range(MOST_MEANINGS):
+                        x.meanings[place] = meanings[wording, place]
 
 
 @subroutine

@@ -7,15 +7,12 @@ from rapidfuzz.fuzz import ratio
 from rapidfuzz.process import cpdist
 
 from latalign.arrays import Array
-from latalign.diffing.phrases import Found, Phrases, join, members
-from latalign.diffing.words import Words, is_number, looked_up, stems, totals
+from latalign.checking.wordings import MEANINGS_OF_A_LINE
+from latalign.diffing.phrases import join, members, turning_words_in, wordings_in
+from latalign.diffing.words import Words, looked_up, totals
 from latalign.embeddings.english import load_english
-from latalign.english.revisions import PARTIES, TURNING_WORDS, WORDINGS_FILE
+from latalign.english.revisions import PARTIES
 from latalign.reading import layouts as r
-
-KINDS, CLASSES = np.array([(kind, name) for kind, own in TURNING_WORDS.items() for name in own]).T
-"""Of each class of turning words."""
-MEANINGS_A_LINE = 16
 
 _RESPELT = 80
 """How alike, of 100, two spellings of one word are at least."""
@@ -41,13 +38,13 @@ class Overlap:
         self.is_own = self.is_extra.copy()
         """Whether the other sentence has no known wording for it either."""
 
-        extra, wordings = totals(self.is_extra), _wordings().find(words)
+        extra, wordings = totals(self.is_extra), wordings_in(words)
         wordings = wordings.where(extra[wordings.stop] > extra[wordings.start])
         is_agreed = words.counts(wordings.meaning, wordings.start)[1] > 0
-        lines = wordings.meaning // MEANINGS_A_LINE * len(words.texts) + words.text[wordings.start]
+        lines = wordings.meaning // MEANINGS_OF_A_LINE << 32 | words.text[wordings.start]
         self.meanings = wordings.where(~np.isin(lines, lines[is_agreed]))
         """From the lines of the table of wordings on which the sentences agree in nothing."""
-        self.turning = _longest(_turning_words().find(words))
+        self.turning = turning_words_in(words)
         is_surplus = np.greater(*words.counts(self.turning.meaning, self.turning.start))
         self.surplus = self.turning.where(is_surplus)
         """The turning words of whose class the other sentence has fewer."""
@@ -85,39 +82,9 @@ def _nearest(words: Words, own: Array) -> dict[str, Array]:
     return nearest
 
 
-def _longest(found: Found) -> Found:
-    """Without the phrases that lie within another of their kind, or say nothing."""
-    kinds = np.unique(KINDS, return_inverse=True)[1][found.meaning] << 32
-    order = np.lexsort((-found.stop, kinds + found.start))
-    stops = (kinds + found.stop)[order]
-    found = found.where(order[stops > np.r_[0, np.maximum.accumulate(stops)][:-1]])
-    return found.where(CLASSES[found.meaning] != "")
-
-
 @cache
 def _relations() -> tuple[Array, Array]:
     """The keys of pairs of lemmas, and how they are related."""
     first, partners, bits = load_english().relations
     lemmas = np.repeat(np.arange(len(first) - 1), np.diff(first))
     return lemmas << 16 | partners, bits.astype(np.int32) << 1
-
-
-@cache
-def _turning_words() -> Phrases:
-    entries = (
-        (phrase.replace("-", " "), number)
-        for number, (kind, name) in enumerate(zip(KINDS, CLASSES, strict=True))
-        for phrase in TURNING_WORDS[kind][name].split()
-    )
-    return Phrases(entries, lambda own: ["0" if is_number(x) or x in "$£€" else x for x in own])
-
-
-@cache
-def _wordings() -> Phrases:
-    entries = (
-        (phrase, line * MEANINGS_A_LINE + number)
-        for line, rivals in enumerate(WORDINGS_FILE.read_text(encoding="utf-8").splitlines())
-        for number, phrases in enumerate(rivals.split("\t"))
-        for phrase in phrases.split(", ")
-    )
-    return Phrases(entries, stems)

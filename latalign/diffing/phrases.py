@@ -1,17 +1,20 @@
-"""Finding the phrases of a table among the words of many texts at once."""
+"""The phrases of two tables among the words of many texts: wordings, and turning words."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.diffing.words import Words
+from latalign.checking.wordings import Wordings, phrases_in, read_wordings, table_of
+from latalign.diffing.words import Words, is_number, stems
+from latalign.english.revisions import TURNING_WORDS, WORDINGS_FILE
 from latalign.hashing import string_keys
 from latalign.text.tokenizer import tokenize
 
-_STEP = 1_000_003
-"""A phrase's key is that of its beginning times this, plus that of its last word."""
+KINDS, CLASSES = np.array([(kind, name) for kind, own in TURNING_WORDS.items() for name in own]).T
+"""Of each class of turning words."""
 
 
 class Found(NamedTuple):
@@ -23,37 +26,54 @@ class Found(NamedTuple):
         return Found(*(column[kept] for column in self))
 
 
-class Phrases:
-    """Each with the number of its meaning. Words are the same if `simplify` makes them so."""
+def wordings_in(words: Words) -> Found:
+    return _found(_wordings(), stems(words.forms), words)
 
-    def __init__(
-        self, entries: Iterable[tuple[str, int]], simplify: Callable[[Sequence[str]], Sequence[str]]
-    ) -> None:
-        phrases, meanings = zip(*entries, strict=True)
-        words = tokenize(phrases)
-        keys = string_keys(simplify([word.form for own in words for word in own]))
-        lengths = np.array(list(map(len, words)))
-        starts = np.cumsum(lengths) - lengths
-        for length in range(1, lengths.max()):
-            ends = starts[lengths > length] + length
-            keys[ends] += keys[ends - 1] * _STEP
-        self._beginnings, self._keys = (
-            np.delete(keys, starts + lengths - 1),
-            keys[starts + lengths - 1],
-        )
-        self._simplify, self._meanings = simplify, np.array(meanings)
 
-    def find(self, words: Words) -> Found:
-        keys, found = string_keys(self._simplify(words.forms))[words.form], []
-        starts, sums, length = np.arange(len(keys)), keys, 1
-        while len(starts):
-            at, entries = join(sums, self._keys)
-            found.append(np.c_[starts[at], starts[at] + length, self._meanings[entries]])
-            has_more = starts + length < words.first[words.text[starts] + 1]
-            goes_on = has_more & np.isin(sums, self._beginnings)
-            starts = starts[goes_on]
-            sums, length = sums[goes_on] * _STEP + keys[starts + length], length + 1
-        return Found(*np.concatenate(found).T)
+def turning_words_in(words: Words) -> Found:
+    """Without the phrases that lie within another of their kind, or say nothing."""
+    found = _found(_turning_words(), _any_figure(words.forms), words)
+    found = found._replace(meaning=found.meaning - 1)
+    kinds = np.unique(KINDS, return_inverse=True)[1][found.meaning] << 32
+    order = np.lexsort((-found.stop, kinds + found.start))
+    stops = (kinds + found.stop)[order]
+    found = found.where(order[stops > np.r_[0, np.maximum.accumulate(stops)][:-1]])
+    return found.where(CLASSES[found.meaning] != "")
+
+
+def _found(table: Wordings, forms: Sequence[str], words: Words) -> Found:
+    """Each phrase once for each of its meanings, the shortest first."""
+    phrases = phrases_in(table.phrases, string_keys(forms)[words.form], words.first, table.longest)
+    further, start = np.nonzero(phrases.T >= 0)
+    meanings = table.meanings[phrases[start, further]]
+    k, place = np.nonzero(meanings)
+    return Found(start[k], (start + further + 1)[k], meanings[k, place].astype(int))
+
+
+def _any_figure(forms: Sequence[str]) -> list[str]:
+    return ["0" if is_number(form) or form in "$£€" else form for form in forms]
+
+
+def _split(spell: Callable[[Sequence[str]], list[str]], phrases: Sequence[str]) -> list[list[str]]:
+    tokens = tokenize(phrases)
+    spelt = iter(spell([token.form for own in tokens for token in own]))
+    return [[next(spelt) for _ in own] for own in tokens]
+
+
+@cache
+def _wordings() -> Wordings:
+    lines = WORDINGS_FILE.read_text(encoding="utf-8").splitlines()
+    return read_wordings(lines, partial(_split, stems))
+
+
+@cache
+def _turning_words() -> Wordings:
+    entries = (
+        (phrase.replace("-", " "), number)
+        for number, (kind, name) in enumerate(zip(KINDS, CLASSES, strict=True), 1)
+        for phrase in TURNING_WORDS[kind][name].split()
+    )
+    return table_of(entries, partial(_split, _any_figure))
 
 
 def join(ours: Array, theirs: Array) -> tuple[Array, Array]:

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.diffing.overlap import CLASSES, KINDS, MEANINGS_A_LINE, Overlap
-from latalign.diffing.phrases import Found, join, members
+from latalign.checking.wordings import MEANINGS_OF_A_LINE
+from latalign.diffing.overlap import Overlap
+from latalign.diffing.phrases import CLASSES, KINDS, Found, join, members
 from latalign.diffing.words import Words, totals
 from latalign.english.revisions import PARTIES, PERSONS, RIVALS, SCOPING_WORDS, SMALL_WORDS
 from latalign.models.file import BUILTIN_MODEL, load_model
@@ -150,8 +151,11 @@ def _of_turning_words(overlap: Overlap) -> Iterator[Signs]:
 
 
 def _of_rival_meanings(overlap: Overlap) -> Signs:
-    old, new = _across(overlap.words, overlap.meanings, overlap.meanings.meaning // MEANINGS_A_LINE)
-    distinct = np.unique(old.start << 32 | new.start, return_index=True)[1]
+    found = overlap.meanings
+    old, new = _across(overlap.words, found, found.meaning // MEANINGS_OF_A_LINE)
+    # Of the phrases that start at the same two words the shortest count, whatever their lines.
+    order = np.lexsort((new.stop, old.stop))
+    distinct = order[np.unique((old.start << 32 | new.start)[order], return_index=True)[1]]
     old, new = old.where(distinct), new.where(distinct)
     return _between(overlap.words, old, new, "wording", "rival meaning")
 

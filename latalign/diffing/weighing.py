@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from latalign.arrays import Array
-from latalign.diffing.overlap import CLASSES, KINDS, Overlap
-from latalign.diffing.phrases import members
+from latalign.diffing.overlap import Overlap
+from latalign.diffing.phrases import CLASSES, KINDS, members
 from latalign.diffing.signs import Signs
 from latalign.diffing.words import Words, totals
 from latalign.embeddings.english import MODIFIER, NOUN, VERB
