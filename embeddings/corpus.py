@@ -11,7 +11,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.errors import InputError
-from latalign.files.input_file import word_lines
+from latalign.files.input_file import InputFile, word_lines
 from latalign.files.reading import read_table
 from latalign.progress import Progress, silent
 from latalign.storage import PathLike
@@ -68,4 +68,4 @@ def _texts(path: PathLike) -> Iterator[str]:
     if str(path) == "-" or not _TABLE_ENDINGS.isdisjoint(Path(str(path).lower()).suffixes[-2:]):
         cells = (cell for row in read_table(path).rows() for cell in row)
         return (cell for cell in cells if isinstance(cell, str) and any(map(str.isalpha, cell)))
-    return (line for _, line in word_lines(path, endless_with=" "))
+    return (line for _, line in word_lines(InputFile(path, remedy=""), endless_with=" "))

@@ -1,18 +1,22 @@
 """A user's own table of synonyms and opposites."""
 
-import csv
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from latalign.errors import InputError, warn
-from latalign.files.input_file import word_lines
+from latalign.errors import InputError
+from latalign.files.cells import number_of, text_of
+from latalign.files.delimited import ragged_records
+from latalign.files.input_file import InputFile, word_lines
+from latalign.files.reading import is_delimited, read_table
 from latalign.storage import PathLike
 from latalign.text.forms import MAX_TOKEN_CHARACTERS, normalize
 
 WordPair = tuple[str, str]
+Rows = Iterator[tuple[str, list[str]]]
+"""Each row's place and its cells."""
 
 _SYNONYM = re.compile(r"|=+|~|\+|syn|synonyms?|synonymous|same|similar|equal|equivalent|paraphrase")
 _SEVERAL = re.compile(r"\s*(?:;|,(?!\d))\s*")
@@ -23,16 +27,20 @@ _COLUMN_NAME = re.compile(
     r"|equivalent|antonyms?|opposites?"
 )
 _RELATION_NAMES = frozenset({"relation", "relationship", "type", "kind", "label"})
+_LIST_OF_OBJECTS = re.compile(rb"\[[\s\0]*\{")
 _DELIMITERS = "\t;,|"
 # Not every kind of white space: one published list pairs control characters as if they were words.
 _SPACES = " \t\n\xa0\u2009\u202f\u3000"
-_SAMPLE_LINES = 200
-_LINES_IN_A_ROW = 1000
+_SAMPLE_LINES, _ROWS_DOWN_TO_HEADER = 200, 5
 
 
-class Row(NamedTuple):
-    place: str
-    cells: list[str]
+class WordTable(NamedTuple):
+    header: list[str]
+    """Case-folded, or empty if there is none."""
+    rows: Rows
+    """Their cells are stripped. Under a header, the two words come first and then any relation."""
+    has_columns: bool
+    """Or else each row is just some words between spaces."""
 
 
 def read_glossary(path: PathLike) -> tuple[list[WordPair], list[WordPair]]:
@@ -40,13 +48,7 @@ def read_glossary(path: PathLike) -> tuple[list[WordPair], list[WordPair]]:
     synonyms: list[WordPair] = []
     opposites: list[WordPair] = []
     seen: dict[frozenset[str], tuple[bool, str]] = {}
-    for place, (first, second, relation) in glossary_rows(Path(path).expanduser()):
-        if not is_relation(relation):
-            raise InputError(
-                f"{path}, {place}: the third column says {relation[:40]!r}; "
-                "write 'synonym' or 'opposite', and give each pair a row of its own"
-            )
-        opposite = is_opposite(relation)
+    for place, first, second, opposite in _entries(Path(path).expanduser()):
         for term in filter(None, _SEVERAL.split(second)):
             pair = frozenset(map(normalize, (first, term)))
             was_opposite, earlier = seen.setdefault(pair, (opposite, place))
@@ -69,10 +71,23 @@ def is_relation(text: str) -> bool:
     return is_opposite(text) or bool(_SYNONYM.fullmatch(normalize(text).rstrip(".")))
 
 
-def glossary_rows(path: Path) -> Iterator[Row]:
-    """Each row as two words and a relation, which may be blank. Any header is left out."""
-    header, rows = split_header(table_rows(path))
-    default = header[1] if header and is_relation(header[1]) else ""
+def word_table(file: InputFile) -> WordTable:
+    """The rows that are not blank, comments, a title or the header."""
+    delimiter = _delimiter(file) if (is_text := is_delimited(file)) else None
+    written = _text_rows(file, delimiter) if is_text else _typed_rows(file)
+    stripped = ((place, [cell.strip(_SPACES) for cell in cells]) for place, cells in written)
+    rows = (row for row in stripped if any(row[1]) and not row[1][0].startswith("# "))
+    top = list(islice(rows, _ROWS_DOWN_TO_HEADER))
+    wide = next((k for k, (_, cells) in enumerate(top) if sum(map(bool, cells)) > 1), None)
+    if wide is None or not (order := _column_order(top[wide][1])):
+        return WordTable([], chain(top, rows), delimiter is not None or not is_text)
+    arranged = ((place, _arranged(cells, order)) for place, cells in chain(top[wide:], rows))
+    return WordTable([name.casefold() for name in next(arranged)[1]], arranged, True)
+
+
+def _entries(path: Path) -> Iterator[tuple[str, str, str, bool]]:
+    """Each row's place, its two cells of terms, and whether they are opposites."""
+    header, rows, _ = word_table(InputFile(path, remedy=""))
     has_notes = bool(header[2:]) and header[2] not in _RELATION_NAMES
     for place, cells in rows:
         first, second, relation = [*cells, "", ""][:3]
@@ -82,102 +97,58 @@ def glossary_rows(path: Path) -> Iterator[Row]:
             raise InputError(
                 f"{path}, {place}: a term has over {MAX_TOKEN_CHARACTERS:,} characters"
             )
-        if has_notes and not is_relation(relation):
-            relation = ""
-        yield Row(place, [first, second, relation or default])
+        if not (is_relation(relation) or has_notes):
+            raise InputError(
+                f"{path}, {place}: the third column says {relation[:40]!r}; "
+                "write 'synonym' or 'opposite', and give each pair a row of its own"
+            )
+        said = relation if relation and is_relation(relation) else "".join(header[1:2])
+        yield place, first, second, is_opposite(said)
 
 
-def split_header(rows: Iterator[Row]) -> tuple[list[str], Iterator[Row]]:
-    """The case-folded column names, if any, and the rows below them. A title is passed over."""
-    top = list(islice(rows, 5))
-    for number, (_, cells) in enumerate(top):
-        names = [cell.casefold() for cell in cells]
-        if sum(map(bool, names)) > 1:
-            order = _column_order(names)
-            if _is_header(header := _arranged(names, order)):
-                below = chain(top[number + 1 :], rows)
-                return header, (Row(place, _arranged(cells, order)) for place, cells in below)
-            break
-    return [], chain(top, rows)
-
-
-def _column_order(names: list[str]) -> list[int]:
-    """Two columns of words, then the relation's, then the rest. Unnamed columns come last."""
+def _column_order(cells: list[str]) -> list[int]:
+    """If the cells are a header: two columns of words, the relation's, the rest, the unnamed."""
+    names = [cell.casefold() for cell in cells]
     order = sorted(range(len(names)), key=lambda column: not names[column])
-    relations = [column for column in order if names[column] in _RELATION_NAMES][:1]
-    others = [column for column in order if column not in relations]
-    return others[:2] + relations + others[2:] if sum(map(bool, names)) > 2 else order
+    relations = [k for k in order if names[k] in _RELATION_NAMES and sum(map(bool, names)) > 2]
+    for column in relations[:1]:
+        order.insert(2, order.pop(order.index(column)))
+    first, second, third = [*_arranged(names, order), "", ""][:3]
+    usual = [bool(_COLUMN_NAME.fullmatch(name)) for name in (first, second)]
+    if relations:
+        return order if any(usual) or third.startswith("relation") else []
+    # Words can be column names too: "source, target, opposite" is a pair.
+    is_pair = third and (is_relation(third) or number_of(third) is not None)
+    return order if all(usual) and not is_pair else []
 
 
 def _arranged(cells: list[str], order: list[int]) -> list[str]:
     return [cells[column] if column < len(cells) else "" for column in order] + cells[len(order) :]
 
 
-def _is_header(names: list[str]) -> bool:
-    """Words can be column names too: "source, target, opposite" is a pair."""
-    if names[2:] and names[2] in _RELATION_NAMES:
-        return any(map(_COLUMN_NAME.fullmatch, names[:2])) or names[2].startswith("relation")
-    states_relation = any(name and is_relation(name) for name in names[2:3])
-    return all(map(_COLUMN_NAME.fullmatch, names[:2])) and not states_relation
-
-
-def table_rows(path: Path) -> Iterator[Row]:
-    """The rows that are not blank or comments, with their cells stripped."""
-    for place, cells in _structured_rows(path) if is_structured(path) else _text_rows(path):
-        stripped = [cell.strip(_SPACES) for cell in cells]
-        if any(stripped) and not stripped[0].startswith("# "):
-            yield Row(place, stripped)
-
-
-def is_structured(path: Path) -> bool:
-    return not {".xlsx", ".xlsm", ".parquet", ".json", ".jsonl"}.isdisjoint(
-        suffix.lower() for suffix in path.suffixes[-2:]
-    )
-
-
-def find_delimiter(path: Path) -> str | None:
-    """The delimiter on most of the first lines, or None for words between spaces."""
-    lines = (line for _, line in islice(word_lines(path), _SAMPLE_LINES))
+def _delimiter(file: InputFile) -> str | None:
+    """The one on most of the first lines, or None for words between spaces."""
+    lines = (line for _, line in islice(word_lines(file), _SAMPLE_LINES))
     top = [line for line in lines if line.strip() and line[:2] != "# "]
     best = max(_DELIMITERS, key=lambda mark: sum(mark in line for line in top))
     return best if 2 * sum(best in line for line in top) >= max(len(top), 1) else None
 
 
-def _structured_rows(path: Path) -> Iterator[Row]:
-    from latalign.files.cells import text_of
-    from latalign.files.reading import read_table
+def _text_rows(file: InputFile, delimiter: str | None) -> Rows:
+    between_spaces = ((number, line.split()) for number, line in word_lines(file))
+    records = between_spaces if delimiter is None else ragged_records(file, delimiter)
+    return ((f"line {number}", cells) for number, cells in records)
 
-    table = read_table(path, header=False)
+
+def _typed_rows(file: InputFile) -> Rows:
+    table = read_table(file, header=False)
     # JSON objects and Parquet files name their columns whatever is asked.
-    names = [name.casefold() for name in table.columns]
-    if table.has_header and _is_header(_arranged(names, _column_order(names))):
-        yield Row("header", table.columns)
+    if table.has_header and _column_order(table.columns):
+        yield "header", table.columns
+    elif table.has_header and table.unit == "item" and not _LIST_OF_OBJECTS.search(file.head):
+        raise InputError(
+            f"{file.name} is one JSON object, whose keys may be terms or the names of columns; "
+            'write a list of pairs, as in [["sofa", "couch"], ["hot", "cold", "opposite"]]'
+        )
     for number, row in table.records():
-        yield Row(f"{table.unit} {number}", [text_of(cell) for cell in row])
-
-
-def _text_rows(path: Path) -> Iterator[Row]:
-    """Rows here may differ in length, which the general table reader takes for a fault."""
-    delimiter = find_delimiter(path)
-    # Excel may note the delimiter in a line such as "sep=;".
-    lines = ((n, line) for n, line in word_lines(path) if line[:4] != "sep=" or len(line) != 6)
-    if delimiter is None or delimiter == "\t":
-        # A bare quotation mark is a word here, so only a matched pair is removed.
-        for number, line in lines:
-            yield Row(f"line {number}", [_unquoted(cell) for cell in line.split(delimiter)])
-        return
-    for number, line in lines:
-        # The reader takes further lines only while a quotation mark is open.
-        ahead = chain([line], (more for _, more in islice(lines, _LINES_IN_A_ROW)))
-        try:
-            cells = next(csv.reader(ahead, delimiter=delimiter, skipinitialspace=True, strict=True))
-        except csv.Error as error:
-            raise InputError(f"{path}, line {number}: unmatched quotation mark ({error})") from None
-        if any("\n" in cell and delimiter in cell for cell in cells[:2]):
-            warn(f'{path}, line {number}: a term holds the lines below it; look for a stray "')
-        yield Row(f"line {number}", cells)
-
-
-def _unquoted(cell: str) -> str:
-    cell = cell.strip(_SPACES)
-    return cell[1:-1].replace('""', '"') if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell
+        yield f"{table.unit} {number}", list(map(text_of, row))

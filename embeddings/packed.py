@@ -20,14 +20,6 @@ class PackedLists:
     def __getitem__(self, number: int) -> list[int]:
         return self._items[self._starts[number] : self._starts[number + 1]].tolist()
 
-    def union(self, numbers: Iterable[int]) -> tuple[int, ...]:
-        """The distinct items of several lists, in order."""
-        starts = self._starts
-        items: list[int] = []
-        for number in numbers:
-            items += self._items[starts[number] : starts[number + 1]].tolist()
-        return tuple(dict.fromkeys(items))
-
 
 class WordIndex:
     """Numbered words, with a hash table from a word to its number."""

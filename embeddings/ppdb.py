@@ -11,7 +11,8 @@ from latalign.embeddings.glossary import WordPair
 from latalign.embeddings.packed import PackedLists, WordIndex, pack_lists, pack_words
 from latalign.errors import InputError
 from latalign.files.download import public_file
-from latalign.files.input_file import word_lines
+from latalign.files.input_file import InputFile, word_lines
+from latalign.files.reading import is_delimited
 from latalign.storage import PathLike
 from latalign.text.forms import normalize
 
@@ -51,9 +52,9 @@ def load_paraphrases(path: PathLike | None = None, fingerprint: str | None = Non
 
 
 def _parse(path: Path) -> Content:
-    native = _is_native(path)
-    warnings: list[str] = []
-    written = _native_pairs(path) if native else _table_pairs(path, warnings)
+    file, warnings = InputFile(path, remedy=""), list[str]()
+    native = is_delimited(file) and _NATIVE_SEPARATOR in next(word_lines(file), (0, ""))[1]
+    written = _native_pairs(file) if native else _table_pairs(file, warnings)
     lines = sorted({f"{a}\0{b}" if a < b else f"{b}\0{a}" for a, b in written if a != b})
     if not lines and not native:
         raise InputError(f"{path} holds no pairs of words")
@@ -78,34 +79,26 @@ def _parse(path: Path) -> Content:
     return Content(fingerprint_of(["\n".join(lines).encode()]), arrays, warnings)
 
 
-def _is_native(path: Path) -> bool:
-    if glossary.is_structured(path):
-        return False
-    return _NATIVE_SEPARATOR in next((line for _, line in word_lines(path) if line.strip()), "")
-
-
-def _native_pairs(path: Path) -> Iterator[WordPair]:
+def _native_pairs(file: InputFile) -> Iterator[WordPair]:
     """The lexical rules of PPDB 1.0 or 2.0, less those that 2.0 marks as mutually exclusive."""
-    for number, line in word_lines(path):
-        if line.isspace():
-            continue
+    for number, line in word_lines(file):
         fields = [field.strip() for field in line.split(_NATIVE_SEPARATOR)]
         if len(fields) < 3:
-            raise InputError(f"{path}, line {number}: expected PPDB's fields between '|||'")
+            raise InputError(f"{file.name}, line {number}: expected PPDB's fields between '|||'")
         words = fields[1:3]
         lexical = all(word and " " not in word and not _NONTERMINAL.match(word) for word in words)
         if lexical and fields[5:6] != ["Exclusion"]:
             yield fields[1], fields[2]
 
 
-def _table_pairs(path: Path, warnings: list[str]) -> Iterator[WordPair]:
+def _table_pairs(file: InputFile, warnings: list[str]) -> Iterator[WordPair]:
     """Rows of a word and then its paraphrases, or of two words and their relation or score."""
-    header, rows = glossary.split_header(glossary.table_rows(path))
-    is_table = glossary.is_structured(path) or glossary.find_delimiter(path) is not None
-    for place, (word, *others) in rows:
-        if is_table or header:
+    header, rows, has_columns = glossary.word_table(file)
+    for row, (word, *others) in rows:
+        if has_columns:
+            place = f"{file.name}, {row}"
             if not word or not any(others):
-                raise InputError(f"{path}, {place}: expected two words, each in its own column")
+                raise InputError(f"{place}: expected two words, each in its own column")
             third = "".join(others[1:2])
             if glossary.is_opposite(third or "".join(header[1:2])):
                 continue
@@ -113,7 +106,7 @@ def _table_pairs(path: Path, warnings: list[str]) -> Iterator[WordPair]:
                 del others[1:]
             elif third and not warnings:
                 warnings.append(
-                    f"{path}, {place}: every further cell, such as {third[:40]!r}, is read as a "
+                    f"{place}: every further cell, such as {third[:40]!r}, is read as a "
                     "paraphrase of the first. If they are notes, add the header word,synonym,note"
                 )
         yield from ((word, other) for other in others if other)

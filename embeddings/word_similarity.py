@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latalign.embeddings.glossary import table_rows
+from latalign.embeddings.glossary import word_table
 from latalign.embeddings.vectors import WordVectors
 from latalign.errors import InputError
 from latalign.files.cells import number_of
+from latalign.files.input_file import InputFile
 from latalign.text.forms import normalize
 
 PUBLIC_RATINGS = {
@@ -30,10 +31,10 @@ class Agreement(NamedTuple):
 
 def read_ratings(path: Path) -> list[Rating]:
     """Rows of two words and a number, under an optional header."""
-    ratings = []
-    for number, (place, cells) in enumerate(table_rows(path)):
+    ratings, (header, rows, _) = [], word_table(InputFile(path, remedy=""))
+    for number, (place, cells) in enumerate(rows):
         first, second, written = [*cells, "", ""][:3]
-        if (rating := number_of(written)) is None and number == 0:
+        if (rating := number_of(written)) is None and number == 0 and not header:
             continue
         if not (first and second and rating is not None and math.isfinite(rating)):
             raise InputError(f"{path}, {place}: expected two words and then a number")

@@ -1,6 +1,7 @@
 """Paraphrase lists, glossaries and WordNet."""
 
 import gzip
+import json
 import shutil
 import zipfile
 
@@ -86,6 +87,22 @@ def test_a_glossary_in_a_workbook_or_json(tmp_path, write):
     assert read_glossary(write(lines, "words.jsonl")) == ([], PAIRS)
 
 
+def test_a_glossarys_format_is_told_by_its_content(write):
+    records = [{"en": a, "us": b} for a, b in PAIRS]
+    lines = "\n".join(map(json.dumps, records))
+    for content in (lines, json.dumps(PAIRS), json.dumps(records), json.dumps({"all": records})):
+        assert read_glossary(write(content, "words")) == (PAIRS, [])
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [{"sofa": "couch", "car": "auto"}, {"sofa": ["couch", "settee"], "car": ["auto", "van"]}],
+)
+def test_terms_as_the_keys_of_one_object_are_not_taken_for_columns(write, terms):
+    with pytest.raises(InputError, match=r"one JSON object.*write a list of pairs"):
+        read_glossary(write(json.dumps(terms), "words.json"))
+
+
 @pytest.mark.parametrize(("same", "contrary"), [("", "opposite"), ("=", "!="), ("Syn", "ANTONYM")])
 def test_the_spellings_of_relations(write, same, contrary):
     path = write(f"source,target,{contrary}\nNA,null,{same}\nbug,defect\n")
@@ -101,7 +118,7 @@ def test_a_header_can_make_every_pair_an_opposite(write):
     ("content", "message"),
     [
         (CSV + "lonely,\n", "line 4: expected two words"),
-        (CSV + '"open,quote\nmore,words\n', "line 4: unmatched quotation mark"),
+        (CSV + '"open,quote\nmore,words\n', 'line 4: a cell opens with "'),
         ("\n", "no pairs"),
         (b"\x00\x01\x02", "not text"),
     ],

@@ -127,7 +127,7 @@ def test_rows_swallowed_by_stray_quotes_get_a_warning(tmp_path, delimiter):
 
 def test_a_glossary_warns_of_stray_quotes_too(tmp_path):
     (tmp_path / "a.csv").write_text('sofa,couch\n\ndisc,"disk\ncat,feline\ninch,1"\n')
-    with pytest.warns(LatalignWarning, match="line 3: a term holds the lines below"):
+    with pytest.warns(LatalignWarning, match='look like rows; look for a stray ".*line 3'):
         read_glossary(tmp_path / "a.csv")
 
 

@@ -54,12 +54,25 @@ def read_delimited(
     if header is None and delimiter == _NO_DELIMITER and file.suffix not in (".csv", ".tsv"):
         header = usual_names(lines[:1], expected) > 0
     table = table_from_grid(file.name, "line", grid, header, expected, delimiter)
-    Tally(len(swallowing), f"{table.source} {min(swallowing, default=0)}").warn(
-        'with a quoted cell whose lines look like rows; look for a stray " at its start'
-    )
+    _warn_of_stray_quotes(file, swallowing)
     if delimiter == _NO_DELIMITER and not table.has_header:
         return replace(table, columns=["text"])
     return table
+
+
+def ragged_records(file: InputFile, delimiter: str) -> Iterator[Record]:
+    """The rows as they stand, for a list whose rows may differ in length."""
+    lines, swallowing = _first_lines(file), set[int]()
+    dialect = _dialect(file, lines, delimiter)._replace(padded=delimiter != "\t")
+    declared = _DECLARATION.fullmatch(lines[0])
+    yield from islice(_records(file, dialect, swallowing), 1 if declared else 0, None)
+    _warn_of_stray_quotes(file, swallowing)
+
+
+def _warn_of_stray_quotes(file: InputFile, swallowing: set[int]) -> None:
+    Tally(len(swallowing), f"{file.name}, line {min(swallowing, default=0)}").warn(
+        'with a quoted cell whose lines look like rows; look for a stray " at its start'
+    )
 
 
 def _given_delimiter(text: str | None) -> str | None:

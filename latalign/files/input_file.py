@@ -186,11 +186,11 @@ def read_text(path: PathLike, encoding: str | None = None, limit: int = MAX_CHAR
     return text.getvalue()
 
 
-def word_lines(path: PathLike, endless_with: str = "\n") -> Iterator[tuple[int, str]]:
-    """The filled lines of a word resource, for which no option names an encoding."""
-    for number, line in InputFile(path, remedy="").filled_lines(endless_with):
+def word_lines(file: InputFile, endless_with: str = "\n") -> Iterator[tuple[int, str]]:
+    """The `filled_lines` of a word resource, which must be text."""
+    for number, line in file.filled_lines(endless_with):
         if "\0" in line:
-            raise InputError(f"{path}, line {number}: this is not text. Save it as UTF-8")
+            raise InputError(f"{file.name}, line {number}: this is not text. Save it as UTF-8")
         yield number, line
 
 

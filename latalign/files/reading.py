@@ -12,7 +12,7 @@ from latalign.storage import PathLike
 
 
 def read_table(
-    path: PathLike,
+    path: PathLike | InputFile,
     *,
     sheet: str | None = None,
     header: bool | None = None,
@@ -27,11 +27,11 @@ def read_table(
     `expected` holds column names that the user gave, which help to find the header. `pairs` says
     that two columns are needed, so that the file cannot be plain lines with commas in them.
     """
-    if str(path) != "-" and Path(path).is_dir():
+    if not isinstance(path, InputFile) and str(path) != "-" and Path(path).is_dir():
         from latalign.files.parquet import read_dataset
 
         return read_dataset(Path(path))
-    file = InputFile(path, encoding, remedy)
+    file = path if isinstance(path, InputFile) else InputFile(path, encoding, remedy)
     if file.head.startswith(OLD_OFFICE):
         raise InputError(
             f"{file.name} is an old xls workbook or has a password; save it as xlsx or CSV"
@@ -40,7 +40,7 @@ def read_table(
         from latalign.files.workbook import read_workbook
 
         return read_workbook(file, sheet, header, expected)
-    if file.head.startswith(b"PAR1") and (file.suffix == ".parquet" or b"\0" in file.head):
+    if _is_parquet(file):
         from latalign.files.parquet import read_parquet
 
         return read_parquet(file)
@@ -49,3 +49,11 @@ def read_table(
     if is_json(file):
         return read_json(file, header, expected)
     return read_delimited(file, delimiter, header, expected, pairs)
+
+
+def is_delimited(file: InputFile) -> bool:
+    return not (file.head.startswith((OLD_OFFICE, ZIP)) or _is_parquet(file) or is_json(file))
+
+
+def _is_parquet(file: InputFile) -> bool:
+    return file.head.startswith(b"PAR1") and (file.suffix == ".parquet" or b"\0" in file.head)
