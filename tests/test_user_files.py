@@ -94,11 +94,25 @@ def test_ambiguous_columns_are_named_by_the_message_and_settled_by_options(read)
         ("why,before,after,score", "text A B L", "--text-a"),
         ("question,first draft answer,final answer,score", "text A B L", "--text-a"),
         ("text_a,text_b,grade,rating", "A B L L", "--label"),
+        ("text_a,text_b,model_score,human", "A B L L", "--label"),
+        ("text_a,text_b,cosine_similarity,is_dup", "A B L word", "--label"),
+        ("text_a,text_b,confidence,escalated", "A B L word", "--label"),
+        ("text_a,text_b,category,Punkte", "A B word L", "--label"),
     ],
 )
 def test_what_the_rule_does_not_settle_is_not_guessed(read, header, roles, option):
     with pytest.raises(InputError, match=f"cannot tell which .* {option} COLUMN"):
         read(header, table(roles))
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Duplicate (yes/no)", "Same? 1=yes 0=no", "dup", "decision", "annotation", "rater score"],
+)
+@pytest.mark.parametrize("other", ["word count", "category", "annotator", "target length"])
+def test_the_labels_are_not_lost_to_a_column_beside_them(read, name, other):
+    rows = [(*row, n % 3) for n, row in enumerate(with_labels([0, 1]))]
+    assert read(f"text_a,text_b,{name},{other}", rows).labels.tolist() == [0, 1] * 6
 
 
 def test_one_named_side_finds_the_other(read):

@@ -21,7 +21,9 @@ CLASS = word_set(
     "label labels class gold category judgment judgement entailment relation verdict quality "
     "duplicate paraphrase match relevant correct same similar y"
 )
-VAGUE_CLASS = word_set("category class quality match same y")
+VERDICT = word_set("is dup dupe decision annotation human ground truth target result outcome")
+"""A name made of these alone is that of labels too, over numbers or a few classes."""
+VAGUE_CLASS = word_set("class quality match same y target result outcome")
 LINKS = word_set("links link alignment alignments align pharaoh sure")
 ID = word_set("id ids qid idx uuid guid unnamed")
 IDENTIFIER = ID | word_set("index no nr number")

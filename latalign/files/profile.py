@@ -33,7 +33,9 @@ class Column:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(names.words(self.name))
+        found = frozenset(names.words(self.name))
+        # In "duplicate (yes/no)", "no" is not short for "number".
+        return found - {"no"} if "yes" in found else found
 
     @cached_property
     def distinct(self) -> int:

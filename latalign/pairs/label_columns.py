@@ -18,9 +18,8 @@ from latalign.pairs.layout import describe_columns, named_column
 _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)", re.IGNORECASE)
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _OUT_OF = re.compile(r"(.+?)\s*/\s*(\d+)")
-_NOT_THE_LABEL = (
-    english.IDENTIFIER | english.PREDICTED | english.JUDGES | {"max", "maximum", "date"}
-)
+_NOT_THE_LABEL = english.IDENTIFIER | english.PREDICTED | {"max", "maximum", "date"}
+_LABEL_NAME = (english.SCORE | english.CLASS) - {"category"}
 
 
 def label_column(
@@ -34,20 +33,22 @@ def label_column(
     if given is not None:
         return profile(table)[named_column(table, given)]
     columns = [column for column in columns if not column.mentions(_NOT_THE_LABEL)]
-    named = [column for column in columns if column.mentions(english.SCORE | english.CLASS)]
+    verdicts = [c for c in columns if c.words and c.words <= english.VERDICT]
+    named = [c for c in columns if c.mentions(_LABEL_NAME)]
+    named += [column for column in verdicts if _suits(column, kind, classes)]
     links = [column for column in columns if column.is_links or column.mentions(english.LINKS)]
     if kind == "alignment" or (kind is None and not named and any(c.is_links for c in links)):
         found = sorted(links, key=lambda c: ("possible" in c.words, not c.is_links))[:1]
     else:
-        found = named or [column for column in columns if not column.is_identifier]
+        found = named or [c for c in columns if not (c.is_identifier or c.mentions(english.JUDGES))]
         narrowings: list[Callable[[Column], object]] = [
             # An empty label column is still the label column: its rows await their labels.
             lambda c: _suits(c, kind, classes) or (_is_called_label(c) and not c.values),
             _is_called_label,
             lambda c: c.distinct > 1,
-            lambda c: not c.words <= english.VAGUE_CLASS,
+            lambda c: not (c.words <= english.VAGUE_CLASS or c.mentions(english.JUDGES)),
             lambda c: named and all(c.words <= other.words for other in found),
-            lambda c: not named and (c.is_numeric or known_order(set(c.values))),
+            lambda c: not c.name and (c.is_numeric or known_order(set(c.values))),
         ]
         for holds in narrowings:
             found = list(filter(holds, found)) or found
