@@ -26,7 +26,8 @@ _COLUMN_NAME = re.compile(
     r"|source|target|from|to|other|synonyms?|paraphrases?|alias|variant|abbreviation|meaning"
     r"|equivalent|antonyms?|opposites?"
 )
-_RELATION_NAMES = frozenset({"relation", "relationship", "type", "kind", "label"})
+_QUALIFIED_NAME = re.compile(r"^(antonym|opposite|relation).*")
+_RELATION_NAMES = frozenset({"relation", "type", "kind", "label"})
 _LIST_OF_OBJECTS = re.compile(rb"\[[\s\0]*\{")
 _DELIMITERS = "\t;,|"
 # Not every kind of white space: one published list pairs control characters as if they were words.
@@ -36,7 +37,7 @@ _SAMPLE_LINES, _ROWS_DOWN_TO_HEADER = 200, 5
 
 class WordTable(NamedTuple):
     header: list[str]
-    """Case-folded, or empty if there is none."""
+    """Plainly spelt, as "opposite" for "Opposite of". Empty if there is none."""
     rows: Rows
     """Their cells are stripped. Under a header, the two words come first and then any relation."""
     has_columns: bool
@@ -82,7 +83,7 @@ def word_table(file: InputFile) -> WordTable:
     if wide is None or not (order := _column_order(top[wide][1])):
         return WordTable([], chain(top, rows), delimiter is not None or not is_text)
     arranged = ((place, _arranged(cells, order)) for place, cells in chain(top[wide:], rows))
-    return WordTable([name.casefold() for name in next(arranged)[1]], arranged, True)
+    return WordTable(list(map(_plain_name, next(arranged)[1])), arranged, True)
 
 
 def _entries(path: Path) -> Iterator[tuple[str, str, str, bool]]:
@@ -108,7 +109,7 @@ def _entries(path: Path) -> Iterator[tuple[str, str, str, bool]]:
 
 def _column_order(cells: list[str]) -> list[int]:
     """If the cells are a header: two columns of words, the relation's, the rest, the unnamed."""
-    names = [cell.casefold() for cell in cells]
+    names = list(map(_plain_name, cells))
     order = sorted(range(len(names)), key=lambda column: not names[column])
     relations = [k for k in order if names[k] in _RELATION_NAMES and sum(map(bool, names)) > 2]
     for column in relations[:1]:
@@ -116,10 +117,14 @@ def _column_order(cells: list[str]) -> list[int]:
     first, second, third = [*_arranged(names, order), "", ""][:3]
     usual = [bool(_COLUMN_NAME.fullmatch(name)) for name in (first, second)]
     if relations:
-        return order if any(usual) or third.startswith("relation") else []
+        return order if any(usual) or third == "relation" else []
     # Words can be column names too: "source, target, opposite" is a pair.
     is_pair = third and (is_relation(third) or number_of(third) is not None)
     return order if all(usual) and not is_pair else []
+
+
+def _plain_name(cell: str) -> str:
+    return _QUALIFIED_NAME.sub(r"\1", cell.casefold())
 
 
 def _arranged(cells: list[str], order: list[int]) -> list[str]:

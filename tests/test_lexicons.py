@@ -109,8 +109,9 @@ def test_the_spellings_of_relations(write, same, contrary):
     assert read_glossary(path) == ([("NA", "null"), ("bug", "defect")], [("source", "target")])
 
 
-def test_a_header_can_make_every_pair_an_opposite(write):
-    assert read_glossary(write("word,antonym\nhot,cold\n")) == ([], [("hot", "cold")])
+@pytest.mark.parametrize("name", ["antonym", "Antonym(s)", "Opposite of", "opposite_term"])
+def test_a_header_can_make_every_pair_an_opposite(write, name):
+    assert read_glossary(write(f"word,{name}\nhot,cold\n")) == ([], [("hot", "cold")])
 
 
 @pytest.mark.parametrize("read", [read_glossary, load_paraphrases])

@@ -248,6 +248,7 @@ def test_a_csv_file_of_one_column(save, quote):
         ("a.jsonl", '{"a": "x", "b": "y"}\n7\n', "line 2: this is not a JSON object"),
         ("a.json", '[\n{"a": 1},\n{"a": 2}\n', "line 4: this is not valid JSON"),
         ("a.json", "[" * 100_000, "not valid JSON"),
+        ("a.json", json.dumps({"train": RECORDS, "test": RECORDS}), "keys .'train', 'test'"),
         ("a.json", "[]", "a.json is empty"),
         ("a.parquet", FRAME.to_parquet()[:-20], "cannot be read as Parquet"),
         ("a.xlsx", SAVED_AS["book.xlsx"][:900], "damaged"),

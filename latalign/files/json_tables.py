@@ -76,7 +76,7 @@ def _items(file: InputFile) -> tuple[str, Items]:
         return "line", lambda: _lines(file)
     if start.startswith("["):
         return "item", lambda: enumerate(_array(file), 1)
-    records = _unwrap(_whole(file))
+    records = _unwrap(_whole(file), file.name)
     return "item", lambda: enumerate(records, 1)
 
 
@@ -138,17 +138,20 @@ def _decoded(file: InputFile, text: str, line: int) -> Any:
         raise InputError(f"{file.name}, line {line}: this is not valid JSON ({cause})") from None
 
 
-def _unwrap(document: Any) -> list[Any]:
+def _unwrap(document: Any, source: str) -> list[Any]:
     """The records in one object: under a key, by column, by row name, or the object itself."""
     if not isinstance(document, dict):
         return [document]
     values = list(document.values())
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
         return [document["columns"], *document["data"]]
-    nested = [v for v in values if isinstance(v, list) and v and isinstance(v[0], dict | list)]
-    if len(nested) == 1:
-        return nested[0]
-    if not nested and all(isinstance(v, list) and len(v) == len(values[0]) for v in values):
+    lists = {key: v for key, v in document.items() if isinstance(v, list)}
+    nested = [key for key, v in lists.items() if v and isinstance(v[0], dict | list)]
+    if nested[1:]:
+        raise InputError(f"{source} has rows under each of the keys {nested[:5]}; save one alone")
+    if nested:
+        return lists[nested[0]]
+    if all(isinstance(v, list) and len(v) == len(values[0]) for v in values):
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
     if values and all(isinstance(v, dict) for v in values):
         if not all(key.isdigit() for key in values[0]):
