@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.models.overlap import WordCounts
+from latalign.models.overlap import TermCounts
 from latalign.models.protocol import State
 from latalign.neural.batches import by_query
 from latalign.pairs.dataset import Pairs
@@ -16,14 +16,14 @@ _PAIRS_TO_STANDARDISE_BY = 10_000
 class Prescorer(NamedTuple):
     """BM25, standardised over the training pairs."""
 
-    counts: WordCounts
+    counts: TermCounts
     symmetric: bool
     centre: float
     spread: float
 
     @classmethod
     def fit(cls, pairs: Pairs, symmetric: bool) -> Self:
-        counts, stride = WordCounts.of(pairs), 1 + len(pairs) // _PAIRS_TO_STANDARDISE_BY
+        counts, stride = TermCounts.of(pairs), 1 + len(pairs) // _PAIRS_TO_STANDARDISE_BY
         scores = counts.bm25(pairs.take(np.arange(0, len(pairs), stride)), symmetric)
         spread = float(scores.std()) if np.ptp(scores) else 1.0
         return cls(counts, symmetric, float(scores.mean()), spread)
@@ -38,7 +38,7 @@ class Prescorer(NamedTuple):
     @classmethod
     def restore(cls, state: State, symmetric: bool) -> Self:
         config, arrays = state
-        counts = WordCounts.restore(State(config["bm25"], arrays))
+        counts = TermCounts.restore(State(config["bm25"], arrays))
         return cls(counts, symmetric, config["centre"], config["spread"])
 
 

@@ -12,7 +12,7 @@ from latalign.errors import InputError
 from latalign.metrics.figures import measure
 from latalign.models.file import load_model, save_model
 from latalign.models.measuring import evaluate
-from latalign.models.overlap import RunCounts, WordCounts
+from latalign.models.overlap import TermCounts
 from latalign.models.registry import create
 from latalign.pairs.dataset import Dataset, Pairs, Target
 
@@ -45,13 +45,13 @@ def test_bm25_follows_its_formula():
     red = math.log(1 + 1.5 / 2.5) * 2 * 2.2 / (2 + damping)
     owl = math.log(1 + 3.5 / 0.5) * 2.2 / (1 + damping)
     pairs = Pairs(["the RED owl hen!", "the !", ""], ["The red red owl!", "the !", "fox"])
-    assert WordCounts.of(CORPUS).bm25(pairs, symmetric=False) == approx([red + owl, 0, 0])
+    assert TermCounts.of(CORPUS).bm25(pairs, symmetric=False) == approx([red + owl, 0, 0])
 
 
 def test_tfidf_is_the_cosine_of_weighted_counts():
     red, fox = math.log(1 + 1.5 / 2.5), math.log(1 + 2.5 / 1.5)
     pairs = Pairs(["red", "owl", ""], ["red red fox", "an owl", ""])
-    assert WordCounts.of(CORPUS).cosines(pairs) == approx(
+    assert TermCounts.of(CORPUS).cosines(pairs) == approx(
         [2 * red / math.hypot(2 * red, fox), 1, 0]
     )
 
@@ -61,7 +61,7 @@ def test_char_tfidf_is_the_cosine_of_weighted_runs_of_letters():
     opening, unseen = math.log(1 + 1.5 / 2.5), math.log(1 + 3.5 / 0.5)
     shared = opening**2 / (opening**2 + 4 * unseen**2)
     pairs = Pairs(["rex", "KX-T7", "", "\ud83d"], ["Rev", "kx-t7", "", "hen"])
-    assert RunCounts.of(CORPUS).cosines(pairs) == approx([shared, 1, 0, 0])
+    assert TermCounts.of(CORPUS, of_runs=True).cosines(pairs) == approx([shared, 1, 0, 0])
 
 
 @pytest.mark.parametrize("pairs", [CORPUS, Pairs(["the"], [""])])
@@ -99,7 +99,7 @@ def test_scores_keep_their_order_on_the_scale_of_the_labels(method, demo):
 
 def test_class_probabilities_are_a_logistic_regression_on_the_score(demo):
     data = as_kind(demo.train, "classification")
-    raw = stats.zscore(WordCounts.of(data.pairs).cosines(data.pairs))[:, None]
+    raw = stats.zscore(TermCounts.of(data.pairs).cosines(data.pairs))[:, None]
     expected = LogisticRegression(C=10, tol=1e-8).fit(raw, data.labels).predict_proba(raw)
     assert trained("tfidf", data).score(data.pairs) == approx(expected, abs=0.01)
 

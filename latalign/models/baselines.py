@@ -7,16 +7,16 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.embeddings.pooled import count_words
 from latalign.embeddings.vectors import WordVectors, load_vectors
 from latalign.errors import InputError
 from latalign.learning.heads import softmax
 from latalign.models.calibration import logistic_lines, rising_line
-from latalign.models.overlap import RunCounts, WordCounts
+from latalign.models.overlap import TermCounts
 from latalign.models.protocol import Model, State
 from latalign.models.settings import Amount, Limit, Settings, configure
 from latalign.pairs.dataset import Dataset, Pairs
 from latalign.progress import Progress
-from latalign.text.tokenizer import MAX_TOKENS, tokenize
 
 _PAIRS_AT_ONCE = 1024
 
@@ -44,7 +44,7 @@ class MeanVectors(NamedTuple):
         cosines = np.zeros(len(pairs))
         for start in range(0, len(pairs), _PAIRS_AT_ONCE):
             rows = slice(start, start + _PAIRS_AT_ONCE)
-            a, b = (self._sums(side[rows], pairs.pretokenized) for side in (pairs.a, pairs.b))
+            a, b = (self._sums(side[rows]) for side in (pairs.a, pairs.b))
             lengths = np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1))
             np.divide((a * b).sum(axis=1), lengths, out=cosines[rows], where=lengths > 0)
         return cosines
@@ -52,20 +52,15 @@ class MeanVectors(NamedTuple):
     def state(self) -> State:
         return State({"fingerprint": self.vectors.fingerprint}, {})
 
-    def _sums(self, texts: Sequence[str], pretokenized: bool) -> Array:
-        numbers: dict[str, int] = {}
-        numbered = [
-            [numbers.setdefault(word.form, len(numbers)) for word in words[:MAX_TOKENS]]
-            for words in tokenize(texts, pretokenized)
-        ]
-        table = self.vectors.lookup(list(numbers))
-        return np.array([table[words].sum(axis=0, dtype=np.float64) for words in numbered])
+    def _sums(self, texts: Sequence[str]) -> Array:
+        counts, words = count_words(texts)
+        return np.asarray(counts @ self.vectors.lookup(words).astype(np.float64))
 
 
 class Baseline(Model):
     """Labels only set a line from the fixed score to the output."""
 
-    _known: WordCounts | RunCounts | MeanVectors
+    _known: TermCounts | MeanVectors
     _line: Array
     """Intercept and slope, as rows; for classes each has one value a class."""
 
@@ -82,7 +77,7 @@ class Baseline(Model):
         if self.method == "cosine":
             self._known = MeanVectors(load_vectors(self.settings.vectors))
         else:
-            self._known = self._counts.of(train.pairs)
+            self._known = TermCounts.of(train.pairs, of_runs=self.method == "char-tfidf")
         self.target, self._line = train.target, np.array([0.0, 1.0])
         if self.target.kind != "ranking":
             fit_line = rising_line if self.target.kind == "similarity" else logistic_lines
@@ -107,14 +102,10 @@ class Baseline(Model):
         if self.method == "cosine":
             self._known = MeanVectors(load_vectors(self.settings.vectors, config["fingerprint"]))
         else:
-            self._known = self._counts.restore(State(config, state.arrays))
-
-    @property
-    def _counts(self) -> type[WordCounts | RunCounts]:
-        return RunCounts if self.method == "char-tfidf" else WordCounts
+            self._known = TermCounts.restore(State(config, state.arrays))
 
     def _raw(self, pairs: Pairs) -> Array:
-        if self.method == "bm25" and isinstance(self._known, WordCounts):
+        if self.method == "bm25" and isinstance(self._known, TermCounts):
             return self._known.bm25(pairs, self.target.symmetric, self.settings.k1, self.settings.b)
         return self._known.cosines(pairs)
 

@@ -1,13 +1,9 @@
 """Noticing texts that are far longer than those a model has learned from."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
 
 from latalign.errors import warn
 from latalign.pairs.dataset import Pairs
-
-if TYPE_CHECKING:
-    from latalign.pairs.pair_tables import Chunk
 
 _NEVER_LONG = 600
 """In characters: about a hundred words."""
@@ -20,11 +16,6 @@ class LengthWatch:
 
     def __init__(self, model: object) -> None:
         self._usual_words = getattr(model, "usual_words", None)
-
-    def watched(self, chunks: Iterable["Chunk"]) -> Iterator["Chunk"]:
-        for chunk in chunks:
-            self.see_pairs(chunk.pairs)
-            yield chunk
 
     def see_pairs(self, pairs: Pairs) -> None:
         if pairs.characters.max(initial=0) > _NEVER_LONG:

@@ -1,143 +1,124 @@
 """Overlap weighted by rarity: BM25, and the cosine of TF-IDF vectors of words or of letters."""
 
-import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from scipy import sparse
 
 from latalign.arrays import Array
+from latalign.embeddings.pooled import count_words
 from latalign.english.words import STOP_WORDS
 from latalign.models.protocol import State
 from latalign.pairs.dataset import Pairs
-from latalign.text.tokenizer import MAX_TOKENS, scan, tokenize
+from latalign.text.tokenizer import MAX_TOKENS, scan
 
 _TEXTS_AT_ONCE = 4096
 _BUCKETS = 1 << 20
 
 
-class WordCounts(NamedTuple):
-    """What the training set says about words. Each distinct text, on either side, counts once."""
+class TermCounts(NamedTuple):
+    """What the training set says about terms. Each distinct text, on either side, counts once."""
 
     texts: int
     mean_length: float
-    texts_with: dict[str, int]
+    texts_with: dict[Any, int]
+    of_runs: bool
+    """Whether the terms are hashes of the runs of 3 and 4 characters in words, and not words."""
 
     @classmethod
-    def of(cls, pairs: Pairs) -> Self:
-        texts = list(dict.fromkeys([*pairs.a, *pairs.b]))
-        texts_with: Counter[str] = Counter()
-        words = 0
-        for terms in _terms(texts, pairs.pretokenized):
-            texts_with.update(terms.keys())
-            words += terms.total()
-        return cls(len(texts), max(words, 1) / max(len(texts), 1), dict(texts_with))
+    def of(cls, pairs: Pairs, of_runs: bool = False) -> Self:
+        texts, texts_with, total = list(dict.fromkeys([*pairs.a, *pairs.b])), Counter[Any](), 0
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            counts, terms = _count_terms(texts[start : start + _TEXTS_AT_ONCE], of_runs)
+            texts_with.update(dict(zip(terms, np.bincount(counts.indices).tolist(), strict=True)))
+            total += int(counts.sum())
+        return cls(len(texts), max(total, 1) / max(len(texts), 1), dict(texts_with), of_runs)
 
     def bm25(self, pairs: Pairs, symmetric: bool, k1: float = 1.2, b: float = 0.75) -> Array:
         """Okapi BM25 with the first text as the query, or if `symmetric` the mean of both ways."""
 
-        def score(query: Counter[str], document: Counter[str]) -> float:
-            damping = k1 * (1 - b + b * document.total() / self.mean_length)
-            return math.fsum(
-                self._idf(word) * document[word] * (k1 + 1) / (document[word] + damping)
-                for word in query.keys() & document.keys()
-            )
+        def score(queries: Any, documents: Any, idf: Array) -> Any:
+            damping = k1 * (1 - b + b * documents.sum(axis=1) / self.mean_length)
+            found = documents.multiply(queries > 0)
+            found.data *= (k1 + 1) / (found.data + np.repeat(damping, np.diff(found.indptr)))
+            return found @ idf
 
-        terms = _pair_terms(pairs)
-        return np.array(
-            [(score(x, y) + score(y, x)) / 2 if symmetric else score(x, y) for x, y in terms]
-        )
+        if symmetric:
+            return self._each(pairs, lambda x, y, idf: (score(x, y, idf) + score(y, x, idf)) / 2)
+        return self._each(pairs, score)
 
     def cosines(self, pairs: Pairs) -> Array:
         """Of the two texts' counts times IDF."""
 
-        def dot(a: Counter[str], b: Counter[str]) -> float:
-            return math.fsum(a[w] * b[w] * self._idf(w) ** 2 for w in a.keys() & b.keys())
+        def cosine(a: Any, b: Any, idf: Array) -> Any:
+            shared, own, other = (x.multiply(y) @ idf**2 for x, y in ((a, b), (a, a), (b, b)))
+            return shared / np.sqrt(np.where(shared > 0, own * other, 1))
 
-        terms = _pair_terms(pairs)
-        return np.array([dot(a, b) / math.sqrt(dot(a, a) * dot(b, b) or 1) for a, b in terms])
+        return self._each(pairs, cosine)
 
     def state(self) -> State:
-        """The arrays' names start with "overlap.", so they can lie among another model's."""
-        words = "\n".join(self.texts_with).encode(errors="surrogatepass")
-        arrays: dict[str, Array] = {
-            "overlap.words": np.frombuffer(words, dtype=np.uint8),
-            "overlap.counts": np.fromiter(self.texts_with.values(), dtype=np.int64),
-        }
-        return State({"texts": self.texts, "mean_length": self.mean_length}, arrays)
+        """The names of the words' arrays start with "overlap.", to lie among another model's."""
+        config = {"texts": self.texts, "mean_length": self.mean_length}
+        counts = np.fromiter(self.texts_with.values(), np.int64)
+        if self.of_runs:
+            return State(config, {"runs": np.fromiter(self.texts_with, int), "run_counts": counts})
+        words = np.frombuffer("\n".join(self.texts_with).encode(errors="surrogatepass"), np.uint8)
+        return State(config, {"overlap.words": words, "overlap.counts": counts})
 
     @classmethod
     def restore(cls, state: State) -> Self:
-        words = state.arrays["overlap.words"].tobytes().decode(errors="surrogatepass")
-        counts = state.arrays["overlap.counts"].tolist()
-        texts_with = dict(zip(words.split("\n") if counts else [], counts, strict=True))
-        return cls(state.config["texts"], state.config["mean_length"], texts_with)
+        config, arrays = state
+        if of_runs := "runs" in arrays:
+            terms, counts = arrays["runs"].tolist(), arrays["run_counts"]
+        else:
+            terms = arrays["overlap.words"].tobytes().decode(errors="surrogatepass").split("\n")
+            counts = arrays["overlap.counts"]
+        texts_with = dict(zip(terms, counts.tolist(), strict=False))
+        return cls(config["texts"], config.get("mean_length", 1.0), texts_with, of_runs)
 
-    def _idf(self, word: str) -> float:
-        """Lucene's form, which is positive and also defined for a word never seen."""
-        count = self.texts_with.get(word, 0)
-        return math.log(1 + (self.texts - count + 0.5) / (count + 0.5))
-
-
-class RunCounts(NamedTuple):
-    """As `WordCounts`, for the runs of 3 and 4 characters in each word, with its ends."""
-
-    texts: int
-    texts_with: Array
-    """By the hash of a run."""
-
-    @classmethod
-    def of(cls, pairs: Pairs) -> Self:
-        texts = list(dict.fromkeys([*pairs.a, *pairs.b]))
-        counts = (np.bincount(runs.indices, minlength=_BUCKETS) for runs in _runs(texts))
-        return cls(len(texts), sum(counts, np.zeros(_BUCKETS, np.int64)))
-
-    def cosines(self, pairs: Pairs) -> Array:
-        squared_idf = np.log1p((self.texts - self.texts_with + 0.5) / (self.texts_with + 0.5)) ** 2
-        cosines = []
-        for a, b in zip(_runs(pairs.a), _runs(pairs.b), strict=True):
-            shared, own, other = (x.multiply(y) @ squared_idf for x, y in ((a, b), (a, a), (b, b)))
-            cosines.append(shared / np.sqrt(np.where(shared > 0, own * other, 1)))
-        return np.concatenate(cosines)
-
-    def state(self) -> State:
-        seen = np.flatnonzero(self.texts_with)
-        arrays: dict[str, Array] = {"runs": seen, "run_counts": self.texts_with[seen]}
-        return State({"texts": self.texts}, arrays)
-
-    @classmethod
-    def restore(cls, state: State) -> Self:
-        texts_with = np.zeros(_BUCKETS, np.int64)
-        texts_with[state.arrays["runs"]] = state.arrays["run_counts"]
-        return cls(state.config["texts"], texts_with)
+    def _each(self, pairs: Pairs, score: Callable[[Any, Any, Array], Array]) -> Array:
+        """`score` is given the counts of first texts and of second texts, and each term's IDF."""
+        scores = np.empty(len(pairs))
+        for start in range(0, len(pairs), _TEXTS_AT_ONCE):
+            rows = slice(start, start + _TEXTS_AT_ONCE)
+            counts, terms = _count_terms([*pairs.a[rows], *pairs.b[rows]], self.of_runs)
+            seen = np.array([self.texts_with.get(term, 0) for term in terms])
+            # Lucene's form, which is positive and also defined for a term never seen.
+            idf, half = np.log1p((self.texts - seen + 0.5) / (seen + 0.5)), counts.shape[0] // 2
+            scores[rows] = score(counts[:half], counts[half:], idf)
+        return scores
 
 
-def _runs(texts: Sequence[str]) -> Iterator[Any]:
-    """Sparse matrices of counts, a row a text."""
+def _count_terms(texts: Sequence[str], of_runs: bool) -> tuple[Any, list[Any]]:
+    """A row of counts for each text, and the terms, sorted so that no sum depends on the batch."""
+    if of_runs:
+        counts = _count_runs(texts)
+        present = np.bincount(counts.indices) > 0
+        terms, numbers = np.flatnonzero(present), np.cumsum(present) - 1
+    else:
+        counts, words = count_words(texts)
+        kept = [k for k, w in enumerate(words) if w not in STOP_WORDS and any(map(str.isalnum, w))]
+        terms, numbers = np.unique(np.array(words, object)[kept], return_inverse=True)
+        counts = counts[:, kept]
+    cells = counts.data.astype(np.float64), numbers[counts.indices], counts.indptr
+    merged = sparse.csr_array(cells, shape=(len(texts), len(terms)))
+    merged.sum_duplicates()
+    return merged, terms.tolist()
+
+
+def _count_runs(texts: Sequence[str]) -> Any:
     from sklearn.feature_extraction.text import HashingVectorizer
 
     counter = HashingVectorizer(
         analyzer="char_wb", ngram_range=(3, 4), n_features=_BUCKETS, alternate_sign=False, norm=None
     )
-    for start in range(0, len(texts), _TEXTS_AT_ONCE):
-        some = list(texts[start : start + _TEXTS_AT_ONCE])
-        for row in [row for row, text in enumerate(some) if len(text) > MAX_TOKENS]:
-            some[row] = some[row][: scan([some[row]], limit=MAX_TOKENS).spans["end"].max(initial=0)]
-        # Half of a surrogate pair cannot be hashed.
-        yield counter.transform(text.encode(errors="replace").decode() for text in some)
-
-
-def _pair_terms(pairs: Pairs) -> Iterator[tuple[Counter[str], Counter[str]]]:
-    return zip(
-        _terms(pairs.a, pairs.pretokenized), _terms(pairs.b, pairs.pretokenized), strict=True
+    cut = (
+        text[: scan([text], limit=MAX_TOKENS).spans["end"].max(initial=0)]
+        if len(text) > MAX_TOKENS
+        else text
+        for text in texts
     )
-
-
-def _terms(texts: Sequence[str], pretokenized: bool) -> Iterator[Counter[str]]:
-    """The counts of each text's words, less stop words and punctuation."""
-    counts = cache(lambda form: form not in STOP_WORDS and any(map(str.isalnum, form)))
-    for start in range(0, len(texts), _TEXTS_AT_ONCE):
-        for words in tokenize(texts[start : start + _TEXTS_AT_ONCE], pretokenized):
-            yield Counter(word.form for word in words[:MAX_TOKENS] if counts(word.form))
+    # Half of a surrogate pair cannot be hashed.
+    return counter.transform(text.encode(errors="replace").decode() for text in cut)

@@ -24,11 +24,12 @@ def scored_rows(
     table: ExtendedTable, model: Model, workers: Workers, progress: Progress
 ) -> Iterator[Row]:
     """Each row with the cells that the table adds. To a cluster, only the texts travel."""
-    done, skipped = 0, Tally()
+    done, skipped, watch = 0, Tally(), LengthWatch(model)
     progress("scoring", done, table.size)
-    tasks = ((chunk, chunk.pairs) for chunk in LengthWatch(model).watched(table.chunks()))
+    tasks = ((chunk, chunk.pairs) for chunk in table.chunks())
     score = partial(_score, added=table.added)
     for (pairs, rows), (cells, too_long) in workers.map(score, (model,), tasks):
+        watch.see_pairs(pairs)
         for row, excess in too_long.items():
             cells.insert(row, [*[None] * (len(table.added) - 1), excess])
             skipped.add(pairs.place(row))
