@@ -1,9 +1,9 @@
-"""Learns the weights by which `diff` tells rewording from change, in a minute.
+"""Learns the weights by which `diff` tells rewording from change, in three minutes.
 
 python -m recipes.diff EDITS ...
 
-Run it again whenever the built-in similarity model or its reading changes. It prints its figures by
-cross-validation over the documents, and writes latalign/diffing/weights.json.
+Run it again when the built-in similarity model, its reading or the table of wordings changes. It
+prints its figures by cross-validation over the documents, and writes latalign/diffing/network.npz.
 
 EDITS are people's revisions, for which the built-in weights had the train and dev splits of
 arXivEdits: a JSON object a line, with `old`, `new`, the document as `group`, and a `label` of 1 if
@@ -24,25 +24,25 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize
-from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
+from latalign.alignment.network import Network
 from latalign.arrays import Array
+from latalign.checking.costs import EXAMPLE, INNOCENT, Judged, new_network, quantized, word_costs
+from latalign.checking.settings import CheckSettings
+from latalign.checking.training import learner_for
 from latalign.diffing.judging import DECISIVE, doubts
 from latalign.diffing.signs import find_signs
-from latalign.diffing.weighing import WEIGHTS_FILE, Features, Network, features_of
-from latalign.embeddings.pooled import ones
+from latalign.diffing.weighing import NETWORK_FILE, features_of
+from latalign.learning import trainer
 
 FOLDER = Path(__file__).with_name("revisions")
 
-_PENALTY, _SUBJECT_PENALTY = 6.0, 1.5
-_MEMBERS, _HIDDEN, _STEPS, _FOLDS = 4, 12, 120, 4
-_RESTING = -3.0
-"""The log odds of a sign whose features weigh nothing."""
+SETTINGS = CheckSettings(epochs=24, batch_size=64, network_rate=0.004, dropout=0.1)
+_MEMBERS, _UNITS, _FOLDS = 3, 48, 4
 # To miss a change is the worse mistake, most of all where little else was touched.
 _REWORDED, _TOUCHED, _BY_PEOPLE = "whole sentences reworded", "one place edited", "people's edits"
-_STAKES = {_REWORDED: 1.0, _TOUCHED: 4.0, _BY_PEOPLE: 1.0}
+_STAKES = {_REWORDED: 1.5, _TOUCHED: 9.0, _BY_PEOPLE: 1.1}
 _SHARE_UNRELATED, _SHARE_JOINED = 0.2, 0.8
 _SLOT = re.compile(r"\{([^{}|=]*)([|=])([^{}|]*)(?:\|(\w+))?\}")
 
@@ -121,73 +121,48 @@ def edits(path: str) -> Iterator[Example]:
         yield Example(row["group"], row["old"], row["new"], bool(row["label"]), _BY_PEOPLE)
 
 
-def learn(features: Features, owners: Array, is_changed: Array, stakes: Array) -> Network:
-    """The mean of several networks, which is steadier than any of them, as one wider network."""
-    members = [_learn_one(features, owners, is_changed, stakes, seed) for seed in range(_MEMBERS)]
-    inputs = {name: np.array([x.inputs[name] for x in members]) for name in members[0].inputs}
-    return Network(
-        {name: np.r_[rows[:, 0].mean(), rows[:, 1:].ravel()] for name, rows in inputs.items()},
-        np.concatenate([x.outputs for x in members]) / _MEMBERS,
-        np.mean([x.subject for x in members], axis=0),
-    )
+def learn(features: dict[str, Array], owners: Array, every: list[Example], kept: Array) -> Network:
+    """From the `kept` pairs. A pair's meaning has changed if any one of the signs is true.
 
-
-def _learn_one(
-    features: Features, owners: Array, is_changed: Array, stakes: Array, seed: int
-) -> Network:
-    """The likeliest weights, if a pair's meaning has changed whenever any one of its signs is true.
-
-    `owners` are the signs' pairs, and `stakes` what it costs to miss each pair's change.
+    `owners` are the signs' pairs.
     """
-    labels, used = np.unique(features.labels, return_inverse=True)
-    marks = ones(used.ravel().astype(np.int32), [2] * len(used), len(labels))
-    measures = np.array(list(features.measures.values()), np.float32).T
-    # Centred measures are learned sooner. "any" takes up what that shifts.
-    means = measures.mean(0) * (np.array(list(features.measures)) != "any")
-    measures, subject = measures - means, features.subject.astype(np.float32)
-    sizes = [len(means) * (1 + _HIDDEN), len(labels) * (1 + _HIDDEN), _HIDDEN, subject.shape[1]]
-    penalties = np.repeat([_PENALTY, _PENALTY, _PENALTY, _SUBJECT_PENALTY], sizes)
-    pairs, owners = np.unique(owners, return_inverse=True)
-    is_changed, stakes = is_changed[pairs], stakes[pairs]
-
-    def unpacked(weights: Array) -> list[Array]:
-        parts = np.split(weights.astype(np.float32), np.cumsum(sizes)[:-1])
-        return [part.reshape(-1, 1 + _HIDDEN) for part in parts[:2]] + parts[2:]
-
-    def loss(weights: Array) -> tuple[float, Array]:
-        of_measures, of_labels, outputs, of_subject = unpacked(weights)
-        sums = measures @ of_measures + marks @ of_labels
-        hidden = sums[:, 1:].clip(0)
-        odds = _RESTING + sums[:, 0] + hidden @ outputs + subject @ of_subject
-        costs = np.bincount(owners, np.logaddexp(0, odds)).clip(1e-4, 50)
-        losses = np.where(is_changed, -stakes * np.log(-np.expm1(-costs)), costs)
-        slopes = np.where(is_changed, -stakes / np.expm1(costs), 1)[owners] * expit(odds)
-        slopes = slopes.astype(np.float32)
-        inner = np.c_[slopes, (hidden > 0) * outputs * slopes[:, None]]
-        parts = measures.T @ inner, marks.T @ inner, slopes @ hidden, slopes @ subject
-        gradient = np.concatenate(parts, axis=None) + penalties * weights
-        return losses.sum() + penalties @ weights**2 / 2, gradient
-
-    start = np.random.default_rng(seed).normal(0, 0.1, sum(sizes))
-    found = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS})
-    of_measures, of_labels, outputs, of_subject = unpacked(found.x)
-    inputs = dict(zip([*features.measures, *labels], [*of_measures, *of_labels], strict=True))
-    inputs["any"] = inputs["any"] - means @ of_measures + _RESTING * np.eye(1 + _HIDDEN)[0]
-    return Network(inputs, outputs, of_subject)
+    order = np.argsort(owners, kind="stable")
+    bounds = np.searchsorted(owners[order], np.arange(len(every) + 1))
+    pairs = np.zeros(len(every), EXAMPLE)
+    pairs["first"], pairs["end"], pairs["weight"] = bounds[:-1], bounds[1:], 1
+    pairs["severity"] = [_STAKES[each.sort] for each in every]
+    blame = np.array([0 if each.is_changed else INNOCENT for each in every], np.int32)
+    inputs, constant = np.column_stack(list(features.values())), list(features).index("any")
+    # Centred measures are learned sooner. The constant input takes up what that shifts.
+    means = inputs.mean(0) * [":" not in name and name != "any" for name in features]
+    judged = Judged(
+        quantized(inputs - means)[order], blame[owners[order]], pairs[kept & (np.diff(bounds) > 0)]
+    )
+    learners = (
+        learner_for(new_network(judged, _UNITS, seed=seed), judged, SETTINGS)
+        for seed in range(_MEMBERS)
+    )
+    members = [
+        trainer.train(x, epochs=SETTINGS.epochs, seed=k).learned for k, x in enumerate(learners)
+    ]
+    # The mean of several networks, which is steadier than any of them, is one wider network.
+    network = Network(
+        np.hstack([x.inputs for x in members]), np.dstack([x.outputs for x in members]) / _MEMBERS
+    )
+    network.inputs[constant] -= means @ network.inputs
+    return network
 
 
 def main(*paths: str) -> None:
     every = [*examples(), *(example for path in paths for example in edits(path))]
     documents, _, _, is_changed, sorts = map(np.array, zip(*every, strict=True))
-    stakes = np.array([_STAKES[sort] for sort in sorts])
     signs, overlap = find_signs([(each.old, each.new) for each in every])
     features = features_of(signs, overlap)
-    folds = (np.unique(documents, return_inverse=True)[1] % _FOLDS)[signs.pair]
-    costs = np.zeros(len(folds))
-    for kept in (folds != fold for fold in range(_FOLDS)):
-        measures = {name: values[kept] for name, values in features.measures.items()}
-        rest = Features(measures, features.labels[kept], features.subject[kept])
-        costs[~kept] = learn(rest, signs.pair[kept], is_changed, stakes).costs(features)[~kept]
+    inputs = quantized(np.column_stack(list(features.values())))
+    folds, costs = np.unique(documents, return_inverse=True)[1] % _FOLDS, np.zeros(len(inputs))
+    for held in (folds == fold for fold in range(_FOLDS)):
+        network = learn(features, signs.pair, every, ~held)
+        costs[held[signs.pair]] = word_costs(network, inputs[held[signs.pair]])
     found = doubts(signs, overlap, np.maximum(costs, DECISIVE * signs.is_decisive))
     for sort in np.unique(sorts):
         own, truth = found[sorts == sort], is_changed[sorts == sort]
@@ -196,10 +171,8 @@ def main(*paths: str) -> None:
             f"rewordings passed {np.mean(own[~truth] < 0.5):.1%}, "
             f"AUC {roc_auc_score(truth, own):.3f}"
         )
-    network = learn(features, signs.pair, is_changed, stakes)
-    rows = network.inputs | {"outputs": network.outputs, "subject": network.subject}
-    lines = (f'"{name}": {(row.astype(float).round(3) + 0).tolist()}' for name, row in rows.items())
-    WEIGHTS_FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    network = learn(features, signs.pair, every, np.ones(len(every), bool))
+    np.savez(NETWORK_FILE, names=list(features), inputs=network.inputs, outputs=network.outputs)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.diffing.overlap import Overlap
 from latalign.diffing.signs import Signs, find_signs
-from latalign.diffing.weighing import built_in_network, features_of
+from latalign.diffing.weighing import costs_of, features_of
 from latalign.diffing.wording import edited_stretches
 from latalign.diffing.words import totals
 
@@ -39,6 +39,12 @@ class Reason(NamedTuple):
     def overlaps(self, other: "Reason") -> bool:
         sides = (self.old, other.old), (self.new, other.new)
         return any(a and b and a[0] < b[1] and b[0] < a[1] for a, b in sides)
+
+    def is_detail_of(self, other: "Reason") -> bool:
+        """As "all" is of a whole clause that has gone, and "unless" of the condition it opens."""
+        starts = {(reason.old or reason.new or (0, 0))[0] for reason in (self, other)}
+        opens = other.kind == "condition" and len(starts) == 1 and other.length > self.length
+        return self.overlaps(other) and (opens or other.length > 4 * self.length + 10)
 
     def spells_out(self, other: "Reason") -> bool:
         """As "reasonable → best" does the dropping of "reasonable"."""
@@ -85,7 +91,7 @@ def doubts(signs: Signs, overlap: Overlap, costs: Array) -> Array:
 def _judgements(pairs: list[tuple[str, str]]) -> Iterator[Judgement]:
     signs, overlap = find_signs(pairs)
     features, words = features_of(signs, overlap), overlap.words
-    costs = np.maximum(built_in_network().costs(features), DECISIVE * signs.is_decisive)
+    costs = np.maximum(costs_of(features), DECISIVE * signs.is_decisive)
     found = doubts(signs, overlap, costs)
 
     start, stop = signs.spans.transpose(2, 0, 1)
@@ -95,7 +101,7 @@ def _judgements(pairs: list[tuple[str, str]]) -> Iterator[Judgement]:
     np.maximum.at(greatest, signs.pair, costs)
     least = np.minimum(_LEAST_SHOWN, _LEAST_SHARE_SHOWN * greatest)[signs.pair]
     is_shown = (found[signs.pair] >= 0.5) & ((costs >= least) | (lengths > _LONG))
-    is_item = features.measures["in a longer list"] & ((stop - start).max(1) <= _LONGEST_ITEM)
+    is_item = features["in a longer list"] & ((stop - start).max(1) <= _LONGEST_ITEM)
     kinds = np.where(is_item & (signs.kind == "wording"), "list", signs.kind)
 
     costly: list[list[Reason]] = [[] for _ in pairs]
@@ -116,10 +122,7 @@ def _distinct(costly: list[Reason]) -> list[Reason]:
 
     def rank(reason: Reason) -> tuple[bool, ...]:
         is_one_sided = not (reason.old and reason.new)
-        # Of a whole clause that has gone, its "all" is the least part.
-        is_detail = is_one_sided and any(
-            reason.overlaps(other) and other.length > 4 * reason.length + 10 for other in costly
-        )
+        is_detail = is_one_sided and any(map(reason.is_detail_of, costly))
         return (
             is_detail,
             reason.kind not in ("value", "party", "negation"),

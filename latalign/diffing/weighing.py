@@ -1,14 +1,14 @@
-"""What each sign costs: its features, and the small network that weighs them."""
+"""What each sign costs: its features, which the network weighs as it does words for `check`."""
 
-import json
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from latalign.alignment.network import Network
 from latalign.arrays import Array
+from latalign.checking.costs import quantized, word_costs
 from latalign.diffing.overlap import Overlap
 from latalign.diffing.phrases import CLASSES, KINDS, members
 from latalign.diffing.signs import Signs
@@ -16,48 +16,27 @@ from latalign.diffing.words import Words, totals
 from latalign.embeddings.english import MODIFIER, NOUN, VERB
 from latalign.english.revisions import COORDINATORS, DETERMINERS
 
-WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+NETWORK_FILE = Path(__file__).with_name("network.npz")
 
 _NEAR, _LIST_LENGTH = 4, 6
 _OF_THE_REST = ("weight", "own weight", "extra words", "lack")
 
 
-class Features(NamedTuple):
-    """With a row for each sign."""
-
-    measures: dict[str, Array]
-    labels: Array
-    """Its family, and its name within that."""
-    subject: Array
-    """The vector of its own words, since some subjects are sooner reworded than others."""
-
-
-class Network(NamedTuple):
-    inputs: dict[str, Array]
-    """What each measure and label adds to the log odds, and then to each hidden unit."""
-    outputs: Array
-    subject: Array
-
-    def costs(self, features: Features) -> Array:
-        """Minus the log of the chance that each sign is a false alarm."""
-        weights = np.array([self.inputs[name] for name in features.measures])
-        sums = np.array(list(features.measures.values()), float).T @ weights
-        labels, used = np.unique(features.labels, return_inverse=True)
-        unknown = np.zeros(weights.shape[1])
-        sums += np.array([*(self.inputs.get(x, unknown) for x in labels), unknown])[used].sum(1)
-        odds = sums[:, 0] + sums[:, 1:].clip(0) @ self.outputs + features.subject @ self.subject
-        return np.asarray(np.logaddexp(0, odds))
+def costs_of(features: dict[str, Array]) -> Array:
+    """Minus the log of the chance that each sign is a false alarm."""
+    names, network = _built_in()
+    absent = np.zeros_like(features["any"])
+    return word_costs(network, quantized(np.column_stack([features.get(x, absent) for x in names])))
 
 
 @cache
-def built_in_network() -> Network:
-    saved = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
-    weights = {name: np.array(values) for name, values in saved.items()}
-    return Network(weights, weights.pop("outputs"), weights.pop("subject"))
+def _built_in() -> tuple[list[str], Network]:
+    with np.load(NETWORK_FILE) as saved:
+        return saved["names"].tolist(), Network(saved["inputs"], saved["outputs"]).copy()
 
 
-def features_of(signs: Signs, overlap: Overlap) -> Features:
-    """Those of a sign's two sides come in the order of their size, not of the versions."""
+def features_of(signs: Signs, overlap: Overlap) -> dict[str, Array]:
+    """Each has a value for each sign, whose two sides come in the order of their size."""
     words, columns = overlap.words, _of_words(overlap)
     sums = dict(zip(columns, totals(np.array(list(columns.values())).T).T, strict=True))
     start, stop = signs.spans.transpose(2, 0, 1)
@@ -96,9 +75,12 @@ def features_of(signs: Signs, overlap: Overlap) -> Features:
     bags = sparse.csr_array(
         (columns["own weight"][inside], words.form[inside], owners), (len(text), len(words.forms))
     )
+    # Some subjects are sooner reworded than others.
     subject = bags @ words.units / np.sqrt(bags.sum(1).clip(1))[:, None]
-    labels = np.c_[signs.family + ":", signs.family + ": " + signs.name].astype(str)
-    return Features(measures, labels, subject)
+    measures |= {f"subject: {k}": values for k, values in enumerate(subject.T)}
+    for labels in (signs.family + ":", signs.family + ": " + signs.name):
+        measures |= {label: labels == label for label in sorted(set(labels))}
+    return measures
 
 
 def _of_words(overlap: Overlap) -> dict[str, Array]:
