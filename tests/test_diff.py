@@ -2,7 +2,10 @@ import json
 import random
 import textwrap
 
+import docx
 import pytest
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.oxml.ns import nsmap
 from headless import chromium
 from papers import line, write_pdf, write_word
 
@@ -272,6 +275,45 @@ def test_a_whole_sentence_may_move_unless_its_headings_are_at_odds():
 
     assert moved("Loans", "The building") == []
     assert moved("Allowed", "Not allowed") == ["place: Allowed → Not allowed"]
+
+
+LINKED = {
+    "inline": "Read it first. Then pay at [our bank]({}) today.",
+    "reference": "Read it first. Then pay at [our bank][b] today.\n\n[b]: {}",
+    "html": '<p>Read it first. Then pay at<a href="{}"> <b>our</b> bank</a> today.</p>',
+    "word": '<w:hyperlink xmlns:r="{r}" r:id="rId99">{words}</w:hyperlink>',
+    "word field": '<w:r><w:instrText> HYPERLINK "{}" </w:instrText></w:r>{words}',
+}
+
+
+def linked(form, address, path):
+    if not form.startswith("word"):
+        return LINKED[form].format(address)
+    run = '<w:r><w:t xml:space="preserve">{}</w:t></w:r>'.format
+    link = LINKED[form].format(address, r=nsmap["r"], words=run("our bank"))
+    write_word(path, run("Read it first. Then pay at ") + link + run(" today."))
+    document = docx.Document(path)
+    document.part.rels.add_relationship(RELATIONSHIP_TYPE.HYPERLINK, address, "rId99", True)
+    document.save(path)
+    return path
+
+
+@pytest.mark.parametrize("form", LINKED)
+def test_a_link_to_another_address_is_a_change(form, tmp_path):
+    ours, theirs = "https://bank.example/café", "https://bank.example.net/café"
+    old = linked(form, ours, tmp_path / "old.docx")
+    new = linked(form, theirs, tmp_path / "new.docx")
+    assert relations(old, new) == ["unchanged", "changed"]
+    assert said(old, new) == [f"link: {ours} → {theirs}"]
+    assert said(old, LINKED["inline"].format(ours)) == []
+
+
+def test_a_lost_link_is_a_change_unless_the_format_lost_it():
+    plain = "Read it first. Then pay at our bank today."
+    assert said(LINKED["inline"].format("pay.html"), plain) == ["link: dropped “pay.html”"]
+    assert said(LINKED["html"].format("pay.html"), plain) == []
+    assert said(LINKED["inline"].format("#part-1"), LINKED["inline"].format("#part-2")) == []
+    assert said("Visit https://a.example now.", "Visit <https://a.example> now.") == []
 
 
 def test_a_value_belongs_to_its_row_or_record():

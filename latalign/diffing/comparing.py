@@ -3,6 +3,8 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import zip_longest
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -27,6 +29,7 @@ LIMIT = Limit(1_000_000, 10_000_000)
 
 _AT_ODDS = frozenset(("negation", "opposite", "party", "obligation"))
 _SAMPLE = 20_000
+_SCHEME = re.compile(r"^(?:https?://|mailto:|tel:)|/$")
 
 
 class _Version:
@@ -47,6 +50,15 @@ class _Version:
     def index(self, context: Context) -> int:
         """Of the sentence that this context is."""
         return bisect_right(self._ends, context.start)
+
+    def links(self, run: range) -> dict[str, Span]:
+        """The words for each address outside the document, unless they are that address."""
+        found = {}
+        for start, end, written in (link for sentence in self[run] for link in sentence.links):
+            address, words = unquote(written).strip().rstrip("/"), self.document.text[start:end]
+            if not address.startswith("#") and _SCHEME.sub("", address) != _SCHEME.sub("", words):
+                found[address] = Span(words, start, end)
+        return found
 
     def passage(self, run: range, marks: Sequence[Offsets | None] = ()) -> Passage | None:
         if not run:
@@ -77,8 +89,14 @@ def compare(old_document: Document, new_document: Document) -> Revision:
     )
     edited = [g for g in paired if not is_reformatted(old[g.old], new[g.new], numbers)]
     judged = _judged(old, new, edited, numbers)
-    regrouped = _under_other_words(old, new, paired)
-    changes = (_change(old, new, g, judged.get(g), regrouped.get(g)) for g in groups)
+    # Another format, such as PDF, may have lost all the links, and that is no change.
+    with_links = old_document.format == new_document.format or all(
+        any(s.links for s in document.sentences) for document in (old_document, new_document)
+    )
+    unworded = {g: _other_links(old.links(g.old), new.links(g.new)) for g in paired if with_links}
+    for group, edit in _under_other_words(old, new, paired).items():
+        unworded.setdefault(group, []).append(edit)
+    changes = (_change(old, new, g, judged.get(g), unworded.get(g, [])) for g in groups)
     return Revision(tuple(changes), (old_document.name or "old", new_document.name or "new"))
 
 
@@ -98,6 +116,12 @@ def _judged(
     }
     rest = [group for group in groups if group not in literal]
     return literal | dict(zip(rest, judge([texts[group] for group in rest]), strict=True))
+
+
+def _other_links(olds: dict[str, Span], news: dict[str, Span]) -> list[Edit]:
+    gone, come = [x for x in olds if x not in news], [x for x in news if x not in olds]
+    pairs = zip_longest(gone, come, fillvalue="")
+    return [Edit("link", olds.get(a), news.get(b), (a, b)) for a, b in pairs]
 
 
 def _under_other_words(old: _Version, new: _Version, paired: list[Group]) -> dict[Group, Edit]:
@@ -146,15 +170,16 @@ def _governing(sentence: Sentence) -> dict[str, Context]:
 
 
 def _change(
-    old: _Version, new: _Version, group: Group, judgement: Judgement | None, regrouped: Edit | None
+    old: _Version, new: _Version, group: Group, judgement: Judgement | None, unworded: list[Edit]
 ) -> Change:
+    """`unworded` are the changes that its words do not show."""
     signs = judgement.reasons if judgement else []
     edits = [
         Edit(sign.kind, _span(old.said(group.old), sign.old), _span(new.said(group.new), sign.new))
         for sign in signs
-    ] + ([regrouped] if regrouped else [])
+    ] + unworded
     relation: Relation = "changed" if edits else "reworded" if judgement else "unchanged"
-    doubt = 1.0 if regrouped else judgement.doubt if judgement else 0.0
+    doubt = 1.0 if unworded else judgement.doubt if judgement else 0.0
     if not (group.old and group.new):
         relation, doubt = "removed" if group.old else "added", 1.0
     sides = (

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from latalign.documents.document import Extracted, Kind
+from latalign.documents.document import Extracted, Kind, Link
 from latalign.documents.excerpt import Excerpt
 from latalign.english.words import word_set
 
@@ -46,6 +46,7 @@ class Block:
     marker: str = ""
     bold: bool = False
     cell: Cell | None = None
+    links: tuple[Link, ...] = ()
 
 
 @dataclass
@@ -81,6 +82,9 @@ class Blocks:
         self._tables: list[_Table] = []
         self._marker = ""
         self._bold = True
+        self._links: list[Link] = []
+        self.address = ""
+        """Where the next words lead, if they are a link."""
 
     def start(self, tag: str, attributes: Mapping[str, str | None] | None = None) -> None:
         attributes = attributes or {}
@@ -97,6 +101,8 @@ class Blocks:
             self._tables[-1].column = 0
         elif tag in ("td", "th") and self._tables:
             self._tables[-1].open_cell(tag == "th" or self._open["thead"] > 0, attributes)
+        elif tag == "a":
+            self.address = attributes.get("href") or ""
         elif tag == "li" or attributes.get("marker"):
             self._marker = attributes.get("marker") or "•"
         unseen = tag in UNSEEN_TAGS or "hidden" in attributes
@@ -114,6 +120,8 @@ class Blocks:
             self._unseen -= unseen
             if closed == "li":
                 self._marker = ""
+            elif closed == "a":
+                self.address = ""
             elif closed == "table":
                 self._tables.pop()
             if closed == tag:
@@ -143,6 +151,9 @@ class Blocks:
             # Or 10² would be read as 102.
             piece = Excerpt(piece.text.translate(RAISED), piece.places)
         self._pieces.append(piece)
+        if self.address and piece.text.strip():
+            self._links.append(Link(piece.start, piece.end, self.address))
+            self.address = ""
         if self._bold and not (self._open["b"] or self._open["strong"]):
             self._bold = not piece.text.strip(" \n:")
 
@@ -155,7 +166,8 @@ class Blocks:
         if content.text.strip():
             in_cell = self._tables and self._open["td"] + self._open["th"]
             cell = self._tables[-1].cell if in_cell else None
-            block = Block(content, *self._kind(cell), self._marker, self._bold, cell)
+            links, self._links = tuple(self._links), []
+            block = Block(content, *self._kind(cell), self._marker, self._bold, cell, links)
             self._blocks.append(block)
             self._marker = ""
             if self._extracted:

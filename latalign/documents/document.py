@@ -17,6 +17,14 @@ class Context(Excerpt):
     role: Role
 
 
+class Link(NamedTuple):
+    """The offsets of a link's first words, and the address that they lead to."""
+
+    start: int
+    end: int
+    address: str
+
+
 @dataclass(frozen=True, slots=True)
 class Sentence(Excerpt):
     """A sentence, heading, cell or field: on one line, without markup or list marker."""
@@ -29,6 +37,7 @@ class Sentence(Excerpt):
     """The outermost first."""
     marker: str = ""
     """The number or bullet that stood before it."""
+    links: tuple[Link, ...] = ()
 
     @property
     def heading(self) -> str | None:

@@ -100,7 +100,7 @@ class _Reader(HTMLParser):
             self._find(token.info + token.markup)
             self.blocks.start("li", {"marker": token.info and token.info + token.markup})
         elif token.nesting == 1:
-            self.blocks.start(token.tag)
+            self.blocks.start(token.tag, {"href": str(token.attrs.get("href", ""))})
         elif token.nesting == -1:
             self.blocks.end(token.tag)
         else:

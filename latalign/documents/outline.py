@@ -1,7 +1,7 @@
 """From blocks to sentences, each with its headings, its lead-ins, and its row and column."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +9,7 @@ from itertools import count
 from operator import itemgetter
 
 from latalign.documents.blocks import LOWEST_HEADING, Block, Cell
-from latalign.documents.document import Context, Role, Sentence
+from latalign.documents.document import Context, Link, Role, Sentence
 from latalign.documents.excerpt import Excerpt
 from latalign.documents.lines import ENDED, Lines
 from latalign.documents.pages import Pages, without_contents, without_note_marks
@@ -28,6 +28,7 @@ class Outline:
     def __init__(self, text: str, pages: Pages | None = None) -> None:
         self.sentences: list[Sentence] = []
         self._lines, self._pages = Lines(text), pages or []
+        self._links: list[Link] = []
 
     def read(
         self,
@@ -37,6 +38,7 @@ class Outline:
     ) -> list[Sentence]:
         """Add the blocks as `written`, within some `outer` context, giving them `numbers`."""
         numbers = numbers or count()
+        self._links += (link for block in written for link in block.links)
         if self._pages:
             written = without_contents(written, max(page for _, page in self._pages))
         blocks = _with_unmarked_structure(list(self._lines.unwrap(without_note_marks(written))))
@@ -72,6 +74,13 @@ class Outline:
             spans = [(0, min(len(content.text), LONGEST_SENTENCE))]
         for k, span in enumerate(spans):
             said = content.cut(*span)
+            # A link may start in what is left out before a sentence, such as a space.
+            reach = (
+                (content.places[spans[k - 1][1] - 1] + 1 if k else block.content.start),
+                said.end,
+            )
+            first, last = (bisect_left(self._links, (edge,)) for edge in reach)
+            links = tuple(self._links[first:last])
             if block.kind != "code" and "[" in said.text:
                 said = bare if _WORDY.search((bare := said.without(CITATIONS)).text) else said
             passed = bisect_right(self._pages, said.start, key=itemgetter(0))
@@ -79,7 +88,7 @@ class Outline:
             marker = "" if k else block.marker
             nearest = context[-_MOST_CONTEXT:]
             added.append(
-                Sentence(said.text, said.places, block.kind, number, page, nearest, marker)
+                Sentence(said.text, said.places, block.kind, number, page, nearest, marker, links)
             )
         self.sentences += added
         return added

@@ -9,11 +9,13 @@ from latalign.documents.document import Unreadable
 from latalign.documents.word_numbers import Numbering
 from latalign.documents.word_xml import W, value
 
-_LEFT_OUT = {"del", "moveFrom", "Fallback", "pPr", "rPr", "instrText", "delText", "sdtPr"}
+_LEFT_OUT = {"del", "moveFrom", "Fallback", "pPr", "rPr", "delText", "sdtPr"}
 _SIGNS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _RUN_TAGS = {"strike": "s", "dstrike": "s", "vanish": "s", "b": "b"}
 _SYMBOLS = {"F0FC": "✓", "F0FB": "✗", "F0FE": "☑", "F0FD": "☒", "F0A3": "≤", "F0B3": "≥"}
 """Of the fonts Wingdings and Symbol."""
+_RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+_LINK_FIELD = re.compile(r'HYPERLINK\s+"([^"]+)"')
 _OFF = ("0", "false", "off")
 _LARGEST_XML = 100_000_000
 
@@ -29,7 +31,7 @@ def read_word(file: IO[bytes], blocks: Blocks) -> None:
         document = docx.Document(file)
         notes, lists = (
             [
-                parse_xml(relation.target_part.blob)
+                (parse_xml(relation.target_part.blob), relation.target_part.rels)
                 for relation in document.part.rels.values()
                 if relation.reltype.endswith(kinds)
             ]
@@ -37,8 +39,9 @@ def read_word(file: IO[bytes], blocks: Blocks) -> None:
         )
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError):
         raise Unreadable("is not a Word document, or is damaged; save it as .docx or PDF") from None
-    walker = _Walker(document.styles.element, Numbering(lists), blocks)
-    for root in (document.element, *notes):
+    walker = _Walker(document.styles.element, Numbering([root for root, _ in lists]), blocks)
+    for root, relations in ((document.element, document.part.rels), *notes):
+        walker.addresses = {name: each.target_ref for name, each in relations.items()}
         walker.walk(root)
 
 
@@ -46,6 +49,8 @@ class _Walker:
     def __init__(self, styles: Any, numbering: Numbering, blocks: Blocks) -> None:
         self._numbering, self._blocks = numbering, blocks
         self._styles = {style.get(f"{W}styleId"): style for style in styles}
+        self.addresses: dict[str, str] = {}
+        """Those of the links of the part that is walked, by their ids."""
 
     def walk(self, element: Any) -> None:
         name = str(element.tag).rpartition("}")[2]
@@ -54,11 +59,15 @@ class _Walker:
         tags, marker = self._paragraph(element) if name == "p" else (self._tags(name, element), "")
         for tag in tags:
             span = value(element, "tcPr/gridSpan") if name == "tc" else None
-            self._blocks.start(tag, {"colspan": span, "marker": marker})
+            address = self.addresses.get(element.get(_RELATION))
+            self._blocks.start(tag, {"colspan": span, "marker": marker, "href": address})
         if name == "t" or name in _SIGNS:
             self._blocks.write(_SIGNS.get(name) or element.text or "")
         elif name == "sym":
             self._blocks.write(_SYMBOLS.get(element.get(f"{W}char", "").upper(), "□"))
+        elif name in ("instrText", "fldSimple"):
+            field = _LINK_FIELD.search(element.get(f"{W}instr") or element.text or "")
+            self._blocks.address = field[1] if field else self._blocks.address
         for child in element:
             self.walk(child)
         for tag in reversed(tags):
@@ -74,7 +83,7 @@ class _Walker:
             return tags + ["sup"] * (looks.get("vertAlign") == "superscript")
         if name == "tr":
             return ["thead"] * (value(element, "trPr/tblHeader") is not None) + ["tr"]
-        return {"tbl": ["table"], "tc": ["td"]}.get(name, [])
+        return {"tbl": ["table"], "tc": ["td"], "hyperlink": ["a"]}.get(name, [])
 
     def _paragraph(self, paragraph: Any) -> tuple[list[str], str]:
         """Its tags, and its number."""

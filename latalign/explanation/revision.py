@@ -32,12 +32,13 @@ class Edit:
     kind: str
     old: Span | None
     new: Span | None
+    addresses: tuple[str, str] | None = None
+    """For a link, where its words led and where they lead now."""
 
     def __str__(self) -> str:
         """In plain words: "obligation: may → must"."""
-        return (
-            f"{self.kind}: {change(*(side.text if side else '' for side in (self.old, self.new)))}"
-        )
+        words = (side.text if side else "" for side in (self.old, self.new))
+        return f"{self.kind}: {change(*(self.addresses or words))}"
 
 
 @dataclass(frozen=True)
