@@ -128,6 +128,14 @@ def test_mistakes_get_a_message(cli, arguments, message):
     assert message in result.err
 
 
+def test_the_list_of_commands_needs_no_numpy():
+    script = (
+        "import sys; from latalign.cli.main import run; run(['-h']); print('numpy' in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "\n  align " in done.stdout and done.stdout.endswith("False\n")
+
+
 def test_one_pair_needs_no_heavy_library_and_no_unicode_locale():
     script = (
         "import sys; from latalign.cli.main import run; run(['align', 'th\\xe9', '\\u8336']);"

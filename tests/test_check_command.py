@@ -176,13 +176,13 @@ def test_choosing_a_sentence_on_the_page_shows_its_evidence_and_links(cli, tmp_p
         assert "the source says 5 mg" in browser.texts("#details > :not([hidden])")[0]
         assert browser.run(in_view)
 
-        browser.click("[data-details=d2]")
+        browser.click(".sentence:nth-child(3)")
         assert browser.texts("#sources .chosen") == ["tablets per pack: 28"]
         assert "28" in browser.texts("#sources .lit")
         assert "tabletstablets" in browser.texts("#details > :not([hidden]) .links")[0]
         assert browser.run(in_view)
 
-        browser.type("[data-details=d0]", "\ue004")  # Tab
+        browser.type(".sentence:first-child", "\ue004")  # Tab
         assert browser.texts("#text .chosen") == [BAD]
         assert browser.texts("img, #sources b") == []
         assert browser.complaints() == []

@@ -78,7 +78,7 @@ def test_every_view_shows_whole_words(a, b, word_a, word_b):
     alignment = load().align(a, b)
     for text in (str(alignment), alignment.to_text(full=True)):
         assert re.search(rf"\d {word_a} +[\d,]+ {word_b} ", text)
-    chips = re.findall(r'class="word">(.*?)<', alignment.to_svg().replace("&#x27;", "'"))
+    chips = re.findall(r'class="word">(.*?)<', alignment.to_svg().replace("&#39;", "'"))
     assert sorted(chips) == sorted(f"{a} {b}".split())
     said = " ".join([*map(str, alignment.differences), reasons_of(load(), a, b)])
     assert not re.search(r"\b(wo|ca|n['’]t)\b", said)

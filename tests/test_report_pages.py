@@ -14,7 +14,7 @@ from latalign.models.file import fingerprint, load_model
 from latalign.models.measuring import outputs_of
 from latalign.models.registry import create
 from latalign.pairs.dataset import Dataset, GoldLinks, Pairs, Target
-from latalign.reports import pair_table
+from latalign.reports import report
 from latalign.reports.evaluation_page import write_evaluation_page
 
 HOSTILE = "</script><img src=x onerror=\"document.title='run'\"> a &amp; b <!-- 'c'"
@@ -187,10 +187,10 @@ def test_the_match_page_justifies_each_match(browser, model, tmp_path):
 
 
 def test_a_page_fetches_nothing_and_says_what_it_leaves_out(model, demo, tmp_path, monkeypatch):
-    monkeypatch.setattr(pair_table, "_CHARACTERS_TO_DRAW", 1000)
+    monkeypatch.setattr(report, "_CHARACTERS_TO_DRAW", 1000)
     write_evaluation_page(tmp_path / "report.html", model, demo, outputs_of(model, demo))
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert not re.search(r"\b(src|href)=|url\(|@import", page)
+    assert not re.search(r'\b(src|href)=(?!"#)|url\((?!#)|@import', page)
     assert page.count('<tr class="pair"') == len(demo)
     drawn = page.count('<button aria-label="Alignment"')
     assert 0 < drawn < len(demo)

@@ -23,8 +23,7 @@ from latalign.models.protocol import Model
 from latalign.models.settings import configure
 from latalign.pairs.dataset import Label
 from latalign.pairs.frames import frame_table
-from latalign.reports.match_page import write_match_page
-from latalign.reports.pair_table import MOST_ROWS
+from latalign.reports.report import MOST_ROWS
 from latalign.storage import PathLike, check_writable
 from latalign.streaming.cluster import workers_at
 
@@ -129,6 +128,8 @@ def match(
     if save is not None:
         save_model(loaded, save)
     if report is not None:
+        from latalign.reports.match_page import write_match_page
+
         write_match_page(report, job)
     frame = pd.DataFrame(
         {name: _series([row[k] for row in rows], types.get(name)) for k, name in enumerate(columns)}

@@ -12,7 +12,7 @@ from latalign.cli.console import note, show_progress
 from latalign.cli.data_options import DataChoice, with_training_data
 from latalign.cli.model_options import with_settings
 from latalign.cli.option_sets import comma_list
-from latalign.cli.outputs import check_not_input
+from latalign.cli.outputs import check_files
 from latalign.errors import InputError, LatalignError
 from latalign.files.writing import print_json
 from latalign.models.registry import default_method
@@ -74,7 +74,7 @@ def command(
         name, path = (text, text) if "=" not in text or Path(text).exists() else text.split("=", 1)
         files.setdefault(name, []).append(Path(path))
     for path in out:
-        check_not_input(path, *data.paths, *(str(run) for runs in files.values() for run in runs))
+        check_files(path, *data.paths, *(str(run) for runs in files.values() for run in runs))
         check_destination(path)
     for name in settings.keys() & signature(bench).parameters.keys() - {"n_jobs"}:
         raise InputError(f"{name} is not a method's setting, so --set cannot give it")

@@ -2,27 +2,26 @@
 
 import os
 import re
-import sys
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
-from latalign.cli.console import announce_compiling, note, show_progress
+from latalign.cli.console import announce_compiling, note
 from latalign.cli.data_options import refuse_file_options, with_pair_options
-from latalign.cli.outputs import check_not_input, output_format
+from latalign.cli.outputs import Output, check_files, with_output
+from latalign.cli.rows import Streaming, with_streaming
 from latalign.errors import InputError, LatalignError, warn
-from latalign.progress import silent
+from latalign.files.input_file import read_text
+from latalign.files.writing import check_output
+from latalign.pairs.judgements import sources_and_texts
+from latalign.pairs.layout import Layout
 
 if TYPE_CHECKING:
     from latalign.checking.model import Checker
     from latalign.checking.sources import Given
-    from latalign.explanation.support import Check
-    from latalign.pairs.layout import Layout
 
-_STYLES = ("text", "json", "html")
 _FILE_NAME = re.compile(
     r"(?i)\S+\.(?:md|markdown|txt|text|json|jsonl|html?|pdf|docx?|rtf|csv|tsv|rst|log|out)"
 )
@@ -44,13 +43,7 @@ class _SeveralSources(click.Command):
 @click.option("--text", "text_file", metavar="FILE", help="The text to check; - is stdin.")
 @click.option("--source", "sources", metavar="FILE…", multiple=True, help="Documents or JSON.")
 @click.option("--input", "table", metavar="FILE", help="A table with the columns source and text.")
-@click.option("-o", "--out", metavar="OUT", help="The file to write [stdout].")
-@click.option(
-    "--format",
-    "style",
-    type=click.Choice(_STYLES),
-    help="[by OUT's extension, or text]",
-)
+@with_output("text", "json", "html")
 @click.option(
     "--min-support",
     "least",
@@ -66,25 +59,20 @@ class _SeveralSources(click.Command):
     help="The built-in model; context is better, slower and needs torch [vectors].",
 )
 @click.option("--encoder", metavar="FOLDER", help="A copy of the encoder of --sim context.")
-@click.option("--skip-long", is_flag=True, help="Flag over-long rows and go on.")
-@click.option("--verbatim", is_flag=True, help="Do not guard CSV and TSV cells against formulas.")
-@click.option("--scheduler", metavar="ADDRESS", help="Check the rows on this Dask cluster.")
+@with_streaming
 @with_pair_options
 def command(
     texts: tuple[str, ...],
     text_file: str | None,
     sources: tuple[str, ...],
     table: str | None,
-    out: str | None,
-    style: str | None,
+    output: Output,
     least: float,
     model_path: str | None,
     sim: str | None,
     encoder: str | None,
-    skip_long: bool,
-    verbatim: bool,
-    scheduler: str | None,
-    layout: "Layout",
+    streaming: Streaming,
+    layout: Layout,
 ) -> None:
     """Find a text's evidence in its sources, and the words that have none.
 
@@ -95,23 +83,21 @@ def command(
         latalign check "Tuesday" --question "When is it closed?" --source hours.pdf
         latalign check --input answers.csv -o checked.csv
     """
-    check_not_input(out, text_file, table, *sources)
+    check_files(output.path, text_file, table, *sources)
     if sim and model_path:
         raise click.UsageError("--sim chooses a built-in model, so give it or --model, not both")
     load = partial(_load, model_path, sim, encoder)
     if table is not None:
-        if texts or text_file or sources or style:
+        if texts or text_file or sources or output.given:
             raise click.UsageError("--input takes no TEXT, --text, --source or --format")
-        _check_table(load(), table, layout, out, least, skip_long, verbatim, scheduler)
+        _check_table(load(), table, layout, output.path, least, streaming)
         return
-    for_tables = {"skip_long": skip_long or None, "verbatim": verbatim or None}
-    refuse_file_options(
-        replace(layout, encoding=None, question=None), "one text", scheduler=scheduler, **for_tables
-    )
-    style = output_format(out, style, _STYLES)
+    for_tables = {name: value or None for name, value in streaming._asdict().items()}
+    refuse_file_options(replace(layout, encoding=None, question=None), "one text", **for_tables)
+    output.style()
     text, documents = _read(texts, text_file, sources, layout.encoding)
     result = load().check(text, documents, layout.question or "")
-    _write(result, out, style)
+    output.show(result)
     if result.support < least:
         raise LatalignError(f"the support is {result.support:.3g}, below {least:g}")
 
@@ -136,7 +122,6 @@ def _read(
 ) -> tuple[str, "Given"]:
     from latalign.checking import limits
     from latalign.documents.reading import read_file
-    from latalign.files.input_file import read_text
 
     if sources and len(texts) + (text_file is not None) > 1:
         raise click.UsageError(
@@ -145,8 +130,6 @@ def _read(
         )
     if not sources or (not texts and text_file is None):
         raise click.UsageError("give a TEXT or --text FILE with --source FILE…, or --input FILE")
-    if [text_file, *sources].count("-") > 1:
-        raise click.UsageError("only one file can come from standard input")
     if text_file is None and (os.path.isfile(texts[0]) or _FILE_NAME.fullmatch(texts[0])):  # noqa: PTH113
         missing = "" if os.path.isfile(texts[0]) else ", though there is no such file"  # noqa: PTH113
         raise InputError(
@@ -161,49 +144,18 @@ def _read(
     return text, documents
 
 
-def _write(result: "Check", out: str | None, style: str) -> None:
-    from latalign.files.output import write_text
-    from latalign.files.writing import strict_json
-    from latalign.reports.support_text import format_check
-
-    if style == "text":
-        coloured = out is None and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-        write_text(out, [format_check(result, coloured), "\n"])
-    else:
-        write_text(
-            out, [strict_json(result.to_dict()) + "\n" if style == "json" else result.to_html()]
-        )
-
-
 def _check_table(
-    model: "Checker",
-    path: str,
-    layout: "Layout",
-    out: str | None,
-    least: float,
-    skip_long: bool,
-    verbatim: bool,
-    scheduler: str | None,
+    model: "Checker", path: str, layout: Layout, out: str | None, least: float, streaming: Streaming
 ) -> None:
     from latalign.checking.rows import CheckedTable
-    from latalign.files.writing import check_output, write_table
-    from latalign.pairs.judgements import sources_and_texts
-    from latalign.streaming.cluster import workers_at
 
     check_output(out)
     layout = layout.expecting(model.origin)
     file = sources_and_texts(layout.read(path, pairs=True), layout)
     asked = "" if file.question is None else f", which answer {file.question!r}"
     note("{}: the sources are {!r} and the texts {!r}".format(file.table.name, *file.names) + asked)
-    table = CheckedTable(file, skip_long, least)
-    # A bar would be drawn over rows that go to the same terminal.
-    shares_terminal = out in (None, "-") and sys.stdout.isatty()
-    progress_bar = nullcontext(silent) if shares_terminal else show_progress()
-    with workers_at(scheduler) as workers, progress_bar as progress:
-        rows = table.rows(model, workers, progress)
-        write_table(out, table.columns, rows, verbatim=verbatim, types=table.types)
-    if out not in (None, "-"):
-        note(f"wrote {table.size:,} rows to {out}")
+    table = CheckedTable(file, streaming.skip_long, least)
+    streaming.write(out, table, partial(table.rows, model))
     if (failures := table.failures).count:
         raise LatalignError(
             f"{failures.count:,} of {table.size:,} texts have a support below {least:g}, "

@@ -8,6 +8,7 @@ import click
 
 from latalign.cli.console import note
 from latalign.cli.option_sets import bundle, comma_list, option
+from latalign.cli.outputs import check_files
 from latalign.datasets.catalogue import load_task
 from latalign.errors import InputError
 from latalign.models.registry import CHECK
@@ -129,8 +130,7 @@ def _data(tasks: tuple[str, ...], classes: str | None, **given: Any) -> DataChoi
         raise click.UsageError("give --train FILE, or --task NAME (try --task demo)")
     if data.links and 2 * len(data.links) != len(data.paths):
         raise click.UsageError("give --links once for each of --train, --dev and --test, in order")
-    if data.paths.count("-") > 1:
-        raise click.UsageError("only one file can come from standard input")
+    check_files(None, *data.paths)
     return data
 
 

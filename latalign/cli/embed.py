@@ -9,7 +9,7 @@ import click
 from latalign.arrays import Array
 from latalign.cli.console import announce_compiling, note, show_progress
 from latalign.cli.option_sets import Command, Decorator
-from latalign.cli.outputs import check_destination
+from latalign.cli.outputs import check_files
 from latalign.files.download import public_file
 from latalign.files.output import printable
 from latalign.files.writing import print_json
@@ -85,7 +85,7 @@ def paragram(
     from latalign.embeddings.ppdb import load_paraphrases
     from latalign.embeddings.vectors import load_vectors
 
-    check_destination(out)
+    check_files(out)
     synonyms, opposites = ([], []) if glossary is None else read_glossary(glossary)
     if ppdb is not None or glossary is None:
         synonyms += load_paraphrases(ppdb).pairs()
@@ -137,7 +137,7 @@ def _train(
 ) -> None:
     from latalign.embeddings.corpus import read_corpus
 
-    check_destination(out, *corpus)
+    check_files(out, *corpus)
     with show_progress() as progress:
         texts = read_corpus(corpus, min_count, max_words, progress)
         matrix = trainer(texts, progress=progress, **settings)

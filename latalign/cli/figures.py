@@ -1,7 +1,5 @@
 """How `train` and `eval` show their figures."""
 
-import sys
-import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,8 +10,7 @@ from latalign.files.output import printable
 from latalign.files.writing import print_json
 from latalign.metrics.figures import HEADLINE_METRICS, measure, summarize
 from latalign.pairs.dataset import Dataset, Target
-from latalign.reports import columns
-from latalign.reports.metrics import figure, print_metrics
+from latalign.reports.metrics import figure, indented, listed, print_metrics
 
 
 def print_figures(
@@ -58,9 +55,8 @@ def print_figures(
 
 def _print_summary(name: str, data: Dataset, outputs: Array) -> None:
     """The headline figures alone, for a set that is not the main one."""
-    figures = summarize(data, outputs)
-    shown = (f"{key} {figure(figures[key])}" for key in HEADLINE_METRICS[data.target.kind])
-    print(f"{name} ({len(data):,} pairs): {'  '.join(shown)}")
+    shown = listed(summarize(data, outputs), *HEADLINE_METRICS[data.target.kind])
+    print(f"{name} ({len(data):,} pairs): {shown}")
 
 
 def _print_thresholds(name: str, target: Target, points: list[OperatingPoint]) -> None:
@@ -70,4 +66,4 @@ def _print_thresholds(name: str, target: Target, points: list[OperatingPoint]) -
         rows.append([f"{threshold:.4f}{saved}", figure(precision), figure(recall), f"{pairs:,}"])
     positive = target.classes[target.positive or 0]
     print(printable(f"by threshold on the probability of {positive!r} ({name})"))
-    print(textwrap.indent(columns.table(rows, "<>>>", width=sys.maxsize), "  "))
+    print(indented(rows))

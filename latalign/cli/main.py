@@ -16,10 +16,20 @@ from latalign import __version__
 from latalign.cli.console import note
 from latalign.errors import InputError, LatalignError, LatalignWarning
 
-COMMANDS = (
-    *("train", "eval", "score", "align", "weights"),
-    *("match", "check", "diff", "bench", "data", "embed"),
-)
+COMMANDS = {
+    "train": "Learn from labelled pairs, and say how good the model is.",
+    "eval": "Measure a model on labelled pairs.",
+    "score": "Add a prediction to every row of files of pairs.",
+    "align": "Show what differs between two texts, and why they get their score.",
+    "weights": "Show or correct what a model has learned.",
+    "match": "Find each text's or record's partners, or groups of duplicates.",
+    "check": "Find a text's evidence in its sources, and what has none.",
+    "diff": "Tell changes of meaning from rewordings, between two versions.",
+    "bench": "Compare methods over many seeds.",
+    "data": "List, fetch and export the public tasks and word resources.",
+    "embed": "Train, specialise and evaluate word vectors.",
+}
+"""What --help says of each, which so needs none of their modules."""
 
 
 class _Commands(click.Group):
@@ -27,6 +37,10 @@ class _Commands(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:

@@ -12,7 +12,7 @@ import click
 from latalign.cli.console import note, show_progress
 from latalign.cli.data_options import with_table_options
 from latalign.cli.model_options import with_model
-from latalign.cli.outputs import check_not_input, check_report
+from latalign.cli.outputs import check_files, check_report
 from latalign.errors import InputError
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def command(
     from latalign.matching.preparing import check_learning, learner, prepare
     from latalign.models.file import save_model
     from latalign.models.protocol import explainer
-    from latalign.reports.pair_table import MOST_ROWS
+    from latalign.reports.report import MOST_ROWS
     from latalign.streaming.cluster import workers_at
 
     inputs = queries, candidates, gold, decided, previous
@@ -109,8 +109,8 @@ def command(
     if candidates is None and (candidate_text or candidate_sheet):
         raise InputError("--candidate-text and --candidate-sheet need a CANDIDATES file")
     check_output(out)
-    check_not_input(out, *inputs)
-    check_not_input(save, *inputs)
+    check_files(out, *inputs)
+    check_files(save, *inputs)
     if save is not None and Path(save).resolve() in (Path(p).resolve() for p in (out, report) if p):
         raise InputError(f"{save} is named for two outputs; give the model a file of its own")
     if report is not None:

@@ -1,20 +1,18 @@
 """`latalign score`: a prediction for every row of some files."""
 
-import sys
-from contextlib import nullcontext
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
-from latalign.cli.console import note, show_progress
+from latalign.cli.console import note
 from latalign.cli.data_options import with_pair_options
 from latalign.cli.model_options import with_model
-from latalign.cli.outputs import check_not_input
-from latalign.files.writing import check_output, write_table
+from latalign.cli.outputs import check_files
+from latalign.cli.rows import Streaming, with_streaming
+from latalign.files.writing import check_output
 from latalign.pairs.layout import Layout
 from latalign.pairs.pair_tables import read_pairs
-from latalign.progress import silent
-from latalign.streaming.cluster import workers_at
 from latalign.streaming.rows import ExtendedTable
 
 if TYPE_CHECKING:
@@ -28,9 +26,7 @@ if TYPE_CHECKING:
 )
 @click.option("--differences", is_flag=True, help="Add what differs, in plain words.")
 @click.option("--reasons", is_flag=True, help="Add the words that matter most.")
-@click.option("--skip-long", is_flag=True, help="Flag over-long rows and go on.")
-@click.option("--verbatim", is_flag=True, help="Do not guard CSV and TSV cells against formulas.")
-@click.option("--scheduler", metavar="ADDRESS", help="Score on this Dask cluster.")
+@with_streaming
 @with_pair_options
 @with_model
 def command(
@@ -39,9 +35,7 @@ def command(
     out: str | None,
     differences: bool,
     reasons: bool,
-    skip_long: bool,
-    verbatim: bool,
-    scheduler: str | None,
+    streaming: Streaming,
     layout: Layout,
 ) -> None:
     """Add a prediction to every row of files of pairs.
@@ -57,20 +51,12 @@ def command(
     if reasons or differences:
         explainer(model)
     check_output(out)
-    check_not_input(out, *paths)
-    if paths.count("-") > 1:
-        raise click.UsageError("only one file can come from standard input")
+    check_files(out, *paths)
     files = [read_pairs(path, layout.expecting(model.origin)) for path in paths]
     for file in {file.names: file for file in reversed(files)}.values():
         note(file.describe())
 
     added = ["prediction", *(f"probability_{name}" for name in model.target.classes)]
-    added += ["differences"] * differences + ["reasons"] * reasons + ["skipped"] * skip_long
-    table = ExtendedTable(files, added)
-    # A bar would be drawn over rows that go to the same terminal.
-    bar = nullcontext(silent) if out in (None, "-") and sys.stdout.isatty() else show_progress()
-    with workers_at(scheduler) as workers, bar as progress:
-        rows = scored_rows(table, model, workers, progress)
-        write_table(out, table.columns, rows, verbatim=verbatim, types=table.types)
-    if out not in (None, "-"):
-        note(f"wrote {table.size:,} rows to {out}")
+    added += ["differences"] * differences + ["reasons"] * reasons
+    table = ExtendedTable(files, added + ["skipped"] * streaming.skip_long)
+    streaming.write(out, table, partial(scored_rows, table, model))

@@ -8,7 +8,7 @@ from latalign.cli.console import note, show_progress
 from latalign.cli.data_options import DataChoice, with_training_data
 from latalign.cli.figures import print_figures
 from latalign.cli.model_options import with_settings
-from latalign.cli.outputs import check_destination
+from latalign.cli.outputs import check_files
 from latalign.cli.train_categories import NO_FIGURE, train_categories
 from latalign.evaluation.thresholds import operating_point
 from latalign.metrics.statistics import share_interval
@@ -71,7 +71,7 @@ def command(
         raise click.UsageError("give either --best-f1 or --precision, not both")
     if data.tasks[1:]:
         raise click.UsageError("give one --task; 'latalign bench' takes several")
-    check_destination(out, *data.paths)
+    check_files(out, *data.paths)
     settings = settings if seed is None else settings | {"seed": seed}
     running = {name: settings[name] for name in RUNTIME_SETTINGS if name in settings}
     start = None if init is None else load_model(init, **running)

@@ -9,27 +9,27 @@ import click
 from latalign.cli.console import note, show_progress
 from latalign.cli.data_options import pair_chunks, refuse_file_options, with_pair_options
 from latalign.cli.model_options import with_model
-from latalign.cli.outputs import check_destination, check_not_input
+from latalign.cli.outputs import check_files
 from latalign.errors import InputError, warn
+from latalign.explanation.effects import TABLES, Effects
 from latalign.files.output import write_text
 from latalign.files.table import distinct_names
 from latalign.files.writing import check_output, write_table
 from latalign.pairs.class_names import class_index
 from latalign.pairs.layout import Layout
-from latalign.reports.columns import WIDTH, wrap
+from latalign.reports.columns import wrap
+from latalign.reports.effects import by_strength, describe, format_effects, format_weights
 
 if TYPE_CHECKING:
-    from latalign.explanation.effects import Effects
     from latalign.models.protocol import Model
 
 _SHOWN, _SHOWN_BESIDE = 20, 8
-_TABLES = ("feature", "group", "field", "word")
 _PLOT_FORMATS = ("png", "svg", "pdf")
 
 
 @click.command("weights")
 @click.option("--input", "file", metavar="FILE", help="Measure on these pairs, and give examples.")
-@click.option("--by", type=click.Choice(_TABLES), help="Only this table of effects.")
+@click.option("--by", type=click.Choice(TABLES), help="Only this table of effects.")
 @click.option("--top", type=click.IntRange(min=1), metavar="N", help=f"Show N rows [{_SHOWN}].")
 @click.option("--meanings", is_flag=True, help="Say what each feature and group means.")
 @click.option("--plot", metavar="FILE", help="Also draw the effects: .png, .svg or .pdf.")
@@ -70,8 +70,8 @@ def command(
     if file is None:
         refuse_file_options(layout, "the training pairs; add --input FILE")
     check_output(out)
-    check_not_input(out, file)
-    check_destination(plot, file)
+    check_files(out, file)
+    check_files(plot, file)
     if plot is not None and Path(plot).suffix[1:].lower() not in _PLOT_FORMATS:
         raise InputError(f"cannot write {plot}: a plot is .png, .svg or .pdf")
     _correct(model, assignments, label, save)
@@ -123,15 +123,13 @@ def _split(assignment: str) -> tuple[str, float]:
 
 def _show_effects(
     model: "Model",
-    effects: "Effects",
+    effects: Effects,
     only: str | None,
     top: int | None,
     meanings: bool,
     plot: str | None,
     out: str | None,
 ) -> None:
-    from latalign.reports.effects import describe, format_effects
-
     main, about = only or "feature", describe(effects, model.target)
     tables = {
         by: found[: top or _SHOWN] if by == main else found[: min(top or _SHOWN, _SHOWN_BESIDE)]
@@ -150,18 +148,18 @@ def _show_effects(
         note(f"wrote {len(rows):,} effects to {out}. {about}")
         return
     parts = [format_effects(by, found, model.target, meanings) for by, found in tables.items()]
-    write_text(None, ["\n\n".join([*parts, "\n".join(wrap(about, WIDTH))]), "\n"])
+    write_text(None, ["\n\n".join([*parts, "\n".join(wrap(about))]), "\n"])
     if len(effects.tables[main]) > len(tables.get(main, ())):
         note("--top shows more, --meanings explains each feature, and --raw shows the weights")
 
 
 def _show_weights(model: "Model", word: str | None, top: int | None, out: str | None) -> None:
     from latalign.models.protocol import explainer
-    from latalign.reports.weights import by_strength, format_weights, value_titles
     from latalign.text.forms import token_form
 
     weights = by_strength(explainer(model).weights())
-    titles = value_titles(model.target, weights)
+    by_class = weights and len(weights[0].values) > 1
+    header = ["feature", "group", *map(str, model.target.classes if by_class else ["weight"])]
     if word is not None:
         form = token_form(word.strip())
         weights = [weight for weight in weights if form in weight.words]
@@ -169,9 +167,9 @@ def _show_weights(model: "Model", word: str | None, top: int | None, out: str | 
             note(f"the model has no weight of its own for the word '{word}'")
     if out is not None:
         rows = [[weight.name, weight.group, *weight.values] for weight in weights[:top]]
-        write_table(out, distinct_names(["feature", "group", *titles]), rows)
+        write_table(out, distinct_names(header), rows)
         note(f"wrote {len(rows):,} weights to {out}")
     elif weights:
-        write_text(None, [format_weights(weights[: top or _SHOWN], titles), "\n"])
+        write_text(None, [format_weights(header, weights[: top or _SHOWN]), "\n"])
         if len(weights) > (top or _SHOWN):
             note(f"the strongest of {len(weights):,} weights; --top shows more, and -o exports all")

@@ -76,7 +76,7 @@ class _Version:
             said.text,
             f"({names})" if names else first.marker,
             first.kind == "heading",
-            tuple(sorted(filter(None, marks))),
+            tuple(Span(said.text[i:j], i, j) for i, j in filter(None, marks)),
         )
 
 

@@ -72,7 +72,7 @@ def judge(pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
 def judge_literally(old: str, new: str) -> Judgement:
     """For code and other languages, where any edit counts."""
     ours, theirs = edited_stretches(old, new)
-    spans = ((own[0][0], own[-1][1]) if own else None for own in (ours, theirs))
+    spans = ((own[0].start, own[-1].end) if own else None for own in (ours, theirs))
     return Judgement(1.0, [Reason("wording", *spans)] if ours or theirs else [])
 
 

@@ -9,6 +9,7 @@ from rapidfuzz.distance import Indel
 
 from latalign.documents.document import Sentence
 from latalign.english.revisions import PARTS_OF_DOCUMENTS
+from latalign.explanation.support import Span
 
 _PLAIN = str.maketrans(
     dict.fromkeys("‘’‚`", "'")
@@ -62,16 +63,17 @@ def _spellings(run: Sequence[Sentence]) -> set[str]:
     return {" ".join(wording(sentence.text) for sentence in run), *map(wording, joined)}
 
 
-def edited_stretches(old: str, new: str) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+def edited_stretches(old: str, new: str) -> tuple[list[Span], list[Span]]:
     """What a word-by-word comparison marks on each side."""
     sides = [list(_TOKEN.finditer(text)) for text in (old, new)]
     a, b = ([token[0] for token in side] for side in sides)
-    found: tuple[list[tuple[int, int]], list[tuple[int, int]]] = [], []
+    found: tuple[list[Span], list[Span]] = [], []
     for step in Indel.opcodes(a, b):
         bounds = (step.src_start, step.src_end), (step.dest_start, step.dest_end)
         for tokens, stretches, (i, j) in zip(sides, found, bounds, strict=True):
             if step.tag != "equal" and i < j:
-                stretches.append((tokens[i].start(), tokens[j - 1].end()))
+                start, end = tokens[i].start(), tokens[j - 1].end()
+                stretches.append(Span(tokens[i].string[start:end], start, end))
     return found
 
 

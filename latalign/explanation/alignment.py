@@ -140,20 +140,20 @@ class Alignment:
 
     def to_svg(self) -> str:
         """A picture that stands alone, on light and dark backgrounds."""
-        from latalign.reports.picture import standalone_svg
+        from latalign.reports.pages import standalone_svg
 
         return standalone_svg([self])
 
     def to_html(self) -> str:
         """A self-contained page: the picture, and every contribution split by feature."""
-        from latalign.reports.alignment_page import page
+        from latalign.reports.pages import generate
 
-        return page(self)
+        return "".join(generate("alignments.html", results=[self]))
 
     def _repr_html_(self) -> str:
-        from latalign.reports.alignment_page import fragment
+        from latalign.reports.pages import generate
 
-        return fragment(self)
+        return "".join(generate("notebook.html", alignment=self))
 
     def __repr__(self) -> str:
         """The table that `latalign align` prints, so that a Python prompt shows it too."""

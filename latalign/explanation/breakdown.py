@@ -93,14 +93,15 @@ def reasons(alignment: Alignment) -> list[Reason]:
     return _word_reasons(alignment) + sorted(terms, key=lambda term: -abs(term.lead))
 
 
-def raw_sums(alignment: Alignment, found: list[Reason]) -> list[tuple[str, float, float]]:
+def raw_sums(alignment: Alignment, found: list[Reason]) -> list[Reason]:
     """The contribution and the lead of the bias, of each section, and of them all."""
     rival = alignment.runner_up
     sums = [("bias", alignment.bias, alignment.bias - (rival.bias if rival else 0.0))]
     for section in SECTIONS:
         members = [reason for reason in found if reason.section == section]
         sums.append((section, sum(r.contribution for r in members), sum(r.lead for r in members)))
-    return [*sums, ("raw score", alignment.raw, alignment.raw - (rival.raw if rival else 0.0))]
+    sums.append(("raw score", alignment.raw, alignment.raw - (rival.raw if rival else 0.0)))
+    return [Reason("whole pair", name, 0.0, adds, lead) for name, adds, lead in sums]
 
 
 def strongest(found: Sequence[Reason]) -> list[Reason]:

@@ -21,8 +21,8 @@ class Passage(Span):
     label: str = field(repr=False)
     """Its list marker, or for a cell or field its row, column or record."""
     is_heading: bool = field(repr=False)
-    marks: tuple[tuple[int, int], ...] = field(repr=False)
-    """The offsets in `plain` of the words that change the meaning."""
+    marks: tuple[Span, ...] = field(repr=False)
+    """The words that change the meaning, with their offsets in `plain`."""
 
 
 @dataclass(frozen=True)
@@ -92,9 +92,9 @@ class Revision:
 
     def to_html(self, all: bool = False) -> str:
         """A self-contained page with the versions side by side; if `all`, with nothing folded."""
-        from latalign.reports.revision_page import page
+        from latalign.reports.pages import generate
 
-        return page(self, all)
+        return "".join(generate("revision.html", revision=self, show_all=all))
 
     def __repr__(self) -> str:
         return self.to_text()

@@ -141,15 +141,17 @@ class Check:
 
     def to_html(self) -> str:
         """A self-contained page, with the text beside its sources."""
-        from latalign.reports.support_page import page
+        from latalign.reports.pages import generate
 
-        return page(self)
+        return "".join(generate("support.html", check=self))
 
-    def __repr__(self) -> str:
-        """What `latalign check` prints, so that a Python prompt shows it too."""
+    def to_text(self) -> str:
+        """What `latalign check` prints. A Python prompt shows it too."""
         from latalign.reports.support_text import format_check
 
         return format_check(self)
+
+    __repr__ = to_text
 
 
 def _sentence_dict(sentence: Sentence) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 import math
 import re
 import sys
-import textwrap
 from collections.abc import Callable, Iterator
 
 from latalign.evaluation.bench.results import Result, Section, figure_in
@@ -21,7 +20,7 @@ def plain(section: Section, width: int | None) -> str:
         for rows in _folded(_table(section), width or sys.maxsize)
     )
     note_width = min(_NOTE_WIDTH, width or _NOTE_WIDTH)
-    notes = (textwrap.fill(columns.one_line(note), note_width) for note in _notes(section))
+    notes = (line for note in _notes(section) for line in columns.wrap(note, note_width))
     return "\n".join([columns.one_line(_title(section)), "\n\n".join(tables), *notes])
 
 

@@ -1,11 +1,12 @@
-"""A model's effects as tables for people to read."""
+"""A model's effects, and its raw weights, as tables for people to read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from latalign.explanation.effects import Effect, Effects
-from latalign.explanation.numbers import decimals_for
+from latalign.explanation.effects import Effect, Effects, Weight
+from latalign.explanation.numbers import decimals_for, signed
 from latalign.pairs.dataset import Target
 from latalign.reports import columns
+from latalign.reports.cards import Cell, bar
 
 TITLES = {
     "feature": "Features",
@@ -13,7 +14,6 @@ TITLES = {
     "field": "Totals by field",
     "word": "Single words and word pairs",
 }
-HEADINGS = ("effect", "direction", "fires in")
 
 _SOURCES = {
     "training": "{:,} of the training pairs",
@@ -47,21 +47,40 @@ def describe(effects: Effects, target: Target) -> str:
     return f"{sentences}."
 
 
-def effect_rows(effects: Sequence[Effect], target: Target) -> list[list[str]]:
-    """Each effect's name, and its cells under `HEADINGS`."""
-    factor = 100 if target.classes else 1
-    decimals = decimals_for(factor * max((effect.size for effect in effects), default=0.0), 3)
-    return [
-        [e.name, f"{factor * e.size:.{decimals}f}", e.direction(target), _share(e.fires)]
-        for e in effects
-    ]
+def effect_rows(title: str, effects: Sequence[Effect], target: Target) -> list[list[str | Cell]]:
+    """The header first."""
+    factor, peak = 100 if target.classes else 1, max((each.size for each in effects), default=0.0)
+    decimals = decimals_for(factor * peak, 3)
+    rows: list[list[str | Cell]] = [[title, "effect", "direction", "fires in"]]
+    for each in effects:
+        direction = each.direction(target)
+        style = {"raises": "up", "lowers": "down"}.get(direction, "either")
+        size = bar(each.size, peak, f"{factor * each.size:.{decimals}f}", style)
+        rows.append([each.name, size, direction, _share(each.fires)])
+    return rows
 
 
 def format_effects(by: str, effects: Sequence[Effect], target: Target, meanings: bool) -> str:
     """Under each row come its example, if it has one, and its meaning, if asked for."""
     notes = [[e.meaning * meanings, e.example and f"e.g. {e.example}"] for e in effects]
-    rows = [[TITLES[by], *HEADINGS], *effect_rows(effects, target)]
-    return columns.table(rows, "<><>", notes=notes)
+    return columns.table(effect_rows(TITLES[by], effects, target), "<><>", notes=notes)
+
+
+def by_strength(weights: Iterable[Weight]) -> list[Weight]:
+    """Strongest first. What is the same for every class tells no class from another."""
+
+    def strength(weight: Weight) -> float:
+        values = weight.values
+        return abs(values[0]) if len(values) == 1 else max(values) - min(values)
+
+    return sorted(weights, key=strength, reverse=True)
+
+
+def format_weights(header: list[str], weights: list[Weight]) -> str:
+    peak = max(abs(value) for weight in weights for value in weight.values)
+    decimals = max(3, decimals_for(peak, 3))
+    rows = [[w.name, w.group, *(signed(value, decimals) for value in w.values)] for w in weights]
+    return columns.table([header, *rows], "<<".ljust(len(header), ">"))
 
 
 def _share(share: float) -> str:

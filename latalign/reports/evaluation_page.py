@@ -7,15 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.explanation.numbers import decimals_for, signed
-from latalign.metrics import class_metrics, similarity_metrics
+from latalign.explanation.numbers import decimals_for
 from latalign.metrics.figures import summarize
+from latalign.metrics.similarity_metrics import gold_ranges
 from latalign.models.protocol import Model
 from latalign.pairs.dataset import Dataset, Kind
 from latalign.pairs.splits import query_numbers
-from latalign.reports import charts, page
-from latalign.reports.markup import escape
-from latalign.reports.pair_table import MOST_ROWS, Column, PairTable, pair_table
+from latalign.reports.cards import Card, bar
+from latalign.reports.metrics import class_cards, similarity_cards
+from latalign.reports.plots import histogram, scatter
+from latalign.reports.report import MOST_ROWS, Column, PairTable, effect_cards, write_report
 from latalign.storage import PathLike
 
 _TITLES = {
@@ -33,7 +34,7 @@ _TITLES = {
 class _Analysis(NamedTuple):
     """What differs between the kinds of task. Each sequence has one item a pair."""
 
-    cards: list[str]
+    cards: list[Card]
     columns: list[Column]
     badness: Array
     order: str
@@ -55,16 +56,10 @@ def write_evaluation_page(path: PathLike, model: Model, data: Dataset, outputs: 
         total=len(data),
         tags=analysis.tags and [analysis.tags[row] for row in worst],
     )
-    caveat = model.origin.caveat(data.pairs)
-    parts = [
-        page.card("Not a held-out figure", "", f"{caveat.capitalize()}.") if caveat else "",
-        page.tiles(figures | {"pairs": f"{len(data):,}"}),
-        page.grid(analysis.cards),
-        page.weight_cards(model, data.pairs),
-        *pair_table(table, model),
-    ]
     subject = f"{source} · {data.target.kind}" if source else data.target.kind
-    page.write_page(path, "Evaluation", model, subject, parts)
+    figures["pairs"], caveat = f"{len(data):,}", model.origin.caveat(data.pairs)
+    cards = [analysis.cards, *effect_cards(model, data.pairs)]
+    write_report(path, "Evaluation", subject, model, figures, cards, table, caveat)
 
 
 def _title(name: str) -> str:
@@ -82,32 +77,11 @@ def _figure(value: float) -> str:
 def _similarity(data: Dataset, scores: Array) -> _Analysis:
     errors = scores - data.labels
     decimals = decimals_for(float(np.ptp(np.r_[data.labels, scores])), 3)
-    ranges = list(similarity_metrics.gold_ranges(data))
-    squared = [float(np.mean(errors[rows] ** 2)) for _, rows in ranges]
     tags = np.empty(len(data), object)
-    lines = []
-    for (name, rows), mse in zip(ranges, squared, strict=True):
-        tags[rows] = tag = f"gold in {name}"
-        lean = signed(float(errors[rows].mean()), decimals)
-        size = page.bar(mse, max(squared), _figure(mse), "down")
-        lines.append([page.filter_button(name, tag), f"{len(rows):,}", lean, size])
-    by_range = page.table(["gold", "pairs", "mean error", "mean squared error"], lines)
-    cards = [
-        page.card("Predicted against gold", charts.scatter(data.labels, scores)),
-        page.card(
-            "Error by gold range",
-            by_range,
-            "A positive error is a prediction that is too high. Click a range to list its pairs.",
-        ),
-    ]
-    if genres := similarity_metrics.genres(data):
-        lines = []
-        for name, rows in genres:
-            found = similarity_metrics.overall(data.labels[rows], scores[rows])
-            lines.append([escape(name), f"{len(rows):,}", *map(_figure, found.values())])
-        cards.append(
-            page.card("By genre", page.table(["genre", "pairs", *map(_title, found)], lines))
-        )
+    for name, rows in gold_ranges(data):
+        tags[rows] = f"gold in {name}"
+    chart = Card("Predicted against gold", chart=scatter(data.labels, scores))
+    cards = [chart, *similarity_cards(data, scores)]
     columns = [
         Column(title, values.tolist(), decimals)
         for title, values in (("gold", data.labels), ("predicted", scores), ("error", errors))
@@ -117,47 +91,15 @@ def _similarity(data: Dataset, scores: Array) -> _Analysis:
 
 def _classification(data: Dataset, probabilities: Array) -> _Analysis:
     names = [str(name) for name in data.target.classes]
-    counts = class_metrics.confusion(data, probabilities)
     gold, predicted = data.labels.astype(np.int64), data.target.decide(probabilities)
-
-    def tag(true: int, found: int) -> str:
-        return f"{names[true]} predicted as {names[found]}"
-
-    def cell(true: int, found: int) -> str:
-        share = counts[true, found] / max(1, counts[true].sum())
-        colour = "--up" if true == found else "--down"
-        tint = f"color-mix(in srgb, var({colour}) {55 * math.sqrt(share):.0f}%, transparent)"
-        return page.filter_button(
-            f"{counts[true, found]:,}", tag(true, found), f"background:{tint}"
-        )
-
-    classes = range(len(names))
-    matrix = [[escape(names[true]), *(cell(true, found) for found in classes)] for true in classes]
-    figures = class_metrics.per_class(counts)
-    by_class = [
-        [escape(names[k]), f"{counts[k].sum():,}"]
-        + [page.bar(values[k], 1, _figure(values[k])) for values in figures]
-        for k in classes
-    ]
-    cards = [
-        page.card(
-            "Confusion matrix",
-            page.table(["gold ↓ predicted →", *names], matrix, "matrix even"),
-            "Click a cell to list its pairs.",
-        ),
-        page.card(
-            "By gold class",
-            page.table(["class", "pairs", *map(_title, figures._fields)], by_class, "even"),
-        ),
-    ]
     belief = probabilities[np.arange(len(data)), gold]
     columns = [
         Column("gold", [names[k] for k in gold]),
         Column("predicted", [names[k] for k in predicted]),
         Column("P(gold)", belief.tolist(), 3),
     ]
-    tags = list(map(tag, gold, predicted))
-    order = "The most confident mistakes first."
+    tags = [f"{names[k]} predicted as {names[j]}" for k, j in zip(gold, predicted, strict=True)]
+    cards, order = class_cards(data, probabilities), "The most confident mistakes first."
     return _Analysis(cards, columns, 2.0 * (gold != predicted) - belief, order, tags)
 
 
@@ -176,14 +118,15 @@ def _ranking(data: Dataset, scores: Array) -> _Analysis:
             first_hits.append(1 + int((bad >= good.max()).sum()))
     places = {"1": 1, "2": 2, "3": 3, "4 to 5": 5, "6 to 10": 10, "11 or worse": math.inf}
     counts = np.bincount(np.searchsorted(list(places.values()), first_hits), minlength=len(places))
-    lines = [[n, page.bar(c, counts.max(), f"{c:,}")] for n, c in zip(places, counts, strict=True)]
-    series = [("relevant", scores[relevant]), ("not relevant", scores[~relevant])]
+    bars = [bar(count, counts.max(), f"{count:,}") for count in counts]
+    series = {"relevant": scores[relevant], "not relevant": scores[~relevant]}
     cards = [
-        page.card("Scores by gold label", charts.histogram("score", series)),
-        page.card(
+        Card("Scores by gold label", chart=histogram("score", series)),
+        Card(
             "Rank of the first relevant candidate",
-            page.table(["rank", "queries"], lines, "even"),
+            [("rank", "queries"), *zip(places, bars, strict=True)],
             "Of the queries with both labels. Here a tie counts against the model.",
+            "even",
         ),
     ]
     columns = [
@@ -210,13 +153,13 @@ def _alignment(data: Dataset, links: Array) -> _Analysis:
         missed.append(sorted(gold.sure - found))
         extra.append(sorted(found - gold.sure))
         errors.append((len(missed[-1]) + len(extra[-1])) / max(1, len(found) + len(gold.sure)))
-    spread = charts.histogram("alignment error rate", [("pairs", np.array(errors))])
+    spread = histogram("alignment error rate", {"pairs": np.array(errors)})
     columns = [
         Column(title, [" ".join(f"{i}-{j}" for i, j in pairs) for pairs in lists])
         for title, lists in (("missed", missed), ("extra", extra))
     ]
     return _Analysis(
-        [page.card("Error by pair", spread, "On the sure links.")],
+        [Card("Error by pair", note="On the sure links.", chart=spread)],
         [Column("AER", errors, 2), *columns],
         np.array(errors),
         "The highest alignment error rate first.",

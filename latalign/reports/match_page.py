@@ -1,6 +1,7 @@
 """The page of `match --report`: every match with its reasons, the threshold and the model."""
 
 import numpy as np
+from matplotlib.ticker import MaxNLocator
 
 from latalign.arrays import Array
 from latalign.english.tables import IDENTIFIER
@@ -13,10 +14,10 @@ from latalign.matching.records.model import FieldModel
 from latalign.matching.texts import Collection, Entry
 from latalign.models.protocol import Explains
 from latalign.pairs.dataset import Pairs
-from latalign.reports import charts, page
-from latalign.reports.markup import escape
+from latalign.reports.cards import Card, bar
 from latalign.reports.match_tables import ABOUT_COLUMNS, column_rows, grade_rows, headline
-from latalign.reports.pair_table import Column, PairTable, pair_table
+from latalign.reports.plots import histogram
+from latalign.reports.report import Column, PairTable, effect_cards, write_report
 from latalign.storage import PathLike
 
 _THRESHOLDS_SHOWN = 12
@@ -29,46 +30,39 @@ def write_match_page(path: PathLike, job: Job) -> None:
     figures = {name: f"{count:,}" for name, count in job.facts().items()}
     figures["threshold"] = "none" if job.threshold is None else f"{job.threshold:g}"
     refused = job.doubts.refused if job.doubts and job.threshold is not None else []
-    series = [("matches", scores), ("near misses", np.array(refused))]
-    spread = charts.histogram("score", series, job.threshold)
-    cards = [page.card("Scores", spread, f"The score is {job.scorer.describe()}.")]
+    spread = histogram(
+        "score", {"matches": scores, "near misses": np.array(refused)}, job.threshold
+    )
+    cards = [Card("Scores", note=f"The score is {job.scorer.describe()}.", chart=spread)]
     if len(scores):
-        cards.append(page.card("Pairs that reach a stricter threshold", _by_threshold(scores)))
+        cards.append(_by_threshold(scores))
     if job.grades is not None:
-        header, *rows = grade_rows(job.grades)
         cards.append(
-            page.card("Against the known partners", page.table(header, rows), headline(job.grades))
+            Card("Against the known partners", grade_rows(job.grades), headline(job.grades))
         )
     subject = job.queries.table.name
     if job.candidates is not job.queries:
         subject += f" against {job.candidates.table.name}"
     matches = _matches(job)
-    parts = [
-        page.tiles(figures),
-        page.grid(cards),
-        page.grid([_columns(model)])
-        if isinstance(model, FieldModel)
-        else page.weight_cards(model, matches.pairs),
-        page.grid([_doubtful(job)]),
-        *pair_table(matches, model),
-    ]
+    weights = (
+        [[_columns(model)]] if isinstance(model, FieldModel) else effect_cards(model, matches.pairs)
+    )
     title = "Duplicate groups" if job.options.groups else "Matches"
-    page.write_page(path, title, model, subject, parts)
+    write_report(path, title, subject, model, figures, [cards, *weights, _doubtful(job)], matches)
 
 
-def _columns(model: FieldModel) -> str:
+def _columns(model: FieldModel) -> Card:
     header, *rows = column_rows(model)
     peak = max(abs(float(row[k])) for row in rows for k in (3, 4))
     cells = (
-        [page.bar(float(c), peak, c) if k in (3, 4) else escape(c) for k, c in enumerate(row)]
-        for row in rows
+        [bar(float(c), peak, c) if k in (3, 4) else c for k, c in enumerate(row)] for row in rows
     )
-    return page.card("Weights by field", page.table(header, cells, "even"), ABOUT_COLUMNS)
+    return Card("Weights by field", [header, *cells], ABOUT_COLUMNS, "even")
 
 
-def _doubtful(job: Job) -> str:
+def _doubtful(job: Job) -> list[Card]:
     if not (job.doubts and job.doubts.nearest):
-        return ""
+        return []
     model, found = job.scorer.model, job.doubts.nearest
     pairs = Pairs([match.query.text for match in found], [match.candidate.text for match in found])
     differences = model.differences(pairs) if isinstance(model, Explains) else [()] * len(found)
@@ -81,18 +75,21 @@ def _doubtful(job: Job) -> str:
         ]
         for (a, b, _, score), own in zip(found, differences, strict=True)
     )
-    cells = ([f"<bdi>{escape(cell)}</bdi>" for cell in row] for row in rows)
-    table = page.table(["rows", "text A", "text B", "score", "differences"], cells)
+    header = ["rows", "text A", "text B", "score", "differences"]
     advice = "Those nearest to the threshold. --sample writes such pairs out, for --decided."
-    return page.card("Doubtful pairs", table, advice)
+    return [Card("Doubtful pairs", [header, *rows], advice)]
 
 
-def _by_threshold(scores: Array) -> str:
-    rows = []
-    for threshold in charts.round_numbers(scores.min(), scores.max(), _THRESHOLDS_SHOWN):
-        kept = int((scores >= threshold).sum())
-        rows.append([f"{threshold:g}", page.bar(kept, len(scores), f"{kept:,}")])
-    return page.table(["threshold", "pairs"], rows, "even")
+def _by_threshold(scores: Array) -> Card:
+    low, high = scores.min(), scores.max()
+    ticks = MaxNLocator(_THRESHOLDS_SHOWN, steps=[1, 2, 5, 10]).tick_values(low, high)
+    kept = {x: int((scores >= x).sum()) for x in np.round(ticks, 12) if low <= x <= high}
+    rows = [
+        (f"{x:g}", bar(n, len(scores), f"{n:,}")) for x, n in (kept or {low: len(scores)}).items()
+    ]
+    return Card(
+        "Pairs that reach a stricter threshold", [("threshold", "pairs"), *rows], style="even"
+    )
 
 
 def _identity(side: str, collection: Collection, rows: list[Entry]) -> list[Column]:

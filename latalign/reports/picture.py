@@ -1,166 +1,174 @@
-"""An alignment as one SVG card: the prediction, what differs, the links, and how it adds up."""
+"""Where everything stands in the picture of an alignment, which `pages/picture.html` draws."""
 
-from collections.abc import Iterable
-from itertools import accumulate
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, count, groupby, pairwise
+from typing import NamedTuple
 
 from latalign.explanation import breakdown
 from latalign.explanation.alignment import Alignment
-from latalign.explanation.breakdown import Account
-from latalign.reports.diagram import Diagram
-from latalign.reports.markup import asset, escape, fit, svg_text, text_width, tone
+from latalign.explanation.breakdown import Account, Reason
+from latalign.explanation.words import Words
+from latalign.files.output import printable
+from latalign.reports.bands import GAP, Band, cut_into_bands, spread
 
-DIFFERENCES_DRAWN = 5
-
-_WIDTH = 840
-_LEFT, _RIGHT = 24, _WIDTH - 24
-_HEADER = 60
-_ROW = 22
-_FONT = 13
-_SUM_LEFT = 516
-_BETWEEN_CARDS = 16
-
-
-def standalone_svg(alignments: Iterable[Alignment]) -> str:
-    """A file's worth of SVG, with its styles: a card for each pair, one below another."""
-    parts, top = [f"<style>{asset('picture.css')}</style>"], 0
-    for content, height in map(_card, alignments):
-        parts.append(f'<g transform="translate(0 {top})">{content}</g>')
-        top += height + _BETWEEN_CARDS
-    return _svg("\n".join(parts), max(1, top - _BETWEEN_CARDS), "Word alignment") + "\n"
+_HEADER, _ROW = 60, 22
+_ROOM, _MIDDLE = 768, 432
+_FONT, _VALUE_FONT = 15, 11
+_CHIP_HEIGHT, _CHIP_PADDING, _VALUE_HEIGHT, _HALF_A_LINK = 26, 14, 22, 29
+_WIDEST_CHIP, _TOKENS_IN_A_CHIP = 16, 5
+_DIFFERENCES_DRAWN, _FEATURES_IN_A_TOOLTIP = 5, 3
+_LETTER_WIDTHS = {
+    **dict.fromkeys(" .,:;'’!|ijlI", 0.27),
+    **dict.fromkeys('()[]-/"ftr', 0.34),
+    **dict.fromkeys("ABCDEFGHKNOPQRSTUVXYZ&w", 0.72),
+    **dict.fromkeys("mMW%@…", 0.92),
+}
 
 
-def inline_svg(alignment: Alignment) -> str:
-    """A card for a page that already has the styles."""
-    return _svg(*_card(alignment), f"Word alignment, predicted {breakdown.verdict(alignment)}")
+@dataclass
+class Chip:
+    """A word in its box. Neighbours in one link share one."""
+
+    words: str
+    width: float
+    x: float = 0.0
+    top: float = 0.0
+    band: int = 0
 
 
-def _svg(content: str, height: int, label: str) -> str:
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" class="latalign" width="{_WIDTH}" '
-        f'height="{height}" viewBox="0 0 {_WIDTH} {height}" role="img" '
-        f'aria-label="{escape(label)}">{content}</svg>'
-    )
+class DrawnLink(NamedTuple):
+    reason: Reason
+    a: list[Chip]
+    b: list[Chip]
+    strength: float
+    number: int | None
+    """What both ends carry, if wrapping has put them in different bands."""
 
 
-def _card(alignment: Alignment) -> tuple[str, int]:
-    """Its content and its height."""
-    account = Account(alignment)
-    differences = _differences(alignment)
-    top = _HEADER + (14 + _ROW * len(differences) if differences else 0)
-    diagram = Diagram(alignment, account, _LEFT, _RIGHT, top + 6)
-    legend = diagram.bottom + 12
-    footer = legend + 16
-    steps = account.by_field or account.by_section
-    rows = len(steps) + 2
-    height = round(footer + 40 + rows * _ROW + 4)
-    rules = "".join(f"M1 {y:.0f}H{_WIDTH - 1}" for y in dict.fromkeys((_HEADER, top, footer)))
-    parts = [
-        f'<rect class="card" x=".5" y=".5" width="{_WIDTH - 1}" height="{height - 1}" rx="10"/>',
-        f'<path class="rule" d="{rules}"/>',
-        _header(alignment),
-        *differences,
-        diagram.draw(),
-        _legend(alignment, diagram.has_broken_links, legend),
-        _strongest(account, rows, footer + 26),
-        _sum(account, steps, alignment.scale[0] if alignment.scale else 0.0, footer + 26),
-    ]
-    return "".join(parts), height
+class Step(NamedTuple):
+    """A bar of the sum, which starts where the one above it ends. Both run from 0 to 1."""
+
+    name: str
+    value: str
+    start: float
+    end: float
+    style: str
 
 
-def _differences(alignment: Alignment) -> list[str]:
-    """A line for each of the first few. A conflict stands out."""
-    lines = []
-    for number, found in enumerate(alignment.differences[:DIFFERENCES_DRAWN], start=1):
-        y, words = _HEADER + number * _ROW + 1, str(found).removeprefix(f"{found.kind}: ")
-        styles = ("down strong", "strong") if found.conflict else ("soft", "")
-        field = fit(breakdown.field_of(alignment, found), 12)
-        lines.append(
-            svg_text(_LEFT + 110, y, f"{found.kind}:", styles[0])
-            + svg_text(_LEFT + 184, y, f"\u200e{fit(words, 42 - text_width(field))}", styles[1])
-            + (field and svg_text(_RIGHT, y, field, "soft small end"))
-        )
-    if more := len(alignment.differences) - len(lines):
-        y = _HEADER + (len(lines) + 1) * _ROW + 1
-        lines.append(svg_text(_LEFT + 110, y, f"and {more:,} more", "soft"))
-    if lines:
-        lines[0] = svg_text(_LEFT, _HEADER + _ROW + 1, "What differs", "strong") + lines[0]
-    return lines
+class Picture:
+    """From the top: the prediction, what differs, the links, and from `footer` how it adds up."""
+
+    def __init__(self, alignment: Alignment) -> None:
+        self.alignment, self.account = alignment, Account(alignment)
+        self.differences = alignment.differences[:_DIFFERENCES_DRAWN]
+        self.more = len(alignment.differences) - len(self.differences)
+        listed = len(self.differences) + bool(self.more)
+        self.top = _HEADER + (14 + _ROW * listed if listed else 0)
+        self.rules: list[float] = []
+        """Between the bands."""
+        self.lines: list[tuple[str, float, bool]] = []
+        """Of each line of words: whose it is, its top, and whether its text is empty."""
+
+        found = [reason for reason in self.account.reasons if reason.a or reason.b]
+        peak, (first, second) = breakdown.peak(found), breakdown.words_of(alignment)
+        narrowest = _VALUE_FONT * text_width(self.account.change(peak))
+        a, in_a = _chips(first, [reason.a for reason in found], narrowest)
+        b, in_b = _chips(second, [reason.b for reason in found], narrowest)
+        joined = [(i, j) for own, other in zip(in_a, in_b, strict=True) for i in own for j in other]
+        bands = cut_into_bands([x.width for x in a], [x.width for x in b], joined, _ROOM)
+        self.footer = self._place(bands or [Band(range(0), range(0))], a, b) + 28
+        links, numbers = [], count(1)
+        for reason, own, other in zip(found, in_a, in_b, strict=True):
+            ours, theirs = [a[i] for i in own], [b[j] for j in other]
+            is_broken = ours and theirs and len({chip.band for chip in ours + theirs}) > 1
+            strength, number = abs(reason.points) / (peak or 1), is_broken and next(numbers)
+            links.append(DrawnLink(reason, ours, theirs, strength, number or None))
+        # The strongest links are drawn last, on top of the others.
+        self.links = sorted(links, key=lambda link: link.strength)
+        self.steps = _steps(self.account, alignment.scale[0] if alignment.scale else 0.0)
+        self.height = round(self.footer + 44 + len(self.steps) * _ROW)
+
+    def tooltip(self, reason: Reason) -> str:
+        # A lead is in favour of the prediction, and points may be in favour of the other class.
+        sign = 1 if self.alignment.explained_class in (None, self.alignment.prediction) else -1
+        lines = [f"{reason.name} {self.account.change(reason.points)}"]
+        lines += [f"in {reason.field}"] * bool(reason.field)
+        for name, lead in reason.strongest_features()[:_FEATURES_IN_A_TOOLTIP]:
+            lines.append(f"{'for' if sign * lead >= 0 else 'against'}: {name}")
+        return "\n".join(lines)
+
+    def _place(self, bands: list[Band], a: list[Chip], b: list[Chip]) -> float:
+        """Give each chip its place, and return where the last band ends."""
+        y, texts = self.top + 6.0, (self.alignment.text_a, self.alignment.text_b)
+        for number, band in enumerate(bands):
+            self.rules += [y] * bool(number)
+            lines = [a[i] for i in band.a], [b[j] for j in band.b]
+            span = 1.25 * max(sum(chip.width + GAP for chip in line) - GAP for line in lines)
+            y += 4
+            for side, line in enumerate(lines):
+                if number and not line:
+                    continue
+                top = y + (_HALF_A_LINK if side else _VALUE_HEIGHT)
+                self.lines.append(("AB"[side], top, not (a, b)[side]))
+                centres = spread([chip.width for chip in line], min(_ROOM, span))
+                direction = _direction(texts[side])
+                for chip, centre in zip(line, centres, strict=True):
+                    chip.x, chip.top, chip.band = _MIDDLE + direction * centre, top, number
+                y += _VALUE_HEIGHT + _CHIP_HEIGHT + _HALF_A_LINK
+            y += 4
+        return y
 
 
-def _header(alignment: Alignment) -> str:
-    verdict = fit(breakdown.verdict(alignment), 12)
-    after = _LEFT + 26 * text_width(verdict) + 12
-    context = fit(breakdown.context(alignment), (_RIGHT - after) / _FONT)
-    parts = [svg_text(_LEFT, 39, verdict, "verdict"), svg_text(after, 38, context, "soft")]
-    low, high = alignment.scale or (0.0, 0.0)
-    if alignment.probabilities is None and high > low:
-        share = (float(alignment.prediction) - low) / (high - low)
-        parts.append(_bar(_SUM_LEFT, _RIGHT, 38, "track"))
-        parts.append(_bar(_SUM_LEFT, _SUM_LEFT + share * (_RIGHT - _SUM_LEFT), 38, "total"))
-    return "".join(parts)
+def _chips(
+    text: Words, ends: list[tuple[int, ...]], narrowest: float
+) -> tuple[list[Chip], list[list[int]]]:
+    """A text's chips, and which of them each of the links' `ends` has."""
+    owners = {k: (own[0], n // _TOKENS_IN_A_CHIP) for own in ends for n, k in enumerate(own)}
+    runs = [list(run) for _, run in groupby(range(len(text.spans)), lambda k: owners.get(k, k))]
+    numbers = {k: number for number, run in enumerate(runs) for k in run}
+    words = (fit(text.written(run), _WIDEST_CHIP) for run in runs)
+    chips = [Chip(x, max(narrowest, _FONT * text_width(x) + _CHIP_PADDING)) for x in words]
+    return chips, [list(dict.fromkeys(numbers[k] for k in own)) for own in ends]
 
 
-def _legend(alignment: Alignment, has_broken_links: bool, y: float) -> str:
-    up, down = "raises the score", "lowers it"
-    if alignment.probabilities is not None:
-        up, down = f"speaks for {fit(str(alignment.explained_class), 10)}", "against it"
-    entries = [("key up", up), ("key down", down), ("key alone", "unaligned")]
-    parts, x = [], float(_LEFT)
-    for style, label in entries:
-        parts.append(f'<rect class="{style}" x="{x:.0f}" y="{y - 9:.0f}" width="16" height="10" ')
-        parts.append('rx="3"/>' + svg_text(x + 22, y, label, "soft small"))
-        x += 42 + 11 * text_width(label)
-    if has_broken_links:
-        parts.append(svg_text(x, y, "equal numbers mark a link between lines", "soft small"))
-    return "".join(parts)
-
-
-def _strongest(account: Account, rows: int, top: float) -> str:
-    parts = [svg_text(_LEFT, top, "Strongest reasons", "strong")]
-    peak = breakdown.peak(account.reasons) or 1.0
-    for number, reason in enumerate(breakdown.strongest(account.reasons)[:rows], start=1):
-        y = top + number * _ROW
-        name = fit(reason.name, 20)
-        detail = "whole pair" if reason.section == "whole pair" else reason.field
-        parts += [
-            f'<text x="{_LEFT}" y="{y:.0f}">{escape(name)}\u200e<tspan class="soft small" dx="8">'
-            f"{escape(fit(detail, 25 - text_width(name)))}</tspan></text>",
-            svg_text(410, y, account.change(reason.points), "end"),
-            _bar(418, 418 + 62 * abs(reason.points) / peak, y, tone(reason.points)),
-        ]
-    return "".join(parts)
-
-
-def _sum(account: Account, steps: list[tuple[str, float]], floor: float, top: float) -> str:
-    """A waterfall: each bar starts where the one above it ends."""
-    levels = [floor, *accumulate((points for _, points in steps), initial=account.baseline)]
-    left = _SUM_LEFT + 168
-    unit = (_RIGHT - left) / (max(levels) - min(levels) or 1.0)
-    xs = [left + (level - min(levels)) * unit for level in levels]
-    rows = [("baseline", account.level(account.baseline), xs[0], xs[1], "soft")]
-    for n, (name, points) in enumerate(steps, start=1):
-        rows.append((fit(name, 8.5), account.change(points), xs[n], xs[n + 1], tone(points)))
+def _steps(account: Account, floor: float) -> list[Step]:
+    parts = account.by_field or account.by_section
+    levels = [floor, *accumulate((points for _, points in parts), initial=account.baseline)]
+    xs = [(level - min(levels)) / (max(levels) - min(levels) or 1.0) for level in levels]
+    steps = [Step("baseline", account.level(account.baseline), xs[0], xs[1], "soft")]
+    for (name, points), (start, end) in zip(parts, pairwise(xs[1:]), strict=True):
+        steps.append(Step(name, account.change(points), start, end, "down" if points < 0 else "up"))
     outcome = "probability" if account.unit else "prediction"
-    rows.append((outcome, account.level(account.total), xs[0], xs[-1], "total"))
-    heading = f"The {account.outcome}" if account.unit else "How it adds up"
-    joints = "".join(f"M{x:.0f} {top + n * _ROW:.0f}v13" for n, x in enumerate(xs[1:], start=1))
-    parts = [
-        svg_text(_SUM_LEFT, top, fit(heading, 22), "strong"),
-        f'<path class="rule" d="M{xs[0]:.0f} {top + 8:.0f}v{len(rows) * _ROW - 4}"/>',
-        f'<path class="joint" d="{joints}"/>',
-    ]
-    for number, (label, value, start, end, style) in enumerate(rows, start=1):
-        y, weight = top + number * _ROW, "strong" if style == "total" else ""
-        parts += [
-            svg_text(_SUM_LEFT, y, label, weight),
-            svg_text(left - 8, y, value, f"end {weight}".strip()),
-            _bar(start, end, y, style),
-        ]
-    return "".join(parts)
+    return [*steps, Step(outcome, account.level(account.total), xs[0], xs[-1], "total")]
 
 
-def _bar(start: float, end: float, baseline: float, style: str) -> str:
-    return (
-        f'<rect class="bar {style}" x="{min(start, end):.0f}" y="{baseline - 9:.0f}" '
-        f'width="{max(1.0, abs(end - start)):.0f}" height="9" rx="2"/>'
-    )
+def _direction(text: str) -> int:
+    """-1 if it reads from right to left."""
+    strong = (d for d in map(unicodedata.bidirectional, text) if d in ("L", "R", "AL"))
+    return 1 if next(strong, "L") == "L" else -1
+
+
+@lru_cache(maxsize=4096)
+def text_width(text: str) -> float:
+    """Roughly the width in ems of a sans-serif font; SVG cannot measure text for us."""
+    return sum(map(_character_width, printable(text)))
+
+
+def fit(text: str, ems: float) -> str:
+    """The text, cut with an ellipsis if it is wider than `ems`."""
+    if text_width(text) <= ems:
+        return text
+    used = accumulate(map(text_width, f"…{text}"))
+    return text[: max(0, next(k for k, width in enumerate(used) if width > ems) - 1)] + "…"
+
+
+def _character_width(character: str) -> float:
+    if character.isascii() or character in _LETTER_WIDTHS:
+        return _LETTER_WIDTHS.get(character, 0.56)
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
+        return 0.0
+    if unicodedata.east_asian_width(character) in "WF":
+        return 1.25 if unicodedata.category(character) == "So" else 1.0
+    return 0.76 if character.isupper() else 0.64

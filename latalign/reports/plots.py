@@ -1,5 +1,6 @@
-"""The plots of `bench` and of `weights`, as .png, .svg or .pdf."""
+"""Matplotlib's plots: files for `bench` and `weights`, and the charts of the report pages."""
 
+import io
 import math
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,10 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+import numpy as np
+from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from latalign.arrays import Array
 from latalign.evaluation.bench.results import Result, Section
 from latalign.explanation.breakdown import shorten
 from latalign.explanation.effects import Effect
@@ -21,7 +25,59 @@ from latalign.reports.effects import TITLES, unit_of
 from latalign.storage import PathLike, atomic_path
 
 _MARKERS = "osD^vPX"
-_COLOURS = {"raises": "#0b69b7", "lowers": "#b84f00", "either way": "#8a929c", "": "#8a929c"}
+_UP, _DOWN, _SOFT = "#0b69b7", "#b84f00", "#8a929c"
+_COLOURS = {"raises": _UP, "lowers": _DOWN, "either way": _SOFT, "": _SOFT}
+_BINS, _CELLS = 25, 120
+
+
+def scatter(gold: Array, predicted: Array) -> Markup:
+    """Predictions against gold labels. Points that nearly coincide are drawn once, darker."""
+    points, axes = np.c_[gold, predicted], _chart("gold", "predicted")
+    cells = (points * _CELLS / (np.ptp(points) or 1)).round()
+    _, kept, counts = np.unique(cells, axis=0, return_index=True, return_counts=True)
+    opacity = np.clip(12 / math.sqrt(len(gold)), 0.1, 0.7)
+    shades = 1 - (1 - opacity) ** counts
+    axes.scatter(gold[kept], predicted[kept], s=16, color=_UP, alpha=shades, linewidths=0)
+    axes.plot(*[(points.min(), points.max())] * 2, "--", color=_SOFT)
+    return _inline(axes)
+
+
+def histogram(title: str, series: Mapping[str, Array], threshold: float | None = None) -> Markup:
+    """One or two named sets of values. Two are shown as shares."""
+    series = {name: values for name, values in series.items() if len(values)}
+    if not series:
+        return Markup("<p>There is nothing to show.</p>")
+    is_one = len(series) == 1
+    axes = _chart(title, "pairs" if is_one else "% of each kind")
+    weights = [np.full(len(own), 1 if is_one else 100 / len(own)) for own in series.values()]
+    # Values that differ only by rounding leave no room for bins.
+    values, colours = [own.astype(float).round(9) for own in series.values()], [_UP, _DOWN]
+    axes.hist(values, _BINS, weights=weights, color=colours[: len(series)], label=list(series))
+    if threshold is not None and math.isfinite(threshold):
+        axes.axvline(threshold, linestyle="--", color=_SOFT, label="threshold")
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False, labelcolor=_SOFT)
+    return _inline(axes)
+
+
+def _chart(x: str, y: str) -> Axes:
+    axes = Figure(figsize=(6, 3.7), layout="constrained").subplots()
+    axes.set_xlabel(x, color=_SOFT)
+    axes.set_ylabel(y, color=_SOFT)
+    axes.tick_params(colors=_SOFT, length=0)
+    axes.set_frame_on(False)
+    axes.grid(alpha=0.25)
+    return axes
+
+
+def _inline(axes: Axes) -> Markup:
+    """As SVG that takes the colours of its page, whether that is light or dark."""
+    file, unsaid = io.StringIO(), dict.fromkeys(("Creator", "Date", "Format", "Type"))
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "latalign"}):
+        axes.figure.canvas.print_figure(file, format="svg", facecolor="none", metadata=unsaid)
+    svg = "<svg" + file.getvalue().partition("<svg")[2]
+    for colour, name in ((_UP, "up"), (_DOWN, "down"), (_SOFT, "soft")):
+        svg = svg.replace(colour, f"var(--{name})")
+    return Markup(svg)
 
 
 @contextmanager

@@ -1,32 +1,24 @@
-"""A revision for the terminal. Brackets mark the words that matter; colour only repeats it."""
+"""A revision for the terminal, and the words that its page shares. Brackets mark what matters."""
 
-from __future__ import annotations
-
-import re
-import textwrap
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from latalign.explanation.revision import OF_MEANING
-from latalign.reports.columns import WIDTH, one_line
-
-if TYPE_CHECKING:
-    from latalign.explanation.revision import Change, Passage, Revision
-
-_MARKED = re.compile(r"\[\[.*?\]\]", re.DOTALL)
+from latalign.explanation.revision import OF_MEANING, Change, Revision
+from latalign.reports.columns import wrap
+from latalign.reports.marking import bracketed, share
 
 
-def format_revision(revision: Revision, show_all: bool = False, coloured: bool = False) -> str:
+def format_revision(revision: Revision, show_all: bool = False) -> str:
     """The changes of meaning, then any that are asked for of the rest, and the counts."""
-    folded = rewordings(revision) + [
-        c for c in revision.changes if c.relation == "unchanged" and c.moved
-    ]
-    shown = [change for change in revision.changes if change.relation in OF_MEANING]
-    lines = [line for change in shown + folded * show_all for line in (*_entry(change), "")]
+    moves = [each for each in revision.changes if each.relation == "unchanged" and each.moved]
+    folded = rewordings(revision) + moves
+    lines = [x for each in of_meaning(revision) + folded * show_all for x in (*_entry(each), "")]
     hint = " See the rewordings and moves with --all." * (bool(folded) and not show_all)
-    text = "\n".join(lines + _wrapped(f"{verdict(revision)}: {tally(revision)}.{hint}"))
-    return _MARKED.sub("\x1b[1;31m\\g<0>\x1b[0m", text) if coloured else text
+    return "\n".join(lines + wrap(f"{verdict(revision)}: {tally(revision)}.{hint}"))
+
+
+def of_meaning(revision: Revision) -> list[Change]:
+    return [change for change in revision.changes if change.relation in OF_MEANING]
 
 
 def rewordings(revision: Revision) -> list[Change]:
@@ -59,30 +51,11 @@ def _entry(change: Change) -> Iterator[str]:
     place = passage.place if passage else ""
     if change.moved and change.old and change.old.place and place:
         place = f"from {change.old.place}, to {place}"
-    doubt = f" (doubt {int(100 * change.doubt) / 100:.2f})" * (change.relation == "reworded")
-    yield from _wrapped(title(change) + doubt + f": {place}" * bool(place))
+    doubt = f" (doubt {share(change.doubt)})" * (change.relation == "reworded")
+    yield from wrap(title(change) + doubt + f": {place}" * bool(place))
     sides = [("-", change.old), ("+", change.new)]
     for sign, side in [(" ", change.new)] if change.relation == "unchanged" else sides:
         if side:
-            yield from _wrapped(_bracketed(side), f"  {sign} ")
+            yield from wrap(f"{side.label} {bracketed(side.plain, side.marks)}", start=f"  {sign} ")
     for edit in change.differences:
-        yield from _wrapped(str(edit), "  ! ")
-
-
-def _wrapped(text: str, sign: str = "") -> list[str]:
-    return textwrap.wrap(
-        one_line(text),
-        WIDTH,
-        initial_indent=sign,
-        subsequent_indent=" " * len(sign),
-        break_on_hyphens=False,
-    )
-
-
-def _bracketed(passage: Passage) -> str:
-    pieces, done = [passage.label, " "], 0
-    for start, end in passage.marks:
-        if start >= done:
-            pieces += passage.plain[done:start], "[[", passage.plain[start:end], "]]"
-            done = end
-    return "".join(pieces) + passage.plain[done:]
+        yield from wrap(str(edit), start="  ! ")

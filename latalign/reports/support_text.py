@@ -1,46 +1,34 @@
-"""A checked text for the terminal. Brackets mark the unsupported words; colour only repeats it."""
-
-from __future__ import annotations
+"""A checked text for the terminal, and what its page shares. Brackets mark unsupported words."""
 
 import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from latalign.reports import columns
-from latalign.reports.columns import WIDTH
+from latalign.explanation.support import Check, Evidence, Sentence, Verdict
+from latalign.reports.columns import wrap
+from latalign.reports.marking import bracketed, share
 
-if TYPE_CHECKING:
-    from latalign.explanation.support import Check, Evidence, Sentence
-
-_OPEN, _CLOSE = "[[", "]]"
 _LONGEST_QUOTE, _LONGEST_HEADING = 200, 60
-_INDENT = " " * 4
-_VERDICTS = ("supported", "contradicted", "unsupported", "no claim")
+_VERDICTS: tuple[Verdict, ...] = ("supported", "contradicted", "unsupported", "no claim")
 
 
-def format_check(check: Check, coloured: bool = False) -> str:
+def format_check(check: Check) -> str:
     """Every sentence with its verdict and evidence, and then the whole text's support."""
     if not check.sentences:
         return "The text is empty: there is nothing to check."
     places, lines = Places(check), []
     for sentence in check.sentences:
-        lines += [*_sentence(sentence, places), ""]
-    lines.append(f"Support: {share(check.support)} ({tally(check)})")
-    text = "\n".join(lines)
-    marked = re.compile(r"\[\[.*?\]\]", re.DOTALL)
-    return marked.sub("\x1b[1;31m\\g<0>\x1b[0m", text) if coloured else text
-
-
-def share(support: float) -> str:
-    """Rounded down, so that no sentence that falls short of 0.5 is shown with 0.50."""
-    return f"{int(support * 100) / 100:.2f}"
+        lines += wrap(bracketed(sentence, sentence.unsupported))
+        for note in _notes(sentence, places):
+            lines += wrap(note, start=" " * 4, indent=" " * 6)
+        lines.append("")
+    return "\n".join([*lines, f"Support: {share(check.support)} ({tally(check)})"])
 
 
 def tally(check: Check) -> str:
     counts, total = Counter(each.verdict for each in check.sentences), len(check.sentences)
-    listed = (f"{count:,} {name}" for name in _VERDICTS if (count := counts[name]))  # type: ignore[index]
+    listed = (f"{count:,} {name}" for name in _VERDICTS if (count := counts[name]))
     return f"{total:,} sentence{'s' * (total != 1)}: {', '.join(listed)}"
 
 
@@ -75,25 +63,30 @@ def context_of(evidence: Evidence) -> str:
     return f"[{' / '.join(parts)}] " if parts else ""
 
 
+def links_to(evidence: Evidence, sentence: Sentence) -> set[Evidence]:
+    return {word.link for word in sentence.words if word.link and evidence.overlaps(word.link)}
+
+
+def linked(check: Check, source: int) -> dict[Evidence, set[Evidence]]:
+    """The evidence in one source, each with the words in it that any sentence links to."""
+    found: dict[Evidence, set[Evidence]] = {}
+    for sentence in check.sentences:
+        for each in (each for each in sentence.evidence if each.source == source):
+            found.setdefault(each, set()).update(links_to(each, sentence))
+    return found
+
+
 def _shortened(text: str, most: int) -> str:
     return text[:most] + "..." * (len(text) > most)
 
 
-def _sentence(sentence: Sentence, places: Places) -> Iterator[str]:
-    pieces, done = [], 0
-    for span in sentence.unsupported:
-        pieces += [sentence.text[done : span.start - sentence.start], _OPEN, span.text, _CLOSE]
-        done = span.end - sentence.start
-    yield from columns.wrap("".join(pieces) + sentence.text[done:], WIDTH)
+def _notes(sentence: Sentence, places: Places) -> Iterator[str]:
     if sentence.verdict == "no claim":
-        yield _INDENT + sentence.verdict
+        yield sentence.verdict
         return
-    notes = [f"{sentence.verdict} ({share(sentence.support)})"]
-    notes += [f"{found.kind}: {found.text}, but {found}" for found in sentence.conflicts]
-    for evidence in sentence.evidence:
-        quote = context_of(evidence) + _shortened(evidence.text, _LONGEST_QUOTE)
-        notes.append(f"{places.of(evidence)}: {quote}")
-    for each in notes if sentence.evidence else [*notes, "no evidence found"]:
-        first, *rest = columns.wrap(each, WIDTH - len(_INDENT) - 2)
-        yield _INDENT + first
-        yield from (f"{_INDENT}  {line}" for line in rest)
+    yield f"{sentence.verdict} ({share(sentence.support)})"
+    yield from (f"{found.kind}: {found.text}, but {found}" for found in sentence.conflicts)
+    for each in sentence.evidence:
+        yield f"{places.of(each)}: {context_of(each)}{_shortened(each.text, _LONGEST_QUOTE)}"
+    if not sentence.evidence:
+        yield "no evidence found"

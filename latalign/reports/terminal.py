@@ -38,19 +38,19 @@ def format_alignment(alignment: Alignment, full: bool = False) -> str:
     lines = []
     for label, text in (("A:", alignment.text_a), ("B:", alignment.text_b)):
         for number, part in enumerate(_parts(text)):
-            lines += columns.row(["" if number else label, part], [2, WIDTH - 4], "<<")
-    lines += ["", *columns.wrap(f"Prediction: {_outcome(alignment)}", WIDTH)]
+            lines += columns.wrap(part, start=f"{'' if number else label:4}")
+    lines += ["", *columns.wrap(f"Prediction: {_outcome(alignment)}")]
     lines += _differences(alignment, len(alignment.differences) if full else _DIFFERENCES_SHOWN)
     lines += _laid_out(list(_raw_rows(alignment) if full else _rows(alignment)))
     for sentence in _remarks(alignment, full):
-        lines += ["", *columns.wrap(sentence, WIDTH)]
+        lines += ["", *columns.wrap(sentence)]
     return "\n".join(lines)
 
 
 def format_change(before: Alignment, after: Alignment) -> str:
     """What a correction did to the prediction."""
     sentences = (f"Before the correction: {_outcome(before)}", f"After it: {_outcome(after)}")
-    return "\n".join(line for sentence in sentences for line in columns.wrap(sentence, WIDTH))
+    return "\n".join(line for sentence in sentences for line in columns.wrap(sentence))
 
 
 def _parts(text: str) -> list[str]:
@@ -70,8 +70,8 @@ def _differences(alignment: Alignment, most: int) -> list[str]:
     lines = ["", "What differs"] if alignment.differences else []
     for found in alignment.differences[:most]:
         field = breakdown.field_of(alignment, found)
-        first, *rest = columns.wrap(f"{found} (in {field})" if field else str(found), WIDTH - 4)
-        lines += [_INDENT + first, *(2 * _INDENT + line for line in rest)]
+        said = f"{found} (in {field})" if field else str(found)
+        lines += columns.wrap(said, start=_INDENT, indent=2 * _INDENT)
     if (more := len(alignment.differences) - most) > 0:
         lines.append(f"{_INDENT}and {more:,} more, which --full lists")
     return lines
@@ -141,7 +141,8 @@ def _raw_rows(alignment: Alignment) -> Iterator[_Row]:
             for r in members:
                 yield _Row(_names(r), numbers(r.contribution, r.lead), r.lead, r.main_feature)
     *sums, total = (
-        _Row([n], numbers(*values)) for n, *values in breakdown.raw_sums(alignment, found)
+        _Row([r.name], numbers(r.contribution, r.lead))
+        for r in breakdown.raw_sums(alignment, found)
     )
     yield from (_Row(), _Row(["How it adds up"], titles, indented=False), *sums)
     yield from (_Row([""], ["-" * len(number) for number in total.numbers]), total)
