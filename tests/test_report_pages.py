@@ -14,7 +14,7 @@ from latalign.models.file import fingerprint, load_model
 from latalign.models.measuring import outputs_of
 from latalign.models.registry import create
 from latalign.pairs.dataset import Dataset, GoldLinks, Pairs, Target
-from latalign.reports import report
+from latalign.reports import plots, report
 from latalign.reports.evaluation_page import write_evaluation_page
 
 HOSTILE = "</script><img src=x onerror=\"document.title='run'\"> a &amp; b <!-- 'c'"
@@ -195,3 +195,14 @@ def test_a_page_fetches_nothing_and_says_what_it_leaves_out(model, demo, tmp_pat
     drawn = page.count('<button aria-label="Alignment"')
     assert 0 < drawn < len(demo)
     assert f"one of the first {drawn} rows" in page
+
+
+@pytest.mark.parametrize("threshold", [None, 0.5])
+def test_scores_that_are_all_but_equal_get_a_bar_that_can_be_seen(browser, tmp_path, threshold):
+    chart = plots.histogram("score", {"matches": np.array([1, 1 - 1e-9]), "none": []}, threshold)
+    (tmp_path / "chart.html").write_text(chart, encoding="utf-8")
+    browser.open(tmp_path / "chart.html")
+    boxes = browser.run(
+        "return [...document.querySelectorAll('[style*=--up]')].map(e => e.getBoundingClientRect())"
+    )
+    assert [box["width"] > 5 for box in boxes if box["height"] > 100] == [True]

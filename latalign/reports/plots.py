@@ -50,11 +50,13 @@ def histogram(title: str, series: Mapping[str, Array], threshold: float | None =
     is_one = len(series) == 1
     axes = _chart(title, "pairs" if is_one else "% of each kind")
     weights = [np.full(len(own), 1 if is_one else 100 / len(own)) for own in series.values()]
-    # Values that differ only by rounding leave no room for bins.
-    values, colours = [own.astype(float).round(9) for own in series.values()], [_UP, _DOWN]
-    axes.hist(values, _BINS, weights=weights, color=colours[: len(series)], label=list(series))
-    if threshold is not None and math.isfinite(threshold):
-        axes.axvline(threshold, linestyle="--", color=_SOFT, label="threshold")
+    marked = [threshold] if threshold is not None and math.isfinite(threshold) else []
+    # Scores that differ only by rounding would give bars too thin to see.
+    values, colours = [own.astype(float).round(6) for own in series.values()], [_UP, _DOWN]
+    bins = np.histogram_bin_edges(np.concatenate([*values, marked]), _BINS).tolist()
+    axes.hist(values, bins, weights=weights, color=colours[: len(series)], label=list(series))
+    for value in marked:
+        axes.axvline(value, linestyle="--", color=_SOFT, label="threshold")
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False, labelcolor=_SOFT)
     return _inline(axes)
 

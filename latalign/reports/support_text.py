@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 
+from latalign.explanation.breakdown import shorten
 from latalign.explanation.support import Check, Evidence, Sentence, Verdict
 from latalign.reports.columns import wrap
 from latalign.reports.marking import bracketed, share
@@ -53,13 +54,13 @@ class Places:
         if self._sources[evidence.source].format == "markdown":
             parts.append(f"line {bisect_right(self._breaks[evidence.source], evidence.start) + 1}")
         if evidence.heading is not None:
-            parts.append(f'under "{_shortened(evidence.heading, _LONGEST_HEADING)}"')
+            parts.append(f'under "{shorten(evidence.heading, _LONGEST_HEADING)}"')
         return ", ".join(parts)
 
 
 def context_of(evidence: Evidence) -> str:
     """What goes before a quoted item, cell or field."""
-    parts = [_shortened(part.rstrip(":"), _LONGEST_HEADING) for part in evidence.context[-2:]]
+    parts = [shorten(part.rstrip(":"), _LONGEST_HEADING) for part in evidence.context[-2:]]
     return f"[{' / '.join(parts)}] " if parts else ""
 
 
@@ -76,10 +77,6 @@ def linked(check: Check, source: int) -> dict[Evidence, set[Evidence]]:
     return found
 
 
-def _shortened(text: str, most: int) -> str:
-    return text[:most] + "..." * (len(text) > most)
-
-
 def _notes(sentence: Sentence, places: Places) -> Iterator[str]:
     if sentence.verdict == "no claim":
         yield sentence.verdict
@@ -87,6 +84,6 @@ def _notes(sentence: Sentence, places: Places) -> Iterator[str]:
     yield f"{sentence.verdict} ({share(sentence.support)})"
     yield from (f"{found.kind}: {found.text}, but {found}" for found in sentence.conflicts)
     for each in sentence.evidence:
-        yield f"{places.of(each)}: {context_of(each)}{_shortened(each.text, _LONGEST_QUOTE)}"
+        yield f"{places.of(each)}: {context_of(each)}{shorten(each.text, _LONGEST_QUOTE)}"
     if not sentence.evidence:
         yield "no evidence found"
