@@ -8,17 +8,15 @@ from scipy import sparse
 from latalign.arrays import Array
 from latalign.compiled.cosines import UNIT, unit_vectors
 from latalign.embeddings.subwords import SubwordVectors
-from latalign.hashing import pack
 from latalign.text.forms import spellings_of
 from latalign.text.tokenizer import MAX_TOKENS, scan, written_words
 
 
 def count_words(texts: Sequence[str]) -> tuple[sparse.csr_array, list[str]]:
     """A row of word counts for each text, and the word of each column."""
-    packed = pack(texts)
-    found = scan(packed, limit=MAX_TOKENS)
+    found = scan(texts, limit=MAX_TOKENS)
     _, examples, columns = np.unique(found.keys, return_index=True, return_inverse=True)
-    words = spellings_of(written_words(packed, found, examples)).forms
+    words = spellings_of(written_words(texts, found, examples)).forms
     return ones(columns.astype(np.int32), np.diff(found.first), len(words)), words
 
 

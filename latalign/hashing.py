@@ -24,23 +24,15 @@ class Strings(NamedTuple):
     bounds: Array
 
 
-def pack(strings: Sequence[str] | Strings) -> Strings:
+def pack(strings: Sequence[str] | Strings, lengths: Array | None = None) -> Strings:
     if isinstance(strings, Strings):
         return strings
+    if lengths is None:
+        lengths = np.fromiter(map(len, strings), np.int64, len(strings))
     bounds = np.zeros(len(strings) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings)), out=bounds[1:])
+    np.cumsum(lengths, out=bounds[1:])
     encoded = "".join(strings).encode("utf-32-le", "surrogatepass")
     return Strings(np.frombuffer(encoded, np.uint32), bounds)
-
-
-def words_in(texts: Strings, starts: Array, ends: Array) -> list[str]:
-    """These stretches of `texts.chars`, of which none may hold a line break."""
-    sizes = ends - starts + 1
-    stops = np.cumsum(sizes)
-    places = np.repeat(ends + 1 - stops, sizes) + np.arange(sizes.sum())
-    chars = texts.chars.take(places, mode="clip")
-    chars[stops - 1] = ord("\n")
-    return str(chars.data, "utf-32-le", "surrogatepass").split("\n")[:-1]
 
 
 @inlined

@@ -9,14 +9,13 @@ import numpy as np
 
 from latalign.datasets.catalogue import load_task
 from latalign.english.words import COMMON_WORDS_FILE
-from latalign.hashing import pack
 from latalign.text.tokenizer import scan, written_words
 
 WORDS = 50_000
 
 if __name__ == "__main__":
     pairs = load_task("nli-mix").train.pairs
-    texts = pack(sorted({*pairs.a, *pairs.b}))
+    texts = sorted({*pairs.a, *pairs.b})
     tokens = scan(texts)
     _, places, counts = np.unique(tokens.keys, return_index=True, return_counts=True)
     words = written_words(texts, tokens, places[np.argsort(-counts, kind="stable")])

@@ -1,13 +1,14 @@
 import math
 import random
+import re
 import sys
 
 import numpy as np
 import pytest
 
 from latalign.errors import InputError
-from latalign.hashing import pack
 from latalign.pairs.dataset import Pairs
+from latalign.text.forms import spellings_of, token_form
 from latalign.text.numbers import number_value
 from latalign.text.tokenizer import check_lengths, scan, tokenize, written_words
 
@@ -90,7 +91,7 @@ def test_the_limit_is_on_tokens_and_names_the_row():
 
 
 @pytest.mark.parametrize("pretokenized", [False, True])
-def test_words_taken_from_packed_texts_are_slices_of_those_texts(pretokenized):
+def test_written_words_are_slices_of_their_texts(pretokenized):
     rng = random.Random(0)
     parts = [*"ab1 .\n\r\0\x85\ufeff\u200d\ud83d\ude00🍕猫", "n't", "www.x"]
     texts = ["".join(rng.choices(parts, k=rng.randrange(12))) for _ in range(300)] + ["last"]
@@ -98,5 +99,18 @@ def test_words_taken_from_packed_texts_are_slices_of_those_texts(pretokenized):
     owners = np.repeat(range(len(texts)), np.diff(found.first))
     expected = [texts[k][start:end] for k, (start, _, end) in zip(owners, found.spans, strict=True)]
     backwards = np.arange(len(expected))[::-1]
-    assert written_words(pack(texts), found, backwards) == expected[::-1]
-    assert written_words(pack(texts), found, backwards[:0]) == []
+    assert written_words(texts, found, backwards) == expected[::-1]
+    assert written_words(texts, found, backwards[:0]) == []
+
+
+def test_spellings_of_many_words_are_those_of_each_alone():
+    rng = random.Random(0)
+    parts = [*"azAZs09.,:/-'@[`{É٣\x7f", "n't"]
+    written = ["".join(rng.choices(parts, k=rng.randint(1, 3))) for _ in range(5000)]
+    found, every = spellings_of(written), list(enumerate(written))
+    assert found.forms == list(map(token_form, written))
+    assert found.capitalised.tolist() == [word[0].isupper() for word in written]
+    assert found.capitals.tolist() == [word.removesuffix("s").isupper() for word in written]
+    assert found.numerals == [k for k, word in every if re.fullmatch("[0-9][0-9.,:/]*", word)]
+    plain = [k for k, word in every if word.isascii() and word.isalpha()]
+    assert sorted(found.odd + found.numerals + plain) == list(range(len(written)))

@@ -43,8 +43,8 @@ class Workspace(NamedTuple):
 
 def new_workspace(corpus: Corpus, network: Network) -> Workspace:
     """With room for the largest pair of the corpus."""
-    lengths = np.diff(corpus.first)[corpus.sides]
-    tokens, cells = int(lengths.sum(axis=1).max()), int(lengths.prod(axis=1).max())
+    n, m = np.diff(corpus.first)[corpus.sides.T]
+    tokens, cells = int((n + m).max()), int((n * m).max())
     width, outputs = corpus.units.shape[1], len(network.outputs)
     return Workspace(
         texts=np.zeros(2, TEXT),

@@ -28,7 +28,7 @@ class Words:
         self.starts, self.ends = found.spans["start"], found.spans["end"]
         self.text = np.repeat(np.arange(len(texts)), np.diff(found.first))
         _, examples, self.form = np.unique(found.keys, return_index=True, return_inverse=True)
-        self.forms = spellings_of(written_words(packed, found, examples)).forms
+        self.forms = spellings_of(written_words(texts, found, examples)).forms
         self.stem = np.unique(stems(self.forms), return_inverse=True)[1][self.form]
         self.is_word = self.among({form for form in self.forms if any(map(str.isalnum, form))})
         self.is_number = self.among(set(filter(is_number, self.forms)))

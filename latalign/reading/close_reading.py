@@ -7,20 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latalign.arrays import Array, as_bytes
+from latalign.arrays import Array
 from latalign.compiled import inlined, kernel, subroutine
 from latalign.compiled.later import for_tokens
 from latalign.compiled.prefetch import prefetch
-from latalign.hashing import find
+from latalign.hashing import Strings, find
 from latalign.reading import layouts as r
 from latalign.reading import pieces as p
 from latalign.reading.pieces import absorb
 from latalign.reading.spans import join_values, mark_letters
-from latalign.reading.stretches import Stretches
+from latalign.reading.stretches import NO_STRETCHES, Stretches, read_values
 from latalign.reading.terms import LONGEST_PHRASE, PHRASE_FACTOR, PHRASE_MASK, Phrases, load_terms
 from latalign.reading.values import identify_values
 from latalign.reading.variants import FREE, find_variants
-from latalign.text.scanner import SPAN, Scan
+from latalign.text.scanner import Scan
 
 _CHAINS = 1024
 
@@ -28,7 +28,7 @@ _CHAINS = 1024
 class Joined(NamedTuple):
     """The tokens to score."""
 
-    tokens: Scan
+    first: Array
     ids: Array
     notes: Array
     covers: Array
@@ -51,27 +51,29 @@ class _Room(NamedTuple):
 
 
 def read_closely(
+    texts: Strings,
     tokens: Scan,
     ids: Array,
     sides: Array,
     pieces: Array,
     stand_ins: Array,
     breaks: Array,
-    stretches: Stretches,
-    variants: bool,
+    without: tuple[str, ...],
 ) -> Joined:
     """`pieces` has a row for each word of the lexicon, and `stand_ins` the rows of `STAND_INS`.
 
     `breaks` is empty, or says of each token whether no span may run on into it.
     """
-    known = _Known(pieces, stand_ins, load_terms().phrases, breaks, stretches, variants)
+    found = NO_STRETCHES if "values" in without else read_values(texts, tokens, ids, pieces, breaks)
+    phrases = load_terms().phrases
+    known = _Known(pieces, stand_ins, phrases, breaks, found, "variants" not in without)
     longest = 2 * int(np.diff(tokens.first).max(initial=0))
     scratch = np.zeros(2 * longest + 3 * p.MARGIN, p.PIECE)
     # The first stays blank, and others are blanked by copying it.
     scratch[: p.MARGIN]["word"] = scratch[: p.MARGIN]["last"] = -2
     count = len(ids)
     out = Joined(
-        Scan(np.zeros_like(tokens.first), np.empty(count, SPAN), np.empty(count, np.int64)),
+        np.zeros_like(tokens.first),
         np.empty(count, np.int32),
         np.empty(count, r.NOTE),
         np.empty((count, 2), np.int32),
@@ -81,25 +83,23 @@ def read_closely(
     )
     for_tokens(_read, count)(tokens, ids, sides, known, scratch, room, out)
     # The second texts were written where their tokens began, and joining has left a gap.
-    first, seconds = out.tokens.first, len(sides)
+    first, seconds = out.first, len(sides)
     first[seconds + 1 :] -= (gap := tokens.first[seconds] - first[seconds])
-    spans, keys, *others = (
-        _without(column, first[seconds], gap)[: first[-1]] for column in (*out.tokens[1:], *out[1:])
-    )
-    return Joined(Scan(first, spans, keys), *others)
+    return Joined(first, *(_without(rows, first[seconds], gap)[: first[-1]] for rows in out[1:]))
 
 
 def _without(rows: Array, start: int, count: int) -> Array:
-    """Move up the rows after those `count`, in place."""
-    flat = as_bytes(rows)
-    flat[start : len(rows) - count] = flat[start + count :]
+    """Move up the rows after those `count`, in place. NumPy would copy records twice."""
+    flat, size = rows.reshape(-1).view(np.uint8), rows[:1].nbytes
+    flat[start * size : (len(rows) - count) * size] = flat[(start + count) * size :]
     return rows
 
 
 @subroutine
 def _load(w: Array, start: int, tokens: Scan, ids: Array, text: int, known: _Known) -> int:
     """Lay out a text's pieces from `start` on, a value or a set phrase as one. Return their end."""
-    stop, offset, seen = start, -1, 0
+    stop, offset, seen, none = start, -1, 0, -1
+    has_values = len(known.stretches.numbers) > 0
     for token in range(tokens.first[text], tokens.first[text + 1]):
         if len(known.breaks) and known.breaks[token]:
             w[stop] = w[0]
@@ -109,13 +109,12 @@ def _load(w: Array, start: int, tokens: Scan, ids: Array, text: int, known: _Kno
         piece.word, piece.last = ids[token], token
         piece.uses |= p.GLUED * (span.start == offset)
         stop, offset, seen = stop + 1, span.end, seen | piece.uses
+        none &= known.stretches.numbers[token] if has_values else -1
     _blank(w, stop, stop + p.MARGIN)
     for k in range(start, stop * (seen & (p.ENGLISH | p.FOREIGN) == p.ENGLISH | p.FOREIGN)):
         if w[k].uses & p.FOREIGN and w[k].uses & p.NEGATES:
             w[k].notes |= r.NEGATION
-    has_values, end, none = len(known.stretches.numbers) > 0, stop, -1
-    for token in range(tokens.first[text], tokens.first[text + 1] * has_values):
-        none &= known.stretches.numbers[token]
+    end = stop
     if none >= 0:
         end = join_values(w, start, end, tokens.spans, known.stretches)
         _blank(w, end, stop)
@@ -189,16 +188,14 @@ def _compare(w: Array, middle: int, end: int, room: _Room, values: Array) -> Non
 
 
 @subroutine
-def _write(w: Array, start: int, end: int, tokens: Scan, token: int, out: Joined, at: int) -> int:
+def _write(w: Array, start: int, end: int, token: int, out: Joined, at: int) -> int:
     """Write from `at` on the pieces of the text that begins with `token`, and return their end."""
     for k in range(start, end):
         piece = w[k]
         if piece.word >= 0:
-            note, span = out.notes[at], out.tokens.spans[at]
+            note = out.notes[at]
             note.flags, note.identity, note.kin = piece.notes, piece.identity, piece.kin
             note.dimension, note.value = piece.dimension, piece.value
-            out.tokens.spans[at], out.tokens.keys[at] = tokens.spans[piece.last], tokens.keys[token]
-            span.start = tokens.spans[token].start
             out.ids[at], out.covers[at, 0], out.covers[at, 1] = piece.word, token, piece.last
             at, token = at + 1, piece.last + 1
     return at
@@ -221,6 +218,5 @@ def _read(
             find_variants(w, middle, end, room.free)
         for side in range(2):
             text, start = sides[pair, side], bounds[side] + p.MARGIN
-            at = first[text] if pair == 0 else out.tokens.first[text]
-            at = _write(w, start, bounds[side + 1], tokens, first[text], out, at)
-            out.tokens.first[text + 1] = at
+            at = first[text] if pair == 0 else out.first[text]
+            out.first[text + 1] = _write(w, start, bounds[side + 1], first[text], out, at)

@@ -95,13 +95,9 @@ class Glossary:
                     opposites[span.start] = (a.start + 1) * opposite
                 if not opposite:
                     ids[b.start] = ids[a.start]
-        spans = written.spans.copy()
-        for field in ("end", "key_end"):
-            spans[field] = spans[field][last]
         first = np.concatenate([[0], np.cumsum(kept)])[written.first]
         covers = np.column_stack([np.flatnonzero(kept), last[kept]])
-        tokens = Scan(first, spans[kept], written.keys[kept])
-        return Rewritten(tokens, ids[kept], opposites[kept], covers)
+        return Rewritten(written.joined(first, covers), ids[kept], opposites[kept], covers)
 
     def _find(self, stems: Array, first: int, end: int) -> list[tuple[range, Term]]:
         """The terms in one text, the longest first."""

@@ -64,8 +64,7 @@ class Lens(Protocol):
         """Entries for the model's settings, and for its arrays."""
 
 
-def only(kept: Array, scan: Scan, covers: Array | None) -> tuple[Scan, Array]:
-    """The tokens that are kept, and which of those as written each covers."""
-    first = np.concatenate([[0], np.cumsum(kept)])[scan.first]
+def only(kept: Array, first: Array, covers: Array | None) -> tuple[Array, Array]:
+    """Where each text starts among the tokens that are kept, and which as written each covers."""
     covers = np.argwhere(kept).repeat(2, axis=1) if covers is None else covers[kept]
-    return Scan(first, scan.spans[kept], scan.keys[kept]), covers
+    return np.concatenate([[0], np.cumsum(kept)])[first], covers

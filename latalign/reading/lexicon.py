@@ -4,13 +4,14 @@ import math
 import mmap
 import os
 import threading
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from latalign.arrays import Array, as_bytes
 from latalign.compiled.cosines import padded
-from latalign.hashing import Strings, add_all, empty_table, find_all, key_table, pack, spare_room
+from latalign.hashing import add_all, empty_table, find_all, key_table, spare_room
 from latalign.reading import common_words
 from latalign.reading import layouts as r
 from latalign.reading.pieces import PIECE
@@ -48,15 +49,14 @@ class Lexicon:
         self.stand_ins = np.zeros(0, np.int32)
         """The rows of the words that close reading puts in the place of phrases."""
         if resources.close_reading:
-            words = pack(STAND_INS)
-            self.stand_ins = self.identify(words, scan_texts(words, pretokenized=True))[0]
+            self.stand_ins = self.identify(STAND_INS, scan_texts(STAND_INS, pretokenized=True))[0]
 
     @property
     def usable(self) -> bool:
         """False when full, or in a forked child, where the lock may be held for ever."""
         return len(self._keys) < CAPACITY and self._process == os.getpid()
 
-    def identify(self, texts: Strings, scan: Scan) -> tuple[Array, WordFacts]:
+    def identify(self, texts: Sequence[str], scan: Scan) -> tuple[Array, WordFacts]:
         """Each token's row, and arrays that hold at least those rows."""
         ids = self._find(scan.keys)
         unknown = np.flatnonzero(ids < 0)

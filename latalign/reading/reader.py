@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import pairwise
-from typing import NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
@@ -25,13 +25,15 @@ from latalign.reading.lexicon import Lexicon
 from latalign.reading.questions import QuestionLens
 from latalign.reading.record_spelling import field_at
 from latalign.reading.resources import Resources
-from latalign.reading.stretches import NO_STRETCHES, read_values
 from latalign.reading.terms import STAND_INS
 from latalign.reading.vocabulary import Vocabulary
 from latalign.reading.word_facts import WordFacts
 from latalign.text.forms import token_form
 from latalign.text.scanner import Scan
 from latalign.text.tokenizer import MAX_TOKENS, scan
+
+if TYPE_CHECKING:
+    from latalign.embeddings.context import Encoder
 
 _TEXTS_ENCODED_AT_ONCE = 2048
 
@@ -64,46 +66,43 @@ class Reader:
     def read(self, pairs: Pairs, limit: int = MAX_TOKENS, progress: Progress = silent) -> Reading:
         """Each text is cut at `limit` tokens."""
         texts = [*pairs.a, *pairs.b]
-        packed = pack(texts)
+        packed = pack(texts, pairs.characters.ravel())
         written = scan(packed, pairs.pretokenized, limit)
         lexicon = self._usable_lexicon()
-        ids, (words, units, concepts, pieces) = lexicon.identify(packed, written)
+        ids, (words, units, concepts, pieces) = lexicon.identify(texts, written)
         sides = np.arange(len(texts)).reshape(2, -1).T.copy()
         if self.symmetric:
             _order_sides(written.first, ids, words, sides)
         tokens, opposites, covers = written, np.zeros(0, np.int32), None
         if self.glossary:
             tokens, ids, opposites, covers = self.glossary.apply(written, ids, words, sides)
-        notes, english = NO_NOTES, NO_RELATIONS
+        first, notes, english = tokens.first, NO_NOTES, NO_RELATIONS
         if self.resources.close_reading:
             without, breaks = self.resources.without, _field_starts(pairs, tokens)
-            values = NO_STRETCHES
-            if "values" not in without:
-                values = read_values(packed, tokens, ids, pieces, breaks)
             joined = read_closely(
-                tokens,
-                ids,
-                sides,
-                pieces,
-                lexicon.stand_ins,
-                breaks,
-                values,
-                "variants" not in without,
+                packed, tokens, ids, sides, pieces, lexicon.stand_ins, breaks, without
             )
             opposites, covers = _regrouped(joined, opposites, covers)
-            tokens, ids, notes = joined.tokens, joined.ids, joined.notes
+            first, ids, notes = joined.first, joined.ids, joined.notes
             english = english if "wordnet" in without else load_english().relations
         cues = None
         if lens := self.lens or (QuestionLens() if pairs.are_graded else None):
+            tokens = written.joined(first, covers)
             kept, cues = lens.view(pairs, Tokens(tokens, ids, words, units, notes, self._look_up))
-            tokens, covers = only(kept, tokens, covers)
+            first, covers = only(kept, first, covers)
             ids = ids[kept]
             opposites, notes = opposites[kept[: len(opposites)]], notes[kept[: len(notes)]]
-        context, sentences = self._encode(texts, tokens, progress)
-        custom, custom_first = self._compare_by_sources(texts, tokens, sides)
+        context, sentences = (np.zeros((len(rows), 0), np.int16) for rows in (ids, texts))
+        if self.resources.context is not None and texts:
+            tokens = written.joined(first, covers)
+            context, sentences = _encode(self.resources.context, texts, tokens, progress)
+        custom, custom_first = np.zeros((0, 0), np.float32), np.zeros(len(sides) + 1, np.int64)
+        if self.resources.sources:
+            tokens = written.joined(first, covers)
+            custom, custom_first = self._compare_by_sources(texts, tokens, sides)
         corpus = Corpus(
             sides,
-            tokens.first,
+            first,
             ids,
             words,
             units,
@@ -121,7 +120,7 @@ class Reader:
 
     def identify(self, texts: Sequence[str], written: Scan) -> tuple[Array, WordFacts]:
         """Each token's row of the lexicon, and arrays that hold at least those rows."""
-        return self._usable_lexicon().identify(pack(texts), written)
+        return self._usable_lexicon().identify(texts, written)
 
     def _look_up(self, texts: Sequence[str]) -> Tokens:
         written = scan(texts, limit=MAX_TOKENS)
@@ -133,29 +132,10 @@ class Reader:
             self._lexicon = Lexicon(self.resources, self.vocabulary)
         return self._lexicon
 
-    def _encode(
-        self, texts: Sequence[str], tokens: Scan, progress: Progress
-    ) -> tuple[Array, Array]:
-        encoder = self.resources.context
-        if encoder is None or not texts:
-            return np.zeros((len(tokens.keys), 0), np.int16), np.zeros((len(texts), 0), np.int16)
-        offsets = np.column_stack([tokens.spans["start"], tokens.spans["end"]])
-        spans = np.split(offsets, tokens.first[1:-1])
-        words, sentences = [], []
-        for start in range(0, len(texts), _TEXTS_ENCODED_AT_ONCE):
-            progress("encoding texts", start, len(texts))
-            part = slice(start, start + _TEXTS_ENCODED_AT_ONCE)
-            encoded = encoder.encode(texts[part], spans[part])
-            words.append(unit_vectors(np.concatenate([text.words for text in encoded]))[0])
-            sentences.append(unit_vectors(np.stack([text.sentence for text in encoded]))[0])
-        return np.concatenate(words), np.concatenate(sentences)
-
     def _compare_by_sources(
         self, texts: Sequence[str], tokens: Scan, sides: Array
     ) -> tuple[Array, Array]:
         width, first = len(self.resources.sources), np.zeros(len(sides) + 1, np.int64)
-        if not width:
-            return np.zeros((0, 0), np.float32), first
         forms = [
             [token_form(text[start:key_end]) for start, _, key_end in tokens.spans[i:j].tolist()]
             for text, (i, j) in zip(texts, pairwise(tokens.first.tolist()), strict=True)
@@ -163,6 +143,21 @@ class Reader:
         np.cumsum(np.diff(tokens.first)[sides].prod(axis=1), out=first[1:])
         values = (self._source_values(x, y) for a, b in sides for x in forms[a] for y in forms[b])
         return np.fromiter(values, np.dtype((np.float32, (width,))), first[-1]), first
+
+
+def _encode(
+    encoder: "Encoder", texts: Sequence[str], tokens: Scan, progress: Progress
+) -> tuple[Array, Array]:
+    offsets = np.column_stack([tokens.spans["start"], tokens.spans["end"]])
+    spans = np.split(offsets, tokens.first[1:-1])
+    words, sentences = [], []
+    for start in range(0, len(texts), _TEXTS_ENCODED_AT_ONCE):
+        progress("encoding texts", start, len(texts))
+        part = slice(start, start + _TEXTS_ENCODED_AT_ONCE)
+        encoded = encoder.encode(texts[part], spans[part])
+        words.append(unit_vectors(np.concatenate([text.words for text in encoded]))[0])
+        sentences.append(unit_vectors(np.stack([text.sentence for text in encoded]))[0])
+    return np.concatenate(words), np.concatenate(sentences)
 
 
 def _ask_sources(resources: Resources, symmetric: bool, x: str, y: str) -> tuple[float, ...]:

@@ -61,9 +61,7 @@ def read_values(
     first, values = np.full(len(found) + 1, _LETTERS), np.empty(_LETTERS + total + 1, v.VALUE)
     values[:_LETTERS] = tables["known"][0, :_LETTERS]
     out = Stretches(np.full(len(ids), -1, np.int32), first, values)
-    for_tokens(_read_all, total // 2)(
-        texts.chars, s.character_table(texts.chars), found, tables, room, out
-    )
+    for_tokens(_read_all, total // 2)(texts.chars, s.character_table(), found, tables, room, out)
     return out
 
 

@@ -24,6 +24,7 @@ _STROKED = str.maketrans(
 _ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _INITIALS = re.compile(r"(?:[a-z]\.)+[a-z]")
 _LONGEST_ACRONYM = 3
+_OF_DIGITS = p.DIGITS | p.ANCHOR | p.INSIDE | p.OPENS | p.CLOSES
 _I, _N, _G = map(ord, "ing")
 _PARTS_OF_SPEECH = np.array([0, r.NOUN, r.VERB, 0, r.MODIFIER])
 
@@ -44,6 +45,7 @@ def describe_closely(tokens: Spellings, words: Array) -> Array:
     terms, forms, odd = load_terms(), tokens.forms, tokens.odd
     facts, pieces = terms.facts.take(terms.rows[words["key"]]), np.zeros(len(forms), p.PIECE)
     spellings, uses = list(forms), np.full(len(forms), p.WORD)
+    uses[tokens.numerals] = _OF_DIGITS
     for k, flags in zip(odd, words["flags"][odd].tolist(), strict=True):
         plain = spellings[k] = _plain_spelling(forms[k])
         uses[k] = p.DRESSED * (plain != forms[k]) | _uses_by_characters(plain, flags)
@@ -125,5 +127,5 @@ def _uses_by_characters(plain: str, flags: int) -> int:
     if flags & r.PUNCTUATION:
         return p.INSIDE | p.OPENS | p.CLOSES
     if any(map(str.isdecimal, plain)):
-        return p.DIGITS | p.ANCHOR | p.INSIDE | p.OPENS | p.CLOSES
+        return _OF_DIGITS
     return p.WORD | p.UNSPACED * any(map(is_unspaced, plain[:1]))

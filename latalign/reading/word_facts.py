@@ -96,7 +96,7 @@ def _listed_flags() -> WordNumbers:
 def _classify(words: Array, spellings: Spellings) -> None:
     forms = spellings.forms
     flags, values = _listed_flags()[words["key"]], np.full(len(forms), math.nan)
-    for k in (*spellings.odd, *np.flatnonzero(flags & r.NUMBER).tolist()):
+    for k in (*spellings.odd, *spellings.numerals, *np.flatnonzero(flags & r.NUMBER).tolist()):
         if (value := number_value(forms[k])) is not None:
             flags[k], values[k] = r.NUMBER, value
         elif not any(char.isalnum() or char >= "\U0001f000" for char in forms[k]):

@@ -52,10 +52,14 @@ def _classify(code: int) -> int:
 _CLASSES = np.zeros(0x110000, np.uint8)
 _CLASSES[:128] = [_classify(code) for code in range(128)]
 
+CODES_MET: list[int] = []
+"""Those beyond ASCII in all the texts that have been scanned."""
+
 
 def class_table(chars: Array) -> Array:
     """The class of every code point, filled in at least for `chars`."""
     rare = chars[chars > 127]
     for code in set(rare[_CLASSES[rare] == _UNKNOWN].tolist()):
+        CODES_MET.append(code)
         _CLASSES[code] = _classify(code)
     return _CLASSES

@@ -38,6 +38,12 @@ _CONTRACTIONS = {
     "''": '"',
 }
 
+_UPPER, _LOWER, _PLURAL, _DIGIT, _POINT, _OTHER = (1 << bit for bit in range(6))
+_KINDS = np.full(128, _OTHER, np.uint8)
+for _kind, _first, _last in ((_UPPER, *b"AZ"), (_LOWER, *b"az"), (_DIGIT, *b"09")):
+    _KINDS[_first : _last + 1] = _kind
+_KINDS[[*b".,:/"]] = _POINT
+
 
 def normalize(word: str) -> str:
     """The word in NFKC and case-folded, with plain quotes and hyphens."""
@@ -59,27 +65,29 @@ def token_form(written: str) -> str:
 class Spellings(NamedTuple):
     """Of many tokens. Most are plain, and need no Python of their own."""
 
-    written: Strings
     forms: list[str]
     packed_forms: Strings
     odd: list[int]
-    """Which are more than the letters from a to z, in either case."""
+    """Which are neither numerals nor the letters from a to z, in either case."""
+    numerals: list[int]
     capitalised: Array
     capitals: Array
     """Whether all its letters are, but for a plural's s."""
 
 
 def spellings_of(written: Sequence[str]) -> Spellings:
-    chars, bounds = packed = pack(written)
-    starts, lengths = bounds[:-1], np.diff(bounds)
-    upper, lower = ((chars >= ord(a)) & (chars <= ord(z)) for a, z in ("AZ", "az"))
-    uppers, lowers = (np.add.reduceat(case, starts, dtype=np.int32) for case in (upper, lower))
-    capitalised = upper[starts]
-    capitals = capitalised & (lowers == (chars[bounds[1:] - 1] == ord("s")))
-    odd = np.flatnonzero(uppers + lowers < lengths).tolist()
+    chars, bounds = pack(written)
+    kinds, lasts = _KINDS.take(chars, mode="clip"), bounds[1:] - 1
+    initials = kinds[bounds[:-1]]
+    kinds[lasts[chars[lasts] == ord("s")]] = _PLURAL
+    seen, capitalised = np.bitwise_or.reduceat(kinds, bounds[:-1]), initials == _UPPER
+    capitals = capitalised & (seen & _LOWER == 0)
+    numeral = (initials == _DIGIT) & (seen | _POINT == _DIGIT | _POINT)
+    odd = np.flatnonzero((seen >= _DIGIT) & ~numeral).tolist()
     forms = list(map(str.lower, written))
     for k in odd:
         forms[k] = token_form(written[k])
     capitalised[odd] = [written[k][0].isupper() for k in odd]
     capitals[odd] = [written[k].removesuffix("s").isupper() for k in odd]
-    return Spellings(packed, forms, pack(forms), odd, capitalised, capitals)
+    numerals = np.flatnonzero(numeral).tolist()
+    return Spellings(forms, pack(forms), odd, numerals, capitalised, capitals)

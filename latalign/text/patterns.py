@@ -66,7 +66,7 @@ class Program:
             self._steps[number], self._firsts[number] = self._steps[step], self._firsts[step]
         self.steps = np.array(self._steps, _STEP)
         self.ways = self._ways()
-        """(step, symbol): the first step from there on that has anything to do. If that only takes
+        """(symbol, step): the first step from there on that has anything to do. If that only takes
         the symbol, it is minus the step after it."""
 
     def _ways(self) -> Array:
@@ -86,7 +86,7 @@ class Program:
             places = further
         takes = (steps["kind"] == _MOVE) & (steps["number"] == 1)
         codes = np.where(takes, -steps["next"], np.arange(len(steps), dtype=np.int16))
-        return np.asarray(codes.take(places // _SYMBOLS))
+        return np.ascontiguousarray(codes.take(places // _SYMBOLS).T)
 
     def symbol(self, char: str) -> int:
         """The number by which the steps know it."""
@@ -165,7 +165,7 @@ def match(text: Any, pattern: int, start: int) -> int:
     chars, steps, spans, trail = text.chars, text.tables.steps, text.spans, text.trail
     ways, at, place, top = text.tables.ways, pattern, start, 0
     while top + 2 <= len(trail):
-        at = ways[at, chars[place].symbol if 0 <= place < len(chars) else 0]
+        at = ways[chars[place].symbol if 0 <= place < len(chars) else 0, at]
         if at < 0:
             at, place = -at, place + 1
             continue

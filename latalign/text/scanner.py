@@ -159,6 +159,15 @@ class Scan(NamedTuple):
     spans: Array
     keys: Array
 
+    def joined(self, first: Array, covers: Array | None) -> "Scan":
+        """Tokens that each run from one of these to another: `covers` is (token, 2)."""
+        if covers is None:
+            return self
+        heads, lasts = covers.T
+        spans = self.spans.take(lasts)
+        spans["start"] = self.spans["start"][heads]
+        return Scan(first, spans, self.keys[heads])
+
 
 @kernel
 def scan_into(texts: Strings, classes: Array, pretokenized: bool, limit: int, out: Scan) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.errors import InputError
-from latalign.hashing import Strings, pack, words_in
+from latalign.hashing import Strings, pack
 from latalign.pairs.dataset import Pairs
 from latalign.text.characters import class_table
 from latalign.text.forms import MAX_TOKEN_CHARACTERS, token_form
@@ -40,11 +40,11 @@ def scan(
     return Scan(found.first, found.spans[: found.first[-1]], found.keys[: found.first[-1]])
 
 
-def written_words(texts: Strings, found: Scan, tokens: Array) -> list[str]:
+def written_words(texts: Sequence[str], found: Scan, tokens: Array) -> list[str]:
     """The stretches of text that these tokens are known by."""
-    offsets = texts.bounds[np.searchsorted(found.first, tokens, side="right") - 1]
-    spans = found.spans.take(tokens)
-    return words_in(texts, offsets + spans["start"], offsets + spans["key_end"])
+    owners, spans = np.searchsorted(found.first, tokens, side="right") - 1, found.spans.take(tokens)
+    places = zip(owners.tolist(), spans["start"].tolist(), spans["key_end"].tolist(), strict=True)
+    return [texts[owner][start:end] for owner, start, end in places]
 
 
 def tokenize(texts: Sequence[str], pretokenized: bool = False) -> list[list[Word]]:

@@ -25,7 +25,10 @@ def batches(pairs: Pairs, threads: int = 1) -> Iterator[Pairs]:
         wanted = min((ends[-1] - done) / (2 * threads - 1), _CELLS_PER_BATCH)
         wanted = max(wanted, _SMALLEST_FRACTION * _CELLS_PER_BATCH)
         stop = min(int(ends.searchsorted(int(done + wanted))) + 1, len(pairs))
-        yield replace(pairs, a=pairs.a[start:stop], b=pairs.b[start:stop], lines=None)
+        batch = replace(pairs, a=pairs.a[start:stop], b=pairs.b[start:stop], lines=None)
+        # Its cached property, so that no text is measured twice.
+        vars(batch)["characters"] = pairs.characters[:, start:stop]
+        yield batch
         start, done = stop, ends[stop - 1]
 
 

@@ -15,6 +15,7 @@ from latalign.compiled import inlined, subroutine
 from latalign.english import measures as english
 from latalign.english.words import STOP_WORDS
 from latalign.hashing import SEED, find, key_table, mix, string_keys
+from latalign.text.characters import CODES_MET
 from latalign.text.patterns import Program, match
 from latalign.text.values import value as v
 from latalign.text.values.grammar import PATTERNS
@@ -78,10 +79,10 @@ def load_program() -> Program:
     return Program(PATTERNS)
 
 
-def character_table(chars: Array) -> Array:
-    """The facts of every code point, filled in at least for `chars`."""
-    table, rare = _characters(), chars[chars > 127]
-    for code in set(rare[table["symbol"][rare] == 0].tolist()):
+def character_table() -> Array:
+    """The facts of every code point, filled in for those that the scanner has met."""
+    table, met = _characters(), np.array(CODES_MET[:], np.int64)
+    for code in met[table["symbol"][met] == 0].tolist():
         table[code] = _character(code)
     return table
 
