@@ -116,6 +116,7 @@ def test_a_score_is_the_sum_of_its_links_whose_signs_agree_with_their_evidence(c
         ("Paul Grant", "Paula Grant"),
         ("Mary Ann Cole", "Mary Jane Cole"),
         ("John Smith Jr", "John Smith Sr"),
+        ("Mark Lowe", "Mary Lowe"),
     ],
 )
 def test_names_that_differ_by_little_may_still_be_two_people(names):
@@ -149,6 +150,56 @@ def test_a_parent_and_a_child_of_one_name_are_told_apart_without_an_id(
     family["address"] = "5 Quay Road"
     found = grouped(pd.concat([family, others[family.columns]], ignore_index=True))
     assert pairs_in(found.group) == {(1, 2)}
+
+
+def test_among_bare_names_a_slip_is_joined_and_another_name_is_not():
+    slips = "Ruth Lindqvist; Ruth Lindquist; Ida Smith; Ida Smiht; Leah Kerr; Leah Ker"
+    others = (
+        "Jo Ames; Jo Eames; Wei Wang; Wei Wong; Sam Carter; Sam Cater; Amy Peters; Amy Peterson; "
+        "Eva Hernandez; Eva Fernandez; Tim Nash; Tom Nash"
+    )
+    found = grouped(pd.DataFrame({"name": f"{slips}; {others}".split("; ")}))
+    assert pairs_in(found.group) == {(0, 1), (2, 3), (4, 5)}
+
+
+def test_a_common_name_in_other_capitals_is_a_copy():
+    frame = made_up_lists.people(400, repeated=0)[["given_name", "surname"]].drop_duplicates()
+    common = frame.apply(lambda own: own.map(own.value_counts())).prod(axis=1).idxmax()
+    frame = pd.concat([frame, frame.loc[[common]].map(str.upper).set_axis([-1])])
+    found = grouped(frame, reasons=False)
+    assert found.group[common] == found.group[-1]
+
+
+def test_a_birthday_in_another_year_is_no_slip():
+    namesakes = [["Owen", "Pryce", "1938-08-05"], ["Owen", "Pryce", "1972-08-05"]]
+    frame = made_up_lists.people(300)[["given_name", "surname", "born"]]
+    frame = pd.concat([pd.DataFrame(namesakes, columns=frame.columns), frame], ignore_index=True)
+    assert grouped(frame, reasons=False).group[:2].is_unique
+
+
+def test_a_company_may_have_two_addresses_and_a_branch_only_one():
+    rows = [
+        "Harwood Timber Ltd;12 Mill Lane;Leeds;GB123456781",
+        "Harwood Timber;4 Canal Road;Bradford;GB 123 4567 81",
+        "Natl Office Goods;30 Kings Road;Reading;",
+        "National Office Goods;30 Kings Rd;Reading;GB102938475",
+        "City Cabs Ltd;1 Park Road;Hull;GB111222333",
+        "City Cabs Ltd;77 Bridge Street;Exeter;GB777888999",
+        "Apex Roofing Ltd;5 High Street;Derby;",
+        "Apex Roofing Supplies Ltd;9 Elm Street;Bath;",
+    ]
+    frame = pd.DataFrame(
+        [row.split(";") for row in rows], columns=["supplier", "address", "town", "vat"]
+    )
+    others = HOMES[["address", "town"]].assign(supplier=HOMES.given_name + " Steel Ltd", vat="")
+    assert pairs_in(grouped(pd.concat([frame, others], ignore_index=True)).group) == {
+        (0, 1),
+        (2, 3),
+    }
+    branches = HOMES[["address", "town"]].assign(
+        site=["Little Acorns Nursery"] * 2 + [*HOMES.surname[2:] + " Day Care"]
+    )
+    assert grouped(branches).group.is_unique
 
 
 def test_twins_with_like_names_and_numbers_in_turn_stay_apart():
@@ -207,6 +258,23 @@ def test_another_edition_or_colour_is_no_partner():
     theirs.loc[60] = ["Sundara tablet 11 Pro", "300.00"]
     theirs.loc[61] = ["steel jug by Hexley, blue", "9.00"]
     assert match(ours, theirs, learn=True, one_to_one=True).query_row.tolist() == list(range(60))
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "same"),
+    [
+        (["Orvane 20 ft flat cable", "70312"], ["Orvane 70318 flat cable 20 ft", ""], False),
+        (["Orvane 20 ft flat cable", "70312"], ["Orvane flat cable 20 ft", ""], True),
+        (["Vista-Lite wall screen", ""], ["wall screen by Vistalite", ""], True),
+        (["Vista wall screen", ""], ["Vista Lite wall screen", ""], False),
+        (["Pellam Draw 9", ""], ["Pellam Draw 9 Academic", ""], False),
+    ],
+)
+def test_the_next_model_of_a_series_is_no_partner(ours, theirs, same):
+    both = [shop.assign(model=shop.name.str.extract(r"(\d{4})").radd("XK")) for shop in shops()]
+    for shop, (name, model) in zip(both, (ours, theirs), strict=True):
+        shop.loc[60] = [name, "12.00", model]
+    assert (60 in match(*both, learn=True, one_to_one=True).query_row.values) == same
 
 
 def test_a_rare_value_says_more_than_a_common_one_and_a_missing_one_nothing(customers):

@@ -37,18 +37,26 @@ SEX_OF_TITLE = {"mr": "mr", "sir": "mr", "mrs": "mrs", "ms": "mrs", "miss": "mrs
 GENERATIONS = {"jr": "jr", "jnr": "jr", "junior": "jr", "sr": "sr", "snr": "sr", "senior": "sr"} | {
     numeral: numeral for numeral in ("ii", "iii", "iv")
 }
-EDITIONS = {"professional": "pro", "prof": "pro", "prem": "premium", "dlx": "deluxe"} | {
+_OTHER_WORDS_FOR_EDITIONS = {"professional": "pro", "prof": "pro", "prem": "premium"} | {
+    "dlx": "deluxe",
+    "upg": "upgrade",
+    "edu": "academic",
+    "renewed": "refurbished",
+    "refurb": "refurbished",
+}
+EDITIONS = _OTHER_WORDS_FOR_EDITIONS | {
     word: word
     for word in word_set(
         "pro max plus mini lite ultra xl deluxe premium upgrade refurbished remanufactured "
-        "ii iii iv"
+        "academic oem ii iii iv"
     )
 }
 """A title with one of these is not the product whose title is without it."""
 COLOURS = {"gray": "grey", "violet": "purple"} | {
     word: word
     for word in word_set(
-        "black white red blue green yellow orange pink purple grey silver gold brown beige navy"
+        "black white red blue green yellow orange pink purple grey silver gold brown beige navy "
+        "cyan magenta teal"
     )
 }
 SEXES = {"m": "m", "male": "m", "man": "m", "f": "f", "female": "f", "woman": "f"}

@@ -99,13 +99,16 @@ def _of_people(aspects: Sequence[Aspect], names: Sequence[str]) -> list[Aspect]:
     return [*kept, *(Aspect(field, "generation", part=True) for field in named)]
 
 
+def names_companies(heading: str, values: Sequence[str]) -> bool:
+    forms = [has_legal_form(in_ascii(value[:LONGEST_VALUE])) for value in values if value]
+    return sum(forms) > len(forms) / 10 or mentions(heading, english.ORGANISATION_HEADINGS)
+
+
 def _of_things(
     aspects: Sequence[Aspect], main: int, names: Sequence[str], values: Sequence[Sequence[str]]
 ) -> list[Aspect]:
-    are_firms = (
-        sum(has_legal_form(in_ascii(value)) for value in values[main]) > len(values[main]) / 10
-        or mentions(names[main], english.ORGANISATION_HEADINGS)
-        or any(own.kind in ("address", "phone", "email") for own in aspects)
+    are_firms = names_companies(names[main], values[main]) or any(
+        own.kind in ("address", "phone", "email") for own in aspects
     )
 
     def of_a_thing(aspect: Aspect) -> Aspect:

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from latalign.arrays import Array
 from latalign.hashing import pack, string_keys
-from latalign.matching.records.kinds import Aspect
+from latalign.matching.records.kinds import Aspect, Kind
 from latalign.pairs.fields import RecordText
 
 RUN_BUCKETS, VALUE_BUCKETS = 1 << 18, 1 << 24
@@ -20,6 +20,8 @@ WORDY = ("organisation", "title", "text", "address")
 
 _FEWEST_COUNTED = 5
 """A rarer value is not kept, even as a hash, so that a saved model tells nothing of one person."""
+_FEWEST_IDENTIFIERS = 5000
+"""However few rows have an id, two do not have the same by chance."""
 _TEXTS_AT_ONCE = 50_000
 _MULTIPLIER = np.uint32(0x9E3779B1)
 
@@ -123,11 +125,14 @@ class Frequencies(NamedTuple):
         seen = np.flatnonzero(runs)
         return cls(int(counts.sum()), Counts.of(hashes, counts), Counts.of(seen, runs[seen]))
 
-    def rarity(self, hashes: Array) -> Array:
+    def rarity(self, hashes: Array, kind: Kind) -> Array:
         """Minus the log of the chance that another record has the value of this hash."""
-        others = self.values.get(hashes % VALUE_BUCKETS, _FEWEST_COUNTED / 2) - 1
+        counts = self.values.get(hashes % VALUE_BUCKETS, _FEWEST_COUNTED / 2)
         # A short list is taken for a sample of a longer one.
-        return np.asarray(np.log((self.filled + 20) / others), np.float32)
+        among = np.full(len(hashes), self.filled + 20)
+        if kind == "identifier":
+            among[counts < _FEWEST_COUNTED] = max(self.filled + 20, _FEWEST_IDENTIFIERS)
+        return np.asarray(np.log(among / (counts - 1)), np.float32)
 
     def vectors(self, runs: sparse.csr_array) -> sparse.csr_array:
         """Rows of length 1, in which a run weighs by its rarity."""

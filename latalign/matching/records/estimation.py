@@ -33,7 +33,7 @@ _BY_MISTAKE = 0.006, 0.015
 """So many relatives of a sort seem to be in any list, if a column can tell them and if none can."""
 _USUAL_MOVES, _MOST_MOVES = 0.03, 0.1
 _MOST_UNLIKE: dict[Kind, float] = {
-    "given name": 0.15,
+    **dict.fromkeys(("given name", "family name"), 0.15),
     **dict.fromkeys(("model number", "model codes", "numbers"), 0.08),
 }
 """Without these bounds on m, a household would pass for one person with many given names, and a
@@ -55,7 +55,12 @@ class Estimator:
     """
 
     def __init__(
-        self, kinds: Sequence[Kind], links: Links, stands_for: Array, decisive: Sequence[bool]
+        self,
+        kinds: Sequence[Kind],
+        links: Links,
+        stands_for: Array,
+        decisive: Sequence[bool],
+        may_move: bool,
     ) -> None:
         self._most_unlike = [
             _MOST_UNLIKE_IF_DECISIVE if is_decisive else _MOST_UNLIKE.get(kind, 1)
@@ -63,6 +68,7 @@ class Estimator:
         ]
         self._kinds, self._links, self._stands_for = kinds, links, stands_for
         self._usual = np.array([_USUAL_M_OF_TEXT if k in WORDY else _USUAL_M for k in kinds])
+        self._usual_moves = _USUAL_MOVES * may_move
         self._in_all = _shares(links, stands_for, _USUAL_U)
         lenient = np.isin(kinds, _VARY_FOR_A_FIRM) & ("organisation" in kinds)
         first = np.where(lenient[:, None], (self._usual + self._in_all) / 2, self._usual)
@@ -77,7 +83,7 @@ class Estimator:
         self._weights = Weights(
             prior=np.log((1 + len(stands_for) / 50) / (stands_for.sum() + _USUAL_PAIRS)),
             relatives=np.full(len(SORTS_OF_RELATIVES), _USUAL_RELATIVES * have_relatives),
-            moves=_USUAL_MOVES,
+            moves=self._usual_moves,
             m=self._usual,
             ratios=ratios,
             exact=np.where(np.isin(kinds, WORDY), _FOR_COPIES_AT_FIRST, 0.0),
@@ -98,7 +104,7 @@ class Estimator:
         u = _shares(batch, others, _USUAL_U)
         relatives = evidence.sorts @ (counted - matches) / (matches.sum() + 5) - self._by_mistake
         relatives = np.maximum(relatives, 0)
-        moves = matches @ evidence.moved + _USUAL_PAIRS * _USUAL_MOVES
+        moves = matches @ evidence.moved + _USUAL_PAIRS * self._usual_moves
         # A value's count includes its copies and relatives, which say nothing of chance.
         by_chance = _shares(batch, others * (1 - evidence.sorts.sum(axis=0)), _USUAL_U)[:, SAME]
         copies = np.clip(np.log(self._in_all[:, SAME] / by_chance), 0, _MOST_FOR_COPIES)

@@ -11,7 +11,7 @@ from latalign.english.records import DECISIVE_HEADINGS
 from latalign.errors import InputError
 from latalign.files.names import mentions
 from latalign.learning.trainer import train
-from latalign.matching.records.choosing import choose_aspects
+from latalign.matching.records.choosing import choose_aspects, names_companies
 from latalign.matching.records.columns import WORDY, Frequencies, Records, by_field
 from latalign.matching.records.estimation import Estimator
 from latalign.matching.records.index import RecordIndex
@@ -27,7 +27,7 @@ MOST_FIELDS = 100
 _RECORDS_EXAMINED = 2000
 _MOST_ROWS, _NEIGHBOURS, _RANDOM_PAIRS = 8000, 20, 30_000
 _ROUNDS, _PAIRS_RETURNED = 10, 300
-_COPIES, _ODDS_OF_A_COPY = 300, 1.5
+_COPIES, _ODDS_OF_A_COPY = 300, 1.0
 _MAY_CROSS = ("given name", "family name", "word", "phone", "email", *WORDY)
 _SHARE_THAT_CROSS = 0.0005
 
@@ -50,7 +50,8 @@ def learn(fields: Fields, lists: Sequence[Sequence[str]], progress: Progress) ->
         )
     progress("reading records", 0, 2)
     some = [text for own in lists for text in own[:: 1 + len(own) // _RECORDS_EXAMINED]]
-    aspects = choose_aspects(fields, by_field(some, len(fields)), len(lists))
+    columns = by_field(some, len(fields))
+    aspects = choose_aspects(fields, columns, len(lists))
     records = [Records(aspects, by_field(own, len(fields))) for own in lists]
     of_firms = any(aspect.kind == "organisation" for aspect in aspects)
     sides = zip(*(own.aspects for own in records), strict=True)
@@ -66,12 +67,19 @@ def learn(fields: Fields, lists: Sequence[Sequence[str]], progress: Progress) ->
         kind in ("date", "identifier") and mentions(fields[field], DECISIVE_HEADINGS)
         for field, kind, *_ in aspects
     ]
-    estimator = Estimator(comparer.kinds, links, stands_for, decisive)
+    # The branches of a chain are places, and each has one address.
+    may_move = "given name" in comparer.kinds or any(
+        kind == "organisation" and names_companies(fields[field], columns[field])
+        for field, kind, *_ in aspects
+    )
+    estimator = Estimator(comparer.kinds, links, stands_for, decisive, may_move)
     weights = train(estimator, epochs=_ROUNDS, seed=0, progress=progress).learned
     # With one or two columns and few duplicates, EM takes even copies for chance.
     rows = np.arange(0, len(records[0]), 1 + len(records[0]) // _COPIES)
     copies = weights.weigh(comparer.kinds, comparer.link(read[0], rows, read[0], rows)).links
-    lack = max(_ODDS_OF_A_COPY - weights.prior - np.median(copies.sum(axis=0)), 0)
+    filled = np.count_nonzero(copies, axis=0)
+    weakest = copies.sum(axis=0)[filled >= np.median(filled)].min()
+    lack = max(_ODDS_OF_A_COPY - weights.prior - weakest, 0)
     weights = weights._replace(exact=weights.exact + lack / len(fields))
     sure = np.column_stack([i, j])[weights.weigh(comparer.kinds, links).odds > 0]
     # Within one list a pair may have been found from both ends.

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,7 @@ AGREES = np.isin(range(LEVELS), (SAME, VARIANT, PART, TYPO, CROSSED))
 AGREES[DIFFERENT + STEPS // 2 :] = True
 
 KNOTS = [
-    *("missing", "same", "a variant", "a part", "one slip", "the next of its kind", "swapped"),
+    *("missing", "same", "a variant", "a part", "one slip", "a look-alike", "swapped"),
     *("different", "mostly different", "a little alike", "half alike", "much alike"),
     *("nearly the same", "all but the same"),
 ]
@@ -39,8 +40,8 @@ SPREAD = np.maximum(1 - np.abs(_PLACES[:, None] - np.arange(len(KNOTS))), 0)
 SPREAD[MISSING] = 0
 NAMES = [KNOTS[knot] for knot in SPREAD.argmax(axis=1)]
 
-_SHORTEST_PART, _YEARS_BETWEEN_ROWS = 4, 5
-_NOT_DIGITS = re.compile(r"\D")
+_SHORTEST_PART, _LONGEST_SHORT_NAME, _YEARS_BETWEEN_ROWS = 4, 5, 5
+_NOT_DIGITS, _DOUBLED = re.compile(r"\D"), re.compile(r"(.)(?=\1)")
 _ONE_PERSONS, _RARITY_OF_A_PLACEHOLDER, _ROWS_TO_SEE_ONE = (
     ("date", "phone", "email", "identifier"),
     np.log(20),
@@ -87,7 +88,7 @@ class Comparer(NamedTuple):
 
     def side(self, records: Records) -> Side:
         both = list(zip(records.aspects, self.frequencies, strict=True))
-        rarities = [known.rarity(own.hashes) for own, known in both]
+        rarities = [known.rarity(own.hashes, own.kind) for own, known in both]
         wordy = (k for k, kind in enumerate(self.kinds) if kind in WORDY)
         vectors = {k: self.frequencies[k].vectors(records.aspects[k].runs) for k in wordy}
         return Side(records, rarities, vectors)
@@ -105,7 +106,7 @@ class Comparer(NamedTuple):
             sought = _SOUGHT.get(own.kind)
             either = sought or own.kind == "generation"
             filled = (x > 0) | (y > 0) if either else (x > 0) & (y > 0)
-            rest = np.flatnonzero(filled & ((levels != SAME) | (own.kind == "wording")))
+            rest = np.flatnonzero(filled & ((levels != SAME) | (own.kind in ("words", "wording"))))
             x, y = x[rest], y[rest]
             if sought:
                 among = a.records.spellings[i[rest]], b.records.spellings[j[rest]]
@@ -119,8 +120,9 @@ class Comparer(NamedTuple):
             are_many = self.frequencies[k].filled >= _ROWS_TO_SEE_ONE
             if own.kind in _ONE_PERSONS and are_many and "given name" in self.kinds:
                 levels[links.rarities[k] < _RARITY_OF_A_PLACEHOLDER] = MISSING
-            if own.kind == "words":
-                levels[levels == SAME] = VARIANT
+            if own.kind == "words" and "organisation" in self.kinds:
+                # A firm is often written with a word more, such as "group".
+                levels[levels == PART] = VARIANT
         if self.crossings:
             self._cross(links, ours, i, theirs, j)
         return links
@@ -183,10 +185,13 @@ def _levels(own: Values, x: Array, other: Values, y: Array) -> Array:
         levels[some[np.fromiter(map(test, a[some], b[some]), bool, len(some))]] = level
 
     if kind == "date":
+        mark(DIFFERENT, levels > DIFFERENT, lambda s, t: OSA.distance(s[:4], t[:4]) > 1)
         mark(VARIANT, edits <= 4, lambda s, t: s == t[:4] + t[6:] + t[4:6])
     else:
         is_part = (edits == longer - shorter) & (edits > 1) & (shorter >= _SHORTEST_PART)
         mark(VARIANT, is_part, _is_an_end)
+    if kind == "family name":
+        mark(NEXT, np.isin(levels, (TYPO, VARIANT)), _may_be_two_names)
     if kind == "identifier":
         levels[(edits > 2) & (levels > DIFFERENT)] = DIFFERENT
         mark(NEXT, (edits <= 2) & (shorter == longer), _follow_each_other)
@@ -216,6 +221,19 @@ def _is_an_end(a: str, b: str) -> bool:
     return whole.startswith(part) or whole.endswith(part)
 
 
+def _has_other_letters(a: str, b: str) -> bool:
+    """Letters that are only exchanged or doubled seldom make another name."""
+    return sorted(a) != sorted(b) and _DOUBLED.sub("", a) != _DOUBLED.sub("", b)
+
+
+def _may_be_two_names(a: str, b: str) -> bool:
+    """As Fox and Cox, or Harris and Harrison."""
+    if (more := abs(len(a) - len(b))) > 1:
+        return more < _SHORTEST_PART
+    is_short = min(len(a), len(b)) <= _LONGEST_SHORT_NAME
+    return _has_other_letters(a, b) and (is_short or a[0] != b[0])
+
+
 def _follow_each_other(a: str, b: str) -> bool:
     """As numbers do that were handed out in turn, to twins for instance."""
     ends = a[-3:], b[-3:]
@@ -243,7 +261,10 @@ def _given_names(a: str, b: str) -> int:
     if are_names and first.endswith(FEMININE_ENDINGS) != second.endswith(FEMININE_ENDINGS):
         return DIFFERENT
     is_start = first.startswith(second) or second.startswith(first)
-    return PART if is_start and abs(len(first) - len(second)) > 1 else MISSING
+    if is_start and abs(len(first) - len(second)) > 1:
+        return PART
+    is_another = first in known and second in known and _has_other_letters(first, second)
+    return NEXT if is_another and OSA.distance(first, second) == 1 else MISSING
 
 
 @lru_cache(maxsize=1 << 16)
@@ -268,20 +289,54 @@ def _found(code: str, among: str) -> int:
     return 1 + bool(re.search(rf"(?<!\d)0*{' ?'.join(map(re.escape, code))}(?![^ |])", among))
 
 
+def _title_in(spellings: str) -> list[str]:
+    return spellings.partition("|")[0].split()
+
+
+def _share_a_code(in_a: str, in_b: str) -> bool:
+    ways = ((own.replace("|", " ").split(), other) for own, other in ((in_a, in_b), (in_b, in_a)))
+    return any(is_code(w) and _found(w, other) == 2 for own, other in ways for w in own)
+
+
+@lru_cache(maxsize=1 << 16)
+def _pattern(code: str) -> tuple[str, str]:
+    """As "a000a" for "kx250bk", and its digits."""
+    return re.sub("[a-z]+", "a", re.sub(r"\d", "0", code)), _NOT_DIGITS.sub("", code)
+
+
+def _are_of_one_series(ours: Sequence[str], theirs: Sequence[str], in_a: str, in_b: str) -> bool:
+    """Whether each has a code of its own with one pattern. Other codes may be two sellers' own."""
+    return any(
+        _pattern(s)[0] == _pattern(t)[0]
+        and _pattern(s)[1] != _pattern(t)[1]
+        and len(s) >= _SHORTEST_PART
+        and not (_found(s, in_b) or _found(t, in_a))
+        for s, t in product(ours, theirs)
+    )
+
+
 def _model_codes(a: str, b: str, in_a: str, in_b: str) -> int:
     ours, theirs = [_found(c, in_b) for c in a.split()], [_found(c, in_a) for c in b.split()]
     if all(ours) or all(theirs):
         return (MISSING, PART, VARIANT)[max(ours + theirs, default=0)]
-    return DIFFERENT + _STEPS_TO_A_KNOT * any(ours + theirs)
+    if _are_of_one_series(a.split(), b.split(), in_a, in_b):
+        return NEXT
+    # A short name, such as "s550", may have been run into a code.
+    held = (
+        word for own, other in ((a, in_b), (b, in_a)) for word in _title_in(other) if word in own
+    )
+    is_held = any(len(word) > 2 and not (word.isalpha() or word.isdigit()) for word in held)
+    return DIFFERENT + _STEPS_TO_A_KNOT * (is_held or any(ours + theirs))
 
 
 def _model_number(a: str, b: str, in_a: str, in_b: str) -> int:
     """One character apart is another model, not a slip."""
-    found = max(_found(a, in_b), _found(b, in_a))
-    if found and (a.isalpha() or b.isalpha()):
+    if found := max(_found(a, in_b), _found(b, in_a)):
         # Mere words there name a range of products.
-        return MISSING
-    return (DIFFERENT if a and b else MISSING, PART, VARIANT)[found]
+        return MISSING if a.isalpha() or b.isalpha() else (PART, VARIANT)[found - 1]
+    if _are_of_one_series([a] if a else _title_in(in_a), [b] if b else _title_in(in_b), in_a, in_b):
+        return NEXT
+    return DIFFERENT if a and b else MISSING
 
 
 def _version(a: str, b: str, in_a: str, in_b: str) -> int:
@@ -290,12 +345,12 @@ def _version(a: str, b: str, in_a: str, in_b: str) -> int:
     colours = ours & COLOURS.keys(), theirs & COLOURS.keys()
     if all(colours) and not colours[0] & colours[1]:
         return DIFFERENT
-    if (ours ^ theirs) - COLOURS.keys():
-        ways = (
-            (own.replace("|", " ").split(), other) for own, other in ((in_a, in_b), (in_b, in_a))
-        )
-        is_named = any(is_code(w) and _found(w, other) == 2 for own, other in ways for w in own)
-        return MISSING if is_named else DIFFERENT
+    for edition in (ours ^ theirs) - COLOURS.keys():
+        own, other = (in_a, in_b) if edition in ours else (in_b, in_a)
+        # The end of a name with a hyphen, which both records have, is no edition.
+        names = (word for word in _title_in(own) if word.endswith(edition) and word != edition)
+        if edition in _title_in(own) or not any(_found(name, other) for name in names):
+            return MISSING if _share_a_code(in_a, in_b) else DIFFERENT
     return VARIANT if a and b else MISSING
 
 
@@ -303,32 +358,44 @@ def _is_absent(word: str, among: str) -> bool:
     return word not in among and (len(word) < 6 or not partial_ratio(word, among, score_cutoff=82))
 
 
+def _lacked(words: Sequence[str], among: str) -> int:
+    return sum(_is_absent(word, among) for word in words)
+
+
+def _is_another_word(a: str, b: str) -> bool:
+    """Neither a slip, nor short for it as "intl" is."""
+    edits = OSA.distance(a, b)
+    return (a + b).isalpha() and edits > 2 and (a[0] != b[0] or edits > abs(len(a) - len(b)))
+
+
 def _own_words(a: str, b: str, in_a: str, in_b: str) -> int:
+    """A variant if, but for codes, neither title says what the other lacks, a part if one does."""
     if not (a and b):
         return MISSING
-    if OSA.distance(a, b) == 1:
-        return VARIANT
-    ours, theirs = (among.partition("|")[0].split() for among in (in_a, in_b))
-    in_a, in_b = in_a.replace(" ", ""), in_b.replace(" ", "")
-    if len(ours) == len(theirs):
+    ours, theirs = _title_in(in_a), _title_in(in_b)
+    all_a, all_b = in_a.replace(" ", ""), in_b.replace(" ", "")
+    own, is_slip = 0, OSA.distance(a, b) <= 1
+    if len(ours) == len(theirs) and not is_slip:
         # Where all else is word for word the same, another word makes another thing.
         other = [(s, t) for s, t in zip(ours, theirs, strict=True) if s != t]
         if 0 < len(other) <= min(2, len(ours) // 2) and any(
-            (s + t).isalpha() and s not in in_b and t not in in_a and OSA.distance(s, t) > 2
-            for s, t in other
+            s not in all_b and t not in all_a and _is_another_word(s, t) for s, t in other
         ):
             return NEXT
-    own = min(
-        sum(_is_absent(w, in_b) for w in a.split()), sum(_is_absent(w, in_a) for w in b.split())
-    )
-    return DIFFERENT + _STEPS_TO_A_KNOT * max(3 - own, 0) if own else VARIANT
+    if not is_slip:
+        own = min(_lacked(a.split(), all_b), _lacked(b.split(), all_a))
+    if not own:
+        ours, theirs = ([word for word in t if not is_code(word)] for t in (ours, theirs))
+        return PART if _lacked(ours, all_b) or _lacked(theirs, all_a) else VARIANT
+    # Two sellers may describe one model in quite different words.
+    return DIFFERENT + _STEPS_TO_A_KNOT * (3 - own if own < 3 else _share_a_code(in_a, in_b))
 
 
 def _wording(a: str, b: str, in_a: str, in_b: str) -> int:
     """Whether each has a word of its own, or is the other with a word or two more, as "zero"."""
     if OSA.distance(a, b) == 1:
         return MISSING
-    names = [own.partition("|")[0].split() for own in (in_a, in_b)]
+    names = _title_in(in_a), _title_in(in_b)
     ours, theirs = (
         [word for word in name if _is_absent(word, other.replace(" ", ""))]
         for name, other in zip(names, (in_b, in_a), strict=True)

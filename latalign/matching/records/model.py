@@ -17,7 +17,7 @@ from latalign.matching.records.columns import Counts, Frequencies, Records, by_f
 from latalign.matching.records.estimation import corrected
 from latalign.matching.records.kinds import Aspect
 from latalign.matching.records.learning import learn
-from latalign.matching.records.levels import KNOTS, Comparer, Links, Side
+from latalign.matching.records.levels import KNOTS, NEXT, Comparer, Links, Side
 from latalign.matching.records.weights import Evidence, Weights
 from latalign.models.protocol import Explains, Model, Review, State
 from latalign.pairs.dataset import Dataset, Kind, Pairs, Target
@@ -93,7 +93,10 @@ class FieldModel(Model, Explains):
         return self.learned.weigh(self.comparer.kinds, self.comparer.link(a, i, b, j))
 
     def marked(self, pairs: Pairs) -> Array:
-        return self.learned.weigh(self.comparer.kinds, self._linked(pairs)).marked
+        """Whether each pair has a mark of relatives, or values that only look alike."""
+        links = self._linked(pairs)
+        marked = self.learned.weigh(self.comparer.kinds, links).marked
+        return np.asarray(marked | (links.levels == NEXT).any(axis=0))
 
     def _score(self, pairs: Pairs) -> Array:
         return self._outputs(self.learned.weigh(self.comparer.kinds, self._linked(pairs)))

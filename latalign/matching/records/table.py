@@ -35,7 +35,7 @@ def learned_columns(model: FieldModel) -> list[Learned]:
             continue
         same = table[k, VARIANT if kind == "words" else SAME]
         if kind not in ("amount", "words"):
-            rarest = comparer.frequencies[k].rarity(np.zeros(1, np.int64))[0]
+            rarest = comparer.frequencies[k].rarity(np.zeros(1, np.int64), kind)[0]
             same = min(same, weights.exact[k] + rarest + weights.corrections[k, SAME])
         other = weights.overlaps[k].argmax()
         found.append(

@@ -20,6 +20,7 @@ from latalign.matching.records.levels import (
     SAME,
     SPREAD,
     STEPS,
+    TYPO,
     VARIANT,
     Links,
 )
@@ -32,22 +33,29 @@ _SHARED_BY_RELATIVES: dict[Kind, tuple[float, ...]] = {
     "identifier": (0.001,),
     "model number": (0.001,),
     "email": (0.1,),
-    "model codes": (0.3,),
+    "model codes": (0.1,),
     "numbers": (0.7,),
     "amount": (0.45,),
 }
 """How often each sort, or all, agree other than by chance. In the rest they are as one thing."""
 _CODES_SHARED_BY_VERSIONS = 0.7
 """Such as a year. A person's codes are those of the home."""
+_VERSIONS_OF_A_SORT = 0.1, 1.5
+"""For each match, at least and at most. Left to EM, there would be none or nothing else."""
+_WORDS_AGAINST_VERSIONS = {VARIANT: 3.5, PART: 0.7}
+"""A version's title mostly says something that the other's does not."""
 _NEARLY_AMONG_RELATIVES = {NEXT: 2000, PART: 1}
 """How much likelier these levels of a code are for relatives than for one thing. Numbers are
 handed out in turn, and one model's code is often the start of another's."""
 _UNSEEN_RELATIVES, _FOR_A_SLIP = 0.015, 0.5
 """So many of each sort are allowed for in any list. They are less likely for each slip in what
 they would share, since a row that was typed carelessly may have a slip anywhere."""
-_FOR_A_MARK, _UNLIKE = 7.0, range(DIFFERENT, DIFFERENT + STEPS // 2)
+_FOR_A_MARK, _UNLIKE = 7.0, (NEXT, *range(DIFFERENT, DIFFERENT + STEPS // 2))
 """What a mark of relatives says. Only an id, a model number or the like says more."""
-_KEPT_IN_A_MOVE = ("given name", "family name", "generation", "sex", "age", "date", "identifier")
+_KEPT_IN_A_MOVE = (
+    *("given name", "family name", "generation", "sex", "age", "date", "identifier"),
+    *("organisation", "model codes", "numbers", "words", "version"),
+)
 _LEAST_FOR_THE_SAME, _MOST_TAKEN_BACK = 0.1, 0.9
 
 
@@ -64,7 +72,7 @@ class Evidence(NamedTuple):
     sorts: Array
     """(sort, pair): if they are not one thing, the chance of each sort of relative."""
     moved: Array
-    """If they are one person, the chance that a move explains what differs."""
+    """If they are one thing, the chance that a move explains what differs."""
     marked: Array
     """Whether something such as a "jr" or a "pro" marks them as relatives."""
 
@@ -102,7 +110,7 @@ class Weights(NamedTuple):
     relatives: Array
     """For each sort, the pairs of relatives for each pair that is the same thing."""
     moves: float
-    """The share of a person's pairs of rows between which they moved."""
+    """The share of a person's or a company's pairs of rows that have two addresses."""
     m: Array
     """Each level's share among the pairs that are the same thing."""
     ratios: Array
@@ -133,7 +141,7 @@ class Weights(NamedTuple):
             stronger = np.flatnonzero(self.overlaps[k])
             most = self.overlaps[k, stronger, None].astype(np.float32)
             values[k] -= np.minimum(np.minimum(in_favour[stronger], most).max(axis=0), in_favour[k])
-        moved = self._allow_for_a_move(kinds, values)
+        moved = self._allow_for_a_move(kinds, links, values)
         by_sort += self.prior + values.sum(axis=0, dtype=float)
         as_relatives = np.logaddexp.reduce(by_sort)
         sorts = np.exp(by_sort - np.logaddexp(0, as_relatives))
@@ -148,16 +156,19 @@ class Weights(NamedTuple):
         prior = self.prior + self.correction
         return Evidence(prior, values, relatives, against_relatives, sorts, moved, marked)
 
-    def _allow_for_a_move(self, kinds: Sequence[Kind], values: Array) -> Array:
+    def _allow_for_a_move(self, kinds: Sequence[Kind], links: Links, values: Array) -> Array:
         """Street, town and phone change together, so their objections are scaled to count once."""
-        if "given name" not in kinds:
+        if not self.moves:
             return np.zeros(values.shape[1])
+        # Another address tells firms of like names apart.
+        naming = links.levels[np.isin(kinds, ("organisation", "identifier"))]
+        moves = self.moves * ("given name" in kinds or np.isin(naming, (SAME, TYPO)).any(axis=0))
         place = ~np.isin(kinds, _KEPT_IN_A_MOVE)
         objections = np.minimum(values[place], 0)
         apart = objections.sum(axis=0) - 1e-6
-        together = np.logaddexp(np.log1p(-self.moves) + apart, np.log(self.moves))
+        together = np.logaddexp(np.log1p(-moves) + apart, np.log(moves + 1e-300))
         values[place] -= objections * (1 - together / apart)
-        return np.asarray(self.moves * np.exp(-together))
+        return np.asarray(moves * np.exp(-together))
 
     def _each_alone(self, kinds: Sequence[Kind], links: Links) -> Array:
         """What each link says against the pair's being strangers."""
@@ -188,6 +199,9 @@ class Weights(NamedTuple):
                         ratios[:, levels == level] += more
                 by_sort += np.log(ratios)
                 against[k] = -np.log(usual @ np.broadcast_to(ratios, by_sort.shape))
+            elif kind == "words" and "title" in kinds:
+                against[k] = sum(x * (levels == at) for at, x in _WORDS_AGAINST_VERSIONS.items())
+                by_sort -= against[k]
             elif "given name" in kinds:
                 slips += levels > VARIANT
         if len(attributes := links.levels[np.equal(kinds, "attribute")]):
@@ -195,6 +209,8 @@ class Weights(NamedTuple):
             differ, agree = (attributes == DIFFERENT).any(axis=0), AGREES[attributes].all(axis=0)
             by_sort += _FOR_A_MARK * (differ.astype(int) - agree)
         counts = self.relatives[:, None] + _UNSEEN_RELATIVES * _FOR_A_SLIP**slips
+        if "title" in kinds:
+            counts = counts.clip(*_VERSIONS_OF_A_SORT)
         return by_sort + np.log(counts), against
 
     def _marks(self, kinds: Sequence[Kind]) -> dict[int, Sequence[int]]:
