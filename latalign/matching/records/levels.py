@@ -299,27 +299,30 @@ def _share_a_code(in_a: str, in_b: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def _pattern(code: str) -> tuple[str, str]:
-    """As "a000a" for "kx250bk", and its digits."""
-    return re.sub("[a-z]+", "a", re.sub(r"\d", "0", code)), _NOT_DIGITS.sub("", code)
+def _pattern(code: str) -> str:
+    """As "a000a" for "kx250bk"."""
+    return re.sub("[a-z]+", "a", re.sub(r"\d", "0", code))
 
 
-def _are_of_one_series(ours: Sequence[str], theirs: Sequence[str], in_a: str, in_b: str) -> bool:
-    """Whether each has a code of its own with one pattern. Other codes may be two sellers' own."""
-    return any(
-        _pattern(s)[0] == _pattern(t)[0]
-        and _pattern(s)[1] != _pattern(t)[1]
-        and len(s) >= _SHORTEST_PART
-        and not (_found(s, in_b) or _found(t, in_a))
+def _of_one_series(
+    ours: Sequence[str], theirs: Sequence[str], in_a: str, in_b: str
+) -> list[tuple[str, str]]:
+    """Codes of one pattern that the other record lacks. Other codes may be two sellers' own."""
+    return [
+        (s, t)
         for s, t in product(ours, theirs)
-    )
+        if _pattern(s) == _pattern(t) and len(s) >= _SHORTEST_PART and not s.isalpha()
+        if not (_found(s, in_b) or _found(t, in_a))
+    ]
 
 
 def _model_codes(a: str, b: str, in_a: str, in_b: str) -> int:
     ours, theirs = [_found(c, in_b) for c in a.split()], [_found(c, in_a) for c in b.split()]
     if all(ours) or all(theirs):
         return (MISSING, PART, VARIANT)[max(ours + theirs, default=0)]
-    if _are_of_one_series(a.split(), b.split(), in_a, in_b):
+    # In a title, sellers abbreviate a code's letters as they please.
+    series = _of_one_series(a.split(), b.split(), in_a, in_b)
+    if any(_NOT_DIGITS.sub("", s) != _NOT_DIGITS.sub("", t) for s, t in series):
         return NEXT
     # A short name, such as "s550", may have been run into a code.
     held = (
@@ -334,7 +337,7 @@ def _model_number(a: str, b: str, in_a: str, in_b: str) -> int:
     if found := max(_found(a, in_b), _found(b, in_a)):
         # Mere words there name a range of products.
         return MISSING if a.isalpha() or b.isalpha() else (PART, VARIANT)[found - 1]
-    if _are_of_one_series([a] if a else _title_in(in_a), [b] if b else _title_in(in_b), in_a, in_b):
+    if _of_one_series([a] if a else _title_in(in_a), [b] if b else _title_in(in_b), in_a, in_b):
         return NEXT
     return DIFFERENT if a and b else MISSING
 
@@ -372,18 +375,18 @@ def _own_words(a: str, b: str, in_a: str, in_b: str) -> int:
     """A variant if, but for codes, neither title says what the other lacks, a part if one does."""
     if not (a and b):
         return MISSING
+    if OSA.distance(a, b) == 1:
+        return VARIANT
     ours, theirs = _title_in(in_a), _title_in(in_b)
     all_a, all_b = in_a.replace(" ", ""), in_b.replace(" ", "")
-    own, is_slip = 0, OSA.distance(a, b) <= 1
-    if len(ours) == len(theirs) and not is_slip:
+    if len(ours) == len(theirs):
         # Where all else is word for word the same, another word makes another thing.
         other = [(s, t) for s, t in zip(ours, theirs, strict=True) if s != t]
         if 0 < len(other) <= min(2, len(ours) // 2) and any(
             s not in all_b and t not in all_a and _is_another_word(s, t) for s, t in other
         ):
             return NEXT
-    if not is_slip:
-        own = min(_lacked(a.split(), all_b), _lacked(b.split(), all_a))
+    own = min(_lacked(a.split(), all_b), _lacked(b.split(), all_a))
     if not own:
         ours, theirs = ([word for word in t if not is_code(word)] for t in (ours, theirs))
         return PART if _lacked(ours, all_b) or _lacked(theirs, all_a) else VARIANT

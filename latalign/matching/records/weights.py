@@ -40,13 +40,12 @@ _SHARED_BY_RELATIVES: dict[Kind, tuple[float, ...]] = {
 """How often each sort, or all, agree other than by chance. In the rest they are as one thing."""
 _CODES_SHARED_BY_VERSIONS = 0.7
 """Such as a year. A person's codes are those of the home."""
-_VERSIONS_OF_A_SORT = 0.1, 1.5
-"""For each match, at least and at most. Left to EM, there would be none or nothing else."""
+_MOST_VERSIONS_OF_A_SORT = 2.0
+"""For each match. Where matches are few, EM could take them all for versions."""
 _WORDS_AGAINST_VERSIONS = {VARIANT: 3.5, PART: 0.7}
 """A version's title mostly says something that the other's does not."""
-_NEARLY_AMONG_RELATIVES = {NEXT: 2000, PART: 1}
-"""How much likelier these levels of a code are for relatives than for one thing. Numbers are
-handed out in turn, and one model's code is often the start of another's."""
+_LOOK_ALIKES_AMONG_RELATIVES = {"identifier": 2000, "model number": 2000, "model codes": 200}
+"""How much likelier these are for relatives than for one thing: numbers are handed out in turn."""
 _UNSEEN_RELATIVES, _FOR_A_SLIP = 0.015, 0.5
 """So many of each sort are allowed for in any list. They are less likely for each slip in what
 they would share, since a row that was typed carelessly may have a slip anywhere."""
@@ -194,9 +193,10 @@ class Weights(NamedTuple):
             if kind in shares:
                 shared = np.array(shares[kind])[:, None]
                 ratios = shared + (1 - shared) * np.exp(-values[k])
-                for level, more in _NEARLY_AMONG_RELATIVES.items():
-                    if kind != "given name":
-                        ratios[:, levels == level] += more
+                ratios[:, levels == NEXT] += _LOOK_ALIKES_AMONG_RELATIVES.get(kind, 0)
+                if kind != "given name":
+                    # One model's code is often the start of another's.
+                    ratios[:, levels == PART] += 1
                 by_sort += np.log(ratios)
                 against[k] = -np.log(usual @ np.broadcast_to(ratios, by_sort.shape))
             elif kind == "words" and "title" in kinds:
@@ -210,7 +210,7 @@ class Weights(NamedTuple):
             by_sort += _FOR_A_MARK * (differ.astype(int) - agree)
         counts = self.relatives[:, None] + _UNSEEN_RELATIVES * _FOR_A_SLIP**slips
         if "title" in kinds:
-            counts = counts.clip(*_VERSIONS_OF_A_SORT)
+            counts = np.minimum(counts, _MOST_VERSIONS_OF_A_SORT)
         return by_sort + np.log(counts), against
 
     def _marks(self, kinds: Sequence[Kind]) -> dict[int, Sequence[int]]:
