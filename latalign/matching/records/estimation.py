@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from latalign.arrays import Array
 from latalign.matching.records.columns import WORDY
+from latalign.matching.records.comparer import Links
 from latalign.matching.records.kinds import Kind
 from latalign.matching.records.levels import (
     AGREES,
@@ -17,7 +18,6 @@ from latalign.matching.records.levels import (
     SAME,
     SPREAD,
     STEPS,
-    Links,
 )
 from latalign.matching.records.weights import SORTS_OF_RELATIVES, Weights
 

@@ -13,10 +13,10 @@ from latalign.files.names import mentions
 from latalign.learning.trainer import train
 from latalign.matching.records.choosing import choose_aspects, names_companies
 from latalign.matching.records.columns import WORDY, Frequencies, Records, by_field
+from latalign.matching.records.comparer import Comparer
 from latalign.matching.records.estimation import Estimator
 from latalign.matching.records.index import RecordIndex
 from latalign.matching.records.kinds import Aspect
-from latalign.matching.records.levels import Comparer
 from latalign.matching.records.weights import Weights
 from latalign.pairs.dataset import Pairs
 from latalign.pairs.fields import Fields

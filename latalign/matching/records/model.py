@@ -14,10 +14,11 @@ from latalign.explanation.effects import TABLES, Effects, EffectSums, Weight, sa
 from latalign.features.field_lens import as_record
 from latalign.matching.records import reasons as why
 from latalign.matching.records.columns import Counts, Frequencies, Records, by_field
+from latalign.matching.records.comparer import Comparer, Links, Side
 from latalign.matching.records.estimation import corrected
 from latalign.matching.records.kinds import Aspect
 from latalign.matching.records.learning import learn
-from latalign.matching.records.levels import KNOTS, NEXT, Comparer, Links, Side
+from latalign.matching.records.levels import KNOTS, NEXT
 from latalign.matching.records.weights import Evidence, Weights
 from latalign.models.protocol import Explains, Model, Review, State
 from latalign.pairs.dataset import Dataset, Kind, Pairs, Target

@@ -12,8 +12,9 @@ from latalign.arrays import Array
 from latalign.explanation import difference
 from latalign.explanation.alignment import Alignment, Link, Term, Token
 from latalign.explanation.difference import Difference
+from latalign.matching.records.comparer import Comparer
 from latalign.matching.records.kinds import Kind
-from latalign.matching.records.levels import AGREES, MISSING, NAMES, SAME, Comparer
+from latalign.matching.records.levels import AGREES, MISSING, NAMES, SAME
 from latalign.pairs.dataset import Target
 from latalign.pairs.fields import RecordText
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.matching.records.comparer import Links
 from latalign.matching.records.kinds import Kind
 from latalign.matching.records.levels import (
     AGREES,
@@ -22,7 +23,6 @@ from latalign.matching.records.levels import (
     STEPS,
     TYPO,
     VARIANT,
-    Links,
 )
 
 SORTS_OF_RELATIVES = ("others", "twins", "namesakes")
