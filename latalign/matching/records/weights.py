@@ -43,7 +43,7 @@ _CODES_SHARED_BY_VERSIONS = 0.7
 _MOST_VERSIONS_OF_A_SORT = 2.0
 """For each match. Where matches are few, EM could take them all for versions."""
 _WORDS_AGAINST_VERSIONS = {VARIANT: 3.5, PART: 0.7}
-"""A version's title mostly says something that the other's does not."""
+"""A version's title mostly says something that the other's does not, or has a look-alike code."""
 _LOOK_ALIKES_AMONG_RELATIVES = {"identifier": 2000, "model number": 2000, "model codes": 200}
 """How much likelier these are for relatives than for one thing: numbers are handed out in turn."""
 _UNSEEN_RELATIVES, _FOR_A_SLIP = 0.015, 0.5
@@ -201,6 +201,7 @@ class Weights(NamedTuple):
                 against[k] = -np.log(usual @ np.broadcast_to(ratios, by_sort.shape))
             elif kind == "words" and "title" in kinds:
                 against[k] = sum(x * (levels == at) for at, x in _WORDS_AGAINST_VERSIONS.items())
+                against[k] *= (links.levels != NEXT).all(axis=0)
                 by_sort -= against[k]
             elif "given name" in kinds:
                 slips += levels > VARIANT
