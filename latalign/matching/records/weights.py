@@ -40,10 +40,11 @@ _SHARED_BY_RELATIVES: dict[Kind, tuple[float, ...]] = {
 """How often each sort, or all, agree other than by chance. In the rest they are as one thing."""
 _CODES_SHARED_BY_VERSIONS = 0.7
 """Such as a year. A person's codes are those of the home."""
-_MOST_VERSIONS_OF_A_SORT = 2.0
-"""For each match. Where matches are few, EM could take them all for versions."""
+_VERSIONS_OF_A_SORT = 0.1, 2.0
+"""For each match, at least and at most. Any catalogue may hold some, and where matches are few,
+EM could take them all for versions."""
 _WORDS_AGAINST_VERSIONS = {VARIANT: 3.5, PART: 0.7}
-"""A version's title mostly says something that the other's does not, or has a look-alike code."""
+"""A version's title mostly says something that the other's does not."""
 _LOOK_ALIKES_AMONG_RELATIVES = {"identifier": 2000, "model number": 2000, "model codes": 200}
 """How much likelier these are for relatives than for one thing: numbers are handed out in turn."""
 _UNSEEN_RELATIVES, _FOR_A_SLIP = 0.015, 0.5
@@ -201,7 +202,6 @@ class Weights(NamedTuple):
                 against[k] = -np.log(usual @ np.broadcast_to(ratios, by_sort.shape))
             elif kind == "words" and "title" in kinds:
                 against[k] = sum(x * (levels == at) for at, x in _WORDS_AGAINST_VERSIONS.items())
-                against[k] *= (links.levels != NEXT).all(axis=0)
                 by_sort -= against[k]
             elif "given name" in kinds:
                 slips += levels > VARIANT
@@ -211,7 +211,7 @@ class Weights(NamedTuple):
             by_sort += _FOR_A_MARK * (differ.astype(int) - agree)
         counts = self.relatives[:, None] + _UNSEEN_RELATIVES * _FOR_A_SLIP**slips
         if "title" in kinds:
-            counts = np.minimum(counts, _MOST_VERSIONS_OF_A_SORT)
+            counts = counts.clip(*_VERSIONS_OF_A_SORT)
         return by_sort + np.log(counts), against
 
     def _marks(self, kinds: Sequence[Kind]) -> dict[int, Sequence[int]]:
