@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from latalign.alignment.scoring import work_done
 from latalign.pairs.dataset import Pairs
-from latalign.reading.reader import Reader
 
 Result = TypeVar("Result")
 
@@ -30,11 +29,6 @@ def batches(pairs: Pairs, threads: int = 1) -> Iterator[Pairs]:
         vars(batch)["characters"] = pairs.characters[:, start:stop]
         yield batch
         start, done = stop, ends[stop - 1]
-
-
-def reads_on_any_thread(reader: Reader) -> bool:
-    """An encoder has threads of its own, and a user's function may not expect any."""
-    return reader.resources.context is None and not reader.resources.sources
 
 
 def map_batches(work: Callable[[Pairs], Result], pairs: Pairs, threads: int) -> list[Result]:

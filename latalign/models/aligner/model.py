@@ -29,7 +29,7 @@ from latalign.learning.examples import Labelled
 from latalign.learning.heads import Head
 from latalign.learning.model_state import ModelState
 from latalign.models.aligner import state as saved
-from latalign.models.aligner.batches import Result, batches, map_batches, reads_on_any_thread
+from latalign.models.aligner.batches import Result, batches, map_batches
 from latalign.models.aligner.corrections import Ends, link_rules, obeying
 from latalign.models.aligner.designs import Design, design_of, settings_of
 from latalign.models.aligner.references import with_best_references
@@ -313,8 +313,10 @@ class Aligner(Model):
 
     def _map(self, work: Callable[[Pairs], Result], pairs: Pairs) -> list[Result]:
         pairs = self._ready(self.reader, self.trained, self._checked(pairs))
-        # The ILP holds the interpreter.
-        alone = self.trained.plan.solver is not None or not reads_on_any_thread(self.reader)
+        # The ILP holds the interpreter, an encoder has threads of its own, and a user's function
+        # may not expect any.
+        used = self.reader.resources
+        alone = self.trained.plan.solver is not None or used.context is not None or used.sources
         return map_batches(work, pairs, 1 if alone else self.settings.threads)
 
     def _decoded(self, raw: Sequence[Array], pairs: Pairs) -> Array:
