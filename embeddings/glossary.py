@@ -26,8 +26,8 @@ _COLUMN_NAME = re.compile(
     r"|source|target|from|to|other|synonyms?|paraphrases?|alias|variant|abbreviation|meaning"
     r"|equivalent|antonyms?|opposites?"
 )
-_QUALIFIED_NAME = re.compile(r"^(antonym|opposite|relation).*")
-_RELATION_NAMES = frozenset({"relation", "type", "kind", "label"})
+_QUALIFIED_NAME = re.compile(r"^(antonym|opposite|relation)(?:s|ships?)?(?![a-z]).*")
+_RELATION_NAMES = frozenset({"relation", "relationship", "type", "kind", "label"})
 _LIST_OF_OBJECTS = re.compile(rb"\[[\s\0]*\{")
 _DELIMITERS = "\t;,|"
 # Not every kind of white space: one published list pairs control characters as if they were words.
@@ -72,18 +72,21 @@ def is_relation(text: str) -> bool:
     return is_opposite(text) or bool(_SYNONYM.fullmatch(normalize(text).rstrip(".")))
 
 
-def word_table(file: InputFile) -> WordTable:
-    """The rows that are not blank, comments, a title or the header."""
+def word_table(file: InputFile, exact: bool = False) -> WordTable:
+    """The rows that are not blank, comments, a title or the header.
+
+    If `exact`, the usual names alone make a header, with no word added as in "Opposite of".
+    """
     delimiter = _delimiter(file) if (is_text := is_delimited(file)) else None
-    written = _text_rows(file, delimiter) if is_text else _typed_rows(file)
+    written = _text_rows(file, delimiter) if is_text else _typed_rows(file, exact)
     stripped = ((place, [cell.strip(_SPACES) for cell in cells]) for place, cells in written)
     rows = (row for row in stripped if any(row[1]) and not row[1][0].startswith("# "))
     top = list(islice(rows, _ROWS_DOWN_TO_HEADER))
     wide = next((k for k, (_, cells) in enumerate(top) if sum(map(bool, cells)) > 1), None)
-    if wide is None or not (order := _column_order(top[wide][1])):
+    if wide is None or not (order := _column_order(top[wide][1], exact)):
         return WordTable([], chain(top, rows), delimiter is not None or not is_text)
     arranged = ((place, _arranged(cells, order)) for place, cells in chain(top[wide:], rows))
-    return WordTable(list(map(_plain_name, next(arranged)[1])), arranged, True)
+    return WordTable(_names(next(arranged)[1], exact), arranged, True)
 
 
 def _entries(path: Path) -> Iterator[tuple[str, str, str, bool]]:
@@ -107,9 +110,9 @@ def _entries(path: Path) -> Iterator[tuple[str, str, str, bool]]:
         yield place, first, second, is_opposite(said)
 
 
-def _column_order(cells: list[str]) -> list[int]:
+def _column_order(cells: list[str], exact: bool) -> list[int]:
     """If the cells are a header: two columns of words, the relation's, the rest, the unnamed."""
-    names = list(map(_plain_name, cells))
+    names = _names(cells, exact)
     order = sorted(range(len(names)), key=lambda column: not names[column])
     relations = [k for k in order if names[k] in _RELATION_NAMES and sum(map(bool, names)) > 2]
     for column in relations[:1]:
@@ -117,14 +120,16 @@ def _column_order(cells: list[str]) -> list[int]:
     first, second, third = [*_arranged(names, order), "", ""][:3]
     usual = [bool(_COLUMN_NAME.fullmatch(name)) for name in (first, second)]
     if relations:
-        return order if any(usual) or third == "relation" else []
+        return order if any(usual) or third.startswith("relation") else []
     # Words can be column names too: "source, target, opposite" is a pair.
-    is_pair = third and (is_relation(third) or number_of(third) is not None)
+    is_pair = third and (is_relation(third) or (not exact and number_of(third) is not None))
     return order if all(usual) and not is_pair else []
 
 
-def _plain_name(cell: str) -> str:
-    return _QUALIFIED_NAME.sub(r"\1", cell.casefold())
+def _names(cells: list[str], exact: bool) -> list[str]:
+    return [
+        name if exact else _QUALIFIED_NAME.sub(r"\1", name) for name in map(str.casefold, cells)
+    ]
 
 
 def _arranged(cells: list[str], order: list[int]) -> list[str]:
@@ -142,13 +147,21 @@ def _delimiter(file: InputFile) -> str | None:
 def _text_rows(file: InputFile, delimiter: str | None) -> Rows:
     between_spaces = ((number, line.split()) for number, line in word_lines(file))
     records = between_spaces if delimiter is None else ragged_records(file, delimiter)
+    if delimiter in (None, "\t"):
+        # A bare quotation mark is a word here, so only a matched pair is removed.
+        records = ((number, list(map(_unquoted, cells))) for number, cells in records)
     return ((f"line {number}", cells) for number, cells in records)
 
 
-def _typed_rows(file: InputFile) -> Rows:
+def _unquoted(cell: str) -> str:
+    cell = cell.strip(_SPACES)
+    return cell[1:-1].replace('""', '"') if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell
+
+
+def _typed_rows(file: InputFile, exact: bool) -> Rows:
     table = read_table(file, header=False)
     # JSON objects and Parquet files name their columns whatever is asked.
-    if table.has_header and _column_order(table.columns):
+    if table.has_header and _column_order(table.columns, exact):
         yield "header", table.columns
     elif table.has_header and table.unit == "item" and not _LIST_OF_OBJECTS.search(file.head):
         raise InputError(

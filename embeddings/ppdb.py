@@ -93,7 +93,8 @@ def _native_pairs(file: InputFile) -> Iterator[WordPair]:
 
 def _table_pairs(file: InputFile, warnings: list[str]) -> Iterator[WordPair]:
     """Rows of a word and then its paraphrases, or of two words and their relation or score."""
-    header, rows, has_columns = glossary.word_table(file)
+    # Saved models know a file by the pairs read from it, so what counts as a header must not grow.
+    header, rows, has_columns = glossary.word_table(file, exact=True)
     for row, (word, *others) in rows:
         if has_columns:
             place = f"{file.name}, {row}"

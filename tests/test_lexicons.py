@@ -44,6 +44,8 @@ TABLES = {
     "relation first": "type,word,other\n" + "".join(f"same,{a},{b}\n" for a, b in PAIRS),
     "empty column": "word,,synonym\n" + CSV.replace(",", ",,"),
     "quoted": "".join(f'"{a}","{b}"\n' for a, b in PAIRS),
+    "quoted between spaces": "".join(f'"{a}" "{b}"\n' for a, b in PAIRS),
+    "tabs and one term quoted": CSV.replace(",", "\t").replace("Settee", '"Settee"'),
     "comments and blank lines": "# furniture\n\n" + CSV.replace("\n", "\n\n"),
     "gzip": gzip.compress(CSV.encode()),
 }
@@ -112,6 +114,27 @@ def test_the_spellings_of_relations(write, same, contrary):
 @pytest.mark.parametrize("name", ["antonym", "Antonym(s)", "Opposite of", "opposite_term"])
 def test_a_header_can_make_every_pair_an_opposite(write, name):
     assert read_glossary(write(f"word,{name}\nhot,cold\n")) == ([], [("hot", "cold")])
+
+
+def test_a_word_that_only_starts_as_a_columns_name_makes_no_header(write):
+    assert read_glossary(write("opposite,oppositely\n" + CSV)) == (
+        [("opposite", "oppositely"), *PAIRS],
+        [],
+    )
+
+
+@pytest.mark.filterwarnings("ignore::latalign.errors.LatalignWarning")
+@pytest.mark.parametrize(
+    ("first", "pairs"),
+    [
+        ("word,Opposite of", "word,Opposite of\n"),
+        ("en,us,relation type", "en,us\nen,relation type\n"),
+        ("word,other,0.8", ""),
+    ],
+)
+def test_paraphrases_keep_the_fingerprint_that_saved_models_know(write, first, pairs):
+    known = load_paraphrases(write(CSV + pairs, "pairs.csv")).fingerprint
+    assert load_paraphrases(write(f"{first}\n{CSV}"), known).fingerprint == known
 
 
 @pytest.mark.parametrize("read", [read_glossary, load_paraphrases])
