@@ -308,6 +308,12 @@ def test_a_link_to_another_address_is_a_change(form, tmp_path):
     assert said(old, LINKED["inline"].format(ours)) == []
 
 
+def test_two_links_that_exchange_their_addresses_are_a_change():
+    text = "Press [{}]({}) or [cancel]({}).".format
+    assert said(text("pay", "a", "b"), text("pay", "b", "a")) == ["link: a → b", "link: b → a"]
+    assert said(text("pay", "a", "b"), text("Pay", "a", "b")) == []
+
+
 def test_a_lost_link_is_a_change_unless_the_format_lost_it():
     plain = "Read it first. Then pay at our bank today."
     assert said(LINKED["inline"].format("pay.html"), plain) == ["link: dropped “pay.html”"]

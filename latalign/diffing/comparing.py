@@ -119,7 +119,11 @@ def _judged(
 
 
 def _other_links(olds: dict[str, Span], news: dict[str, Span]) -> list[Edit]:
-    gone, come = [x for x in olds if x not in news], [x for x in news if x not in olds]
+    # An address that both have may be under other words, but not under those of another link.
+    in_both = {x.text for x in olds.values()} & {x.text for x in news.values()}
+    ends = ((x, {olds[x].text, news[x].text}) for x in olds.keys() & news.keys())
+    kept = {address for address, words in ends if len(words & in_both) < 2}
+    gone, come = [x for x in olds if x not in kept], [x for x in news if x not in kept]
     pairs = zip_longest(gone, come, fillvalue="")
     return [Edit("link", olds.get(a), news.get(b), (a, b)) for a, b in pairs]
 
