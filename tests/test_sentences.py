@@ -16,6 +16,7 @@ def split(text):
         ["It costs $3.50, i.e. less than No. 4.", "Is that so?", "Yes!"],
         ["He works for Acme Inc. in the U.S. Army's port.", "She is at Acme Inc.", "The end."],
         ['She said, "Stop."', "He went on (see Fig. 2).", "It took 5 ms.", "Nobody minded."],
+        ["Keep it under 20 °C.", "Next it is baked."],
         ["Sales rose.[1]", "Costs fell [2, 3].", "See example.com/a.b for v2.1."],
         ["See Eq. (4), Sect. IV and Fig. S2.", "We like modern art.", "Others do not."],
         ["The repair isn't.", "Your excess is."],

@@ -73,8 +73,9 @@ def _ends_sentence(text: str, stop: int, following: str) -> bool:
         return text[stop] == "." and plain and not (closed or listed)
     if text[stop] != ".":
         return True
-    # "5 ms." and "230 V." end with units.
-    is_unit = text[max(stop - len(word) - 2, 0) : stop - len(word)].strip().isdigit()
+    # "5 ms.", "230 V." and "20 °C." end with units.
+    before = text[max(stop - len(word) - 2, 0) : stop - len(word)].strip()
+    is_unit = before.isdigit() or before.endswith(("°", "º"))
     if form in _TITLE and not (is_unit and form in ("ms", "ft", "v", "st", "mt")):
         return False
     if form in _BEFORE_NUMBER and following[:1].isdigit():
