@@ -30,6 +30,7 @@ from latalign.metrics.figures import summarize
 from latalign.metrics.statistics import area_under_curve
 from latalign.pairs.dataset import Pairs
 from recipes import check as recipe
+from recipes import claim_encoder
 from recipes.copy_edits import CopyEditor
 from recipes.judged_sets import Judgement, as_dataset, judged_rows
 from recipes.marked_answers import Version, answered_sources, versions
@@ -40,7 +41,7 @@ SETS = {"RAGTruth": "ragtruth", "WiCE": "wice", "SummEdits": "summedits", "Vitam
 SETS |= {"d2t-spans": "d2t-spans", "AttributionBench": "attributionbench"}
 SAMPLES = {"RAGTruth": 100, "WiCE": 150, "SummEdits": 150, "VitaminC": 300, "AttributionBench": 200}
 OTHER_SOURCES = 11
-CURVE = (0.25, 0.5, 1)
+CURVE = (1 / 64, 1 / 16, 1 / 4)
 
 Result = TypeVar("Result")
 
@@ -101,6 +102,22 @@ def checked(model: Checker, given: Sequence[Version], others: int = 0) -> list[C
     return found
 
 
+def checked_table(model: Checker, given: Sequence[Version]) -> list[Check]:
+    rows = [Judgement(x.source, x.text, not x.fault, question=x.question) for x in given]
+    return checked_rows(model, rows)
+
+
+def dev_answers() -> list[Version]:
+    """Each written answer to a dev source, and one of its faulty versions."""
+    found: list[list[Version]] = []
+    for each in (x for own in answered_sources() if own.is_dev and own.text for x in versions(own)):
+        if not each.fault:
+            found.append([])
+        found[-1].append(each)
+    draw = random.Random(0)
+    return [x for right, *wrong in found if wrong for x in (right, draw.choice(wrong))]
+
+
 def on_answers(given: Sequence[Version], checks: Sequence[Check]) -> list[str]:
     faithful, supports = np.array([not x.fault for x in given]), [x.support for x in checks]
     marked = [
@@ -129,25 +146,30 @@ def read_answers(file: Path) -> list[Version]:
 
 def answers(given: Sequence[Version]) -> None:
     model, unasked = builtin_checker(), [each._replace(question="") for each in given]
+    dev = dev_answers()
     rows = [
         ["with the question", *on_answers(given, checked(model, given))],
         ["without it", *on_answers(given, checked(model, unasked))],
         ["among 12 sources", *on_answers(given, checked(model, given, OTHER_SOURCES))],
+        [f"{len(dev):,} dev answers", *on_answers(dev, checked_table(model, dev))],
     ]
     results_page.write("check-answers", ["", *ON_ANSWERS], rows)
 
 
 def context(given: Sequence[Version]) -> None:
-    """Both built-in models on the answers, and on samples of the public sets."""
+    """Both built-in models on the answers, and on samples of the dev answers and public sets."""
+    dev = [each for k, each in enumerate(dev_answers()) if k // 2 % 3 == 0]
     samples = [random.Random(0).sample(judged_rows(SETS[x], "test"), n) for x, n in SAMPLES.items()]
     table = []
     for sim in ("vectors", "context"):
         model = builtin_checker(sim)
         table.append([f"`--sim {sim}`", *on_answers(given, checked(model, given))])
+        table[-1].append(on_answers(dev, checked_table(model, dev))[0])
         for rows in samples:
             supports = [found.support for found in checked_rows(model, rows)]
             table[-1].append(auc(np.array([row.supported for row in rows]), supports))
-    header = ["", *ON_ANSWERS, *(f"{name}, {count}" for name, count in SAMPLES.items())]
+    header = ["", *ON_ANSWERS, f"dev answers, {len(dev):,}"]
+    header += [f"{name}, {count}" for name, count in SAMPLES.items()]
     results_page.write("check-context", header, table)
 
 
@@ -187,20 +209,22 @@ def rival(given: Sequence[Version]) -> None:
 
 
 def curve() -> None:
-    """A network that learns from a share of the written answers alone, on the dev sources."""
-    sources = [source for source in answered_sources() if not source.is_dev]
-    model, rows = recipe.untrained(sources), []
-    dev = [x for each in answered_sources() if each.is_dev and each.text for x in versions(each)]
-    answered = [source for source in sources if source.text]
+    """Encoders that learn from a share of the written answers alone, on the dev sources."""
+    model, rows = builtin_checker(), []
+    answered = [source for source in answered_sources() if source.text and not source.is_dev]
     random.Random(0).shuffle(answered)
+    dev = dev_answers()
     for share in CURVE:
         seen = answered[: round(share * len(answered))]
-        model.network = recipe.learn(
-            recipe.weighted({"answers": recipe.judged_part(model, "answers", seen)})
-        )
+        model.examiner.claim_encoder = None
+        lessons = recipe.lessons_of(model, "answers", seen)
+        model.examiner.claim_encoder, network = claim_encoder.learn([(lessons, 1)], epochs=2)
+        model.network = network.copy()
         claims = sum(len(answer.lines) for source in seen for answer in source.answers)
-        rows.append([str(len(seen)), f"{claims:,}", *on_answers(dev, checked(model, dev))])
-    results_page.write("check-curve", ["sources", "sentences", *ON_ANSWERS], rows)
+        rows.append(
+            [f"{len(seen):,}", f"{claims:,}", on_answers(dev, checked_table(model, dev))[0]]
+        )
+    results_page.write("check-curve", ["sources", "sentences", "AUC"], rows)
 
 
 def copies() -> None:

@@ -1,20 +1,20 @@
 """Trains the built-in model of `check`: `python -m recipes.check`.
 
-`recipes.check_context` then adapts it to an encoder.
+`recipes.check_context` then adapts it to a pretrained encoder.
 """
 
 import random
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from latalign.alignment.network import Network
 from latalign.checking.aligning import evidence_aligner
-from latalign.checking.costs import INNOCENT, Judged, new_network
+from latalign.checking.costs import INNOCENT, VERDICTS, Judged
 from latalign.checking.inputs import Examined, Examiner
 from latalign.checking.model import Checker
 from latalign.checking.settings import CheckSettings, Design
@@ -27,46 +27,56 @@ from latalign.models.registry import CHECK
 from latalign.pairs.dataset import Dataset
 from latalign.pairs.judgements import COLUMNS, SUPPORT
 from latalign.pairs.origin import Origin
-from recipes import framing
+from recipes import claim_encoder, framing
+from recipes.claim_encoder import Lesson, lessons_in
 from recipes.copy_edits import CopyEditor
 from recipes.judged_sets import TASKS, Judgement, as_dataset, judged_rows
 from recipes.marked_answers import AnsweredSource, Version, answered_sources, versions
+from recipes.patterns import patterned
 from recipes.recombinations import Recombiner
 
-UNITS, VECTOR_INPUTS = 160, 48
-SETTINGS = CheckSettings(epochs=8, network_rate=0.003, batch_size=96, dropout=0.15)
+SETTINGS = CheckSettings(
+    epochs=3, network_rate=0.0001, batch_size=96, dropout=0.1, marks_weight=0.03
+)
 
 
 class Part(NamedTuple):
-    weight: float
-    severity: float = 1.0
-    """How much more a missed fault counts than a false alarm."""
+    step: int
+    """The encoder learns from one source in so many, or of a public set from all."""
+    share: float
+    """Of those claims, how many an epoch takes."""
+    weight: float = 0.5
+    """When the costs are then adjusted."""
+    severity: float = 0.5
+    """How much more a missed fault then counts than a false alarm."""
 
 
 # Chosen on the dev sources of the answers and of the public sets.
 PARTS = {
-    "answers": Part(8, 0.36),
-    "spoilt answers": Part(0.6, 0.5),
-    "copies": Part(0.6, 1.5),
-    "look-ups": Part(0.8),
-    "bare answers": Part(0.5),
-    "joined": Part(1.6),
-    "invented": Part(1.2),
-    "contrasted": Part(0.8),
-    "unrelated": Part(1.5),
-    "ragtruth": Part(4, 4.5),
-    "d2t-spans": Part(1.5, 2),
-    "wice": Part(10),
-    "summedits": Part(3),
-    "vitaminc": Part(1.2),
+    "answers": Part(1, 1, 8, 0.05),
+    "spoilt answers": Part(9, 0.5),
+    "copies": Part(4, 0.45),
+    "look-ups": Part(2, 0.6),
+    "bare answers": Part(3, 0.6),
+    "patterns": Part(1, 0.35),
+    "joined": Part(5, 0.5),
+    "invented": Part(8, 0.5),
+    "contrasted": Part(3, 0.5),
+    "unrelated": Part(3, 0.5),
+    "ragtruth": Part(1, 0.8, 4, 5),
+    "d2t-spans": Part(1, 0.8, 1.5, 1.2),
+    "wice": Part(1, 1, 8, 1),
+    "summedits": Part(1, 1, 3, 1),
+    "vitaminc": Part(1, 0.4, 1, 1),
 }
-KINDS = {"condition": 2, "negation": 2, "addition": 2, "strength": 1.5, "name": 1.5}
-KINDS |= {"binding": 0.8, "opposite": 0.8, "party": 0.6, "alternative": 0.6}
-"""The weights of the written faults: more for the rarer kinds, and less for the least tractable."""
+LENIENCE = 1.3
+"""In log odds. Half of the claims that the encoder learns from are false, and few real ones are."""
+_OF_SOUND_WORDS = 0.3
+_HELD_OUT = 12
+"""The encoder never sees one source in so many, so that the costs are adjusted on fresh ones."""
 
-_VERSIONS_AT_ONCE = 300
-_ENTAILMENT_PAIRS, _VITAMINC_ROWS = 8_000, 10_000
-_INNOCENT_KEPT = 0.25
+_VERSIONS_AT_ONCE, _SOURCES_A_ROUND = 300, 40
+_ENTAILMENT_PAIRS, _VITAMINC_ROWS = 8_000, 24_000
 _ANSWERS_FOR_EFFECTS = 300
 
 
@@ -79,18 +89,19 @@ def entailment_rows() -> list[Judgement]:
     return list(map(Judgement, data.pairs.a, data.pairs.b, entailed.tolist()))
 
 
-def public_rows(name: str) -> list[Judgement]:
+def public_rows(name: str, split: str = "train") -> list[Judgement]:
     """Of VitaminC, a sample that keeps each claim's two revisions of its evidence together."""
-    rows = judged_rows(name, "train")
-    if name != "vitaminc":
-        return rows + judged_rows(name, "dev")
+    rows = judged_rows(name, split)
+    if len(rows) <= _VITAMINC_ROWS:
+        return rows
     claims = list(dict.fromkeys(row.text for row in rows))
     kept = set(random.Random(0).sample(claims, len(claims) * _VITAMINC_ROWS // len(rows)))
     return [row for row in rows if row.text in kept]
 
 
 def wordings() -> list[str]:
-    return WORDINGS_FILE.read_text(encoding="utf-8").splitlines()
+    files = WORDINGS_FILE, Path(__file__).with_name("wordings.tsv")
+    return [line for file in files for line in file.read_text(encoding="utf-8").splitlines()]
 
 
 def plain_texts() -> list[str]:
@@ -119,6 +130,8 @@ def made_versions(name: str, sources: Sequence[AnsweredSource]) -> Iterator[Vers
         yield from (each for version in faithful[::2] for each in editor.yes_and_no(version))
         copies = (copy for text in texts for copy in editor.copies(text, 4))
         yield from (each for version in copies for each in editor.yes_and_no(version))
+    elif name == "patterns":
+        yield from patterned(len(sources) // _SOURCES_A_ROUND + 1, seed=len(sources))
     elif name == "joined":
         yield from (each for text in texts for each in recombiner.joined(text, 6))
     elif name == "invented":
@@ -146,65 +159,99 @@ def examined_versions(
         yield list(range(first, first + len(part))), model.examiner.examine(sources, kept)
 
 
+def examined_part(
+    model: Checker, name: str, sources: Sequence[AnsweredSource], split: str, step: int = 1
+) -> tuple[Iterator[tuple[list[int], Examined]], Dataset]:
+    """One of the `PARTS`, or one text of it in every `step`."""
+    if made := list(made_versions(name, sources))[::step]:
+        return examined_versions(model, made), as_marked(made)
+    data = as_dataset(public_rows(name, split)[::step])
+    return model.examined(data.pairs), data
+
+
 def judged_part(
     model: Checker, name: str, sources: Sequence[AnsweredSource], step: int = 1
 ) -> Judged:
-    """One of the `PARTS`, or one text of it in every `step`."""
-    if not (made := list(made_versions(name, sources))[::step]):
-        return model.judged(as_dataset(public_rows(name)[::step]))
-    return _thinned(judged_words(examined_versions(model, made), _as_dataset(made)))
+    """Of a public set, the dev rows, which the encoder never saw."""
+    return judged_words(*examined_part(model, name, sources, "dev", step))
 
 
-def _as_dataset(made: Sequence[Version]) -> Dataset:
-    rows = [Judgement(x.source, x.text, not x.fault, x.fault and (x.fault,)) for x in made]
-    return replace(as_dataset(rows), weights=np.array([KINDS.get(x.kind, 1.0) for x in made]))
+def as_marked(made: Sequence[Version]) -> Dataset:
+    return as_dataset(
+        [Judgement(x.source, x.text, not x.fault, x.fault and (x.fault,)) for x in made]
+    )
 
 
-def _thinned(judged: Judged) -> Judged:
-    """Without most of the sound words of the faulty lines, which the faithful lines have too."""
-    examples, blamed = judged.examples.copy(), judged.blame != INNOCENT
-    kept = blamed | (np.random.default_rng(0).random(len(blamed)) < _INNOCENT_KEPT)
-    for first, end in examples[["first", "end"]].tolist():
-        kept[first:end] |= not blamed[first:end].any()
-    moved = np.r_[0, np.cumsum(kept)]
-    examples["first"], examples["end"] = moved[examples["first"]], moved[examples["end"]]
-    return Judged(judged.inputs[kept], judged.blame[kept], examples)
+def lessons_of(model: Checker, name: str, sources: Sequence[AnsweredSource]) -> list[Lesson]:
+    """The written faults outnumber their faithful lines, and those of long texts are few."""
+    own = sources[list(PARTS).index(name) % PARTS[name].step :: PARTS[name].step]
+    sound, faulty = {"answers": (1, 0.5), "ragtruth": (0.5, 1.5)}.get(name, (0.5, 0.5))
+    return [
+        each._replace(weight=faulty if each.blamed.any() else sound)
+        for each in lessons_in(*examined_part(model, name, own, "train"))
+    ]
 
 
 def weighted(judged: Mapping[str, Judged]) -> Judged:
     for name, own in judged.items():
-        own.examples["weight"] *= PARTS[name].weight
-        own.examples["severity"] = PARTS[name].severity
+        blamed = np.r_[0, np.cumsum(own.blame != INNOCENT)]
+        faulty = blamed[own.examples["end"]] > blamed[own.examples["first"]]
+        # The sound words of a faulty line are mostly those of its faithful twin again.
+        again = np.where(faulty, min(_OF_SOUND_WORDS * PARTS[name].severity, 1), 1)
+        own.examples["weight"] *= PARTS[name].weight * again
+        own.examples["severity"] = PARTS[name].severity / again
     return joined(judged.values())
 
 
-def learn(
-    judged: Judged, start: Network | None = None, settings: CheckSettings = SETTINGS
-) -> Network:
-    learner = learner_for(start or new_network(judged, UNITS, spread=0.07), judged, settings)
+def lenient(network: Network) -> Network:
+    """With one more unit, which the first cue turns on for every word."""
+    inputs = np.pad(network.inputs, ((0, 0), (0, 1)))
+    outputs = np.pad(network.outputs, ((0, 0), (0, 0), (0, 1)))
+    inputs[0, -1], outputs[VERDICTS, 0, -1] = 1, -LENIENCE
+    return Network(inputs, outputs)
+
+
+def adjusted(start: Network, judged: Judged, settings: CheckSettings = SETTINGS) -> Network:
+    learner = learner_for(start, judged, settings)
     return trainer.train(learner, epochs=settings.epochs, seed=0).learned
 
 
 def untrained(sources: Sequence[AnsweredSource]) -> Checker:
     """It knows framing, and carries some entailment pairs' words to judge rarity by."""
     model, aligner = Checker(CHECK, {}), evidence_aligner(as_dataset(entailment_rows()).pairs)
-    design = Design([], None, VECTOR_INPUTS, wordings=wordings())
+    design = Design([], None, 0, wordings=wordings())
     model.target, model.examiner = SUPPORT, Examiner(aligner, design)
     model.framing = framing.learn(aligner.reader, sources, plain_texts())
     return model
 
 
+def divided(sources: Sequence[AnsweredSource]) -> tuple[list[AnsweredSource], list[AnsweredSource]]:
+    """Those with a text that the encoder learns from, and those held out from it."""
+    answered = [source for source in sources if source.text]
+    return [x for k, x in enumerate(answered) if k % _HELD_OUT], answered[::_HELD_OUT]
+
+
+def with_encoder(model: Checker, sources: Sequence[AnsweredSource]) -> None:
+    parts = [(lessons_of(model, name, sources), part.share) for name, part in PARTS.items()]
+    model.examiner.claim_encoder, model.network = claim_encoder.learn(parts)
+
+
+def with_costs(model: Checker, sources: Sequence[AnsweredSource]) -> None:
+    """Set the line at 0.5 on `sources` that the encoder never saw, and note what was learned."""
+    judged = weighted({name: judged_part(model, name, sources) for name in PARTS})
+    model.network = adjusted(lenient(model.network), judged)
+    written = random.Random(0).sample(list(made_versions("answers", sources)), _ANSWERS_FOR_EFFECTS)
+    model.measured = model.effects([as_marked(written).pairs])
+    public = [row for task in TASKS for part in ("train", "dev") for row in judged_rows(task, part)]
+    model.origin = Origin(COLUMNS).including(as_dataset(public))
+
+
 def train(sources: Sequence[AnsweredSource]) -> Checker:
-    model, answered = untrained(sources), [source for source in sources if source.text]
-    model.network = learn(weighted({name: judged_part(model, name, answered) for name in PARTS}))
-    written = random.Random(0).sample(
-        list(made_versions("answers", answered)), _ANSWERS_FOR_EFFECTS
-    )
-    model.measured = model.effects([_as_dataset(written).pairs])
-    seen = as_dataset([row for task in TASKS for row in public_rows(task)])
-    model.origin = Origin(COLUMNS).including(seen)
+    model, (seen, fresh) = untrained(sources), divided(sources)
+    with_encoder(model, seen)
+    with_costs(model, fresh)
     return model
 
 
 if __name__ == "__main__":
-    save_model(train(answered_sources()), NAMED_MODELS[CHECK])
+    save_model(train([x for x in answered_sources() if not x.is_dev]), NAMED_MODELS[CHECK])

@@ -17,7 +17,7 @@ FOLDER = Path(__file__).with_name("answers")
 _MARK = re.compile(r"\{\{([^{}|]*)\|([^{}|]*)\|\s*(\w+)\s*\}\}|<<|>>")
 _STRAY = re.compile(r"\{\{|\}\}")
 _ITEM = re.compile(r"[-*•|] |\d+[.)] |\|")
-_ONE_DEV_SOURCE_IN = 5
+_ONE_DEV_SOURCE_IN = 10
 
 Offsets = tuple[int, int]
 
@@ -60,7 +60,7 @@ def answered_sources() -> list[AnsweredSource]:
             each["name"],
             each["layout"],
             each["text"].strip(),
-            list(_answers(each["answers"])),
+            list(answers_in(each["answers"])),
             [slot for slot in _MARK.findall(each["answers"]) if slot[2]],
         )
         for file in sorted(FOLDER.glob("*.toml"))
@@ -68,7 +68,7 @@ def answered_sources() -> list[AnsweredSource]:
     ]
 
 
-def _answers(written: str) -> Iterator[Answer]:
+def answers_in(written: str) -> Iterator[Answer]:
     """A line whose marks are broken is left out."""
     for block in re.split(r"^\? ", written, flags=re.MULTILINE)[1:]:
         question, *lines = (line.strip() for line in block.strip().splitlines())

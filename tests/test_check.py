@@ -112,6 +112,14 @@ def test_a_copied_item_is_not_supported_under_the_opposite_heading():
     assert check(source.replace(" not", ""), source).verdict != "supported"
 
 
+@pytest.mark.parametrize("lead_in", ["You may bring these:", "Things to bring:"])
+def test_an_item_keeps_the_yes_or_no_of_its_list(lead_in):
+    source = "## Do not bring\n\n- Glass bottles\n- Drones\n\n## Bring\n\n- Sun cream"
+    assert check(f"{lead_in}\n\n- Drones", source).verdict == "contradicted"
+    assert check(f"{lead_in}\n\n- Sun cream", source).verdict == "supported"
+    assert check("Don't bring these:\n\n- Sun cream", source).verdict != "supported"
+
+
 def test_a_figure_may_be_worked_out_from_its_evidence():
     source = "A day ticket is going up from £38 to £51."
     right, wrong = (check(f"A day ticket is going up by £{x}.", source) for x in (13, 16))
@@ -415,72 +423,3 @@ def test_a_model_that_learned_from_long_texts_does_not_warn():
     model = latalign.AlignmentRegressor(epochs=1).fit(pairs, range(6), dev=(pairs, range(6)))
     with warnings.catch_warnings(action="error"):
         assert len(model.predict(pairs)) == 6
-
-
-@pytest.mark.parametrize(
-    ("source", "changed"),
-    [
-        ("The sensor listens on channels [31, 47].", "The sensor listens on channels [31, 48]."),
-        ("The allowed interval is [2, 6].", "The allowed interval is [2, 8]."),
-        ("Kernel size: [3, 3]", "Kernel size: [5, 5]"),
-    ],
-)
-def test_a_bracketed_list_of_values_is_no_citation(source, changed):
-    assert check(changed, source).support < 0.5 < check(source, source).support
-
-
-@pytest.mark.parametrize(
-    ("source", "changed", "reworded"),
-    [
-        ("The seller pays for the survey.", "The buyer pays for the survey.", "The seller pays."),
-        ("The employer signs the form.", "The employee signs the form.", "The form is signed."),
-        ("The ferry runs on weekdays.", "The ferry runs on weekends.", "A ferry runs on weekdays."),
-    ],
-)
-def test_another_word_of_the_same_sort_decides_when_all_else_is_alike(source, changed, reworded):
-    assert check(changed, source).support < 0.5 < check(reworded, source).support
-
-
-@pytest.mark.parametrize(
-    ("source", "claim", "right", "wrong"),
-    [
-        ("Tandems cost £30 a day and scooters £26 a day.", "Scooters cost {} a day.", "£26", "£30"),
-        ("Tandems cost £30 a day and scooters £26 a day.", "Tandems cost {} a day.", "£30", "£26"),
-        ("Entry is $9 for seniors and $11 for students.", "Entry for students is {}.", "$11", "$9"),
-        ("The bakery opens at 8am and the café at 9am.", "The café opens at {}.", "9am", "8am"),
-        ("Lengths: oak 240 cm, pine 210 cm, ash 180 cm.", "The pine is {}.", "210 cm", "240 cm"),
-        (
-            "Nurses get 28 days of leave; porters get 24 days.",
-            "Porters get {}.",
-            "24 days",
-            "28 days",
-        ),
-    ],
-)
-def test_of_two_values_in_a_sentence_only_its_own_supports_a_claim(source, claim, right, wrong):
-    assert check(claim.format(right), source).verdict == "supported"
-    found = check(claim.format(wrong), source)
-    assert found.support < 0.5
-    assert any(wrong in span.text for span in found.unsupported)
-
-
-@pytest.mark.parametrize(
-    ("source", "wrong", "right"),
-    [
-        ({"item": "lamp", "in_stock": False}, "The lamp is in stock.", "The lamp is not in stock."),
-        ("Garden room\n\nBalcony: no", "The Garden room has a balcony.", "It has no balcony."),
-    ],
-)
-def test_a_no_after_a_colon_denies_what_stands_before_it(source, wrong, right):
-    assert check(wrong, source).support < 0.5 < check(right, source).support
-
-
-def test_a_subject_that_is_said_once_holds_for_both_values():
-    source = "Adults pay $12 on weekdays and $15 at weekends."
-    assert check("Adults pay $15 at weekends.", source).verdict == "supported"
-
-
-def test_a_short_sentence_with_there_is_no_bare_answer():
-    source = {"name": "Elm Cafe", "parking": False}
-    assert check("There is parking.", source).support < 0.5
-    assert check("There is no parking.", source).support > 0.5

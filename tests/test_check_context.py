@@ -23,7 +23,8 @@ def tiny(tmp_path):
     states, encoder = save_bert(folder), load_encoder(folder)
     conventions = encoder.conventions._replace(pooling="cls_token")._asdict()
     saved = {"name": str(folder), "fingerprint": encoder.fingerprint, "conventions": conventions}
-    model.examiner = Examiner(model.examiner.aligner, model.examiner.design._replace(encoder=saved))
+    design, examiner = model.examiner.design._replace(encoder=saved), model.examiner
+    model.examiner = Examiner(examiner.aligner, design, examiner.claim_encoder)
     inputs = np.pad(model.network.inputs, ((0, 2 * encoder.dim), (0, 0)), constant_values=0.05)
     model.network = model.network._replace(inputs=inputs).copy()
     return model, states

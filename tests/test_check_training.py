@@ -126,9 +126,9 @@ def test_the_gradient_is_the_slope_of_the_likelihood():
 @pytest.mark.parametrize(
     ("task", "file", "sizes", "least"),
     [
-        ("ragtruth", "ragtruth/ragtruth_qa.jsonl", (1114, 197, 1306), 0.78),
+        ("ragtruth", "ragtruth/ragtruth_qa.jsonl", (1114, 197, 1306), 0.8),
         ("wice", "wice/test.jsonl", (297, 52, 358), 0.78),
-        ("summedits", "summedits/summedits_news.json", (408, 96, 1894), 0.66),
+        ("summedits", "summedits/summedits_news.json", (408, 96, 1894), 0.7),
     ],
 )
 def test_the_built_in_model_on_rows_that_it_never_saw(task, file, sizes, least, public_data):

@@ -81,7 +81,9 @@ def _as_answer(claim: Claim, explained: bool) -> Claim:
     if opening := _OPENING_ANSWER.match(claim.text):
         # The rest of the sentence says what the "No," means, and is not denied by it.
         return claim._replace(text=_blanked(claim.text, [opening.span()]))
-    if content and len(words) <= LONGEST_BARE_ANSWER and _is_one_thing(content):
+    # "Suites have Wi-Fi" is a statement, though all its content words have capitals.
+    states = len(content) > 1 and words[0] in content and not AUXILIARIES.isdisjoint(forms)
+    if content and len(words) <= LONGEST_BARE_ANSWER and _is_one_thing(content) and not states:
         if question:
             return _answering(claim, *_filled_in(question, claim.text.strip(" .!")), explained)
         # "There is no parking" needs no question, as "It is free" does.

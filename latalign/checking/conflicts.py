@@ -1,64 +1,87 @@
 """The conflicts that decide a verdict, and those that explain a sentence's marked words."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from latalign.arrays import Array
-from latalign.checking.cues import Cues, Sentences
-from latalign.explanation.difference import Difference
+from latalign.arrays import Array, Record
+from latalign.checking import grid as g
+from latalign.checking.claims import Claim
+from latalign.checking.cues import Cues, Sentences, rest_agreeing
+from latalign.checking.sources import Premise
+from latalign.checking.stances import BIT
+from latalign.english.stances import DENIAL
+from latalign.english.words import STOP_WORDS
+from latalign.explanation.difference import Difference, Kind
 from latalign.explanation.support import Conflict, Evidence, Span, Word
+from latalign.reading.layouts import DATED, DENIED, SWAPPED
 
-_AGREEING = ("another form", "a synonym", "a paraphrase", "wider", "narrower")
+_WORD = re.compile(r"\w+")
+_MODAL = BIT["may"] | BIT["should"] | BIT["must"]
+_IN_ITS_PLACE, _THE_REST, _ALL_THE_REST = 0.5, 0.6, 0.95
+_COPIED, _SHORTEST_COPY = 0.7, 7
 
 Offsets = tuple[int, int]
 Compared = tuple[Evidence, Sequence[Difference]]
 
 
-def decisive_words(within: Sentences, cues: Cues) -> Array:
-    """Those whose conflict no agreement elsewhere may outvote, and those of a claim with no home.
+def decisive_words(
+    within: Sentences, cues: Cues, linked: Array, grids: Mapping[int, g.Grid], misplaced: Array
+) -> Array:
+    """Those whose conflict no agreement elsewhere may outvote. `misplaced` is by claim.
 
-    The less certain a sort of conflict is, the more of the rest its evidence must have.
+    A word that stands elsewhere in the candidates, a negation or a role may only be worded
+    otherwise, so its conflict decides only in a sentence that is all but copied.
     """
-
-    def over(cue: str, least: float = 0.5) -> Array:
-        return np.asarray(cues[cue] > least)
-
-    def rest(least: float) -> Array:
-        return over("the rest is housed", least)
-
-    # "More than 500" may be no fair rounding of 640, but it is no conflict.
-    conflict = over("standing conflict") & ~over("value: its bound admits its rival")
-    conflict &= ~over("value: worked out")
-    figure = over("value") & ~over("value of one") & ~over("value in words alone")
-    rivalled = (figure & over("rival: is a comparable value")) | over("rival is a name")
-    outbid, homeless = over("outbid: all", 1.35), ~over("home: likeness", 0.75)
-    denial_dropped = over("the denial just before it is dropped", 0.9)
-    denial_dropped &= over("sentence: linked in the first evidence", 0.8) & ~over("says 'not'")
-    misnamed = over("rival is a name") & over("rival: in the first evidence")
-    misnamed &= over("rival: near", 0.65) & ~over("rival: used") & ~over("rival: in context")
-    # The landlord for the tenant: another word of the very same sort, and all else in its place.
-    supplanted = over("rival: linked") & over("rival: likeness", 0.95) & over("rival: near", 0.8)
-    supplanted &= ~over("home: likeness", 0.6) & ~over("rival: used", 0.6) & ~over("value")
-    supplanted &= ~np.any([over(f"rival: is {how}") for how in _AGREEING], axis=0)
-    # "Loosen" for "do up": the table of wordings knows them for rivals.
-    opposed = over("rival: worded otherwise") & over("rival: near", 0.65) & over("content word")
-    opposed &= ~over("home: likeness", 0.6) & ~over("rival: used", 0.6)
-    conflicts = (
-        rest(0.8) & opposed & ~over("sentence: opposite undone", 0) & ~over("explained"),
-        rest(0.9) & supplanted & over("content word") & ~over("explained"),
-        rest(0.9) & misnamed & ~over("in the first evidence", 0.95),
-        conflict & over("standing conflict, as the rest agrees", 0.95) & rivalled & homeless,
-        over("value: same figure in another unit", 0.6),
-        over("crossed"),
-        rest(0.95) & figure & rivalled & outbid,
-        rest(0.85) & (over("value: bound reversed") | over("says 'must' for 'may'")),
-        rest(0.93) & denial_dropped & ~over("sentence: opposite undone", 0),
-        over("content word") & ~over("sentence: housed", 0.2) & ~over("explained"),
-        *(over(f"text leaves out only what follows {sort!r}", 0.7) for sort in ("if", "except")),
+    rest = rest_agreeing(within, cues["importance"] * cues["content word"] + 1e-3, linked)
+    (supplanted, in_first), rivalled = np.zeros((2, len(rest)), bool), g.RIVALS | g.LINKED
+    for k, grid in grids.items():
+        own = slice(*within.owners.searchsorted([k, k + 1]))
+        supplanted[own] = (grid.cells & rivalled == rivalled).any(axis=1)
+        in_first[own] = (grid.cells[:, grid.evidence["rank"] == 0] & g.SAYS).any(axis=1)
+    excused = (cues["borne out"] & in_first) | (cues["figure: worked out"] > 0)
+    conflict = linked["first_conflict"] & linked["conflict"] & ~excused
+    unsaid = cues["in no candidate"] & ~cues["in the question"]
+    replaced = unsaid & ~np.isin(linked["first_difference"], (DENIED, SWAPPED))
+    in_runs = within.total(cues["in a copied run"] > 0) + (cues["in a copied run"] == 0)
+    copied = (rest > _ALL_THE_REST) & (in_runs > _COPIED * within.length)
+    copied &= ~within.most(cues["in a field that says no"]).astype(bool)
+    return np.asarray(
+        conflict & (replaced | cues["bound reversed"]) & (rest > _THE_REST)
+        | conflict & copied & (within.length >= _SHORTEST_COPY)
+        | supplanted & unsaid & copied & cues["content word"] & ~cues["number"]
+        | misplaced[within.owners] & (cues["linked in the first evidence"] > _COPIED)
     )
-    in_copy = conflict & over("standing conflict, in a copy", 0.98)
-    return np.where(within.total(in_copy) > 0, in_copy, np.any(conflicts, axis=0))
+
+
+def is_misplaced(claim: Claim, premise: Premise) -> bool:
+    """Whether it lists under "Included" what the source lists under "Not included", or so."""
+    theirs = " ".join(part.text for part in premise.context[-1:])
+    if claim.said.kind != "item" or premise.sentence.kind != "item":
+        return False
+    ours_denies = bool(DENIAL.search(f"{claim.lead_in} {claim.text}"))
+    if ours_denies == bool(DENIAL.search(f"{theirs} {premise.sentence.text}")):
+        return False
+    own, other = ({*_WORD.findall(DENIAL.sub("", x).lower())} for x in (claim.lead_in, theirs))
+    return bool(own & other - STOP_WORDS)
+
+
+def rival_of(grid: g.Grid, near: Array, word: int) -> tuple[Kind, Record] | None:
+    """The other value, name or force that stands among a word's neighbours better than it does."""
+    cells, (flags, stance, _) = grid.cells[word], grid.claim["bits"][word]
+    homes = near * (grid.cells & g.SAYS != 0)
+    modal = (cells & g.RIVAL_STANCE != 0) & (grid.evidence["bits"][:, g.STANCES] & _MODAL != 0)
+    sorts: dict[Kind, Array] = {
+        "date" if flags & DATED else "quantity": cells & g.COMPARABLE != 0,
+        "modality": modal & bool(stance & _MODAL) & (near[word] > _IN_ITS_PLACE * homes.max()),
+        "name": (cells & g.NAMES != 0) & (near[word] > _IN_ITS_PLACE * homes.max()),
+    }
+    for kind, of_its_sort in sorts.items():
+        rivals = near[word] * (of_its_sort & (cells & g.SAYS == 0))
+        if rivals.max() > homes[word].max():
+            return kind, grid.evidence[rivals.argmax()]
+    return None
 
 
 def conflicts_in(

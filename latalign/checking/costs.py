@@ -20,9 +20,9 @@ from latalign.compiled import inlined, kernel, subroutine
 INNOCENT = -1
 VERDICTS, MARKS = 0, 1
 """The two parts, as outputs of the network."""
-_STEPS_PER_UNIT = 32
+STEPS_PER_UNIT = 32
 # An untrained word costs little, as a text has many.
-_RESTING = -4.0
+RESTING = -4.0
 _NEGLIGIBLE_SLOPE = 2e-4
 # People mark several words for one fault, and many slightly doubtful words do not make one.
 _MARKS_SHARE, _MARKS_SHARPNESS = 0.25, 1.5
@@ -58,7 +58,7 @@ class Scratch(NamedTuple):
 
 def quantized(values: Array) -> Array:
     """Inputs take a byte each, so that a million words to learn from fit in memory."""
-    return np.asarray(np.rint(values * _STEPS_PER_UNIT).clip(-127, 127), np.int8)
+    return np.asarray(np.rint(values * STEPS_PER_UNIT).clip(-127, 127), np.int8)
 
 
 def new_network(judged: Judged, units: int, spread: float = 0.1, seed: int = 0) -> net.Network:
@@ -95,7 +95,7 @@ def _cost(network: net.Network, values: Array, scratch: Scratch, k: int, dropout
     activity, count = scratch.activity, 0
     inputs = activity.inputs[k]
     for column in range(len(values)):
-        inputs[count].id, inputs[count].value = column, values[column] / _STEPS_PER_UNIT
+        inputs[count].id, inputs[count].value = column, values[column] / STEPS_PER_UNIT
         count += values[column] != 0
     if dropout > 0:
         count = net.drop_inputs(inputs, 0, count, dropout, activity.random)
@@ -103,7 +103,7 @@ def _cost(network: net.Network, values: Array, scratch: Scratch, k: int, dropout
     net.activate(network.inputs, inputs, count, activity.hidden[k])
     raw, hidden = scratch.raw[k], activity.hidden[k]
     for output in range(2):
-        raw[output] = _RESTING + net.output_score(network.outputs[output], net.UNSCALED, hidden)
+        raw[output] = RESTING + net.output_score(network.outputs[output], net.UNSCALED, hidden)
     return _softplus(raw[VERDICTS]) + _MARKS_SHARE * _softplus(_MARKS_SHARPNESS * raw[MARKS])
 
 

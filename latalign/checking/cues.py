@@ -3,16 +3,21 @@
 Saved models name their cues, so a released cue never changes its meaning.
 """
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
 from latalign.arrays import Array
+from latalign.checking import grid as g
+from latalign.checking.claims import Claim
 from latalign.checking.evidence import DENIED, FIELD, UNKNOWN
 from latalign.checking.passages import Passage
+from latalign.english.stances import DENIAL
 from latalign.reading import layouts as r
 
 _OF_THE_WHOLE_SOURCE = ["sentences", "run_before", "run", "with_previous", "with_next"]
 _OF_THE_WHOLE_SOURCE += ["in_context", "before_first", "after_first", "nearness"]
-_REACH = 11
+_REACH, _MOST_FIGURES = 5, 6
 
 Cues = dict[str, Array]
 
@@ -63,6 +68,13 @@ class Runs:
         return np.add.reduceat(values, self._first)[self._own] if len(values) else values
 
 
+def rest_agreeing(within: Sentences, weight: Array, linked: Array) -> Array:
+    """How much of its sentence the first evidence has, apart from a word's own value or name."""
+    gaps = weight * (1 - linked["in_first"]) * ~linked["first_conflict"]
+    own = Runs(within.owners << 32 | linked["span"]).total(gaps)
+    return np.asarray((1 - (within.total(gaps) - own) / within.total(weight)) ** 4)
+
+
 def word_cues(
     within: Sentences, text: Passage, standing: Array, linked: Array, sizes: Array
 ) -> Cues:
@@ -106,11 +118,7 @@ def word_cues(
     copied, in_first = share(run > 1), share(linked["in_first"])
     lemmas, state = words["lemma"][text.ids], standings["state"]
     denied = within.around(negation, range(-5, 0)) > 0
-    conflict = linked["first_conflict"]
-    # How much of the sentence the first evidence has, apart from this word's own value or name.
-    spans = np.unique(within.owners << 32 | linked["span"], return_inverse=True)[1]
-    gaps = weight * (1 - linked["in_first"]) * ~conflict
-    rest = (1 - (within.total(gaps) - np.bincount(spans, gaps)[spans]) / total_weight) ** 4
+    conflict, rest = linked["first_conflict"], rest_agreeing(within, weight, linked)
     return {
         "word": np.ones(len(flags)),
         "content word": content,
@@ -196,3 +204,48 @@ def word_cues(
         "sentence: question": ends_with("?"),
         "source: length": few(sizes[within.owners], 150),
     }
+
+
+def claim_cues(
+    within: Sentences, text: Passage, claims: Sequence[Claim], grids: Mapping[int, g.Grid]
+) -> Cues:
+    """What a word's claim answers, and what its candidates have for it."""
+
+    def of_claims(values: Sequence[object]) -> Array:
+        return np.asarray(np.array(values, int)[within.owners])
+
+    answering, starts = of_claims([x.answering for x in claims]).reshape(-1, 2), text.spans["start"]
+    answers = (starts >= answering[:, 0]) & (starts < answering[:, 1])
+    flags, marks, cells, other_unit, worked_out = np.zeros((5, len(starts)), np.int64)
+    for k, grid in grids.items():
+        own, unequal = slice(text.first[k], text.first[k + 1]), g.SAME_FIGURE | g.UNEQUAL
+        flags[own], marks[own] = grid.claim["bits"][:, g.FLAGS], grid.claim["bits"][:, g.MARKS]
+        cells[own] = np.bitwise_or.reduce(grid.cells, axis=1)
+        other_unit[own] = (grid.cells & unequal == unequal).any(axis=1)
+        worked_out[own] = _worked_out(grid)
+    unsaid = (cells & g.RESEMBLES == 0) & (flags & r.BORNE_OUT == 0)
+    figure = unsaid & (marks & (g.FIGURE | g.ASKED) == g.FIGURE)
+    return {
+        "of a bare answer": answers,
+        "of the question": of_claims([x.answer is not None for x in claims]) * ~answers,
+        "explained": of_claims([x.explained for x in claims]),
+        "under a denying lead-in": of_claims([bool(DENIAL.search(x.lead_in)) for x in claims]),
+        "in the question": marks & g.ASKED != 0,
+        "borne out": flags & r.BORNE_OUT != 0,
+        "bound reversed": (flags & r.REVERSED != 0) & (flags & r.BORNE_OUT == 0),
+        "in no candidate": unsaid,
+        "figure: worked out": figure * worked_out,
+        "figure: another in its place": figure * (cells & g.COMPARABLE != 0) * (1 - worked_out),
+        "figure: in another unit": unsaid * other_unit,
+    }
+
+
+def _worked_out(grid: g.Grid) -> Array:
+    """Whether each word is a sum, difference or product of its first evidence's or given ones."""
+    figures, given = grid.claim["figure"], grid.claim["bits"][:, g.MARKS] & g.ASKED != 0
+    if not (figures > 4).any():
+        return np.zeros(len(figures), bool)
+    known = np.r_[grid.evidence["figure"][grid.evidence["rank"] == 0], figures[given]]
+    x = known[known > 0][-_MOST_FIGURES:]
+    results = np.concatenate([x + x[:, None], x - x[:, None], x * x[:, None]], axis=None)
+    return np.asarray((abs(results - figures[:, None]) < 1e-6).any(axis=1) & (figures > 4))

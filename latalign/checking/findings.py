@@ -1,7 +1,6 @@
 """From the words' costs to supports, verdicts, marked words and conflicts."""
 
 import math
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import compress
@@ -9,28 +8,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from latalign.arrays import Array, Record
-from latalign.checking.conflicts import Compared, conflicts_in
+from latalign.arrays import Array
+from latalign.checking import grid as g
+from latalign.checking.conflicts import Compared, conflicts_in, rival_of
 from latalign.checking.cues import Runs
 from latalign.checking.inputs import Examined, span_offsets
-from latalign.checking.slots import HOME, RIVAL
 from latalign.checking.sources import ReadSources
-from latalign.checking.stances import BIT, DENYING
-from latalign.english.stances import STANCES
+from latalign.english.stances import DENIAL
 from latalign.explanation import support as shown
 from latalign.explanation.difference import Kind
 from latalign.models.aligner.model import Aligner
 from latalign.pairs.dataset import Pairs
-from latalign.reading.layouts import COMPARABLE, DATED, NAME, NEGATION, STOP
+from latalign.reading.layouts import NEGATION, STOP
 
 CERTAIN = 1000.0
 """A cost that leaves a support of exactly 0."""
 
 _SHARE_OF_WORST, _SHARE_BESIDE_CONFLICT, _LARGE_COST = 0.1, 0.6, 0.5
-_LEAST_LINK, _SAME = 0.5, 0.8
-_SHARED_SUBJECT, _IN_ITS_PLACE = 0.5, 0.5
-_MODAL = BIT["may"] | BIT["should"] | BIT["must"]
-_DENIAL = re.compile(rf"(?i)n['’]t\b|\b(?:{'|'.join(STANCES['not'] + STANCES['against'])})\b")
+_LEAST_LINK, _SHARED_SUBJECT = 0.5, 0.5
 
 
 class _Word(NamedTuple):
@@ -109,38 +104,36 @@ class Findings:
         self, k: int, places: "_Places", known: Sequence[shown.Conflict]
     ) -> tuple[shown.Conflict, ...]:
         """Those that no one sentence shows: a value from another row, or a heading's "not"."""
-        links, own = self._examined.links, self._own(k)
-        found = list(known)
-        for word in (np.flatnonzero(self._marked[own]) + own.start).tolist():
-            (home, rival), linked = links.slots[word], links.linked[word]
+        examined, own, found = self._examined, self._own(k), list(known)
+        affirmed = not DENIAL.search(f"{examined.claims[k].lead_in} {places.claim.text}")
+        for word in np.flatnonzero(self._marked[own] & (k in examined.near)).tolist():
+            grid, near, linked = examined.grids[k], examined.near[k], examined.linked[own][word]
             said = places.claim.part(int(linked["span_start"]), int(linked["span_end"]))
             if any(map(said.overlaps, found)):
                 continue
-            denied = links.facing["context"][word, HOME] & DENYING
-            affirmed = not links.stances["sentence"][word] & DENYING
-            kind = _kind_of_rival(linked, rival, links.stances[word], links.facing[word, RIVAL])
-            if kind and rival["merit"] > home["merit"]:
-                premise, start, end = rival, int(rival["start"]), int(rival["end"])
-            elif home["likeness"] > _SAME and denied and affirmed:
-                kind, premise, start, end = "negation", home, 0, 0
-            else:
-                continue
-            theirs = places.premise(int(premise["rank"]))
-            theirs = theirs.part(start, end) if end else places.denying_context(theirs)
-            if not any(each.evidence == theirs for each in found):
+            homes = near[word] * (grid.cells[word] & g.SAYS != 0)
+            kind: Kind = "negation"
+            theirs = None
+            if rival := rival_of(grid, near, word):
+                kind, token = rival
+                theirs = places.premise(int(token["rank"]))
+                theirs = theirs.part(int(token["start"]), int(token["end"]))
+            elif homes.any() and affirmed:
+                theirs = places.denying_context(int(grid.evidence["rank"][homes.argmax()]))
+            if theirs and not any(each.evidence == theirs for each in found):
                 found.append(shown.Conflict(said.text, said.start, said.end, kind, theirs))
         return tuple(found[len(known) :])
 
     def _bearing(self, words: slice) -> list[int]:
         """The ranks of the evidence that a sentence's telling words are linked to."""
-        linked, telling = self._examined.links.linked[words], ~self._function[words]
+        linked, telling = self._examined.linked[words], ~self._function[words]
         telling |= not telling.any()
         ranks = linked["rank"][telling & (linked["similarity"] >= _LEAST_LINK)]
         return sorted({0, *ranks.tolist()}) if len(ranks) else []
 
     def _has_its_subject(self, words: slice) -> bool:
         """Evidence about something else has other names and numbers, and contradicts nothing."""
-        rest = self._examined.links.linked[words][~self._function[words] & ~self._marked[words]]
+        rest = self._examined.linked[words][~self._function[words] & ~self._marked[words]]
         return bool((rest["similarity"] >= _LEAST_LINK).sum() >= _SHARED_SUBJECT * len(rest))
 
     @cached_property
@@ -157,14 +150,14 @@ class Findings:
         decided = np.bincount(owners, self._examined.decisive, len(worst)) > 0
         least = np.minimum(_SHARE_OF_WORST * worst, _LARGE_COST)
         least = np.where(decided, _SHARE_BESIDE_CONFLICT * worst, least)
-        # Beside such a conflict, a small word that the evidence has too is not at fault.
-        shared = self._function & (self._examined.links.linked["in_first"] >= 1) & decided[owners]
+        # Beside such a conflict, a word that the evidence has too is not at fault.
+        shared = (self._examined.linked["in_first"] >= 1) & decided[owners]
         failing, costs = np.exp(-self.sentence_costs) < shown.SUPPORTED, costs * ~shared
         marked = failing[owners] & ((costs >= least[owners]) | (self._examined.decisive > 0))
-        phrases = Runs(self._examined.links.stances["phrase_number"])
+        phrases = Runs(self._examined.text.clauses)
         costly = phrases.total(marked & ~self._function)
         mostly = (costly > 1) & (2 * costly >= phrases.total(~self._function)) & ~decided[owners]
-        values = Runs(owners << 32 | self._examined.links.linked["span"])
+        values = Runs(owners << 32 | self._examined.linked["span"])
         return np.asarray(values.total(marked | mostly) > 0)
 
     def _phrases(self, sentence: int) -> list[tuple[int, int]]:
@@ -181,23 +174,13 @@ class Findings:
 
     def _words(self, k: int, ranks: list[int]) -> list[_Word]:
         own = self._own(k)
-        spans, links = self._examined.text.spans[own], self._examined.links.linked[own]
+        spans, links = self._examined.text.spans[own], self._examined.linked[own]
         columns = spans["start"], spans["end"], self._costs[own]
         rows = (x.tolist() for x in (*columns, links["rank"], links["start"], links["end"]))
         return [
             _Word(i, j, cost, (rank, start, end) if start < end and rank in ranks else None)
             for i, j, cost, rank, start, end in zip(*rows, strict=True)
         ]
-
-
-def _kind_of_rival(word: Record, rival: Record, ours: Record, theirs: Record) -> Kind | None:
-    if rival["relations"] & COMPARABLE:
-        return "date" if word["flags"] & DATED else "quantity"
-    if rival["near"] < _IN_ITS_PLACE:
-        return None
-    if ours["opposed"] & theirs["own"] & _MODAL:
-        return "modality"
-    return "name" if word["flags"] & rival["flags"] & NAME else None
 
 
 class _Places:
@@ -216,14 +199,14 @@ class _Places:
     def span(self, start: int, end: int) -> shown.Span:
         return shown.Span(self._text[start:end], start, end)
 
-    def denying_context(self, premise: shown.Evidence) -> shown.Evidence:
-        """The nearest part of its context that says no, or else its sentence."""
-        read, end = self._sources.premises[self._numbers[premise.source]], 0
-        found = premise.part(read.own_start, premise.end)
-        for part in read.context:
+    def denying_context(self, rank: int) -> shown.Evidence | None:
+        """The nearest part of a premise's context that says no, unless it is a whole sentence."""
+        read, premise = self._sources.premises[self._numbers[rank]], self.premise(rank)
+        found, end = None, 0
+        for part in () if read.stands_alone else read.context:
             start = premise.text.find(part.text, end)
             end = start + len(part.text)
-            found = premise.part(start, end) if _DENIAL.search(part.text) and start >= 0 else found
+            found = premise.part(start, end) if DENIAL.search(part.text) and start >= 0 else found
         return found
 
     def evidence(self, rank: int, start: int = 0, end: int = 0) -> shown.Evidence:

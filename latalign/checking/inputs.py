@@ -6,16 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.checking.aligning import Links, link_words
+from latalign.checking.aligning import link_words
 from latalign.checking.claims import Claim
-from latalign.checking.conflicts import decisive_words
+from latalign.checking.conflicts import decisive_words, is_misplaced
 from latalign.checking.context import context_vectors
-from latalign.checking.costs import quantized
-from latalign.checking.cues import Sentences, word_cues
+from latalign.checking.costs import STEPS_PER_UNIT, quantized
+from latalign.checking.cues import Sentences, claim_cues, word_cues
+from latalign.checking.encoder import ClaimEncoder
+from latalign.checking.grid import Grid
 from latalign.checking.passages import Passage, read_passage
 from latalign.checking.search import find_candidates
 from latalign.checking.settings import Design
-from latalign.checking.slot_cues import slot_cues
 from latalign.checking.sources import Library, ReadSources
 from latalign.checking.wordings import read_wordings
 from latalign.compiled.cosines import UNIT
@@ -42,16 +43,26 @@ class Examined(NamedTuple):
     """For each claim, how many words of its sources."""
     copied: Array
     """For each claim, whether its sources have that very sentence."""
-    links: Links
+    linked: Array
+    grids: dict[int, Grid]
+    """Of each claim that has words and candidates."""
+    near: dict[int, Array]
+    """For each cell of a grid, how well the word's neighbours stand round the token."""
     decisive: Array
     """For each word, its share of its sentence's conflicts that nothing may outvote."""
     inputs: Array
 
 
 class Examiner:
-    def __init__(self, aligner: Aligner, design: Design, folder: str | None = None) -> None:
+    def __init__(
+        self,
+        aligner: Aligner,
+        design: Design,
+        claim_encoder: ClaimEncoder | None = None,
+        folder: str | None = None,
+    ) -> None:
         """The design's encoder, if it has one, is in the `folder` or else on the hub."""
-        self.aligner, self.design = aligner, design
+        self.aligner, self.design, self.claim_encoder = aligner, design, claim_encoder
         self._wordings, self._encoder = read_wordings(design.wordings), None
         if saved := design.encoder:
             conventions = Conventions(**saved["conventions"])
@@ -70,36 +81,42 @@ class Examiner:
         found = find_candidates(reader, sources, first, claims, text)
         of_claims = [read for read, own in zip(sources, texts, strict=True) for _ in own]
         features = np.zeros((len(text.ids), len(self.design.features)), np.float32)
-        links = link_words(
-            self.aligner, self._wordings, of_claims, claims, text, found, self._columns, features
-        )
+        searched = of_claims, claims, text, found.premises
+        linked, grids = link_words(self.aligner, self._wordings, *searched, self._columns, features)
         within = Sentences(text)
-        cues = word_cues(within, text, found.standing, links.linked, found.sizes)
-        cues |= slot_cues(within, claims, text, found, links)
-        decisive = decisive_words(within, cues)
+        cues = word_cues(within, text, found.standing, linked, found.sizes)
+        cues |= claim_cues(within, text, claims, grids)
+        best = zip(claims, of_claims, found.premises[:, 0].tolist(), strict=True)
+        misplaced = [k >= 0 and is_misplaced(claim, read.premises[k]) for claim, read, k in best]
+        decisive = decisive_words(within, cues, linked, grids, np.array(misplaced, bool))
         decisive = decisive / within.total(decisive).clip(1)
         names = self.design.cues or list(cues)
         self.design = self.design._replace(cues=names)
         for name in names - cues.keys():
             raise InputError(f"the model uses the cue {name!r} of a newer latalign; upgrade it")
         vectors = text.facts.units[text.ids, : self.design.vector_width] * (_VECTOR_LENGTH / UNIT)
-        blocks: list[Array] = [
-            features,
-            np.array([cues[name] for name in names], np.float32).T,
-            vectors,
-        ]
+        chosen = np.array([cues[name] for name in names], np.float32).T
+        blocks: list[Array] = [features, chosen, vectors]
+        near: dict[int, Array] = {}
+        if self.claim_encoder:
+            rounded = quantized(chosen) / np.float32(STEPS_PER_UNIT)
+            blocks.append(np.zeros((len(text.ids), self.claim_encoder.width), np.float32))
+            for k, grid in grids.items():
+                own = slice(text.first[k], text.first[k + 1])
+                blocks[-1][own], near[k] = self.claim_encoder.encode(grid, rounded[own])
         if self._encoder:
             blocks.append(context_vectors(self._encoder, of_claims, found.premises, text))
         inputs = quantized(np.hstack(blocks))
         copied = [read.repeats(claim) for read, claim in zip(of_claims, claims, strict=True)]
-        searched = found.premises, found.sizes, np.array(copied, bool)
-        return Examined(sources, first, claims, text, *searched, links, decisive, inputs)
+        of_each = found.premises, found.sizes, np.array(copied, bool)
+        return Examined(
+            sources, first, claims, text, *of_each, linked, grids, near, decisive, inputs
+        )
 
 
 def span_offsets(examined: Examined) -> tuple[Array, Array]:
     """Where in its text each word stands, with the rest of its value, term or bare answer."""
-    text, claims = examined.text, examined.claims
-    linked = examined.links.linked
+    text, claims, linked = examined.text, examined.claims, examined.linked
     starts, ends = (
         np.where(linked["span_end"], linked[f"span_{end}"], text.spans[end]).astype(np.int64)
         for end in ("start", "end")

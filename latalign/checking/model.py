@@ -13,6 +13,7 @@ from latalign.checking import limits
 from latalign.checking.aligning import TARGET
 from latalign.checking.claims import Claim, claims_in
 from latalign.checking.costs import Judged, costs_without, word_costs
+from latalign.checking.encoder import ClaimEncoder
 from latalign.checking.findings import CERTAIN, Findings
 from latalign.checking.framing import framing_in
 from latalign.checking.inputs import Examined, Examiner
@@ -34,6 +35,7 @@ from latalign.pairs.splits import hold_out
 from latalign.progress import Progress
 
 _BUILT_IN = {None: CHECK, "vectors": CHECK, "context": f"{CHECK}-context"}
+_OF_ENCODER = "claim encoder: "
 _EPOCHS_WITHOUT_DEV = 5
 _CHARACTERS_AT_ONCE = 30_000
 _SOURCE_CHARACTERS_AT_ONCE = 5_000_000
@@ -71,12 +73,12 @@ class Checker(Model):
         """The words of some judged texts, to learn from."""
         from latalign.checking.training import judged_words
 
-        return judged_words(self._examined(data.pairs, questions), data)
+        return judged_words(self.examined(data.pairs, questions), data)
 
     def _score(self, pairs: Pairs) -> Array:
         """The probabilities of the classes; for ranking, the logarithm of the support."""
         costs = np.empty(len(pairs))
-        for rows, examined in self._examined(pairs):
+        for rows, examined in self.examined(pairs):
             costs[rows] = self._text_costs(examined, self._findings(examined))
         if self.target.positive is None:
             return -costs
@@ -97,7 +99,7 @@ class Checker(Model):
         self, pairs: Pairs, questions: Sequence[str] | None = None
     ) -> Iterator[tuple[int, shown.Check]]:
         """Each row's number and its check, in any order. `questions` has one for each row."""
-        for rows, examined in self._examined(pairs, questions):
+        for rows, examined in self.examined(pairs, questions):
             yield from zip(rows, self._checks(examined, [pairs.b[k] for k in rows]), strict=True)
 
     def effects(self, chunks: Iterable[Pairs] | None = None) -> Effects:
@@ -110,7 +112,7 @@ class Checker(Model):
         names = [*design.features, *(design.cues or ()), "the word's vectors"]
         columns = [*(slice(k, k + 1) for k in range(len(names) - 1)), slice(len(names) - 1, None)]
         sums = EffectSums(len(names), 2)
-        for _, examined in (batch for pairs in chunks for batch in self._examined(pairs)):
+        for _, examined in (batch for pairs in chunks for batch in self.examined(pairs)):
             costs = word_costs(self.network, examined.inputs)
             changed = (costs_without(self.network, examined.inputs, costs, x) for x in columns)
             found = (self._findings(examined, each) for each in chain([costs], changed))
@@ -126,13 +128,17 @@ class Checker(Model):
         for name, network in (("word", self.network), ("framing", self.framing)):
             if network is not None:
                 arrays |= {f"{name}_inputs": network.inputs, f"{name}_outputs": network.outputs}
+        if encoder := self.examiner.claim_encoder:
+            arrays |= {_OF_ENCODER + name: own for name, own in encoder.weights.items()}
         own = {"design": self.examiner.design._asdict(), "aligner": config}
         return State(own | {"effects": self.measured and self.measured.saved()}, arrays)
 
     def _restore(self, state: State) -> None:
         config, arrays = state
         aligner = Aligner.restore("linear", TARGET, State(config["aligner"], arrays), {})
-        self.examiner = Examiner(aligner, Design(**config["design"]), self.settings.encoder)
+        weights = {x.removeprefix(_OF_ENCODER): arrays[x] for x in arrays if _OF_ENCODER in x}
+        encoders = ClaimEncoder(weights) if weights else None, self.settings.encoder
+        self.examiner = Examiner(aligner, Design(**config["design"]), *encoders)
 
         def network(name: str) -> Network:
             return Network(arrays[f"{name}_inputs"], arrays[f"{name}_outputs"]).copy()
@@ -175,7 +181,7 @@ class Checker(Model):
             for own, question in zip(read, questions, strict=True)
         ]
 
-    def _examined(
+    def examined(
         self, pairs: Pairs, questions: Sequence[str] | None = None
     ) -> Iterator[tuple[list[int], Examined]]:
         """Some rows of sources and their texts at a time, and what was found for them."""

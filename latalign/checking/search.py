@@ -22,22 +22,14 @@ from latalign.reading.reader import Reader
 
 MOST_CANDIDATES = 8
 _DECAY, _OF_TOPIC, _LEAST_PROMISE = 0.8, 0.1, 0.9
-_REACH, _BLOCK_REACH = 8, 12
+_REACH, _MOST_WORDS = 8, 140
 
 
 class Candidates(NamedTuple):
-    """By claim and rank."""
-
     premises: Array
-    """Of the claim's sources, or -1."""
-    topics: Array
-    """(claim, rank, 2): how much the premise has of the question, and of what came before."""
-    nearby: Array
-    """(word, rank): how well the sentences round the premise have the word."""
+    """(claim, rank): of the claim's sources, or -1."""
     standing: Array
     """For each word."""
-    asked: Array
-    """For each word, whether the question has it."""
     sizes: Array
     """For each claim, how many words were searched."""
 
@@ -45,8 +37,6 @@ class Candidates(NamedTuple):
 class _Searched(NamedTuple):
     """For each shortlisted sentence."""
 
-    numbers: Array
-    blocks: Array
     covers: Array
     """(sentence, word of the claim): the word's best similarity there."""
     topics: Array
@@ -62,10 +52,7 @@ def find_candidates(
     words, asked, bounds = text.facts.words[text.ids], topics.facts.words[topics.ids], text.first
     found = Candidates(
         np.full((count, MOST_CANDIDATES), -1, np.int64),
-        np.zeros((count, MOST_CANDIDATES, 2), np.float32),
-        np.zeros((len(text.ids), MOST_CANDIDATES), np.float32),
         np.zeros(len(text.ids), STANDING),
-        topics.has(2 * text.owners, words["stem"]),
         np.zeros(count),
     )
     for read, start, stop in zip(sources, first.tolist(), first[1:].tolist(), strict=False):
@@ -74,10 +61,10 @@ def find_candidates(
             standing, chosen = found.standing[own], found.premises[k]
             covers = find_evidence(index, text.facts, text.ids[own], standing, chosen)
             spare = np.zeros((2, size), np.float32), np.zeros((3, size), np.float32)
-            searched = _Searched(shortlist, read.blocks, covers, *spare)
+            searched = _Searched(covers, *spare)
             _weigh_topics(index, asked, topics.first[2 * k : 2 * k + 3], searched)
             _add_rivals(index, searched, words[own], standing, chosen)
-            _describe(searched, chosen, found.topics[k], found.nearby[own])
+            chosen[chosen >= 0] = shortlist[chosen[chosen >= 0]]
             found.sizes[k] = len(index.words)
     return found
 
@@ -171,30 +158,13 @@ def _add_rivals(
     for sentence in range(count):
         for i in range(n):
             promise[sentence] += standing[i].weight * searched.covers[sentence, i] ** 2 / total
+    room = _MOST_WORDS
     for rank in range(len(chosen)):
         most = _LEAST_PROMISE
         for sentence in range(count * (rank >= MOST_EVIDENCE)):
-            if promise[sentence] > most:
+            length = index.first[sentence + 1] - index.first[sentence]
+            if promise[sentence] > most and length <= room:
                 chosen[rank], most = sentence, promise[sentence]
         if chosen[rank] >= 0:
             promise[chosen[rank]] = 0
-
-
-@kernel
-def _describe(searched: _Searched, chosen: Array, topics: Array, nearby: Array) -> None:
-    """A sentence leans on the rest of its paragraph, row or record, most on what is just before."""
-    numbers = searched.numbers
-    for rank in range(len(chosen)):
-        sentence = chosen[rank]
-        if sentence < 0:
-            continue
-        chosen[rank] = number = numbers[sentence]
-        for topic in range(2):
-            topics[rank, topic] = searched.topics[topic, sentence]
-        for other in range(sentence - _BLOCK_REACH, sentence + _BLOCK_REACH):
-            if 0 <= other < len(numbers) and other != sentence:
-                together = searched.blocks[numbers[other]] == searched.blocks[number]
-                weight = 0.5 + 0.5 * together if numbers[other] == number - 1 else 0.7 * together
-                for i in range(len(nearby)):
-                    cover = weight * searched.covers[other, i] ** 2
-                    nearby[i, rank] = larger(nearby[i, rank], cover)
+            room -= index.first[chosen[rank] + 1] - index.first[chosen[rank]]

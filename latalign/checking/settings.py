@@ -33,8 +33,8 @@ class Design(NamedTuple):
     cues: list[str] | None
     """None for all that there are."""
     vector_width: int
-    """The inputs are, in order, the aligner's features, the cues, the word's vector and the
-    encoder's vectors."""
+    """The inputs are, in order, the aligner's features, the cues, the word's vector, and the
+    vectors of the claim's encoder and of the context's."""
     with_context: bool = True
     """Whether a sentence of a source is read behind its heading, row, column or record."""
     conflict_cost: float = 1.0

@@ -15,13 +15,13 @@ from latalign.pairs.dataset import Dataset
 
 def judged_words(batches: Iterable[tuple[list[int], Examined]], data: Dataset) -> Judged:
     """`batches` has some rows of `data` at a time, and what was found for them."""
-    judged = joined(_judged(data.take(rows), found) for rows, found in batches)
+    judged = joined(judged_batch(data.take(rows), found) for rows, found in batches)
     # That a word is not marked says something only where others are.
     judged.examples["marked"] &= data.marks is not None and any(data.marks)
     return judged
 
 
-def _judged(data: Dataset, examined: Examined) -> Judged:
+def judged_batch(data: Dataset, examined: Examined) -> Judged:
     """Blame lies with a sentence's marked words, or without marks with any word of the text."""
     text, positive = examined.text, data.target.positive
     supported = data.labels > 0 if positive is None else data.labels == positive

@@ -4,6 +4,8 @@ Saved models of `check` name these classes, so a released class never changes. A
 for its spaces, and the longest phrase at a place wins.
 """
 
+import re
+
 _LISTS = {
     "not": """not no never none nobody nothing nowhere neither nor cannot without non false
         no-longer""",
@@ -92,9 +94,7 @@ RIVAL_STANCES = (
 )
 """Of each group, a clause that takes one does not take another."""
 
-_CLAUSE_OPENERS = "; : ( ) but although though since whereas while however otherwise because so"
-CLAUSE_OPENERS = frozenset(_CLAUSE_OPENERS.split())
-PHRASE_OPENERS = frozenset({"and", "which", "with"})
+DENIAL = re.compile(rf"(?i)n['’]t\b|\b(?:{'|'.join(STANCES['not'] + STANCES['against'])})\b")
 
 YES = frozenset({"yes", "yep", "yeah", "correct"})
 NO = frozenset({"no", "nope"})
