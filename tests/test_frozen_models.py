@@ -29,8 +29,10 @@ def test_a_frozen_model_predicts_what_it_did_and_again_once_saved(path, tmp_path
     ]
     outputs = np.array(expected["outputs"][path.stem])[kept]
     save_model(load_model(path), tmp_path / "again")
+    # On another CPU, one of the claim encoder's outputs may round to the next byte.
+    tolerance = 2e-3 if path.parent.name == "claims" else 1e-5
     for model in map(load_model, (path, tmp_path / "again")):
-        np.testing.assert_allclose(model.score(pairs)[kept], outputs, atol=1e-5)
+        np.testing.assert_allclose(model.score(pairs)[kept], outputs, atol=tolerance)
         if path.stem in expected["links"]:
             links = [alignment.to_pharaoh() for alignment in model.explain(pairs)]
             assert links == expected["links"][path.stem]
