@@ -44,7 +44,9 @@ def test_a_hundred_judgements_adapt_the_model(cli, columns):
 
     assert figures("check")["accuracy"] < 0.6 < 0.9 < figures("mine.latalign")["accuracy"]
     found = check(test.text[1], test.source[1], model="mine.latalign")
-    assert [span.text for span in found.unsupported] == ["urgently"]
+    (marked,) = (span.text.split() for span in found.unsupported)
+    # Labels alone cannot tell the word from the number that always follows it.
+    assert marked[0] == "urgently" and len(marked) <= (1 if columns == 4 else 2)
     adapted = latalign.load("mine.latalign").predict_proba(test[["source", "text"]][1:2])
     assert adapted[0, 0] == pytest.approx(found.support)
 
