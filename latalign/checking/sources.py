@@ -54,15 +54,10 @@ class Premise(NamedTuple):
         return sum(len(part.text) + len(_JOINT) for part in self.context)
 
     @property
-    def label_end(self) -> int:
-        """Where its context ends, with any key or label that the sentence opens with."""
-        return self.own_start + self.sentence.text.find(_JOINT, 0, _LONGEST_LABEL) + 1
-
-    @property
     def stands_alone(self) -> bool:
         """Whether it is a whole sentence, which a heading such as "Not covered" does not deny."""
         is_prose = self.sentence.kind == "prose" and self.sentence.text.endswith(".")
-        return is_prose and self.label_end == self.own_start
+        return is_prose and _JOINT not in self.sentence.text[:_LONGEST_LABEL]
 
     def text_and_state(self, with_unit: bool) -> tuple[str, int]:
         """The state is 0, or for a field or cell FIELD, DENIED or UNKNOWN."""
