@@ -13,7 +13,7 @@ from latalign.alignment.network import Network
 from latalign.arrays import Array
 from latalign.checking import grid as g
 from latalign.checking.costs import INNOCENT, RESTING, STEPS_PER_UNIT, VERDICTS
-from latalign.checking.encoder import HEADS, ClaimEncoder, Words, inputs_of
+from latalign.checking.encoder import ABSENT, HEADS, ClaimEncoder, Words, inputs_of
 from latalign.checking.inputs import Examined
 from latalign.checking.training import judged_batch
 from latalign.learning import trainer
@@ -113,6 +113,13 @@ class Trained(ClaimEncoder):
 
     def softplus(self, values: Tensor) -> Tensor:
         return functional.softplus(values)
+
+    def reach(self, widths: Tensor) -> Tensor:
+        ends = widths.cumsum(1)
+        starts = ends - widths
+        left = (ends[:, None, :, 0] - starts[:, :, None, 0]).clip(ABSENT, 0).exp()
+        right = (ends[:, :, None, 1] - starts[:, None, :, 1]).clip(ABSENT, 0).exp()
+        return torch.stack([left.tril(-1), right.triu(1)], 1)
 
     def recurrent(self, name: str, inputs: Tensor, present: Tensor) -> Tensor:
         places, lengths = torch.arange(present.shape[1]), present.sum(1, keepdim=True).long()

@@ -94,6 +94,7 @@ def _add_operator(function: Callable[..., Any], name: str) -> None:
 for _name in ("add", "mul", "and_", "or_"):
     _add_operator(getattr(operator, _name), _name)
 _add_operator(operator.rshift, "ashr")
+_add_operator(operator.truediv, "div")
 for _name, _symbol in {"eq": "==", "ne": "!=", "gt": ">", "ge": ">="}.items():
     _add_operator(getattr(operator, _name), _symbol)
 
