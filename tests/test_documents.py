@@ -175,13 +175,33 @@ def test_a_json_value_carries_its_record():
     plans = [{"monthlyFee": 5.10, "name": "Basic", "extras": {"in_stock": False}}, {"name": "Pro"}]
     document = read_string(json.dumps({"plans": plans}).replace("5.1", "5.10"), LIMIT)
     assert outline(document) == [
-        ("plans / name: Basic", "plans / monthly fee: 5.10"),
+        ("name: Basic", "plans / monthly fee: 5.10"),
         ("plans / name: Basic",),
-        ("plans / name: Basic", "plans / extras / in stock: no"),
+        ("name: Basic", "plans / extras / in stock: no"),
         ("plans / name: Pro",),
     ]
     assert [document.text[s.start : s.end] for s in document.sentences] == document.text.split("\n")
     assert said('{"a": 1, "a": null}\n{"b": "~~Old.~~ New."}') == ["a: 1", "a: unknown", "New."]
+
+
+def test_a_field_is_never_known_by_a_field_beside_it_that_names_nothing():
+    shop = {"name": "Elm", "hours": {"Monday": "closed", "Tuesday": "9-5"}}
+    assert outline(read_string(json.dumps(shop), LIMIT))[-1] == (
+        "name: Elm",
+        "hours / Tuesday: 9-5",
+    )
+
+
+def test_a_listed_record_is_known_by_the_names_of_its_parts_but_no_part_by_anothers():
+    move = {"by": {"name": "Ann", "age": 30}, "to": {"name": "Bob"}, "at": {"minute": 8}}
+    document = read_string(json.dumps({"passes": [move, {"minute": 9}]}), LIMIT)
+    assert outline(document)[1:4] == [
+        ("by / name: Ann", "passes / by / age: 30"),
+        ("passes / to / name: Bob",),
+        ("by / name: Ann", "to / name: Bob", "passes / at / minute: 8"),
+    ]
+    *first, second = (each.block for each in document.sentences)
+    assert len(set(first)) == 1 and second not in first
 
 
 def test_an_empty_list_says_none():

@@ -17,7 +17,7 @@ _FILLED = re.compile(r"[^\s\ufeff]")
 _INSIDE_KEY = re.compile(r"(?<=[a-z])[A-Z](?=[a-z]{2}|[a-z][A-Z])|_+")
 _NAMING_KEY = re.compile(r"(?:^|\W)(?:name|title|label|id|sku|code)$", re.IGNORECASE)
 _LAID_OUT = re.compile(r"\n|~~|<!--|\*\*|</")
-_LONGEST_NAME, _MOST_NAMES = 100, 2
+_STEP, _LONGEST_NAME, _MOST_NAMES = " / ", 100, 2
 
 
 class _Object(list[tuple[str, Any]]):
@@ -26,12 +26,20 @@ class _Object(list[tuple[str, Any]]):
 
 @dataclass
 class _Record:
+    """An object. One that stands under a key, and not in a list, is a part of its `outer` one."""
+
     number: int
     outer: "_Record | None"
+    depth: int = 0
+    """How many keys lead to the whole record."""
     names: list[Context] = field(default_factory=list)
+    names_of_parts: list[Context] = field(default_factory=list)
 
-    def context(self) -> tuple[Context, ...]:
-        return (*(self.outer.context() if self.outer else ()), *self.names)
+    def context(self, is_named: bool = False) -> tuple[Context, ...]:
+        """An event in a list is known by its team and player, unless a field is of one of those."""
+        outer = self.outer.context(is_named or bool(self.names)) if self.outer else ()
+        borrowed = [] if is_named or not self.depth else self.names_of_parts[:_MOST_NAMES]
+        return *outer, *self.names, *borrowed
 
 
 def parse_json(source: str) -> list[Any]:
@@ -55,32 +63,39 @@ def read_records(values: list[Any], extracted: Extracted) -> list[Sentence]:
     numbers = count()
     lines: list[tuple[Excerpt, int, _Record]] = []
 
-    def write(value: Any, keys: tuple[str, ...], record: _Record, is_name: bool = False) -> None:
+    def write(
+        value: Any, keys: tuple[str, ...], record: _Record, listed: bool, is_name: bool = False
+    ) -> None:
         if value == [] and keys:
-            write("none", keys, record)
+            write("none", keys, record, listed)
         elif isinstance(value, _Object):
-            inner, names = _Record(next(numbers), record), list(_naming(value))[:_MOST_NAMES]
+            number = record.number if record.depth and not listed else next(numbers)
+            inner = _Record(number, record, len(keys) if listed else record.depth)
+            names = list(_naming(value, listed))[:_MOST_NAMES]
             for k, (key, held) in enumerate(value):
-                write(held, (*keys, _in_words(key)), inner, k in names)
+                write(held, (*keys, _in_words(key)), inner, False, k in names)
+            record.names_of_parts += [] if listed else inner.names
         elif isinstance(value, list):
             for held in value:
-                write(held, keys, record if keys else _Record(next(numbers), None))
+                write(held, keys, record if keys else _Record(next(numbers), None), True)
         else:
             said = (
                 value
                 if isinstance(value, str)
                 else {True: "yes", False: "no"}.get(value, "unknown")
             )
-            key = f"{' / '.join(keys)}: " if any(keys) else ""
+            key = f"{_STEP.join(keys)}: " if any(keys) else ""
             extracted.write("\n" * bool(lines))
             lines.append((line := extracted.write(key + said), len(key), record))
             if is_name:
-                record.names.append(Context(line.text, line.places, "record"))
+                # The keys that lead to the record stand in each of its fields already.
+                name = line.cut(sum(len(x + _STEP) for x in keys[: record.depth]) * any(keys))
+                record.names.append(Context(name.text, name.places, "record"))
 
-    write(values, (), _Record(next(numbers), None))
+    write(values, (), _Record(next(numbers), None), True)
     outline = Outline(extracted.text())
     for line, length, record in lines:
-        context = tuple(name for name in record.context() if name.places != line.places)
+        context = tuple(x for x in record.context() if x.places[-1:] != line.places[-1:])
         if not _LAID_OUT.search(line.text, length):
             outline.add(Block(line, "field" if length else "prose"), context, record.number)
             continue
@@ -94,8 +109,11 @@ def _in_words(key: str) -> str:
     return _INSIDE_KEY.sub(lambda found: " " + found[0].strip("_").lower(), key)
 
 
-def _naming(pairs: _Object) -> Iterator[int]:
-    """The fields that say which record this is: any name or id, or else its first short text."""
+def _naming(pairs: _Object, listed: bool) -> Iterator[int]:
+    """The fields that say which record this is: any name or id, or else its first short text.
+
+    An object that is not `listed` is known by its key, and needs a name only if it has one.
+    """
     short = [
         k
         for k, (_, value) in enumerate(pairs)
@@ -106,4 +124,4 @@ def _naming(pairs: _Object) -> Iterator[int]:
     named = [k for k in short if _NAMING_KEY.search(_in_words(pairs[k][0]))]
     worded = [k for k in short if not isinstance(pairs[k][1], _Number)]
     in_words = [k for k in named if k in worded]
-    yield from dict.fromkeys([*(in_words or worded[:1]), *named])
+    yield from dict.fromkeys([*(in_words or worded[:1]), *named]) if listed else in_words or named
