@@ -137,6 +137,11 @@ def test_timestamps_agree_with_datetime():
     assert_conflict(changed)
 
 
+def test_hours_without_padding_are_times_only_in_a_span():
+    assert_same([("8:0-17:0", "08:00-17:00"), ("11:30-20:0", "11:30am-8pm")])
+    assert_conflict([("8:0-17:0", "08:00-18:00"), ("2:0", "02:00")])
+
+
 def test_durations_agree_with_timedelta():
     random, same, changed = Random(4), [], []
     for _ in range(50):

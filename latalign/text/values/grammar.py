@@ -112,11 +112,13 @@ DATE = _add(
         | {_MONTH}(?:(?:\.?\ ?|[-/]|\ the\ ){_DAY}{_ENDS}(?![^\W\d]))? ) (?:{_YEAR}{_ENDS})?""",
     re.X | re.I,
 )
+# Programs write opening hours without padding, as "8:0-17:0".
 CLOCK = _add(
     rf"""(?: (?:a\ )?(?P<part>half|quarter|five|ten|twenty(?:[ -]five)?|\d\d?)
              \ (?:past|(?<=quarter\ )(?P<to>to))\ )?
     (?P<iso>(?<=\d)T)? (?P<hour>\d\d?|{_HOUR})
-    (?: (?:(?P<colon>:)|\.)(?P<minute>[0-5]\d)
+    (?: (?:(?P<colon>:)|\.)
+        (?P<minute>[0-5]\d | 0(?=-\d\d?:\d) | (?<=\d-\d:)0 | (?<=\d-\d\d:)0)
         (?::(?P<second>[0-5]\d(?:[.,](?P<split>\d{{1,9}}))?))? )? {_ENDS}
     (?P<oclock>\ o'clock)? (?:\ ?(?P<half>{_any_of(english.HALVES_OF_DAY)}))?""",
     re.X | re.I,
