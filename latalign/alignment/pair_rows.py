@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from latalign.alignment.inference import CompiledModel
 from latalign.alignment.scoring import Solver, impose, score_one
-from latalign.alignment.workspace import new_workspace
+from latalign.alignment.workspace import NO_LEDGER, Ledger, new_workspace
 from latalign.arrays import Array
 from latalign.pairs.dataset import Pairs
 from latalign.reading.reader import Reading
@@ -30,11 +30,13 @@ class PairRows:
         self.pairs, self.reading, self._scorer, self._solver = pairs, reading, scorer, solver
         self.work = new_workspace(reading.corpus, scorer.network)
 
-    def align(self, index: int, solver: Solver | None = None) -> Aligned:
+    def align(
+        self, index: int, solver: Solver | None = None, ledger: Ledger = NO_LEDGER
+    ) -> Aligned:
         """Pair `index`, by the model's solver or this one. The next call overwrites its arrays."""
         work, corpus = self.work, self.reading.corpus
         work.imposed[0] = False
         if solver := solver or self._solver:
             impose(self._scorer, corpus, index, work, solver)
-        score_one(self._scorer, corpus, index, work)
+        score_one(self._scorer, corpus, index, work, ledger)
         return Aligned(work.rows[: work.row_count[0]], work.tokens, work.cells)

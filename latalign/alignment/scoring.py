@@ -49,8 +49,10 @@ def impose(
     work.imposed[0] = True
 
 
-def score_one(scorer: CompiledModel, corpus: Corpus, index: int, work: Workspace) -> None:
-    score_pairs(scorer, corpus, np.array([index]), work, np.empty((1, len(work.raw))), NO_LEDGER)
+def score_one(
+    scorer: CompiledModel, corpus: Corpus, index: int, work: Workspace, ledger: Ledger = NO_LEDGER
+) -> None:
+    score_pairs(scorer, corpus, np.array([index]), work, np.empty((1, len(work.raw))), ledger)
 
 
 def raw_scores(

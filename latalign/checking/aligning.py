@@ -1,26 +1,31 @@
 """Aligns each sentence to its evidence, and hands each of its words the features of its link."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from latalign.alignment.workspace import Ledger, new_ledger
 from latalign.arrays import Array, Record
 from latalign.checking import grid as g
-from latalign.checking.claims import Claim
 from latalign.checking.evidence import MOST_EVIDENCE
 from latalign.checking.grid import Grid, describe, related
-from latalign.checking.passages import Passage, read_passage
+from latalign.checking.passages import Passage
 from latalign.checking.sources import ReadSources
-from latalign.checking.stances import of_joined, read_stances
+from latalign.checking.stances import Stances, read_stances
 from latalign.checking.wordings import Wordings
 from latalign.compiled import inlined, kernel, subroutine
+from latalign.explanation.difference import Difference
+from latalign.explanation.gathering import gather
+from latalign.explanation.table import Layout
 from latalign.features.catalogue import FEATURE_COUNT
 from latalign.features.prior import Prior
+from latalign.features.rows import has
 from latalign.models.aligner.model import Aligner
 from latalign.pairs.dataset import Pairs, Target
 from latalign.reading import layouts as r
+from latalign.reading.reader import Reading
 
 TARGET = Target("similarity", scale=(0.0, 1.0))
 
@@ -40,6 +45,12 @@ LINKED = np.dtype(
         ("conflict", np.bool_),  # whether it disagrees with the evidence that suits it best
         ("first_conflict", np.bool_),  # or with the first
         ("settled", np.bool_),  # whether the first has every word of its sentence, or its rival
+        ("flags", np.int32),  # those of its `WORD`
+        ("marks", np.int32),
+        ("cells", np.uint32),  # all that its cells have
+        ("first_cells", np.uint32),  # those of the first evidence
+        ("linked_cells", np.uint32),  # those of its links
+        ("figure_cells", np.uint32),  # and those of the same figure
     ]
 )
 
@@ -55,69 +66,95 @@ def evidence_aligner(pairs: Pairs) -> Aligner:
     return Aligner.untrained(pairs, TARGET, _PRIOR)
 
 
+class Aligned(NamedTuple):
+    """The pairs of a premise and a claim, with their links."""
+
+    numbers: dict[tuple[int, int], int]
+    """Of each claim and rank, its pair."""
+    pairs: Pairs
+    reading: Reading
+    ledger: Ledger
+
+    def differences(self, wanted: Sequence[tuple[int, int]]) -> list[tuple[Difference, ...]]:
+        layout, raw = Layout(self.pairs, self.reading, True), np.zeros((len(self.pairs), 1))
+        return list(
+            map(gather, layout.of_ledger(self.ledger, raw, map(self.numbers.__getitem__, wanted)))
+        )
+
+
 def link_words(
     aligner: Aligner,
     wordings: Wordings,
     sources: Sequence[ReadSources],
-    claims: Sequence[Claim],
     text: Passage,
+    topics: Passage,
     candidates: Array,
     columns: Array,
     inputs: Array,
-) -> tuple[Array, dict[int, Grid]]:
+) -> tuple[Array, dict[int, Grid], Aligned | None]:
     """A `LINKED` for each word, and the grid of each claim that has any `candidates`.
 
     Each claim has its `sources`. Feature k goes to column `columns[k]` of a word's `inputs`.
     """
     assert len(columns) == FEATURE_COUNT
-    linked, reader = np.zeros(len(text.ids), LINKED), aligner.reader
-    owners, ranks = np.nonzero(candidates >= 0)
-    if not (count := len(owners)):
-        return linked, {}
-    chosen = list(zip(owners.tolist(), candidates[owners, ranks].tolist(), strict=True))
+    linked, ranked = np.zeros(len(text.ids), LINKED), enumerate(candidates.tolist())
+    chosen = sorted((k, x, rank) for k, own in ranked for rank, x in enumerate(own) if x >= 0)
+    if not (count := len(chosen)):
+        return linked, {}, None
     pairs = Pairs(
-        [sources[k].passage.sentences[number] for k, number in chosen],
-        [text.sentences[k] for k, _ in chosen],
+        [sources[k].passage.sentences[number] for k, number, _ in chosen],
+        [text.sentences[k] for k, _, _ in chosen],
     )
     aligned = aligner.rows(pairs)
     corpus, written, covers = aligned.reading
     assert covers is not None
-    stances = read_stances(reader, wordings, [*pairs.a, *pairs.b], written)
-    joined = np.searchsorted(covers[:, 0], np.arange(len(written.keys)), side="right") - 1
-    of_tokens = stances, of_joined(stances, covers)
-    places = _Places(covers, joined, written.spans, written.first, corpus.first, *of_tokens)
-
-    first, lengths = corpus.first[: count + 1].tolist(), np.diff(corpus.first[: count + 1])
-    own_starts = np.repeat([sources[k].premises[x].own_start for k, x in chosen], lengths)
-    evidence = g.evidence_words(aligned.reading, np.repeat(ranks, lengths), own_starts)
-    said = g.claim_words(text)
-    topics = read_passage(reader, [x for c in claims for x in (c.question, c.before, c.beside)])
-    g.mark_topics(evidence, topics, np.repeat(owners, lengths), places.stances["stem"][: first[-1]])
-    g.mark_topics(said, topics, text.owners, text.facts.words["stem"][text.ids])
+    stances = read_stances(aligner.reader, wordings, [*pairs.a, *pairs.b], written, covers)
+    places = _Places(covers, written.spans, written.first, corpus.first, stances)
+    first, bounds = corpus.first[: count + 1].tolist(), text.first.tolist()
+    owners = np.array([k for k, _, _ in chosen]).repeat([j - i for i, j in pairwise(first)])
+    evidence = g.new_words(corpus.units, corpus.ids, stances.joined["stem"].copy(), owners, topics)
+    stems = text.facts.words["stem"][text.ids]
+    said = g.new_words(text.facts.units, text.ids, stems, text.owners, topics)
 
     grids, rows = {}, np.empty(len(aligned.work.tokens), np.int64)
-    for claim, group in groupby(range(count), owners.tolist().__getitem__):
-        own, parts = slice(*text.first[claim : claim + 2].tolist()), {}
-        words = _Words(text.tokens[own], linked[own], said[own], inputs[own], columns)
-        for k in group:
-            scored, tokens = _Scored(*aligned.align(k), rows), evidence[first[k] : first[k + 1]]
-            cells = np.empty((len(words.tokens), len(tokens)), np.uint32)
-            _take(scored, places, k, count + k, ranks[k], words, tokens, cells)
-            parts[chosen[k][1]] = tokens, cells
-        grids[claim] = g.in_order(said[own], parts, sources[claim].blocks)
-    return linked, grids
+    ledger = new_ledger(len(corpus.ids), 1)
+    for claim, group in groupby(range(count), lambda k: chosen[k][0]):
+        own, read, parts = slice(bounds[claim], bounds[claim + 1]), sources[claim], list(group)
+        tokens = evidence[first[parts[0]] : first[parts[-1] + 1]]
+        cells = np.empty((own.stop - own.start, len(tokens)), np.uint32)
+        grids[claim] = grid = Grid(said[own], tokens, cells)
+        words = _Words(text.tokens[own], linked[own], inputs[own], columns)
+        for k in sorted(parts, key=lambda k: chosen[k][2]):
+            (_, number, rank), start = chosen[k], first[k] - first[parts[0]]
+            marks = g.opening(read.blocks, chosen[k - 1][1] if k > parts[0] else -2, number)
+            part = _Part(k, count + k, rank, start, read.premises[number].own_start, marks)
+            _take(_Scored(*aligned.align(k, ledger=ledger), rows), places, part, words, grid)
+    numbers = {(claim, rank): k for k, (claim, _, rank) in enumerate(chosen)}
+    return linked, grids, Aligned(numbers, pairs, aligned.reading, ledger)
 
 
 class _Places(NamedTuple):
     """Between the tokens as written and those that were aligned, which may be several in one."""
 
     covers: Array
-    joined: Array
     spans: Array
     written_first: Array
     first: Array
-    written_stances: Array
-    stances: Array
+    stances: Stances
+
+
+class _Part(NamedTuple):
+    """Texts a and b, which are a candidate and its claim."""
+
+    a: int
+    b: int
+    rank: int
+    start: int
+    """Among the tokens of the grid."""
+    own_start: int
+    """The offset where its context ends."""
+    marks: int
+    """Of its first token."""
 
 
 class _Scored(NamedTuple):
@@ -130,39 +167,47 @@ class _Scored(NamedTuple):
 class _Words(NamedTuple):
     tokens: Array
     linked: Array
-    said: Array
     inputs: Array
     columns: Array
 
 
 @kernel
-def _take(
-    scored: _Scored,
-    places: _Places,
-    a: int,
-    b: int,
-    rank: int,
-    words: _Words,
-    evidence: Array,
-    cells: Array,
-) -> None:
-    """Let the claim's words take what suits them from texts a and b, which were just aligned."""
+def _take(scored: _Scored, places: _Places, part: _Part, words: _Words, grid: Grid) -> None:
+    """Let the claim's words and its grid take what suits them from the pair just aligned."""
+    a, b, rank, stances = part.a, part.b, part.rank, places.stances.joined
     if rank == 0 or (rank < MOST_EVIDENCE and not words.linked[0].settled):
         _link(scored, places, a, b, rank, words)
-    n, m, stances = len(evidence), places.first[b + 1] - places.first[b], places.stances
+    n, m = places.first[a + 1] - places.first[a], places.first[b + 1] - places.first[b]
     for i in range(n):
-        describe(scored.tokens[i], stances[scored.tokens[i].position], evidence[i])
+        word, token = grid.evidence[part.start + i], places.first[a] + i
+        word.rank, word.start = rank, places.spans[places.covers[token, 0]].start
+        word.end = places.spans[places.covers[token, 1]].end
+        marks = g.IN_FIRST * (rank == 0) | g.IN_EVIDENCE * (rank < MOST_EVIDENCE)
+        word.bits[g.MARKS] |= marks | g.IN_CONTEXT * (word.start < part.own_start)
+        word.bits[g.MARKS] |= part.marks * (i == 0)
+        describe(scored.tokens[i], stances[token], word)
     for k in range(len(words.tokens)):
-        token = places.written_first[b] + words.tokens[k]
-        j = places.joined[token] - places.first[b]
+        token, said, linked = (
+            places.written_first[b] + words.tokens[k],
+            grid.claim[k],
+            words.linked[k],
+        )
+        j = places.stances.places[token] - places.first[b]
         y = scored.tokens[n + j]
         if rank == 0:
-            describe(y, places.written_stances[token], words.said[k])
-        words.said[k].bits[g.FLAGS] |= y.flags & r.BORNE_OUT
+            describe(y, places.stances.written[token], said)
+            # One that follows punctuation opens something.
+            said.bits[g.MARKS] |= g.OPENS * (k > 0 and words.tokens[k] > words.tokens[k - 1] + 1)
+        said.bits[g.FLAGS] |= y.flags & r.BORNE_OUT
+        linked.flags, linked.marks = said.bits[g.FLAGS], said.bits[g.MARKS]
         for i in range(n):
             x, cell = scored.tokens[i], scored.cells[i * m + j]
             bits = related(x, y, cell, stances[x.position], stances[y.position])
-            cells[k, i] = bits | g.LINKED * (y.partner == i)
+            grid.cells[k, part.start + i] = bits = bits | g.LINKED * (y.partner == i)
+            linked.cells |= bits
+            linked.first_cells |= bits * (rank == 0)
+            linked.linked_cells |= bits * has(bits, g.LINKED)
+            linked.figure_cells |= bits * has(bits, g.SAME_FIGURE)
 
 
 @subroutine
@@ -174,7 +219,8 @@ def _link(scored: _Scored, places: _Places, a: int, b: int, rank: int, words: _W
             if end >= 0:
                 scored.row_of[end] = index
     for k in range(len(words.tokens)):
-        word, token = words.linked[k], places.joined[places.written_first[b] + words.tokens[k]]
+        word = words.linked[k]
+        token = places.stances.places[places.written_first[b] + words.tokens[k]]
         j = token - places.first[b]
         similarity = _similarity(scored, n, m, j)
         around = 0.0

@@ -1,7 +1,7 @@
 """The conflicts that decide a verdict, and those that explain a sentence's marked words."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -26,24 +26,23 @@ Offsets = tuple[int, int]
 Compared = tuple[Evidence, Sequence[Difference]]
 
 
-def decisive_words(
-    within: Sentences, cues: Cues, linked: Array, grids: Mapping[int, g.Grid], misplaced: Array
-) -> Array:
+def decisive_words(within: Sentences, cues: Cues, linked: Array, misplaced: Array) -> Array:
     """Those whose conflict no agreement elsewhere may outvote. `misplaced` is by claim.
 
     A word that stands elsewhere in the candidates, a negation or a role may only be worded
     otherwise, so its conflict decides only in a sentence that is all but copied.
     """
     rest = rest_agreeing(within, cues["importance"] * cues["content word"] + 1e-3, linked)
-    (supplanted, in_first), rivalled = np.zeros((2, len(rest)), bool), g.RIVALS | g.LINKED
-    for k, grid in grids.items():
-        own = slice(*within.owners.searchsorted([k, k + 1]))
-        supplanted[own] = (grid.cells & rivalled == rivalled).any(axis=1)
-        in_first[own] = (grid.cells[:, grid.evidence["rank"] == 0] & g.SAYS).any(axis=1)
-    excused = (cues["borne out"] & in_first) | (cues["figure: worked out"] > 0)
+    supplanted, in_first = (
+        linked["linked_cells"] & g.RIVALS != 0,
+        linked["first_cells"] & g.SAYS != 0,
+    )
+    excused = (cues["borne out"] & in_first) | cues["figure: worked out"]
     conflict = linked["first_conflict"] & linked["conflict"] & ~excused
     unsaid = cues["in no candidate"] & ~cues["in the question"]
-    replaced = unsaid & ~np.isin(linked["first_difference"], (DENIED, SWAPPED))
+    replaced = (
+        unsaid & (linked["first_difference"] != DENIED) & (linked["first_difference"] != SWAPPED)
+    )
     in_runs = within.total(cues["in a copied run"] > 0) + (cues["in a copied run"] == 0)
     copied = (rest > _ALL_THE_REST) & (in_runs > _COPIED * within.length)
     copied &= ~within.most(cues["in a field that says no"]).astype(bool)

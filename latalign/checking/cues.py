@@ -207,7 +207,11 @@ def word_cues(
 
 
 def claim_cues(
-    within: Sentences, text: Passage, claims: Sequence[Claim], grids: Mapping[int, g.Grid]
+    within: Sentences,
+    text: Passage,
+    claims: Sequence[Claim],
+    linked: Array,
+    grids: Mapping[int, g.Grid],
 ) -> Cues:
     """What a word's claim answers, and what its candidates have for it."""
 
@@ -216,15 +220,12 @@ def claim_cues(
 
     answering, starts = of_claims([x.answering for x in claims]).reshape(-1, 2), text.spans["start"]
     answers = (starts >= answering[:, 0]) & (starts < answering[:, 1])
-    flags, marks, cells, other_unit, worked_out = np.zeros((5, len(starts)), np.int64)
-    for k, grid in grids.items():
-        own, unequal = slice(text.first[k], text.first[k + 1]), g.SAME_FIGURE | g.UNEQUAL
-        flags[own], marks[own] = grid.claim["bits"][:, g.FLAGS], grid.claim["bits"][:, g.MARKS]
-        cells[own] = np.bitwise_or.reduce(grid.cells, axis=1)
-        other_unit[own] = (grid.cells & unequal == unequal).any(axis=1)
-        worked_out[own] = _worked_out(grid)
+    flags, marks, cells = linked["flags"], linked["marks"], linked["cells"]
     unsaid = (cells & g.RESEMBLES == 0) & (flags & r.BORNE_OUT == 0)
     figure = unsaid & (marks & (g.FIGURE | g.ASKED) == g.FIGURE)
+    worked_out = np.zeros(len(starts), bool)
+    for k in set(within.owners[figure].tolist()):
+        worked_out[text.first[k] : text.first[k + 1]] = _worked_out(grids[k])
     return {
         "of a bare answer": answers,
         "of the question": of_claims([x.answer is not None for x in claims]) * ~answers,
@@ -234,17 +235,15 @@ def claim_cues(
         "borne out": flags & r.BORNE_OUT != 0,
         "bound reversed": (flags & r.REVERSED != 0) & (flags & r.BORNE_OUT == 0),
         "in no candidate": unsaid,
-        "figure: worked out": figure * worked_out,
-        "figure: another in its place": figure * (cells & g.COMPARABLE != 0) * (1 - worked_out),
-        "figure: in another unit": unsaid * other_unit,
+        "figure: worked out": figure & worked_out,
+        "figure: another in its place": figure & (cells & g.COMPARABLE != 0) & ~worked_out,
+        "figure: in another unit": unsaid & (linked["figure_cells"] & g.UNEQUAL != 0),
     }
 
 
 def _worked_out(grid: g.Grid) -> Array:
     """Whether each word is a sum, difference or product of its first evidence's or given ones."""
     figures, given = grid.claim["figure"], grid.claim["bits"][:, g.MARKS] & g.ASKED != 0
-    if not (figures > 4).any():
-        return np.zeros(len(figures), bool)
     known = np.r_[grid.evidence["figure"][grid.evidence["rank"] == 0], figures[given]]
     x = known[known > 0][-_MOST_FIGURES:]
     results = np.concatenate([x + x[:, None], x - x[:, None], x * x[:, None]], axis=None)

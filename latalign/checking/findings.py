@@ -17,8 +17,6 @@ from latalign.checking.sources import ReadSources
 from latalign.english.stances import DENIAL
 from latalign.explanation import support as shown
 from latalign.explanation.difference import Kind
-from latalign.models.aligner.model import Aligner
-from latalign.pairs.dataset import Pairs
 from latalign.reading.layouts import NEGATION, STOP
 
 CERTAIN = 1000.0
@@ -50,7 +48,7 @@ class Findings:
         self.sentence_costs = np.bincount(owners, self._costs, len(text.sentences))
         self._function = text.facts.words["flags"][text.ids] & (STOP | NEGATION) == STOP
 
-    def sentences(self, texts: Sequence[str], aligner: Aligner) -> list[shown.Sentence]:
+    def sentences(self, texts: Sequence[str]) -> list[shown.Sentence]:
         """Those of all the `texts` that were examined, in order."""
         examined = self._examined
         rows = np.repeat(np.arange(len(texts)), np.diff(examined.first)).tolist()
@@ -60,16 +58,14 @@ class Findings:
         bearing = [self._bearing(self._own(k)) for k in range(len(rows))]
         compared = [
             (k, rank)
-            for k in np.unique(self._owners[self._marked]).tolist()
+            for k in dict.fromkeys(self._owners[self._marked].tolist())
             if not self._hopeless[k] and self._has_its_subject(self._own(k))
             for rank in bearing[k]
         ]
-        premises = [places[k].premise(rank) for k, rank in compared]
-        pairs = Pairs([x.text for x in premises], [places[k].claim.text for k, _ in compared])
         differences: list[list[Compared]] = [[] for _ in rows]
-        found = aligner.differences(pairs) if compared else ()
-        for (k, _), premise, own in zip(compared, premises, found, strict=True):
-            differences[k].append((premise, own))
+        found = examined.aligned.differences(compared) if compared and examined.aligned else ()
+        for (k, rank), own in zip(compared, found, strict=True):
+            differences[k].append((places[k].premise(rank), own))
         return list(map(self._sentence, range(len(rows)), places, bearing, differences))
 
     def _sentence(

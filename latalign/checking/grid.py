@@ -3,20 +3,17 @@
 Saved models have weights for these bits, so a released bit never changes its meaning.
 """
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from latalign.arrays import Array, Record
-from latalign.checking.evidence import MOST_EVIDENCE
-from latalign.checking.passages import Passage
+from latalign.checking.passages import TOPICS, Passage
 from latalign.checking.stances import BIT
 from latalign.checking.wordings import ALIKE, OTHERWISE, worded
-from latalign.compiled import inlined, subroutine
+from latalign.compiled import inlined, kernel, subroutine
 from latalign.features.rows import has
 from latalign.reading import layouts as r
-from latalign.reading.reader import Reading
 from latalign.text.values.value import CODE
 
 VECTOR_WIDTH = 128
@@ -77,50 +74,32 @@ class Grid(NamedTuple):
     """(word, token)"""
 
 
-def claim_words(text: Passage) -> Array:
-    """A `WORD` for each, yet to be described. One that follows punctuation opens something."""
-    words = _words(text.facts.units[text.ids])
-    words["bits"][1:, MARKS] = OPENS * ((np.diff(text.tokens) > 1) & (np.diff(text.owners) == 0))
+def new_words(units: Array, ids: Array, stems: Array, claims: Array, topics: Passage) -> Array:
+    """A `WORD` for each of the `ids`, yet to be described, with what its claim's `topics` have."""
+    words = np.zeros(len(claims), WORD)
+    _fill(units, ids, stems, claims, topics.facts.words["stem"][topics.ids], topics.first, words)
     return words
 
 
-def evidence_words(reading: Reading, ranks: Array, own_starts: Array) -> Array:
-    """Likewise for the first tokens of a `reading`, each with where its context ends."""
-    corpus, written, covers = reading
-    assert covers is not None
-    words, covers = _words(corpus.units[corpus.ids[: len(ranks)]]), covers[: len(ranks)]
-    words["start"], words["end"] = (
-        written.spans["start"][covers[:, 0]],
-        written.spans["end"][covers[:, 1]],
-    )
-    words["rank"], marks = ranks, IN_CONTEXT * (words["start"] < own_starts)
-    words["bits"][:, MARKS] = (
-        marks | IN_FIRST * (ranks == 0) | IN_EVIDENCE * (ranks < MOST_EVIDENCE)
-    )
-    return words
+@kernel
+def _fill(
+    units: Array, ids: Array, stems: Array, claims: Array, topics: Array, first: Array, words: Array
+) -> None:
+    for k in range(len(words)):
+        word, unit = words[k], units[ids[k]]
+        for place in range(VECTOR_WIDTH):
+            word.vector[place] = min(max(unit[place] >> _VECTOR_SHIFT, -127), 127)
+        for place, mark in enumerate((ASKED, CONTINUED, BESIDE)):
+            found, topic = False, TOPICS * claims[k] + place
+            for other in range(first[topic], first[topic + 1]):
+                found |= topics[other] == stems[k]
+            word.bits[MARKS] |= mark * found
 
 
-def _words(units: Array) -> Array:
-    words = np.zeros(len(units), WORD)
-    words["vector"] = (units[:, :VECTOR_WIDTH] >> _VECTOR_SHIFT).clip(-127, 127)
-    return words
-
-
-def mark_topics(words: Array, topics: Passage, claims: Array, stems: Array) -> None:
-    """`topics` has for each claim its question, what came before it, and what stands beside it."""
-    for place, mark in enumerate((ASKED, CONTINUED, BESIDE)):
-        words["bits"][:, MARKS] |= mark * topics.has(3 * claims + place, stems)
-
-
-def in_order(claim: Array, parts: Mapping[int, tuple[Array, Array]], blocks: Array) -> Grid:
-    """From the tokens and the cells of some premises, by their numbers."""
-    numbers = sorted(parts)
-    for before, number in zip([-2, *numbers], numbers, strict=False):
-        together = before >= 0 and blocks[before] == blocks[number]
-        marks = OPENS | FOLLOWS * (number == before + 1) | IN_SAME_BLOCK * together
-        parts[number][0]["bits"][:1, MARKS] |= marks
-    tokens, cells = zip(*map(parts.__getitem__, numbers), strict=True)
-    return Grid(claim, np.concatenate(tokens, dtype=WORD), np.hstack(cells))
+def opening(blocks: Array, before: int, number: int) -> int:
+    """The marks of a premise's first token, given the candidate `before` it in the sources."""
+    together = before >= 0 and blocks[before] == blocks[number]
+    return OPENS | FOLLOWS * (number == before + 1) | IN_SAME_BLOCK * bool(together)
 
 
 @inlined

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.checking.aligning import link_words
+from latalign.checking.aligning import Aligned, link_words
 from latalign.checking.claims import Claim
 from latalign.checking.conflicts import decisive_words, is_misplaced
 from latalign.checking.context import context_vectors
@@ -46,6 +46,7 @@ class Examined(NamedTuple):
     linked: Array
     grids: dict[int, Grid]
     """Of each claim that has words and candidates."""
+    aligned: Aligned | None
     near: dict[int, Array]
     """For each cell of a grid, how well the word's neighbours stand round the token."""
     decisive: Array
@@ -78,17 +79,18 @@ class Examiner:
         reader, first = self.aligner.reader, np.cumsum([0, *map(len, texts)])
         claims = [claim for own in texts for claim in own]
         text = read_passage(reader, [claim.text for claim in claims])
-        found = find_candidates(reader, sources, first, claims, text)
+        topics = read_passage(reader, [x for c in claims for x in (c.question, c.before, c.beside)])
+        found = find_candidates(sources, first, text, topics)
         of_claims = [read for read, own in zip(sources, texts, strict=True) for _ in own]
         features = np.zeros((len(text.ids), len(self.design.features)), np.float32)
-        searched = of_claims, claims, text, found.premises
-        linked, grids = link_words(self.aligner, self._wordings, *searched, self._columns, features)
+        searched = of_claims, text, topics, found.premises, self._columns
+        linked, grids, aligned = link_words(self.aligner, self._wordings, *searched, features)
         within = Sentences(text)
         cues = word_cues(within, text, found.standing, linked, found.sizes)
-        cues |= claim_cues(within, text, claims, grids)
+        cues |= claim_cues(within, text, claims, linked, grids)
         best = zip(claims, of_claims, found.premises[:, 0].tolist(), strict=True)
         misplaced = [k >= 0 and is_misplaced(claim, read.premises[k]) for claim, read, k in best]
-        decisive = decisive_words(within, cues, linked, grids, np.array(misplaced, bool))
+        decisive = decisive_words(within, cues, linked, np.array(misplaced, bool))
         decisive = decisive / within.total(decisive).clip(1)
         names = self.design.cues or list(cues)
         self.design = self.design._replace(cues=names)
@@ -110,7 +112,7 @@ class Examiner:
         copied = [read.repeats(claim) for read, claim in zip(of_claims, claims, strict=True)]
         of_each = found.premises, found.sizes, np.array(copied, bool)
         return Examined(
-            sources, first, claims, text, *of_each, linked, grids, near, decisive, inputs
+            sources, first, claims, text, *of_each, linked, grids, aligned, near, decisive, inputs
         )
 
 

@@ -213,7 +213,7 @@ class Checker(Model):
 
     def _checks(self, examined: Examined, texts: Sequence[str]) -> Iterator[shown.Check]:
         found = self._findings(examined)
-        sentences = found.sentences(texts, self.examiner.aligner)
+        sentences = found.sentences(texts)
         for row, cost in enumerate(self._text_costs(examined, found).tolist()):
             documents = examined.sources[row].documents
             yield shown.Check(

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from latalign.arrays import Array
 from latalign.reading import layouts as r
 from latalign.reading.reader import Reader
 from latalign.reading.word_facts import WordFacts
 from latalign.text.tokenizer import scan
+
+TOPICS = 3
+"""Each claim has its question, what came before it, and what stands beside it."""
 
 
 class Passage(NamedTuple):
@@ -29,11 +30,6 @@ class Passage(NamedTuple):
     """A number that the words of one clause share."""
     owners: Array
     """Each word's sentence."""
-
-    def has(self, sentences: Array, stems: Array) -> Array:
-        """For each of the `stems`, whether its one of the `sentences` has it."""
-        own = set((self.facts.words["stem"][self.ids] + self.owners).tolist())
-        return np.fromiter(map(own.__contains__, (stems + sentences).tolist()), bool)
 
 
 def read_passage(reader: Reader, sentences: Sequence[str]) -> Passage:

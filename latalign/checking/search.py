@@ -10,15 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.checking.claims import Claim
 from latalign.checking.evidence import MOST_EVIDENCE, STANDING, Index, find_evidence
-from latalign.checking.passages import Passage, read_passage
+from latalign.checking.passages import TOPICS, Passage
 from latalign.checking.sources import ReadSources
 from latalign.compiled import kernel, subroutine
 from latalign.embeddings.english import load_english
 from latalign.features.rows import has, larger
 from latalign.reading import layouts as r
-from latalign.reading.reader import Reader
 
 MOST_CANDIDATES = 8
 _DECAY, _OF_TOPIC, _LEAST_PROMISE = 0.8, 0.1, 0.9
@@ -44,12 +42,11 @@ class _Searched(NamedTuple):
 
 
 def find_candidates(
-    reader: Reader, sources: Sequence[ReadSources], first: Array, claims: list[Claim], text: Passage
+    sources: Sequence[ReadSources], first: Array, text: Passage, topics: Passage
 ) -> Candidates:
-    """`text` holds the `claims`. Those from first[k] up to first[k + 1] have `sources[k]`."""
-    count = len(claims)
-    topics = read_passage(reader, [x for claim in claims for x in (claim.question, claim.before)])
-    words, asked, bounds = text.facts.words[text.ids], topics.facts.words[topics.ids], text.first
+    """`text` holds the claims. Those from first[k] up to first[k + 1] have `sources[k]`."""
+    count, bounds = len(text.sentences), text.first.tolist()
+    words, asked = text.facts.words.take(text.ids), topics.facts.words.take(topics.ids)
     found = Candidates(
         np.full((count, MOST_CANDIDATES), -1, np.int64),
         np.zeros(len(text.ids), STANDING),
@@ -62,7 +59,7 @@ def find_candidates(
             covers = find_evidence(index, text.facts, text.ids[own], standing, chosen)
             spare = np.zeros((2, size), np.float32), np.zeros((3, size), np.float32)
             searched = _Searched(covers, *spare)
-            _weigh_topics(index, asked, topics.first[2 * k : 2 * k + 3], searched)
+            _weigh_topics(index, asked, topics.first[TOPICS * k :], searched)
             _add_rivals(index, searched, words[own], standing, chosen)
             chosen[chosen >= 0] = shortlist[chosen[chosen >= 0]]
             found.sizes[k] = len(index.words)

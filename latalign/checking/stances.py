@@ -1,5 +1,6 @@
 """What the tables of stances and of wordings say of each token."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -35,27 +36,43 @@ class _Listed(NamedTuple):
     opposed: Array
 
 
-def read_stances(reader: Reader, wordings: Wordings, texts: Sequence[str], written: Scan) -> Array:
-    """A `STANCE` for each token."""
+class Stances(NamedTuple):
+    written: Array
+    """A `STANCE` for each token as written."""
+    joined: Array
+    """And for each that was aligned, which may be several in one."""
+    places: Array
+    """For each as written, the one that it is part of."""
+
+
+def read_stances(
+    reader: Reader, wordings: Wordings, texts: Sequence[str], written: Scan, covers: Array
+) -> Stances:
     ids, facts = reader.identify(texts, written)
-    found = np.zeros(len(ids), STANCE)
+    found = Stances(np.zeros(len(ids), STANCE), np.empty(len(covers), STANCE), np.empty_like(ids))
     forms, stems = facts.words["key"][ids], facts.words["stem"][ids]
-    found["stem"], found["figure"] = stems, facts.words["value"][ids]
+    found.written["stem"], found.written["figure"] = stems, facts.words["value"][ids]
     stances = phrases_in(_listed().phrases, forms, written.first, _LONGEST_PHRASE)
     worded = phrases_in(wordings.phrases, stems, written.first, _LONGEST_PHRASE)
-    _look_up(_listed(), stances, wordings.meanings, worded, found)
+    _look_up(_listed(), stances, wordings.meanings, worded, found.written)
+    _join(covers, found)
     return found
 
 
-def of_joined(stances: Array, covers: Array) -> Array:
+@kernel
+def _join(covers: Array, stances: Stances) -> None:
     """Of several tokens in one, the stance is that of the figure, and the word that of the unit."""
-    figures = np.append(~np.isnan(stances["figure"]), True).nonzero()[0]
-    figure = figures[np.searchsorted(figures, covers[:, 0])]
-    found = stances[np.where(figure <= covers[:, 1], figure, covers[:, 0])]
-    found["stem"], found["meanings"] = (stances[x][covers[:, 1]] for x in ("stem", "meanings"))
-    # The "over" of "over 5 kg".
-    found["own"] |= stances["own"][covers[:, 0]]
-    return np.asarray(found)
+    for k in range(len(covers)):
+        figure = first = covers[k, 0]
+        for token in range(covers[k, 1], first - 1, -1):
+            stances.places[token] = k
+            figure = figure if math.isnan(stances.written[token].figure) else token
+        stances.joined[k] = stances.written[figure]
+        found, last = stances.joined[k], stances.written[covers[k, 1]]
+        # The "over" of "over 5 kg".
+        found.own, found.stem = found.own | stances.written[first].own, last.stem
+        for place in range(MOST_MEANINGS):
+            found.meanings[place] = last.meanings[place]
 
 
 @kernel

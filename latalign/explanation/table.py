@@ -4,7 +4,7 @@ An unaligned word is a link with one end empty. `gathering` reads the difference
 `summary` the line of reasons. With `splitting`'s parts it gives an `Alignment`, and the effects.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -68,10 +68,10 @@ class Layout:
         marks = tokens["difference"][[min(row, key=positions.__getitem__) for row in rows]]
         return self._table(pair, links, marks, scores, raw)
 
-    def of_ledger(self, ledger: Ledger, raw: Array) -> Iterator[Table]:
-        """Every pair's table, at a tenth of the cost of looking at each pair's rows."""
+    def of_ledger(self, ledger: Ledger, raw: Array, pairs: Iterable[int]) -> Iterator[Table]:
+        """These pairs' tables, at a tenth of the cost of looking at each pair's rows."""
         partners, covered = ledger.partners.tolist(), self.covered
-        for pair in range(self._count):
+        for pair in pairs:
             in_a = self.positions(pair, 0)
             alone = [j for j in self.positions(pair, 1) if partners[j] == NULL]
             links = [(covered[i], covered[partners[i]]) for i in in_a]

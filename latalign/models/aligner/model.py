@@ -167,7 +167,7 @@ class Aligner(Model):
             else:
                 reading, ledger, raw = self._tally(batch)
                 layout, cues = Layout(batch, reading, closely), reading.corpus.cues
-                tables = list(layout.of_ledger(ledger, raw))
+                tables = list(layout.of_ledger(ledger, raw, range(len(raw))))
             sound = reasons and np.isfinite(raw).all()
             return Review(
                 raw,
