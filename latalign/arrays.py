@@ -1,5 +1,6 @@
 """The array type used in annotations; each use states its shape and dtype where they matter."""
 
+import ctypes
 import math
 from typing import Any, TypeAlias
 
@@ -18,7 +19,8 @@ def aligned(shape: tuple[int, ...], dtype: npt.DTypeLike) -> Array:
     """An array of zeros that starts on a cache line, so that no wide load need straddle two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.zeros(size + CACHE_LINE, np.uint8)
-    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % CACHE_LINE)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(memory.data))
+    return np.ndarray(shape, dtype, memory, -address % CACHE_LINE)
 
 
 def as_bytes(array: Array) -> Array:

@@ -30,7 +30,7 @@ def pack(strings: Sequence[str] | Strings, lengths: Array | None = None) -> Stri
     if lengths is None:
         lengths = np.fromiter(map(len, strings), np.int64, len(strings))
     bounds = np.zeros(len(strings) + 1, np.int64)
-    np.cumsum(lengths, out=bounds[1:])
+    lengths.cumsum(out=bounds[1:])
     encoded = "".join(strings).encode("utf-32-le", "surrogatepass")
     return Strings(np.frombuffer(encoded, np.uint32), bounds)
 

@@ -75,11 +75,10 @@ class Aligned(NamedTuple):
     reading: Reading
     ledger: Ledger
 
-    def differences(self, wanted: Sequence[tuple[int, int]]) -> list[tuple[Difference, ...]]:
+    def conflicts(self, wanted: Sequence[tuple[int, int]]) -> list[tuple[Difference, ...]]:
         layout, raw = Layout(self.pairs, self.reading, True), np.zeros((len(self.pairs), 1))
-        return list(
-            map(gather, layout.of_ledger(self.ledger, raw, map(self.numbers.__getitem__, wanted)))
-        )
+        tables = layout.of_ledger(self.ledger, raw, map(self.numbers.__getitem__, wanted))
+        return [gather(table, only_conflicts=True) for table in tables]
 
 
 def link_words(

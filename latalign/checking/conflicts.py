@@ -89,10 +89,10 @@ def conflicts_in(
     marked: Sequence[Span],
     compared: Iterable[Compared],
 ) -> tuple[Conflict, ...]:
-    """Evidence differs in much that the sentence does not mention, which is no conflict."""
+    """Those of the `compared` conflicts that are about `marked` words."""
     found: list[Conflict] = []
     for evidence, differences in compared:
-        for difference in (each for each in differences if each.conflict):
+        for difference in differences:
             ours = [(sentence.start + i, sentence.start + j) for i, j in difference.offsets_b]
             theirs = [(evidence.start + i, evidence.start + j) for i, j in difference.offsets_a]
             if not (ours and theirs):

@@ -63,7 +63,7 @@ class Findings:
             for rank in bearing[k]
         ]
         differences: list[list[Compared]] = [[] for _ in rows]
-        found = examined.aligned.differences(compared) if compared and examined.aligned else ()
+        found = examined.aligned.conflicts(compared) if compared and examined.aligned else ()
         for (k, rank), own in zip(compared, found, strict=True):
             differences[k].append((places[k].premise(rank), own))
         return list(map(self._sentence, range(len(rows)), places, bearing, differences))

@@ -6,26 +6,28 @@ neighbours'. The sources play no part, so an invented claim cannot pass for havi
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from latalign.alignment.network import Network
-from latalign.arrays import Array
-from latalign.checking.costs import quantized, word_costs
+from latalign.arrays import Array, Record
+from latalign.checking.costs import STEPS_PER_UNIT, quantized, word_costs
+from latalign.compiled import inlined, kernel
 from latalign.compiled.cosines import UNIT
 from latalign.documents.document import Sentence
 from latalign.english.layout import BEFORE_VALUES
 from latalign.english.stances import REPORTING
 from latalign.reading import layouts as r
 from latalign.reading.reader import Reader
+from latalign.reading.word_facts import WordFacts
 from latalign.text.tokenizer import scan
 
 _CUT = re.compile(
-    r"(?<=[,;:!)\]】])(?=\s)(?! [\d., ]{1,40}\])"
+    r"(?=[\s(\[【—])(?:(?<=[,;:!)\]】])(?=\s)(?! [\d., ]{1,40}\])"
     r"|\s*(?=[(\[【—])|(?= [–-] | but | so (?!much|many|far))"
-    + "".join(f"|(?<={verb} that)(?= )" for verb in sorted(REPORTING))
+    rf"|(?<= that)(?:{'|'.join(f'(?<={verb} that)' for verb in sorted(REPORTING))})(?= ))"
 )
 _NUMBER = re.compile(r"[\d.,]+")
 _BRACKETED = re.compile(r"\s*\[[-\d]")
@@ -33,7 +35,11 @@ _NO_CITATION = re.compile(r"[\W\d]*?(?:\d\.\d|[2-9]\d|\d{3})[\W\d]*")
 _BUCKETS, _BUCKETS_AROUND = 4096, 512
 _SENTENCE_DIMENSIONS = 96
 _VECTOR_LENGTH = 6.0
-_PRESENT = quantized(np.array(0.5))
+_PRESENT = STEPS_PER_UNIT // 2
+# Where each bag of words starts: the piece's first, its words, their pairs, and its neighbours'.
+_OPENING, _WORDS, _PAIRS, _PREVIOUS, _FIRST, _BAGS = accumulate(
+    (0, _BUCKETS_AROUND, _BUCKETS, _BUCKETS, _BUCKETS_AROUND, _BUCKETS_AROUND)
+)
 _FACTOR = 1_000_003
 _KINDS = ("heading", "item", "cell")
 _SENTENCES_AT_ONCE, _LONGEST_LIST = 1000, 100
@@ -54,52 +60,57 @@ def pieces_of(reader: Reader, sentences: Sequence[Sentence]) -> Pieces:
     texts = [sentences[k].text[start:end] for k, start, end in found]
     written = scan(texts)
     ids, facts = reader.identify(texts, written)
-    words, lengths = facts.words[ids], np.diff(written.first)
-    flags, count = words["flags"], len(texts)
-    owners, pieces = np.array(found)[:, 0], np.repeat(np.arange(count), lengths)
-    opens = _changes(owners)
-    closes, of_sentence = np.append(opens[1:], True), opens.cumsum() - 1
-
-    def total(values: Array) -> Array:
-        return np.bincount(pieces, values, count)
-
-    def bag(keys: Array, buckets: int) -> Array:
-        has = np.zeros((count, buckets), np.int8)
-        has[pieces, (keys >> 8) % buckets] = _PRESENT
-        return has
-
-    keys = np.where(flags & r.NUMBER, 0, words["stem"])
-    starts = _changes(pieces)
-    pairs = np.where(starts, 1 + opens[pieces], keys[np.arange(len(keys)) - 1]) * _FACTOR + keys * 7
-    coarse = bag(keys, _BUCKETS_AROUND)
-    sums = np.zeros((count, facts.units.shape[1]), np.float32)
-    sums[lengths > 0] = np.add.reduceat(facts.units[ids] / np.float32(UNIT), np.flatnonzero(starts))
-    whole = np.add.reduceat(sums, opens.nonzero()[0])[of_sentence]
-    first = opens.nonzero()[0][of_sentence]
-    content, kinds = total(flags & r.FUNCTION == 0), np.array([s.kind for s in sentences])[owners]
-    ends = np.array([sentence.text[-1] for sentence in sentences])[owners]
-    cues = [np.ones(count), opens, closes, opens & closes, content / (content + 4), content == 0]
-    cues += [total(flags & flag != 0) > 0 for flag in (r.NUMBER, r.NEGATION, r.VERB, r.PROPER)]
-    cues += [*(kinds == kind for kind in _KINDS), *(ends == mark for mark in ".:?!")]
-    dense = np.array(cues, np.float32).T, _scaled(sums), _scaled(whole)[:, :_SENTENCE_DIMENSIONS]
-    around = (each * ~opens[:, None] for each in (coarse[np.arange(count) - 1], coarse[first]))
-    opening = 2 * bag(keys[starts][np.cumsum(starts) - 1], _BUCKETS_AROUND)
-    blocks = *map(quantized, dense), opening, bag(keys, _BUCKETS), bag(pairs, _BUCKETS), *around
-    return Pieces(owners, np.array(found)[:, 1:], np.hstack(blocks))
+    count, places, owners = len(found), np.array(found), [sentences[k] for k, _, _ in found]
+    firsts, bags = places[:, 0].searchsorted(places[:, 0]), np.zeros((count, _BAGS), np.int8)
+    cues, sums = (np.zeros(x, np.float32) for x in ((count, 10), (2, count, facts.units.shape[1])))
+    _describe(facts, ids, written.first, firsts, cues, sums, bags)
+    kinds = [[*(x.kind == y for y in _KINDS), *(x.text[-1] == y for y in ".:?!")] for x in owners]
+    own, whole = sums * (_VECTOR_LENGTH / (np.sqrt((sums * sums).sum(-1, keepdims=True)) + 1e-6))
+    dense = np.concatenate([cues, kinds, own, whole[firsts, :_SENTENCE_DIMENSIONS]], 1)
+    return Pieces(places[:, 0], places[:, 1:], np.concatenate([quantized(dense), bags], 1))
 
 
-def _changes(numbers: Array) -> Array:
-    return np.asarray(numbers != np.append(-1, numbers[:-1]))
+@kernel
+def _describe(
+    facts: WordFacts, ids: Array, first: Array, firsts: Array, cues: Array, sums: Array, bags: Array
+) -> None:
+    """`firsts` has the piece that opens each one's sentence, which gets its sum in `sums[1]`."""
+    for piece in range(len(firsts)):
+        opens, closes = (
+            firsts[piece] == piece,
+            piece + 1 == len(firsts) or firsts[piece + 1] > piece,
+        )
+        own, bag, before, flags, content = sums[0, piece], bags[piece], 1 + opens, 0, 0
+        for token in range(first[piece], first[piece + 1]):
+            word, unit = facts.words[ids[token]], facts.units[ids[token]]
+            if token == first[piece]:
+                bag[_OPENING + (_key(word) >> 8) % _BUCKETS_AROUND] = 2 * _PRESENT
+            bag[_WORDS + (_key(word) >> 8) % _BUCKETS] = _PRESENT
+            bag[_PAIRS + (before * _FACTOR + _key(word) * 7 >> 8) % _BUCKETS] = _PRESENT
+            before, flags = _key(word), flags | word.flags
+            content += word.flags & r.FUNCTION == 0
+            for k in range(len(own)):
+                own[k] += np.float32(unit[k]) / np.float32(UNIT)
+        for k in range(len(own)):
+            sums[1, firsts[piece], k] += own[k]
+        for start, other in ((_PREVIOUS, piece - 1), (_FIRST, firsts[piece])):
+            for token in range(0 if opens else first[other], 0 if opens else first[other + 1]):
+                bag[start + (_key(facts.words[ids[token]]) >> 8) % _BUCKETS_AROUND] = _PRESENT
+        for k, cue in enumerate((True, opens, closes, opens and closes)):
+            cues[piece, k] = cue
+        cues[piece, 4], cues[piece, 5] = content / (content + 4), content == 0
+        for k, flag in enumerate((r.NUMBER, r.NEGATION, r.VERB, r.PROPER), 6):
+            cues[piece, k] = flags & flag != 0
+
+
+@inlined
+def _key(word: Record) -> int:
+    return 0 if word.flags & r.NUMBER else int(word.stem)
 
 
 def _spans(sentence: str) -> Iterator[tuple[int, int]]:
     cuts = sorted({0, *(cut.start() for cut in _CUT.finditer(sentence)), len(sentence)})
     return (span for span in pairwise(cuts) if span[0] == 0 or sentence[slice(*span)].strip())
-
-
-def _scaled(vectors: Array) -> Array:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors * (_VECTOR_LENGTH / (lengths + 1e-6)))
 
 
 def framing_in(
@@ -110,7 +121,7 @@ def framing_in(
     for start in range(0, len(sentences) * (network is not None), _SENTENCES_AT_ONCE):
         assert network is not None
         pieces = pieces_of(reader, sentences[start : start + _SENTENCES_AT_ONCE])
-        for k in np.flatnonzero(word_costs(network, pieces.inputs) > _SURE).tolist():
+        for k in (word_costs(network, pieces.inputs) > _SURE).nonzero()[0].tolist():
             number, (i, j) = start + pieces.sentences[k], pieces.spans[k].tolist()
             if not _is_data(sentences[number], i, j):
                 found[number].append((i, j))

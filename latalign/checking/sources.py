@@ -77,7 +77,8 @@ class Premise(NamedTuple):
         for part in (*self.context, self.sentence):
             if start < len(part.text):
                 return part.locate(max(start, 0), min(max(end, 1), len(part.text)))
-            start, end = (offset - len(part.text) - len(_JOINT) for offset in (start, end))
+            passed = len(part.text) + len(_JOINT)
+            start, end = start - passed, end - passed
         return self.sentence.start, self.sentence.end
 
 

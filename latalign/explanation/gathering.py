@@ -42,10 +42,11 @@ class _Marked(NamedTuple):
     marks: Sequence[int]
 
 
-def gather(table: Table) -> tuple[Difference, ...]:
+def gather(table: Table, only_conflicts: bool = False) -> tuple[Difference, ...]:
     """The conflicts first, and otherwise in the order of the texts."""
     marks = table.marks or [_mark_by_words(table.texts, link) for link in table.links]
-    if max(marks, default=0) < r.DENIED:
+    last = r.OTHER_MEMBER if only_conflicts else r.LEFT_OVER
+    if not any(r.DENIED <= mark <= last for mark in marks):
         return ()
     links = enumerate(table.links)
     ends = sorted((s, link[s][0], k) for k, link in links for s in (0, 1) if link[s])
@@ -55,7 +56,7 @@ def gather(table: Table) -> tuple[Difference, ...]:
         [numbers.get((1 - side, k), NULL) for side, _, k in ends],
         [marks[k] for _, _, k in ends],
     )
-    found = [_difference(table.texts, pair, *group) for group in _groups(pair)]
+    found = [_difference(table.texts, pair, *group) for group in _groups(pair) if group[0] <= last]
     return tuple(sorted(found, key=lambda each: (not each.conflict, each.a or each.b, not each.a)))
 
 

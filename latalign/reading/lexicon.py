@@ -59,7 +59,7 @@ class Lexicon:
     def identify(self, texts: Sequence[str], scan: Scan) -> tuple[Array, WordFacts]:
         """Each token's row, and arrays that hold at least those rows."""
         ids = self._find(scan.keys)
-        unknown = np.flatnonzero(ids < 0)
+        unknown = (ids < 0).nonzero()[0]
         if len(unknown):
             keys = scan.keys[unknown]
             new = unknown[_one_of_each(keys)]

@@ -59,7 +59,7 @@ CODES_MET: list[int] = []
 def class_table(chars: Array) -> Array:
     """The class of every code point, filled in at least for `chars`."""
     rare = chars[chars > 127]
-    for code in set(rare[_CLASSES[rare] == _UNKNOWN].tolist()):
+    for code in set(rare[_CLASSES[rare] == _UNKNOWN].tolist()) if len(rare) else ():
         CODES_MET.append(code)
         _CLASSES[code] = _classify(code)
     return _CLASSES
