@@ -70,15 +70,16 @@ def rival_of(grid: g.Grid, near: Array, word: int) -> tuple[Kind, Record] | None
     """The other value, name or force that stands among a word's neighbours better than it does."""
     cells, (flags, stance, _) = grid.cells[word], grid.claim["bits"][word]
     homes = near * (grid.cells & g.SAYS != 0)
+    in_place, at_home = near[word] > _IN_ITS_PLACE * homes.max(), homes[word].max()
     modal = (cells & g.RIVAL_STANCE != 0) & (grid.evidence["bits"][:, g.STANCES] & _MODAL != 0)
     sorts: dict[Kind, Array] = {
         "date" if flags & DATED else "quantity": cells & g.COMPARABLE != 0,
-        "modality": modal & bool(stance & _MODAL) & (near[word] > _IN_ITS_PLACE * homes.max()),
-        "name": (cells & g.NAMES != 0) & (near[word] > _IN_ITS_PLACE * homes.max()),
+        "modality": modal & bool(stance & _MODAL) & in_place,
+        "name": (cells & g.NAMES != 0) & in_place,
     }
     for kind, of_its_sort in sorts.items():
         rivals = near[word] * (of_its_sort & (cells & g.SAYS == 0))
-        if rivals.max() > homes[word].max():
+        if rivals.max() > at_home:
             return kind, grid.evidence[rivals.argmax()]
     return None
 

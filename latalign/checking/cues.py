@@ -29,7 +29,7 @@ class Sentences:
         self.owners = text.owners
         self._count = len(text.sentences)
         self.place = np.arange(len(self.owners)) - text.first[self.owners]
-        self.length = np.diff(text.first)[self.owners]
+        self.length = np.bincount(self.owners)[self.owners]
         steps, size = np.arange(-_REACH, _REACH + 1)[:, None], len(self.owners)
         inside = (self.place + steps >= 0) & (self.place + steps < self.length)
         self._neighbours = np.where(inside, np.arange(size) + steps, size)

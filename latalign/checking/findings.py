@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import compress
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +39,7 @@ class Findings:
     def __init__(self, examined: Examined, costs: Array) -> None:
         self._examined, text = examined, examined.text
         self._owners = owners = text.owners
+        self._own = [slice(*bounds) for bounds in pairwise(text.first.tolist())]
         groundless = np.array([claim.groundless for claim in examined.claims], bool)
         # A value alone can be checked against a source that is no more than a value.
         groundless &= examined.searched > np.diff(text.first) + 1
@@ -51,15 +52,17 @@ class Findings:
     def sentences(self, texts: Sequence[str]) -> list[shown.Sentence]:
         """Those of all the `texts` that were examined, in order."""
         examined = self._examined
-        rows = np.repeat(np.arange(len(texts)), np.diff(examined.first)).tolist()
+        rows = [
+            row for row, own in enumerate(pairwise(examined.first.tolist())) for _ in range(*own)
+        ]
         places = [
             _Places(examined, k, texts[row], examined.sources[row]) for k, row in enumerate(rows)
         ]
-        bearing = [self._bearing(self._own(k)) for k in range(len(rows))]
+        bearing = list(map(self._bearing, self._own))
         compared = [
             (k, rank)
             for k in dict.fromkeys(self._owners[self._marked].tolist())
-            if not self._hopeless[k] and self._has_its_subject(self._own(k))
+            if not self._hopeless[k] and self._has_its_subject(self._own[k])
             for rank in bearing[k]
         ]
         differences: list[list[Compared]] = [[] for _ in rows]
@@ -73,10 +76,11 @@ class Findings:
     ) -> shown.Sentence:
         words, conflicts = self._words(k, ranks), list[shown.Conflict]()
         spans = tuple(places.span(start, end) for start, end in self._phrases(k))
-        if differences:
+        if any(own for _, own in differences):
             aligned = [places.as_aligned(word) for word in words]
-            marked = list(compress(aligned, self._marked[self._own(k)]))
+            marked = list(compress(aligned, self._marked[self._own[k]]))
             conflicts += conflicts_in(places.claim, aligned, marked, differences)
+        if differences:
             conflicts += self._slot_conflicts(k, places, conflicts)
         ranks = list(dict.fromkeys([*(each.evidence.source for each in conflicts), *ranks]))
         verdict: shown.Verdict = "unsupported" if spans else "supported" if words else "no claim"
@@ -93,28 +97,23 @@ class Findings:
             words=places.words(words),
         )
 
-    def _own(self, sentence: int) -> slice:
-        return slice(*self._examined.text.first[sentence : sentence + 2].tolist())
-
     def _slot_conflicts(
         self, k: int, places: "_Places", known: Sequence[shown.Conflict]
     ) -> tuple[shown.Conflict, ...]:
         """Those that no one sentence shows: a value from another row, or a heading's "not"."""
-        examined, own, found = self._examined, self._own(k), list(known)
+        examined, own, found = self._examined, self._own[k], list(known)
         affirmed = not DENIAL.search(f"{examined.claims[k].lead_in} {places.claim.text}")
-        for word in np.flatnonzero(self._marked[own] & (k in examined.near)).tolist():
+        for word in (self._marked[own] & (k in examined.near)).nonzero()[0].tolist():
             grid, near, linked = examined.grids[k], examined.near[k], examined.linked[own][word]
             said = places.claim.part(int(linked["span_start"]), int(linked["span_end"]))
             if any(map(said.overlaps, found)):
                 continue
-            homes = near[word] * (grid.cells[word] & g.SAYS != 0)
             kind: Kind = "negation"
             theirs = None
             if rival := rival_of(grid, near, word):
                 kind, token = rival
-                theirs = places.premise(int(token["rank"]))
-                theirs = theirs.part(int(token["start"]), int(token["end"]))
-            elif homes.any() and affirmed:
+                theirs = places.premise(int(token["rank"]), int(token["start"]), int(token["end"]))
+            elif affirmed and (homes := near[word] * (grid.cells[word] & g.SAYS != 0)).any():
                 theirs = places.denying_context(int(grid.evidence["rank"][homes.argmax()]))
             if theirs and not any(each.evidence == theirs for each in found):
                 found.append(shown.Conflict(said.text, said.start, said.end, kind, theirs))
@@ -123,9 +122,9 @@ class Findings:
     def _bearing(self, words: slice) -> list[int]:
         """The ranks of the evidence that a sentence's telling words are linked to."""
         linked, telling = self._examined.linked[words], ~self._function[words]
-        telling |= not telling.any()
-        ranks = linked["rank"][telling & (linked["similarity"] >= _LEAST_LINK)]
-        return sorted({0, *ranks.tolist()}) if len(ranks) else []
+        close = linked["similarity"] >= _LEAST_LINK
+        ranks = linked["rank"][close & telling if telling.any() else close].tolist()
+        return sorted({0, *ranks}) if ranks else []
 
     def _has_its_subject(self, words: slice) -> bool:
         """Evidence about something else has other names and numbers, and contradicts nothing."""
@@ -158,10 +157,10 @@ class Findings:
 
     def _phrases(self, sentence: int) -> list[tuple[int, int]]:
         """Runs of marked words, with any small words between them."""
-        first, end = self._examined.text.first[sentence : sentence + 2]
+        own = self._own[sentence]
         phrases: list[tuple[int, int]] = []
         last = -1
-        for k in (np.flatnonzero(self._marked[first:end]) + first).tolist():
+        for k in (self._marked[own].nonzero()[0] + own.start).tolist():
             start, stop = self._offsets[k].tolist()
             joins = last >= 0 and (self._function[last + 1 : k].all() or start < phrases[-1][1])
             phrases.append((phrases.pop()[0] if joins else start, stop))
@@ -169,7 +168,7 @@ class Findings:
         return phrases
 
     def _words(self, k: int, ranks: list[int]) -> list[_Word]:
-        own = self._own(k)
+        own = self._own[k]
         spans, links = self._examined.text.spans[own], self._examined.linked[own]
         columns = spans["start"], spans["end"], self._costs[own]
         rows = (x.tolist() for x in (*columns, links["rank"], links["start"], links["end"]))
@@ -187,10 +186,10 @@ class _Places:
         self._text, self._sources = text, sources
         self.claim = shown.Span(self._claim.text, 0, len(self._claim.text))
 
-    def premise(self, rank: int) -> shown.Evidence:
-        """As it was aligned, with its rank for its source."""
-        text = self._sources.passage.sentences[self._numbers[rank]]
-        return shown.Evidence(text, 0, len(text), rank, None)
+    def premise(self, rank: int, start: int = 0, end: int | None = None) -> shown.Evidence:
+        """It or a stretch of it as it was aligned, with its rank for its source."""
+        text = self._sources.passage.sentences[self._numbers[rank]][start:end]
+        return shown.Evidence(text, start, start + len(text), rank, None)
 
     def span(self, start: int, end: int) -> shown.Span:
         return shown.Span(self._text[start:end], start, end)
@@ -226,7 +225,7 @@ class _Places:
         return shown.Conflict(*self._in_text(found), found.kind, evidence)
 
     def as_aligned(self, word: _Word) -> shown.Word:
-        link = word.link and self.premise(word.link[0]).part(*word.link[1:])
+        link = word.link and self.premise(*word.link)
         return shown.Word(self.claim.text[word.start : word.end], *word[:3], link)
 
     def words(self, words: list[_Word]) -> tuple[shown.Word, ...]:

@@ -42,7 +42,10 @@ class Sentence(Excerpt):
     @property
     def heading(self) -> str | None:
         """The nearest heading above."""
-        return next((c.text for c in reversed(self.context) if c.role == "heading"), None)
+        for part in reversed(self.context):
+            if part.role == "heading":
+                return part.text
+        return None
 
 
 @dataclass(frozen=True)
