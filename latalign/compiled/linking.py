@@ -9,13 +9,20 @@ import copy
 from contextlib import suppress
 from typing import Any
 
-from llvmlite.binding import Linkage, ModulePassManager, Target
+from llvmlite.binding import Linkage, ModulePassManager, PassBuilder, PipelineTuningOptions, Target
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.llvm_bindings import create_pass_builder
 
 
 class _Code(JITCodeLibrary):  # type: ignore[misc]
+    def add_ir_module(self, module: Any) -> None:
+        """Lanes are split into registers of 256 bits, since wider ones slow the CPU down."""
+        with suppress(AttributeError, TypeError):
+            for function in module.functions:
+                set.add(function.attributes, '"min-legal-vector-width"="0"')
+        super().add_ir_module(module)
+
     def _optimize_functions(self, module: Any) -> None:
         """Only shrinks it. Numba's code is mostly copies between variables."""
         with suppress(AttributeError, TypeError):
@@ -56,9 +63,11 @@ class _KernelCode(_Code):
             for function in self._final_module.functions:
                 if function.linkage == Linkage.linkonce_odr:
                     function.linkage = Linkage.internal
-            builder = create_pass_builder(
-                _without_gathers(self._codegen), opt=2, loop_vectorize=True, slp_vectorize=True
-            )
+            tuning = PipelineTuningOptions(speed_level=2)
+            tuning.loop_vectorization = tuning.slp_vectorization = True
+            # Most loops run over one text's words, which are too few to gain by it.
+            tuning.loop_unrolling = tuning.loop_interleaving = False
+            builder = PassBuilder(_without_gathers(self._codegen), tuning)
             builder.getModulePassManager().run(self._final_module, builder)
             return
         super()._optimize_final_module()
