@@ -185,7 +185,7 @@ def solve_all(gains: Array, shapes: Array, columns: Array, nodes: Array) -> None
     start = 0
     for k in range(len(shapes)):
         n, m = shapes[k, 0], shapes[k, 1]
-        solve(gains[start : start + n * m], m, columns[:n], nodes)
+        solve(gains[start:], m, columns[:n], nodes)
         start += n * m
 
 
@@ -195,7 +195,7 @@ def solvers(pairs: Pairs) -> None:
     matrices = gain_matrices(pairs)
     shapes = np.array([gains.shape for gains in matrices])
     room = int(shapes.sum(axis=1).max())
-    flat = np.concatenate([gains.ravel() for gains in matrices])
+    flat = np.concatenate([*(gains.ravel() for gains in matrices), np.zeros(WIDTH)])
     ours = partial(solve_all, flat, shapes, np.empty(room, np.int32), np.empty(room, NODE))
     # SciPy is handed the clipped gains ready made, so that it is timed on solving alone.
     clipped = [np.maximum(gains, 0) for gains in matrices]

@@ -232,7 +232,7 @@ def _emit_twice(row: Record, feature: int, stress: float) -> None:
     emit(row, feature + 1, stress)
 
 
-@subroutine
+@inlined
 def link_difference_features(row: Record, pair: Pair) -> None:
     x, y, stress = pair.tokens[row.a], pair.tokens[row.b], pair.a.stress
     cell, either = pair.cells[row.a * pair.m + row.b - pair.n], x.flags | y.flags
@@ -272,7 +272,7 @@ def link_difference_features(row: Record, pair: Pair) -> None:
         emit(row, SHORTENED, has(either, r.SHORTENED))
 
 
-@subroutine
+@inlined
 def unaligned_difference_features(row: Record, pair: Pair, k: int) -> None:
     x, side, stress = pair.tokens[k], side_of(pair, k) * FAMILY_SIZE, pair.a.stress
     if x.difference == r.DENIED:

@@ -9,6 +9,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.compiled import inlined, kernel, subroutine
+from latalign.compiled.lanes import WIDTH, as_lanes, first_as_bits, load, take_lowest
 
 NULL = -1
 
@@ -28,9 +29,8 @@ NODE = np.dtype(
 
 def best_matching(gains: Array) -> Array:
     """For each row its column or -1, with the largest sum of gains and no link of gain <= 0."""
-    matrix = np.ascontiguousarray(gains, np.float64)
-    columns = np.empty(len(matrix), np.int32)
-    _solve_one(matrix.ravel(), matrix.shape[1], columns, np.empty(max(matrix.shape), NODE))
+    flat, columns = np.append(gains, np.zeros(WIDTH)), np.empty(len(gains), np.int32)
+    _solve_one(flat, gains.shape[1], columns, np.empty(max(gains.shape), NODE))
     return columns
 
 
@@ -41,12 +41,12 @@ def _solve_one(gains: Array, width: int, columns: Array, nodes: Array) -> None:
 
 @subroutine
 def solve(gains: Array, width: int, columns: Array, nodes: Array) -> None:
-    """Fill `columns` from the row-major `gains`."""
+    """Fill `columns` from the row-major `gains`, which have `WIDTH` to spare."""
     for j in range(width):
         nodes[j].column_price = 0.0
         nodes[j].row = NULL
     for i in range(len(columns)):
-        best, profit = _most_profitable(gains[i * width : (i + 1) * width], nodes)
+        best, profit = _most_profitable(gains, i * width, width, nodes)
         nodes[i].row_price = profit
         columns[i] = NULL
         if best != NULL and nodes[best].row == NULL:
@@ -56,15 +56,17 @@ def solve(gains: Array, width: int, columns: Array, nodes: Array) -> None:
 
 
 @inlined
-def _most_profitable(gains: Array, nodes: Array) -> tuple[int, float]:
+def _most_profitable(gains: Array, start: int, width: int, nodes: Array) -> tuple[int, float]:
     """The column whose gain most exceeds its price, a free one on a tie."""
-    best, most = NULL, 0.0
-    for j in range(len(gains)):
-        if gains[j] <= 0:
-            continue
-        profit = gains[j] - nodes[j].column_price
-        if profit > most or (profit == most and best != NULL and nodes[best].row > nodes[j].row):
-            best, most = j, profit
+    best, most, zero = NULL, 0.0, as_lanes(0, np.float64, WIDTH)
+    for first in range(0, width, WIDTH):
+        gaining = first_as_bits(load(gains, start + first, zero) > zero, width - first)
+        while gaining:
+            lane, gaining = take_lowest(gaining)
+            j = first + lane
+            profit = gains[start + j] - nodes[j].column_price
+            if profit > most or (profit == most > 0 and nodes[best].row > nodes[j].row):
+                best, most = j, profit
     return best, most
 
 

@@ -3,13 +3,15 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from latalign.alignment import network as net
 from latalign.alignment.assignment import NULL, solve
 from latalign.alignment.workspace import Ledger, Workspace
 from latalign.arrays import Array, Record
 from latalign.compiled import inlined, kernel, subroutine
 from latalign.compiled.cosines import dot
-from latalign.compiled.lanes import WIDTH
+from latalign.compiled.lanes import WIDTH, as_lanes, load
 from latalign.compiled.later import for_tokens
 from latalign.compiled.prefetch import prefetch
 from latalign.features import differences, paper
@@ -20,7 +22,7 @@ from latalign.features.links import link_features, order_features
 from latalign.features.meanings import link_bonus, stands_in
 from latalign.features.placing import place_links
 from latalign.features.prior import Prior, evidence, prior_gain
-from latalign.features.rows import columns_from, has, note_cells
+from latalign.features.rows import SCALE_COUNT, columns_from, has, note_cells
 from latalign.features.unaligned import placement_features, unaligned_features
 from latalign.features.whole_pair import pair_features
 from latalign.hashing import KeyTable, find, mix, prefetch_key
@@ -68,12 +70,11 @@ def _find_conjunctions(linear: Linear, row: Record) -> None:
 
 @inlined
 def _linear_score(linear: Linear, row: Record, output: int) -> float:
-    s0 = s1 = s2 = s3 = 0.0
+    sums = as_lanes(0, np.float64, SCALE_COUNT)
     for k in range(row.count):
-        weights, value = linear.dense[row.ids[k], output], row.values[k]
-        s0, s1 = s0 + weights[0] * value, s1 + weights[1] * value
-        s2, s3 = s2 + weights[2] * value, s3 + weights[3] * value
-    score = s0 * row.scales[0] + s1 * row.scales[1] + s2 * row.scales[2] + s3 * row.scales[3]
+        sums = sums + load(linear.dense[row.ids[k], output], 0, sums) * row.values[k]
+    sums = sums * load(row.scales, 0, sums)
+    score = sums[0] + sums[1] + sums[2] + sums[3]
     for k in range(row.conjunction_count):
         if row.slots[k] >= 0:
             score += linear.sparse[row.slots[k], output] * row.conjunction_scale

@@ -54,7 +54,7 @@ def new_workspace(corpus: Corpus, network: Network) -> Workspace:
         noted=np.empty(cells + WIDTH, PLACE),
         join=new_join(tokens),
         means=aligned((2, width), np.int16),
-        gains=np.empty(cells),
+        gains=np.zeros(cells + WIDTH),
         nodes=np.empty(tokens, NODE),
         columns=np.empty(tokens, np.int32),
         imposed=np.zeros(1, np.bool_),

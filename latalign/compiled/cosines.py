@@ -45,9 +45,9 @@ def _quantize(vectors: Array, units: Array, lengths: Array) -> None:
             units[row, k] = np.int32(np.floor(vector[k] * scale + 0.5))
 
 
-def _add_neighbours(builder: Any, low: Any, high: Any, count: int) -> Any:
-    """The first `count` sums of two neighbouring lanes, along one vector and then another."""
-    return builder.add(*(pick(builder, low, high, range(k, 2 * count, 2)) for k in (0, 1)))
+def _add_lanes(builder: Any, low: Any, high: Any, places: Any, apart: int) -> Any:
+    """These lanes of one vector and then another, each plus the lane so far after it."""
+    return builder.add(*(pick(builder, low, high, [k + by for k in places]) for by in (0, apart)))
 
 
 def _emit_dots(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -63,16 +63,14 @@ def _emit_dots(context: Any, builder: Any, signature: Any, arguments: Any) -> An
         first, *others = (builder.sext(load, wide) for load in loads)
         for total, other in zip(totals, others, strict=True):
             products = builder.mul(first, other)
-            pairs = _add_neighbours(builder, products, products, _LANES // 2)
+            pairs = _add_lanes(builder, products, products, range(0, _LANES, 2), 1)
             builder.store(builder.add(builder.load(total), pairs), total)
-    # The totals are folded into one vector first, so that they share the remaining additions.
+    # The totals share their additions, which are cheap while they keep to their register's half.
     sums = [builder.load(total) for total in totals]
-    while len(sums) > 1:
-        sums = [*sums[2:], _add_neighbours(builder, sums[0], sums[1], _LANES // 2)]
-    (folded,) = sums
-    while folded.type.count > len(totals):
-        folded = _add_neighbours(builder, folded, folded, folded.type.count // 2)
-    return folded
+    sums += [zero] * (8 - len(sums))
+    while len(sums) > 2:
+        sums = [*sums[2:], _add_lanes(builder, sums[0], sums[1], (0, 2, 8, 10, 4, 6, 12, 14), 1)]
+    return _add_lanes(builder, sums[0], sums[1], (0, 1, 2, 3, 8, 9, 10, 11)[: len(totals)], 4)
 
 
 @intrinsic(twin=lambda first, others: np.array(others, np.int32) @ np.asarray(first))

@@ -16,7 +16,7 @@ from numba import from_dtype, types
 from numba.core.cgutils import int32_t, pointer_add, unpack_tuple
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from latalign.compiled import intrinsic
+from latalign.compiled import inlined, intrinsic
 
 Lanes: TypeAlias = Any
 
@@ -140,6 +140,18 @@ def as_bits(typing_context: Any, mask: Any) -> Any:
 @intrinsic(twin=lambda bits: (bits % 2**64).bit_count())
 def count_bits(typing_context: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, given: builder.ctpop(given[0])
+
+
+@inlined
+def first_as_bits(mask: Lanes, count: int) -> int:
+    """As `as_bits`, without the lanes from `count` on."""
+    return int(as_bits(mask) & (1 << (count if count < WIDTH else WIDTH)) - 1)
+
+
+@inlined
+def take_lowest(bits: int) -> tuple[int, int]:
+    """The place of the lowest bit that is set, and the other bits."""
+    return count_bits(~bits & bits - 1), bits & bits - 1
 
 
 def _reduction(twin: Callable[..., Any], join: Callable[..., Any]) -> Callable[[Lanes], float]:

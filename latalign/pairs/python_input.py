@@ -6,7 +6,6 @@ from collections.abc import Hashable, Iterable, Mapping, Set
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -100,8 +99,7 @@ def _pairs_of_rows(X: Any, trained: Origin | None) -> Pairs:
     rows = np.asarray(X, dtype=object).tolist() if hasattr(X, "__array__") else list(X)
     if not (set(map(type, rows)) <= {tuple, list} and set(map(len, rows)) <= {2}):
         rows = [_two_items(row, index) for index, row in enumerate(rows)]
-    a, b = (list(map(itemgetter(side), rows)) for side in (0, 1))
-    return _pairs(a, b, trained)
+    return _pairs([a for a, _ in rows], [b for _, b in rows], trained)
 
 
 def _pairs(a: list[Any], b: list[Any], trained: Origin | None) -> Pairs:

@@ -9,6 +9,7 @@ import numpy as np
 
 from latalign.arrays import Array
 from latalign.compiled import inlined, kernel, subroutine
+from latalign.compiled.lanes import WIDTH
 from latalign.compiled.later import for_tokens
 from latalign.compiled.prefetch import prefetch
 from latalign.hashing import Strings, find
@@ -79,7 +80,7 @@ def read_closely(
         np.empty((count, 2), np.int32),
     )
     room = _Room(
-        np.empty(len(scratch), int), np.zeros(_CHAINS, np.int32), np.empty(longest + 1, FREE)
+        np.empty(len(scratch), int), np.zeros(_CHAINS, np.int32), np.zeros(longest + WIDTH, FREE)
     )
     for_tokens(_read, count)(tokens, ids, sides, known, scratch, room, out)
     # The second texts were written where their tokens began, and joining has left a gap.
@@ -210,6 +211,9 @@ def _read(
         for text in range(pair + 1, 2 * pairs, pairs):
             for token in range(first[text], first[text + 1]):
                 prefetch(known.pieces, ids[token])
+                prefetch(out.notes, token)
+                prefetch(out.covers, token)
+                prefetch(out.ids, token)
         middle = _load(w, p.MARGIN, tokens, ids, sides[pair, 0], known)
         end = _load(w, middle + p.MARGIN, tokens, ids, sides[pair, 1], known)
         bounds = 0, middle, end

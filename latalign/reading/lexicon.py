@@ -5,6 +5,7 @@ import mmap
 import os
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ CAPACITY = 1 << 17
 _WORDS_AT_ONCE = 4096
 # So few are described sooner than the file of common words is opened and checked.
 _FEW_WORDS = 1000
+_IN_SMALL_PAGES = 1 << 20
 
 
 class Lexicon:
@@ -117,12 +119,14 @@ def _one_of_each(keys: Array) -> Array:
 
 
 def _reserved(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
-    """An array whose memory is claimed only as rows are written, a small page at a time.
+    """An array whose memory is claimed only as rows are written, at first in small pages.
 
-    NumPy would ask for huge pages, which a virtual machine can take milliseconds each to find.
+    Huge ones spare a large job many faults, but a virtual machine may take milliseconds for each.
     """
-    size = math.prod(shape) * dtype.itemsize
-    return np.ndarray(shape, dtype, mmap.mmap(-1, size + 1, access=mmap.ACCESS_COPY))
+    memory = mmap.mmap(-1, math.prod(shape) * dtype.itemsize + 1, access=mmap.ACCESS_COPY)
+    with suppress(AttributeError, OSError, ValueError):
+        memory.madvise(mmap.MADV_HUGEPAGE, _IN_SMALL_PAGES)
+    return np.ndarray(shape, dtype, memory)
 
 
 def _written_at(array: Array, start: int, source: Array, rows: Array) -> Array:

@@ -9,6 +9,7 @@ import numpy as np
 
 from latalign.arrays import Array, Record
 from latalign.compiled import inlined, subroutine
+from latalign.compiled.lanes import WIDTH, fields, first_as_bits, take_lowest
 from latalign.english.grammar import NEGATING_AFFIXES, OPPOSED_AFFIXES
 from latalign.reading import layouts as r
 from latalign.reading import pieces as p
@@ -261,8 +262,9 @@ def _outline(x: Record) -> int:
 
 
 @subroutine
-def _try_rivals(w: Array, i: int, outline: int, rivals: Array) -> None:
+def _try_rivals(w: Array, free: Array, own: Record, start: int, end: int) -> None:
     """Most rules need the same initial, but for a slip in the first two letters, and a prefix."""
+    i, outline = own.place, own.outline
     x, before, after = w[i], w[i - 1].uses, w[i + 1].uses
     first, second = outline & _FIRST, outline >> 8 & _FIRST
     # A letter may be a name, and the x or digit of an acronym is no initial of its word.
@@ -275,14 +277,15 @@ def _try_rivals(w: Array, i: int, outline: int, rivals: Array) -> None:
     ordinary = (x.uses & _EXTRAORDINARY == p.REAL) & (not dotted)
     head = _FIRST_TWO if ordinary else 0 if unusual else _FIRST
     tail, other_head = (_LAST_THREE, first) if ordinary else (_LAST_TWO, first << 8 | second)
-    for rival in rivals:
-        differs = outline ^ rival.outline
-        begins = (differs & head == 0) | (rival.outline & _FIRST_TWO == other_head)
-        if begins | (differs & tail == 0) | (differs >> 40 == 0):
-            if not _is_free(x):
-                return
-            if _is_free(w[rival.place]):
-                _unite_variants(w, i, rival.place)
+    for block in range(start, end, WIDTH):
+        theirs = fields(free, block).outline
+        begins = (theirs & head == outline & head) | (theirs & _FIRST_TWO == other_head)
+        ends = (theirs & tail == outline & tail) | (theirs >> 40 == outline >> 40)
+        rivals = first_as_bits(begins | ends, end - block)
+        while rivals and _is_free(x):
+            lane, rivals = take_lowest(rivals)
+            if _is_free(w[free[block + lane].place]):
+                _unite_variants(w, i, free[block + lane].place)
 
 
 @subroutine
@@ -296,9 +299,8 @@ def find_variants(w: Array, middle: int, end: int, free: Array) -> None:
     for own in free[:count]:
         own.outline = _outline(w[own.place])
     for k in range(count):
-        _try_rivals(
-            w, free[k].place, free[k].outline, free[in_a:count] if k < in_a else free[:in_a]
-        )
+        start, stop = (in_a, count) if k < in_a else (0, in_a)
+        _try_rivals(w, free, free[k], start, stop)
 
 
 @subroutine
