@@ -246,5 +246,8 @@ def _worked_out(grid: g.Grid) -> Array:
     figures, given = grid.claim["figure"], grid.claim["bits"][:, g.MARKS] & g.ASKED != 0
     known = np.r_[grid.evidence["figure"][grid.evidence["rank"] == 0], figures[given]]
     x = known[known > 0][-_MOST_FIGURES:]
-    results = np.concatenate([x + x[:, None], x - x[:, None], x * x[:, None]], axis=None)
-    return np.asarray((abs(results - figures[:, None]) < 1e-6).any(axis=1) & (figures > 4))
+    # Twice a figure is a likelier slip than a sum, so each goes only with the others.
+    results = np.array([x + x[:, None], x - x[:, None], x * x[:, None]])[
+        :, ~np.eye(len(x), dtype=bool)
+    ]
+    return np.asarray((abs(results.ravel() - figures[:, None]) < 1e-6).any(axis=1) & (figures > 4))

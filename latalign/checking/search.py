@@ -18,9 +18,9 @@ from latalign.embeddings.english import load_english
 from latalign.features.rows import has, larger
 from latalign.reading import layouts as r
 
-MOST_CANDIDATES = 8
+MOST_CANDIDATES = 12
 _DECAY, _OF_TOPIC, _LEAST_PROMISE = 0.8, 0.1, 0.9
-_REACH, _MOST_WORDS = 8, 140
+_REACH, _MOST_WORDS = 8, 160
 
 
 class Candidates(NamedTuple):
