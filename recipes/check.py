@@ -49,30 +49,32 @@ class Part(NamedTuple):
     """When the costs are then adjusted."""
     severity: float = 0.5
     """How much more a missed fault then counts than a false alarm."""
+    sound_and_faulty: tuple[float, float] = (0.5, 0.5)
+    """What a claim of each sort weighs for the encoder, so that nearly half the weight is false."""
 
 
 # Chosen on the dev sources of the answers and of the public sets.
 PARTS = {
-    "answers": Part(1, 1, 8, 0.05),
-    "spoilt answers": Part(9, 0.5),
-    "copies": Part(4, 0.45),
-    "look-ups": Part(2, 0.6),
+    "answers": Part(1, 1, 8, 0.05, (1, 0.5)),
+    "spoilt answers": Part(12, 0.4),
+    "copies": Part(5, 0.4),
+    "look-ups": Part(3, 0.5),
     "bare answers": Part(3, 0.6),
-    "patterns": Part(1, 0.35),
-    "joined": Part(5, 0.5),
+    "patterns": Part(1, 0.25),
+    "joined": Part(7, 0.4),
     "invented": Part(8, 0.5),
-    "contrasted": Part(3, 0.5),
-    "unrelated": Part(3, 0.5),
-    "ragtruth": Part(1, 0.8, 4, 5),
-    "d2t-spans": Part(1, 0.8, 1.5, 1.2),
-    "wice": Part(1, 1, 8, 1),
+    "contrasted": Part(4, 0.4),
+    "unrelated": Part(4, 0.4),
+    "ragtruth": Part(1, 1, 4, 5, (0.5, 3)),
+    "d2t-spans": Part(1, 1, 1.5, 1.2, (0.6, 0.8)),
+    "wice": Part(1, 1, 8, 1, (1, 1)),
     "summedits": Part(1, 1, 3, 1),
-    "vitaminc": Part(1, 0.4, 1, 1),
+    "vitaminc": Part(1, 0.3, 1, 1),
 }
 LENIENCE = 1.3
 """In log odds. Half of the claims that the encoder learns from are false, and few real ones are."""
 _OF_SOUND_WORDS = 0.3
-_HELD_OUT = 12
+_HELD_OUT = 16
 """The encoder never sees one source in so many, so that the costs are adjusted on fresh ones."""
 
 _VERSIONS_AT_ONCE, _SOURCES_A_ROUND = 300, 40
@@ -183,9 +185,8 @@ def as_marked(made: Sequence[Version]) -> Dataset:
 
 
 def lessons_of(model: Checker, name: str, sources: Sequence[AnsweredSource]) -> list[Lesson]:
-    """The written faults outnumber their faithful lines, and those of long texts are few."""
     own = sources[list(PARTS).index(name) % PARTS[name].step :: PARTS[name].step]
-    sound, faulty = {"answers": (1, 0.5), "ragtruth": (0.5, 1.5)}.get(name, (0.5, 0.5))
+    sound, faulty = PARTS[name].sound_and_faulty
     return [
         each._replace(weight=faulty if each.blamed.any() else sound)
         for each in lessons_in(*examined_part(model, name, own, "train"))

@@ -19,11 +19,11 @@ from latalign.checking.training import judged_batch
 from latalign.learning import trainer
 from latalign.pairs.dataset import Dataset
 
-UNITS, MEANING, COST_UNITS, COMMON_STEMS = 64, 32, 96, 2500
-EPOCHS, BATCH, RATE, DECAY, DROPOUT = 4, 64, 7e-3, 0.05, 0.1
+UNITS, MEANING, COST_UNITS, COMMON_STEMS = 64, 48, 96, 3000
+EPOCHS, BATCH, RATE, DECAY, DROPOUT = 5, 96, 8e-3, 0.05, 0.1
 
 _WIDTHS = {"vectors": MEANING, "cells": HEADS + 2, "near": HEADS, "costs": COST_UNITS, "cost": 1}
-_WIDTHS |= {"query": 8 * HEADS, "key": 8 * HEADS, "value": 24 * HEADS, "own": 24 * HEADS}
+_WIDTHS |= {"query": 12 * HEADS, "key": 12 * HEADS, "value": 24 * HEADS, "own": 24 * HEADS}
 _WIDTHS |= {"evidence widths": 2, "claim widths": 3}
 _COSINES = 15 << 28
 _FIRST_LOOKS: tuple[dict[int, float], ...] = (
@@ -36,7 +36,7 @@ _FIRST_LOOKS: tuple[dict[int, float], ...] = (
 )
 """What the heads, the light and the matches heed before they have learned anything."""
 _WORDS_DROPPED, WARM_UP, _LARGE = 0.1, 100, 16
-_OF_SOUND_WORDS, _OF_MARKS = 0.3, 0.1
+_OF_SOUND_WORDS, _OF_MARKS = 0.3, 0.15
 _LENGTHS, _MOST_TOKENS = (8, 12, 17, 23, 32), 260
 
 
