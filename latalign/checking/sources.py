@@ -30,7 +30,7 @@ _CHARACTERS_KEPT = 20_000_000
 _SOURCES_KEPT = 5000
 # A document of very many short cells gets less context for each, or it would grow tenfold.
 _CONTEXT_OF_A_SENTENCE, _CONTEXT_OF_A_DOCUMENT = 250, 6_000_000
-_JOINT, _LONGEST_LABEL = ": ", 60
+_JOINT, _LONGEST_LABEL, _LONGEST_SPEAKER = ": ", 60, 36
 
 # A field whose value is "no" or "unknown" names a thing without saying that it is so.
 _FIELD = re.compile(
@@ -187,14 +187,20 @@ def _size(read: ReadSources) -> int:
 
 def _premises(number: int, document: Document) -> Iterator[Premise]:
     most = min(_CONTEXT_OF_A_SENTENCE, _CONTEXT_OF_A_DOCUMENT // (len(document.sentences) + 1))
+    label: tuple[Excerpt, ...] = ()
     for before, sentence in zip((None, *document.sentences), document.sentences, strict=False):
         # In a list of questions and answers, "Not on Sundays." means nothing alone.
         asked = (before,) if before and before.kind != "heading" and before.text[-1] == "?" else ()
+        # A speaker's name or a field's key holds for the sentences that follow in its paragraph.
+        joint = sentence.text.find(_JOINT)
+        goes_on = before and before.block == sentence.block and sentence.kind != "cell"
+        label = label if goes_on and joint < 0 else ()
         context: list[Excerpt] = []
         room = most
-        for part in reversed((*sentence.context, *asked)):
+        for part in reversed((*sentence.context, *asked, *label)):
             if len(part.text) > room and context:
                 break
             context.insert(0, part if len(part.text) <= room else part.cut(len(part.text) - room))
             room -= len(part.text)
         yield Premise(number, sentence, tuple(context))
+        label = (sentence.cut(0, joint),) if 0 < joint <= _LONGEST_SPEAKER else label
