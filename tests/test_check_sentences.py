@@ -91,3 +91,24 @@ def test_a_short_sentence_with_there_is_no_bare_answer():
 def test_what_goes_with_what_in_a_sentence_is_read(source, claim, right, wrong):
     found = [check(claim.format(x), source).support for x in (wrong, right)]
     assert found[0] < 0.5 < found[1]
+
+
+def test_a_speaker_is_known_in_every_sentence_of_a_turn():
+    talk = "Mira: That sounds good. I will book the hall.\nOtto: Thank you. I will order the cake."
+    right, wrong = (check(f"{name} will order the cake.", talk) for name in ("Otto", "Mira"))
+    assert wrong.support < 0.5 < right.support
+    (sentence,) = right.sentences
+    assert sentence.evidence[0].text == "I will order the cake."
+    assert sentence.words[0].link.start == talk.index("Otto")
+
+
+@pytest.mark.parametrize("hours", ["11:30-20:00", "11:30-20:0", "11:30am-8pm"])
+def test_a_days_hours_are_its_own(hours):
+    source = {"name": "Elm Cafe", "hours": {"Monday": "07:15-16:00", "Tuesday": hours}}
+    claim = "On Tuesday it is open from 11:30 am to {} pm."
+    right, *wrong = (check(claim.format(hour), source).support for hour in (8, 9, 4))
+    assert max(wrong) < 0.5 < right
+
+
+def test_twice_a_figure_is_not_taken_for_a_sum():
+    assert check("The trial lasts 14 days.", "New members get a 7-day trial.").support < 0.5
