@@ -391,6 +391,19 @@ def test_the_terminal_shows_changes_first_and_rewordings_when_asked(cli, version
     assert "\x1b" not in full.out
 
 
+def test_a_json_record_stays_the_same_one_when_its_parts_change():
+    def orders(*owners, **more):
+        named = enumerate({"owner": {"name": name}, **more} for name in owners)
+        return json.dumps({"orders": [{"id": f"A{k}", "total": 40, **x} for k, x in named]})
+
+    assert relations(orders("Ann"), orders("Ann", payer={"name": "Zed"})) == [
+        *["unchanged"] * 3,
+        "added",
+    ]
+    swapped = relations(orders("Ann", "Bob"), orders("Bob", "Ann"))
+    assert swapped == ["unchanged", "unchanged", "changed"] * 2
+
+
 def test_json_and_the_exit_codes(cli, versions, tmp_path):
     result = cli("diff", "old.md", "old.md", "--format", "json")
     heading = {"text": "Loans", "start": 2, "end": 7}

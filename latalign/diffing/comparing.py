@@ -168,9 +168,9 @@ def _under_other_words(old: _Version, new: _Version, paired: list[Group]) -> dic
 
 def _governing(sentence: Sentence) -> dict[str, Context]:
     """The nearest context of each role. A lead-in does a heading's job."""
-    if sentence.kind == "heading":
-        return {}
-    return {"heading" if c.role == "lead-in" else c.role: c for c in sentence.context}
+    # A record stays the same one whatever becomes of its parts, such as an order's owner.
+    own = (c for c in sentence.context if sentence.kind != "heading" and c.role != "part")
+    return {"heading" if c.role == "lead-in" else c.role: c for c in own}
 
 
 def _change(

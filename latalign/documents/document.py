@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from latalign.documents.excerpt import Excerpt
 
 Kind = Literal["prose", "heading", "item", "cell", "field", "code"]
-Role = Literal["heading", "lead-in", "row", "column", "record"]
+Role = Literal["heading", "lead-in", "row", "column", "record", "part"]
 Format = Literal["markdown", "html", "pdf", "word", "json"]
 
 
@@ -42,10 +42,7 @@ class Sentence(Excerpt):
     @property
     def heading(self) -> str | None:
         """The nearest heading above."""
-        for part in reversed(self.context):
-            if part.role == "heading":
-                return part.text
-        return None
+        return next((c.text for c in reversed(self.context) if c.role == "heading"), None)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
@@ -17,6 +17,7 @@ _FILLED = re.compile(r"[^\s\ufeff]")
 _INSIDE_KEY = re.compile(r"(?<=[a-z])[A-Z](?=[a-z]{2}|[a-z][A-Z])|_+")
 _NAMING_KEY = re.compile(r"(?:^|\W)(?:name|title|label|id|sku|code)$", re.IGNORECASE)
 _LAID_OUT = re.compile(r"\n|~~|<!--|\*\*|</")
+_SAID = {True: "yes", False: "no", None: "unknown"}
 _STEP, _LONGEST_NAME, _MOST_NAMES = " / ", 100, 2
 
 
@@ -74,17 +75,12 @@ def read_records(values: list[Any], extracted: Extracted) -> list[Sentence]:
             names = list(_naming(value, listed))[:_MOST_NAMES]
             for k, (key, held) in enumerate(value):
                 write(held, (*keys, _in_words(key)), inner, False, k in names)
-            record.names_of_parts += [] if listed else inner.names
+            record.names_of_parts += (replace(x, role="part") for x in inner.names if not listed)
         elif isinstance(value, list):
             for held in value:
                 write(held, keys, record if keys else _Record(next(numbers), None), True)
         else:
-            said = (
-                value
-                if isinstance(value, str)
-                else {True: "yes", False: "no"}.get(value, "unknown")
-            )
-            key = f"{_STEP.join(keys)}: " if any(keys) else ""
+            key, said = f"{_STEP.join(keys)}: " * any(keys), _SAID.get(value, value)
             extracted.write("\n" * bool(lines))
             lines.append((line := extracted.write(key + said), len(key), record))
             if is_name:
@@ -123,5 +119,5 @@ def _naming(pairs: _Object, listed: bool) -> Iterator[int]:
     ]
     named = [k for k in short if _NAMING_KEY.search(_in_words(pairs[k][0]))]
     worded = [k for k in short if not isinstance(pairs[k][1], _Number)]
-    in_words = [k for k in named if k in worded]
+    in_words = sorted({*named} & {*worded})
     yield from dict.fromkeys([*(in_words or worded[:1]), *named]) if listed else in_words or named
