@@ -66,7 +66,7 @@ def evidence_aligner(pairs: Pairs) -> Aligner:
     return Aligner.untrained(pairs, TARGET, _PRIOR)
 
 
-class Aligned(NamedTuple):
+class Links(NamedTuple):
     """The pairs of a premise and a claim, with their links."""
 
     numbers: dict[tuple[int, int], int]
@@ -90,8 +90,8 @@ def link_words(
     candidates: Array,
     columns: Array,
     inputs: Array,
-) -> tuple[Array, dict[int, Grid], Aligned | None]:
-    """A `LINKED` for each word, and the grid of each claim that has any `candidates`.
+) -> tuple[Array, dict[int, Grid], Links | None]:
+    """A `LINKED` for each word, the grid of each claim that has any `candidates`, and their links.
 
     Each claim has its `sources`. Feature k goes to column `columns[k]` of a word's `inputs`.
     """
@@ -129,7 +129,7 @@ def link_words(
             part = _Part(k, count + k, rank, start, read.premises[number].own_start, marks)
             _take(_Scored(*aligned.align(k, ledger=ledger), rows), places, part, words, grid)
     numbers = {(claim, rank): k for k, (claim, _, rank) in enumerate(chosen)}
-    return linked, grids, Aligned(numbers, pairs, aligned.reading, ledger)
+    return linked, grids, Links(numbers, pairs, aligned.reading, ledger)
 
 
 class _Places(NamedTuple):
@@ -148,12 +148,9 @@ class _Part(NamedTuple):
     a: int
     b: int
     rank: int
-    start: int
-    """Among the tokens of the grid."""
-    own_start: int
-    """The offset where its context ends."""
-    marks: int
-    """Of its first token."""
+    start: int  # among the tokens of the grid
+    own_start: int  # the offset where its context ends
+    marks: int  # of its first token
 
 
 class _Scored(NamedTuple):
@@ -179,20 +176,15 @@ def _take(scored: _Scored, places: _Places, part: _Part, words: _Words, grid: Gr
     n, m = places.first[a + 1] - places.first[a], places.first[b + 1] - places.first[b]
     for i in range(n):
         word, token = grid.evidence[part.start + i], places.first[a] + i
-        word.rank, word.start = rank, places.spans[places.covers[token, 0]].start
-        word.end = places.spans[places.covers[token, 1]].end
+        word.rank, (word.start, word.end) = rank, _offsets(places, token)
         marks = g.IN_FIRST * (rank == 0) | g.IN_EVIDENCE * (rank < MOST_EVIDENCE)
-        word.bits[g.MARKS] |= marks | g.IN_CONTEXT * (word.start < part.own_start)
-        word.bits[g.MARKS] |= part.marks * (i == 0)
+        marks |= g.IN_CONTEXT * (word.start < part.own_start) | part.marks * (i == 0)
+        word.bits[g.MARKS] |= marks
         describe(scored.tokens[i], stances[token], word)
     for k in range(len(words.tokens)):
-        token, said, linked = (
-            places.written_first[b] + words.tokens[k],
-            grid.claim[k],
-            words.linked[k],
-        )
+        token = places.written_first[b] + words.tokens[k]
         j = places.stances.places[token] - places.first[b]
-        y = scored.tokens[n + j]
+        y, said, linked = scored.tokens[n + j], grid.claim[k], words.linked[k]
         if rank == 0:
             describe(y, places.stances.written[token], said)
             # One that follows punctuation opens something.
@@ -234,8 +226,7 @@ def _link(scored: _Scored, places: _Places, a: int, b: int, rank: int, words: _W
             word.first_conflict = conflict
             word.first_difference = r.DENIED if denial >= 0 else scored.tokens[n + j].difference
             word.span = places.covers[token, 0] - places.written_first[b]
-            word.span_start = places.spans[places.covers[token, 0]].start
-            word.span_end = places.spans[places.covers[token, 1]].end
+            word.span_start, word.span_end = _offsets(places, token)
             word.in_first = similarity
             word.rivalled = _rivalled(scored, n, m, j) * (1 - similarity)
         elif fit < word.fit + _LATER_EVIDENCE_MARGIN:
@@ -250,8 +241,7 @@ def _link(scored: _Scored, places: _Places, a: int, b: int, rank: int, words: _W
             _copy(scored.rows[scored.row_of[denial]], words.columns, inputs)
         i = scored.tokens[n + j].partner
         if i >= 0:
-            word.start = places.spans[places.covers[places.first[a] + i, 0]].start
-            word.end = places.spans[places.covers[places.first[a] + i, 1]].end
+            word.start, word.end = _offsets(places, places.first[a] + i)
             # What the evidence says just before, such as an "almost", and the sentence leaves out.
             for skipped in range(i - 1, i - 1 - _SKIPPED_WORDS_SEEN, -1):
                 if skipped < 0 or scored.tokens[skipped].partner >= 0:
@@ -262,6 +252,11 @@ def _link(scored: _Scored, places: _Places, a: int, b: int, rank: int, words: _W
         settled &= word.first_conflict or word.in_first > _SAME_WORD
     for word in words.linked:
         word.settled = settled
+
+
+@inlined
+def _offsets(places: _Places, token: int) -> tuple[int, int]:
+    return places.spans[places.covers[token, 0]].start, places.spans[places.covers[token, 1]].end
 
 
 @inlined

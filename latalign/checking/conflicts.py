@@ -33,16 +33,11 @@ def decisive_words(within: Sentences, cues: Cues, linked: Array, misplaced: Arra
     otherwise, so its conflict decides only in a sentence that is all but copied.
     """
     rest = rest_agreeing(within, cues["importance"] * cues["content word"] + 1e-3, linked)
-    supplanted, in_first = (
-        linked["linked_cells"] & g.RIVALS != 0,
-        linked["first_cells"] & g.SAYS != 0,
-    )
-    excused = (cues["borne out"] & in_first) | cues["figure: worked out"]
+    excused = cues["borne out"] & (linked["first_cells"] & g.SAYS != 0) | cues["figure: worked out"]
     conflict = linked["first_conflict"] & linked["conflict"] & ~excused
     unsaid = cues["in no candidate"] & ~cues["in the question"]
-    replaced = (
-        unsaid & (linked["first_difference"] != DENIED) & (linked["first_difference"] != SWAPPED)
-    )
+    supplanted, sort = linked["linked_cells"] & g.RIVALS != 0, linked["first_difference"]
+    replaced = unsaid & (sort != DENIED) & (sort != SWAPPED)
     in_runs = within.total(cues["in a copied run"] > 0) + (cues["in a copied run"] == 0)
     copied = (rest > _ALL_THE_REST) & (in_runs > _COPIED * within.length)
     copied &= ~within.most(cues["in a field that says no"]).astype(bool)

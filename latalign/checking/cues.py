@@ -4,6 +4,7 @@ Saved models name their cues, so a released cue never changes its meaning.
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import permutations
 
 import numpy as np
 
@@ -207,16 +208,12 @@ def word_cues(
 
 
 def claim_cues(
-    within: Sentences,
-    text: Passage,
-    claims: Sequence[Claim],
-    linked: Array,
-    grids: Mapping[int, g.Grid],
+    text: Passage, claims: Sequence[Claim], linked: Array, grids: Mapping[int, g.Grid]
 ) -> Cues:
     """What a word's claim answers, and what its candidates have for it."""
 
     def of_claims(values: Sequence[object]) -> Array:
-        return np.asarray(np.array(values, int)[within.owners])
+        return np.asarray(np.array(values, int)[text.owners])
 
     answering, starts = of_claims([x.answering for x in claims]).reshape(-1, 2), text.spans["start"]
     answers = (starts >= answering[:, 0]) & (starts < answering[:, 1])
@@ -224,7 +221,7 @@ def claim_cues(
     unsaid = (cells & g.RESEMBLES == 0) & (flags & r.BORNE_OUT == 0)
     figure = unsaid & (marks & (g.FIGURE | g.ASKED) == g.FIGURE)
     worked_out = np.zeros(len(starts), bool)
-    for k in set(within.owners[figure].tolist()):
+    for k in set(text.owners[figure].tolist()):
         worked_out[text.first[k] : text.first[k + 1]] = _worked_out(grids[k])
     return {
         "of a bare answer": answers,
@@ -245,9 +242,7 @@ def _worked_out(grid: g.Grid) -> Array:
     """Whether each word is a sum, difference or product of its first evidence's or given ones."""
     figures, given = grid.claim["figure"], grid.claim["bits"][:, g.MARKS] & g.ASKED != 0
     known = np.r_[grid.evidence["figure"][grid.evidence["rank"] == 0], figures[given]]
-    x = known[known > 0][-_MOST_FIGURES:]
+    x = known[known > 0][-_MOST_FIGURES:].tolist()
     # Twice a figure is a likelier slip than a sum, so each goes only with the others.
-    results = np.array([x + x[:, None], x - x[:, None], x * x[:, None]])[
-        :, ~np.eye(len(x), dtype=bool)
-    ]
-    return np.asarray((abs(results.ravel() - figures[:, None]) < 1e-6).any(axis=1) & (figures > 4))
+    results = np.array([(a + b, a - b, a * b) for a, b in permutations(x, 2)]).ravel()
+    return np.asarray((abs(results - figures[:, None]) < 1e-6).any(axis=1) & (figures > 4))

@@ -66,10 +66,8 @@ class ClaimEncoder:
         near = self._nearness(claim, read, evidence, states, looks[..., HEADS + 1])
 
         fits = self._heads("query", read) @ self._heads("key", states).swapaxes(2, 3)
-        fits = fits + (looks[..., :HEADS] + self._linear("near", near)).swapaxes(2, 3).swapaxes(
-            1, 2
-        )
-        sights = self._attention(fits, evidence.present[:, None, None], 4.0)
+        leanings = (looks[..., :HEADS] + self._linear("near", near)).swapaxes(2, 3).swapaxes(1, 2)
+        sights = self._attention(fits + leanings, evidence.present[:, None, None], 4.0)
         seen = (sights @ self._heads("value", self._joined(tokens, states))).swapaxes(1, 2)
         own = self._heads("own", self._joined(words, read)).swapaxes(1, 2)
         sights = sights.swapaxes(1, 2)
@@ -139,6 +137,8 @@ class ClaimEncoder:
         states = np.zeros((inputs.shape[1] + 3, inputs.shape[2]), np.float32)
         for back, way in enumerate((f"{name} onwards", f"{name} back")):
             gates, bias = inputs[0].dot(self.weights[way]), self.weights[f"{way} bias"]
+            # The kernel works on whole lanes, and would otherwise write past a row's end.
+            assert len(bias) == 2 * states.shape[1] and len(bias) % _GATE_LANES == 0
             _recur(gates, bias, self.weights[f"{way} loop"], back, states)
         return states[None, 2:-1]
 
@@ -149,10 +149,8 @@ def inputs_of(grids: Grid, stems: Array) -> tuple[Words, Words, Array]:
     def side(words: Array, axis: int) -> Words:
         rows, crossing = words.shape, np.bitwise_or.reduce(grids.cells, axis)
         bits, vectors = (np.empty((*rows, n), np.float32) for n in (_WORD_BITS, VECTOR_WIDTH))
-        numbers = stems.searchsorted(words["stem"])
-        found = Words(
-            bits, vectors, numbers, np.empty(rows, np.float32), np.empty(rows, np.float32)
-        )
+        opens, present = np.empty(rows, np.float32), np.empty(rows, np.float32)
+        found = Words(bits, vectors, stems.searchsorted(words["stem"]), opens, present)
         _fill_words(words, crossing, stems, *found)
         return found
 

@@ -52,12 +52,8 @@ class Findings:
     def sentences(self, texts: Sequence[str]) -> list[shown.Sentence]:
         """Those of all the `texts` that were examined, in order."""
         examined = self._examined
-        rows = [
-            row for row, own in enumerate(pairwise(examined.first.tolist())) for _ in range(*own)
-        ]
-        places = [
-            _Places(examined, k, texts[row], examined.sources[row]) for k, row in enumerate(rows)
-        ]
+        rows = zip(texts, examined.sources, pairwise(examined.first.tolist()), strict=True)
+        places = [_Places(examined, k, text, read) for text, read, own in rows for k in range(*own)]
         bearing = list(map(self._bearing, self._own))
         compared = [
             (k, rank)
@@ -65,11 +61,11 @@ class Findings:
             if not self._hopeless[k] and self._has_its_subject(self._own[k])
             for rank in bearing[k]
         ]
-        differences: list[list[Compared]] = [[] for _ in rows]
-        found = examined.aligned.conflicts(compared) if compared and examined.aligned else ()
+        differences: list[list[Compared]] = [[] for _ in places]
+        found = examined.links.conflicts(compared) if compared and examined.links else ()
         for (k, rank), own in zip(compared, found, strict=True):
             differences[k].append((places[k].premise(rank), own))
-        return list(map(self._sentence, range(len(rows)), places, bearing, differences))
+        return list(map(self._sentence, range(len(places)), places, bearing, differences))
 
     def _sentence(
         self, k: int, places: "_Places", ranks: list[int], differences: list[Compared]

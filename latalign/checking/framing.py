@@ -76,10 +76,8 @@ def _describe(
 ) -> None:
     """`firsts` has the piece that opens each one's sentence, which gets its sum in `sums[1]`."""
     for piece in range(len(firsts)):
-        opens, closes = (
-            firsts[piece] == piece,
-            piece + 1 == len(firsts) or firsts[piece + 1] > piece,
-        )
+        opens = firsts[piece] == piece
+        closes = piece + 1 == len(firsts) or firsts[piece + 1] > piece
         own, bag, before, flags, content = sums[0, piece], bags[piece], 1 + opens, 0, 0
         for token in range(first[piece], first[piece + 1]):
             word, unit = facts.words[ids[token]], facts.units[ids[token]]

@@ -1,12 +1,13 @@
 """From claims and their sources to a row of inputs for each word."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from latalign.arrays import Array
-from latalign.checking.aligning import Aligned, link_words
+from latalign.checking.aligning import Links, link_words
 from latalign.checking.claims import Claim
 from latalign.checking.conflicts import decisive_words, is_misplaced
 from latalign.checking.context import context_vectors
@@ -46,7 +47,7 @@ class Examined(NamedTuple):
     linked: Array
     grids: dict[int, Grid]
     """Of each claim that has words and candidates."""
-    aligned: Aligned | None
+    links: Links | None
     near: dict[int, Array]
     """For each cell of a grid, how well the word's neighbours stand round the token."""
     decisive: Array
@@ -84,10 +85,10 @@ class Examiner:
         of_claims = [read for read, own in zip(sources, texts, strict=True) for _ in own]
         features = np.zeros((len(text.ids), len(self.design.features)), np.float32)
         searched = of_claims, text, topics, found.premises, self._columns
-        linked, grids, aligned = link_words(self.aligner, self._wordings, *searched, features)
+        linked, grids, links = link_words(self.aligner, self._wordings, *searched, features)
         within = Sentences(text)
         cues = word_cues(within, text, found.standing, linked, found.sizes)
-        cues |= claim_cues(within, text, claims, linked, grids)
+        cues |= claim_cues(text, claims, linked, grids)
         best = zip(claims, of_claims, found.premises[:, 0].tolist(), strict=True)
         misplaced = [k >= 0 and is_misplaced(claim, read.premises[k]) for claim, read, k in best]
         decisive = decisive_words(within, cues, linked, np.array(misplaced, bool))
@@ -112,7 +113,7 @@ class Examiner:
         copied = [read.repeats(claim) for read, claim in zip(of_claims, claims, strict=True)]
         of_each = found.premises, found.sizes, np.array(copied, bool)
         return Examined(
-            sources, first, claims, text, *of_each, linked, grids, aligned, near, decisive, inputs
+            sources, first, claims, text, *of_each, linked, grids, links, near, decisive, inputs
         )
 
 
@@ -123,10 +124,8 @@ def span_offsets(examined: Examined) -> tuple[Array, Array]:
         np.where(linked["span_end"], linked[f"span_{end}"], text.spans[end]).astype(np.int64)
         for end in ("start", "end")
     )
-    for claim, first, stop in zip(
-        claims, text.first.tolist(), text.first[1:].tolist(), strict=False
-    ):
-        own, places = slice(first, stop), np.frombuffer(claim.said.places, np.int32)
+    for claim, bounds in zip(claims, pairwise(text.first.tolist()), strict=True):
+        own, places = slice(*bounds), np.frombuffer(claim.said.places, np.int32)
         if claim.answer:
             starts[own], ends[own] = claim.said.locate(*claim.answer)
         else:
