@@ -202,6 +202,9 @@ def test_a_listed_record_is_known_by_the_names_of_its_parts_but_no_part_by_anoth
     ]
     *first, second = (each.block for each in document.sentences)
     assert len(set(first)) == 1 and second not in first
+    for listed in (json.dumps([move, {"minute": 9}]), json.dumps(move) + '\n{"minute": 9}'):
+        found = outline(read_string(listed, LIMIT))[3]
+        assert found == ("by / name: Ann", "to / name: Bob", "at / minute: 8")
 
 
 def test_an_empty_list_says_none():

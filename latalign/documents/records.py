@@ -31,6 +31,7 @@ class _Record:
 
     number: int
     outer: "_Record | None"
+    in_list: bool = False
     depth: int = 0
     """How many keys lead to the whole record."""
     names: list[Context] = field(default_factory=list)
@@ -39,7 +40,7 @@ class _Record:
     def context(self, is_named: bool = False) -> tuple[Context, ...]:
         """An event in a list is known by its team and player, unless a field is of one of those."""
         outer = self.outer.context(is_named or bool(self.names)) if self.outer else ()
-        borrowed = [] if is_named or not self.depth else self.names_of_parts[:_MOST_NAMES]
+        borrowed = [] if is_named or not self.in_list else self.names_of_parts[:_MOST_NAMES]
         return *outer, *self.names, *borrowed
 
 
@@ -70,15 +71,21 @@ def read_records(values: list[Any], extracted: Extracted) -> list[Sentence]:
         if value == [] and keys:
             write("none", keys, record, listed)
         elif isinstance(value, _Object):
-            number = record.number if record.depth and not listed else next(numbers)
-            inner = _Record(number, record, len(keys) if listed else record.depth)
+            number = record.number if record.in_list and not listed else next(numbers)
+            depth = len(keys) if listed else record.depth
+            inner = _Record(number, record, record.in_list or depth > 0, depth)
             names = list(_naming(value, listed))[:_MOST_NAMES]
             for k, (key, held) in enumerate(value):
                 write(held, (*keys, _in_words(key)), inner, False, k in names)
             record.names_of_parts += (replace(x, role="part") for x in inner.names if not listed)
         elif isinstance(value, list):
             for held in value:
-                write(held, keys, record if keys else _Record(next(numbers), None), True)
+                write(
+                    held,
+                    keys,
+                    record if keys else _Record(next(numbers), None, len(value) > 1),
+                    True,
+                )
         else:
             key, said = f"{_STEP.join(keys)}: " * any(keys), _SAID.get(value, value)
             extracted.write("\n" * bool(lines))
