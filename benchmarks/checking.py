@@ -218,7 +218,7 @@ def curve() -> None:
         seen = answered[: round(share * len(answered))]
         model.examiner.claim_encoder = None
         lessons = recipe.lessons_of(model, "answers", seen)
-        model.examiner.claim_encoder, network = claim_encoder.learn([(lessons, 1)], epochs=2)
+        model.examiner.claim_encoder, network = claim_encoder.learn([(lessons, 1)], 2).exported()
         model.network = network.copy()
         claims = sum(len(answer.lines) for source in seen for answer in source.answers)
         rows.append(

@@ -36,7 +36,7 @@ from recipes.patterns import patterned
 from recipes.recombinations import Recombiner
 
 SETTINGS = CheckSettings(
-    epochs=3, network_rate=0.0001, batch_size=96, dropout=0.1, marks_weight=0.03
+    epochs=3, network_rate=0.0002, batch_size=96, dropout=0.1, marks_weight=0.03
 )
 
 
@@ -55,7 +55,7 @@ class Part(NamedTuple):
 
 # Chosen on the dev sources of the answers and of the public sets.
 PARTS = {
-    "answers": Part(1, 1, 8, 0.05, (1, 0.5)),
+    "answers": Part(1, 1, 8, 0.19, (1, 0.5)),
     "spoilt answers": Part(12, 0.4),
     "copies": Part(5, 0.4),
     "look-ups": Part(3, 0.5),
@@ -66,11 +66,15 @@ PARTS = {
     "contrasted": Part(4, 0.4),
     "unrelated": Part(4, 0.4),
     "ragtruth": Part(1, 1, 4, 5, (0.5, 3)),
-    "d2t-spans": Part(1, 1, 1.5, 1.2, (0.6, 0.8)),
-    "wice": Part(1, 1, 8, 1, (1, 1)),
+    "d2t-spans": Part(1, 1, 4, 2, (0.6, 0.8)),
+    "wice": Part(1, 1, 20, 1, (1, 1)),
     "summedits": Part(1, 1, 3, 1),
     "vitaminc": Part(1, 0.3, 1, 1),
+    "bounds": Part(1, 0),
 }
+CLOSING = {name: part.share * 0.3 for name, part in PARTS.items()}
+CLOSING |= {"bounds": 1, "vitaminc": 0.3, "ragtruth": 0.5}
+"""The shares of a short last epoch. Among the many written answers, bounds are not learned."""
 LENIENCE = 1.3
 """In log odds. Half of the claims that the encoder learns from are false, and few real ones are."""
 _OF_SOUND_WORDS = 0.3
@@ -140,6 +144,8 @@ def made_versions(name: str, sources: Sequence[AnsweredSource]) -> Iterator[Vers
         yield from recombiner.invented(faithful)
     elif name == "contrasted":
         yield from (each for text in texts for each in recombiner.contrasted(text, 4))
+    elif name == "bounds":
+        yield from (each for version in faithful for each in recombiner.bounded(version))
     elif name == "unrelated":
         for k, each in enumerate(faithful[::4]):
             if (other := texts[k % len(texts)]) != each.source:
@@ -233,8 +239,14 @@ def divided(sources: Sequence[AnsweredSource]) -> tuple[list[AnsweredSource], li
 
 
 def with_encoder(model: Checker, sources: Sequence[AnsweredSource]) -> None:
-    parts = [(lessons_of(model, name, sources), part.share) for name, part in PARTS.items()]
-    model.examiner.claim_encoder, model.network = claim_encoder.learn(parts)
+    lessons = {name: lessons_of(model, name, sources) for name in PARTS}
+    encoder = claim_encoder.learn(
+        [(lessons[x], own.share) for x, own in PARTS.items() if own.share]
+    )
+    closing = [(lessons[name], share) for name, share in CLOSING.items()]
+    model.examiner.claim_encoder, model.network = claim_encoder.learn(
+        closing, 1, encoder
+    ).exported()
 
 
 def with_costs(model: Checker, sources: Sequence[AnsweredSource]) -> None:

@@ -50,6 +50,10 @@ class Lesson(NamedTuple):
     weight: float
 
 
+Parts = Sequence[tuple[Sequence[Lesson], float]]
+"""Lists of lessons, each with the share of it that an epoch takes."""
+
+
 def lessons_in(batches: Iterable[tuple[list[int], Examined]], data: Dataset) -> Iterator[Lesson]:
     """Those claims of which it is known whether they are at fault."""
     for rows, examined in batches:
@@ -86,10 +90,7 @@ class Trained(ClaimEncoder):
         for name, layer in self.layers.items():
             own = {key: _array(x.T if x.ndim > 1 else x) for key, x in layer.named_parameters()}
             if isinstance(layer, nn.LSTM):
-                own["weight"], own["bias"] = (
-                    own["weight_ih_l0"],
-                    own["bias_ih_l0"] + own["bias_hh_l0"],
-                )
+                own["weight"], own["bias"] = own["weight_ih_l0"], own["bias_ih_l0"]
                 found[f"{name} loop"] = own["weight_hh_l0"]
             found[name] = own["weight"]
             found |= {f"{name} bias": own["bias"]} if "bias" in own else {}
@@ -174,13 +175,18 @@ def loss(raw: Tensor, lessons: Sequence[Lesson]) -> Tensor:
     return ((each + _OF_MARKS * marked * missed) * torch.tensor([x.weight for x in lessons])).mean()
 
 
+def untrained(parts: Parts) -> Trained:
+    some = [each for lessons, _ in parts for each in lessons[::5]]
+    stems = Counter(x for each in some for x in {*each.grid.claim["stem"].tolist()})
+    stems.update(x for each in some for x in {*each.grid.evidence["stem"].tolist()})
+    encoder = Trained(np.sort([stem for stem, _ in stems.most_common(COMMON_STEMS)]))
+    encoder.raw_costs(some[:1])
+    return encoder
+
+
 class EncoderLearner:
-    def __init__(self, parts: Sequence[tuple[Sequence[Lesson], float]], epochs: int) -> None:
-        some = [each for lessons, _ in parts for each in lessons[::5]]
-        stems = Counter(x for each in some for x in {*each.grid.claim["stem"].tolist()})
-        stems.update(x for each in some for x in {*each.grid.evidence["stem"].tolist()})
-        self.encoder = Trained(np.sort([stem for stem, _ in stems.most_common(COMMON_STEMS)]))
-        self.encoder.raw_costs(some[:1])
+    def __init__(self, encoder: Trained, parts: Parts, epochs: int, rate: float) -> None:
+        self.encoder, self._rate = encoder, rate
         layers = list(self.encoder.layers.parameters())
         self._weights = [*self.encoder.weights.values(), *layers]
         # For the large matrices, Muon needs about half the steps of Adam.
@@ -212,19 +218,24 @@ class EncoderLearner:
         torch.autograd.backward(loss(self.encoder.raw_costs(batch), batch))
         nn.utils.clip_grad_norm_(self._weights, 1.0, foreach=True)
         for optimiser in self._optimisers:
-            optimiser.param_groups[0]["lr"] = RATE * ramp
+            optimiser.param_groups[0]["lr"] = self._rate * ramp
             optimiser.step()
             optimiser.zero_grad()
 
-    def learned(self, epoch: int) -> tuple[ClaimEncoder, Network]:
-        return self.encoder.exported()
+    def learned(self, epoch: int) -> Trained:
+        return self.encoder
 
 
-def learn(
-    parts: Sequence[tuple[Sequence[Lesson], float]], epochs: int = EPOCHS
-) -> tuple[ClaimEncoder, Network]:
-    """From some lists of lessons, each with the share of it that an epoch takes."""
+def learn(parts: Parts, epochs: int = EPOCHS, start: Trained | None = None) -> Trained:
+    """Anew, or more gently from a `start`, which it changes."""
     torch.manual_seed(0)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    return trainer.train(EncoderLearner(parts, epochs), epochs=epochs, seed=0).learned
+    learner = EncoderLearner(start or untrained(parts), parts, epochs, RATE / (4 if start else 1))
+    encoder = trainer.train(learner, epochs=epochs, seed=0).learned
+    # PyTorch gives an LSTM two biases, and only their sum is saved.
+    for layer in (x for x in encoder.layers.values() if isinstance(x, nn.LSTM)):
+        weights = layer.state_dict()
+        weights["bias_ih_l0"] += weights["bias_hh_l0"]
+        weights["bias_hh_l0"].zero_()
+    return encoder

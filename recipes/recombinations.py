@@ -17,6 +17,12 @@ _CLAUSE = re.compile(
 )
 _WORD = re.compile(r"[a-z]+")
 _JOINTS = (", and ", " and ", "; ", ", but ")
+_AMOUNT = re.compile(
+    r"\b(?:is|was|costs?|takes?|has|had|pays?|paid|gets?|holds?|weighs?|of|for|with) "
+    r"([£$€]?)([1-9]\d{0,2}(?:,\d{3})*)(?![\d:/–-]|[.,]\d|\w| (?:or|to|and|am|pm|[A-Z]\w+)\b)"
+)
+_BOUNDED = r"(?:than|to|over|under|least|most|within|above|below|about|around|every) \W?"
+_ABOVE, _BELOW = ("more than", "over", "at least", "above"), ("less than", "under", "at most")
 _USUAL_WORDINGS, _LONGEST_INVENTION = 3, 6
 
 
@@ -71,6 +77,26 @@ class Recombiner:
             fault = len(before), len(before + wrong)
             yield Version(source, "", before + right + after)
             yield Version(source, "", before + wrong + after, None, fault)
+
+    def bounded(self, answer: Version) -> Iterator[Version]:
+        """With a true bound for an amount that its source gives exactly, and with a false one."""
+        for found in _AMOUNT.finditer(answer.text):
+            written, amount = rf"(?<![\d,.]){found[2]}(?![,.]?\d)", int(found[2].replace(",", ""))
+            exact = re.search(written, answer.source) and amount > 5
+            if not exact or re.search(_BOUNDED + written, answer.source):
+                continue
+            before, after = answer.text[: found.start(1)], answer.text[found.end() :]
+            step = self._random.choice([k for k in (1, 2, 5, 10, 50, 100, 1000) if 4 * k < amount])
+            lower, higher = (amount - 1) // step * step, (amount // step + 1) * step
+            words = self._random.choice((_ABOVE, _BELOW))
+            for bound in (lower, higher):
+                said = f"{self._random.choice(words)} {found[1]}{bound:,}"
+                place, holds = (
+                    (len(before), len(before + said)),
+                    (bound == lower) == (words == _ABOVE),
+                )
+                fault = None if holds else place
+                yield answer._replace(text=before + said + after, line=place, fault=fault)
 
 
 def _sentences(source: str) -> list[str]:

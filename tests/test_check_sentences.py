@@ -112,3 +112,28 @@ def test_a_days_hours_are_its_own(hours):
 
 def test_twice_a_figure_is_not_taken_for_a_sum():
     assert check("The trial lasts 14 days.", "New members get a 7-day trial.").support < 0.5
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [("more than $50", "more than $55"), ("under $60", "under $50"), ("at least $45", "over $80")],
+)
+def test_a_bound_holds_only_on_its_own_side_however_the_rest_is_worded(right, wrong):
+    source, claim = "The film has grossed $52 million worldwide.", "It earned {} million in total."
+    assert check(claim.format(wrong), source).support < 0.5
+    assert check(claim.format(right), source).support > 0.5
+
+
+@pytest.mark.parametrize(
+    ("yes", "no"),
+    [
+        ("It is.", "It isn't."),
+        ("Absolutely!", "Absolutely not."),
+        ("Of course. Is there anything else I can help with?", "I'm afraid not."),
+    ],
+)
+def test_a_short_reply_with_nothing_after_it_is_a_yes_or_a_no(yes, no):
+    for source, right, wrong in (("Parking is free.", yes, no), ("Parking is not free.", no, yes)):
+        found = [check(text, source, question="Is parking free?") for text in (wrong, right)]
+        assert found[0].support < 0.5 < found[1].support
+        assert found[1].sentences[0].verdict == "supported"

@@ -46,6 +46,7 @@ LINKED = np.dtype(
         ("first_conflict", np.bool_),  # or with the first
         ("settled", np.bool_),  # whether the first has every word of its sentence, or its rival
         ("flags", np.int32),  # those of its `WORD`
+        ("stances", np.int32),
         ("marks", np.int32),
         ("cells", np.uint32),  # all that its cells have
         ("first_cells", np.uint32),  # those of the first evidence
@@ -190,7 +191,7 @@ def _take(scored: _Scored, places: _Places, part: _Part, words: _Words, grid: Gr
             # One that follows punctuation opens something.
             said.bits[g.MARKS] |= g.OPENS * (k > 0 and words.tokens[k] > words.tokens[k - 1] + 1)
         said.bits[g.FLAGS] |= y.flags & r.BORNE_OUT
-        linked.flags, linked.marks = said.bits[g.FLAGS], said.bits[g.MARKS]
+        linked.flags, linked.stances, linked.marks = said.bits
         for i in range(n):
             x, cell = scored.tokens[i], scored.cells[i * m + j]
             bits = related(x, y, cell, stances[x.position], stances[y.position])

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from latalign.documents.document import Sentence
-from latalign.english.stances import AUXILIARIES, DETERMINERS, NO, SUBJECT_QUESTIONS, YES
+from latalign.english.stances import ASSURANCE, AUXILIARIES, DETERMINERS, NO, SUBJECT_QUESTIONS, YES
 from latalign.english.words import NEGATIONS, NUMBER_WORDS, QUESTION_WORDS, STOP_WORDS
 from latalign.text.forms import token_form
 from latalign.text.sentences import LONGEST_SENTENCE
@@ -14,6 +14,10 @@ Offsets = tuple[int, int]
 
 _WORD = re.compile(r"(?i)\w+?n(?=['’]t\b)|['’]\w+|\w+(?:[.,:/-]\w+)*")
 _OPENING_ANSWER = re.compile(rf"(?i)\W*(?:{'|'.join(sorted(YES | NO))})\s*(?:[,;:!—–]|- )")
+_SHORT_REPLY = re.compile(
+    rf"(?i)(?=\w)(?:(?:{ASSURANCE}),? ?)?(?:(?:it|you|we|they|he|she|there) "
+    rf"(?:{'|'.join(sorted(AUXILIARIES))}|ca|wo))?(?: ?so|(?P<denied>n['’]t| ?not))?[.!]*"
+)
 _LAST_QUESTION = re.compile(r"(?:.*[.!?,]\s+)?(?=\S)(.*?)[\s?.!]*", re.DOTALL)
 LONGEST_BARE_ANSWER, _MOST_BEFORE = 4, 400
 _SMALL = STOP_WORDS | NEGATIONS | YES | NO | {"'t", "’t", "can", "won", "ca", "wo"}
@@ -46,6 +50,9 @@ def claims_in(
     """One for each of a text's `sentences`. `framing` has the parts of each that claim nothing."""
     texts = [_blanked(each.text, own) for each, own in zip(sentences, framing, strict=True)]
     claiming = [k for k, text in enumerate(texts) if _WORD.search(text)]
+    if question and texts and not any(claiming) and _SHORT_REPLY.fullmatch(sentences[0].text):
+        # With nothing after it, "Of course." is no courtesy but the answer.
+        texts[0], claiming = sentences[0].text, [0]
     last, question = "", question[-LONGEST_SENTENCE:]
     for k, (sentence, text) in enumerate(zip(sentences, texts, strict=True)):
         lead_in = " ".join(part.text for part in sentence.context if part.role != "row")
@@ -74,6 +81,8 @@ def _as_answer(claim: Claim, explained: bool) -> Claim:
     content = [word for word, form in zip(words, forms, strict=True) if form not in _SMALL]
     asked = _LAST_QUESTION.fullmatch(claim.question)
     question = asked[1] if asked else ""
+    if question and not explained and (reply := _SHORT_REPLY.fullmatch(claim.text)):
+        return _answering(claim, *_yes_or_no(question, bool(reply["denied"])), explained)
     if not content and forms[0] in YES | NO | {"not"}:
         if question:
             return _answering(claim, *_yes_or_no(question, forms[0] not in YES), explained)

@@ -8,7 +8,7 @@ import numpy as np
 from latalign.arrays import Array, Record
 from latalign.checking import grid as g
 from latalign.checking.claims import Claim
-from latalign.checking.cues import Cues, Sentences, rest_agreeing
+from latalign.checking.cues import Cues, Runs, Sentences, rest_agreeing
 from latalign.checking.sources import Premise
 from latalign.checking.stances import BIT
 from latalign.english.stances import DENIAL
@@ -43,10 +43,20 @@ def decisive_words(within: Sentences, cues: Cues, linked: Array, misplaced: Arra
     copied &= ~within.most(cues["in a field that says no"]).astype(bool)
     return np.asarray(
         conflict & (replaced | cues["bound reversed"]) & (rest > _THE_REST)
+        | conflict & replaced & _breaks_its_bound(within, linked)
         | conflict & copied & (within.length >= _SHORTEST_COPY)
         | supplanted & unsaid & copied & cues["content word"] & ~cues["number"]
         | misplaced[within.owners] & (cues["linked in the first evidence"] > _COPIED)
     )
+
+
+def _breaks_its_bound(within: Sentences, linked: Array) -> Array:
+    """Whether a word is part of a "more than 55" that is linked to a 52, or the other way round."""
+    values, order = Runs(within.owners << 32 | linked["span"]), linked["linked_cells"]
+    above, below = (values.total(linked["stances"] & BIT[x]) > 0 for x in ("above", "below"))
+    wrong_side = np.where(above, g.SMALLER, g.LARGER) == order & (g.SMALLER | g.LARGER)
+    asked = values.total(linked["marks"] & (g.ASKED | g.FIGURE) == g.ASKED | g.FIGURE) > 0
+    return np.asarray((above != below) & wrong_side & ~asked)
 
 
 def is_misplaced(claim: Claim, premise: Premise) -> bool:

@@ -98,6 +98,8 @@ DENIAL = re.compile(rf"(?i)n['’]t\b|\b(?:{'|'.join(STANCES['not'] + STANCES['a
 
 YES = frozenset({"yes", "yep", "yeah", "correct"})
 NO = frozenset({"no", "nope"})
+ASSURANCE = "absolutely|certainly|definitely|sure|of course|indeed|unfortunately|I['’]m afraid"
+"""Alone it says yes, and with a "not" no."""
 _AUXILIARIES = """am is are was were do does did have has had can could may might must shall should
     will would"""
 AUXILIARIES = frozenset(_AUXILIARIES.split())
