@@ -36,7 +36,7 @@ from recipes.patterns import patterned
 from recipes.recombinations import Recombiner
 
 SETTINGS = CheckSettings(
-    epochs=3, network_rate=0.0002, batch_size=96, dropout=0.1, marks_weight=0.03
+    epochs=3, network_rate=0.0003, batch_size=96, dropout=0.1, marks_weight=0.03
 )
 
 
@@ -55,16 +55,16 @@ class Part(NamedTuple):
 
 # Chosen on the dev sources of the answers and of the public sets.
 PARTS = {
-    "answers": Part(1, 1, 8, 0.19, (1, 0.5)),
+    "answers": Part(1, 1, 8, 0.12, (1, 0.5)),
     "spoilt answers": Part(12, 0.4),
-    "copies": Part(5, 0.4),
+    "copies": Part(5, 0.4, 2, 1),
     "look-ups": Part(3, 0.5),
     "bare answers": Part(3, 0.6),
-    "patterns": Part(1, 0.25),
-    "joined": Part(7, 0.4),
-    "invented": Part(8, 0.5),
+    "patterns": Part(1, 0.25, 2, 2),
+    "joined": Part(7, 0.4, 2, 2),
+    "invented": Part(8, 0.5, 2, 3),
     "contrasted": Part(4, 0.4),
-    "unrelated": Part(4, 0.4),
+    "unrelated": Part(4, 0.4, 4, 3),
     "ragtruth": Part(1, 1, 4, 5, (0.5, 3)),
     "d2t-spans": Part(1, 1, 4, 2, (0.6, 0.8)),
     "wice": Part(1, 1, 20, 1, (1, 1)),

@@ -349,9 +349,10 @@ def test_a_text_that_is_not_english_gets_no_verdict(text):
 
 @pytest.mark.parametrize("source", ["", " \n", [], "{}", ["", "..."]])
 def test_an_empty_source_supports_nothing(source):
-    result = check("It is. Cats sleep.", source)
+    assert texts(check("It is.", source).unsupported) == ["It is"]
+    result = check("Dogs bark. Cats sleep.", source)
     assert (result.support, result.verdict) == (0, "unsupported")
-    assert texts(result.unsupported) == ["It is", "Cats sleep"]
+    assert texts(result.unsupported) == ["Dogs bark", "Cats sleep"]
 
 
 @pytest.mark.parametrize("text", ["", " \n", "---"])

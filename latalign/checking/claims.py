@@ -2,10 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from latalign.documents.document import Sentence
-from latalign.english.stances import ASSURANCE, AUXILIARIES, DETERMINERS, NO, SUBJECT_QUESTIONS, YES
+from latalign.english.stances import (
+    ASSURANCE,
+    AUXILIARIES,
+    DENIAL,
+    DETERMINERS,
+    NO,
+    SUBJECT_QUESTIONS,
+    YES,
+)
 from latalign.english.words import NEGATIONS, NUMBER_WORDS, QUESTION_WORDS, STOP_WORDS
 from latalign.text.forms import token_form
 from latalign.text.sentences import LONGEST_SENTENCE
@@ -15,7 +24,7 @@ Offsets = tuple[int, int]
 _WORD = re.compile(r"(?i)\w+?n(?=['’]t\b)|['’]\w+|\w+(?:[.,:/-]\w+)*")
 _OPENING_ANSWER = re.compile(rf"(?i)\W*(?:{'|'.join(sorted(YES | NO))})\s*(?:[,;:!—–]|- )")
 _SHORT_REPLY = re.compile(
-    rf"(?i)(?=\w)(?:(?:{ASSURANCE}),? ?)?(?:(?:it|you|we|they|he|she|there) "
+    rf"(?i)(?=\w)(?:(?:{ASSURANCE}),? ?)?(?:(?P<subject>it|you|we|they|he|she|there) "
     rf"(?:{'|'.join(sorted(AUXILIARIES))}|ca|wo))?(?: ?so|(?P<denied>n['’]t| ?not))?[.!]*"
 )
 _LAST_QUESTION = re.compile(r"(?:.*[.!?,]\s+)?(?=\S)(.*?)[\s?.!]*", re.DOTALL)
@@ -25,7 +34,7 @@ _SMALL = STOP_WORDS | NEGATIONS | YES | NO | {"'t", "’t", "can", "won", "ca", 
 
 class Claim(NamedTuple):
     said: Sentence
-    """The sentence as it was written."""
+    """The sentence as it was written, without a lead-in that claims and denies nothing."""
     text: str
     """What is checked: the sentence with spaces for its framing, or a statement that `answer`s."""
     question: str = ""
@@ -50,16 +59,19 @@ def claims_in(
     """One for each of a text's `sentences`. `framing` has the parts of each that claim nothing."""
     texts = [_blanked(each.text, own) for each, own in zip(sentences, framing, strict=True)]
     claiming = [k for k, text in enumerate(texts) if _WORD.search(text)]
-    if question and texts and not any(claiming) and _SHORT_REPLY.fullmatch(sentences[0].text):
+    reply = texts and not any(claiming) and _SHORT_REPLY.fullmatch(sentences[0].text)
+    if reply and (question or reply["subject"]):
         # With nothing after it, "Of course." is no courtesy but the answer.
         texts[0], claiming = sentences[0].text, [0]
+    empty = {each.text for each, text in zip(sentences, texts, strict=True) if text.isspace()}
     last, question = "", question[-LONGEST_SENTENCE:]
     for k, (sentence, text) in enumerate(zip(sentences, texts, strict=True)):
         lead_in = " ".join(part.text for part in sentence.context if part.role != "row")
         before = " ".join([*(part.text for part in sentence.context[-3:]), last])
         beside = " ".join([question, lead_in, *texts[max(k - 1, 0) : k], *texts[k + 1 : k + 2]])
         before, lead_in = before[-_MOST_BEFORE:], lead_in[-_MOST_BEFORE:]
-        claim = Claim(sentence, text, question, before, lead_in, beside)
+        context = tuple(x for x in sentence.context if x.text not in empty or DENIAL.search(x.text))
+        claim = Claim(replace(sentence, context=context), text, question, before, lead_in, beside)
         if claiming[:1] == [k] and sentence.kind == "prose":
             claim = _as_answer(claim, len(claiming) > 1)
         elif sentence.kind == "cell" and k in claiming:
@@ -81,11 +93,11 @@ def _as_answer(claim: Claim, explained: bool) -> Claim:
     content = [word for word, form in zip(words, forms, strict=True) if form not in _SMALL]
     asked = _LAST_QUESTION.fullmatch(claim.question)
     question = asked[1] if asked else ""
-    if question and not explained and (reply := _SHORT_REPLY.fullmatch(claim.text)):
-        return _answering(claim, *_yes_or_no(question, bool(reply["denied"])), explained)
-    if not content and forms[0] in YES | NO | {"not"}:
+    reply = not explained and _SHORT_REPLY.fullmatch(claim.text)
+    if reply or (not content and forms[0] in YES | NO | {"not"}):
         if question:
-            return _answering(claim, *_yes_or_no(question, forms[0] not in YES), explained)
+            denied = bool(reply["denied"]) if reply else forms[0] not in YES
+            return _answering(claim, *_yes_or_no(question, denied), explained)
         return claim._replace(text="") if explained else claim._replace(groundless=True)
     if opening := _OPENING_ANSWER.match(claim.text):
         # The rest of the sentence says what the "No," means, and is not denied by it.

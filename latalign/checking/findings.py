@@ -134,7 +134,7 @@ class Findings:
     @cached_property
     def _marked(self) -> Array:
         """In a sentence that is not supported: the costliest words, each with its whole value,
-        and the whole of any phrase that is mostly such words."""
+        and the whole of any phrase that is mostly such words, or of a sentence with no evidence."""
         owners, costs = self._owners, self._costs
         worst = np.zeros(len(self.sentence_costs))
         np.maximum.at(worst, owners, costs)
@@ -145,6 +145,8 @@ class Findings:
         shared = (self._examined.linked["in_first"] >= 1) & decided[owners]
         failing, costs = np.exp(-self.sentence_costs) < shown.SUPPORTED, costs * ~shared
         marked = failing[owners] & ((costs >= least[owners]) | (self._examined.decisive > 0))
+        founded = (self._examined.linked["similarity"] >= _LEAST_LINK) & ~self._function
+        marked |= (failing & ~decided & (np.bincount(owners, founded, len(worst)) == 0))[owners]
         phrases = Runs(self._examined.text.clauses)
         costly = phrases.total(marked & ~self._function)
         mostly = (costly > 1) & (2 * costly >= phrases.total(~self._function)) & ~decided[owners]

@@ -106,16 +106,18 @@ class ReadSources(NamedTuple):
     verbatim: frozenset[tuple[str, ...]]
 
     def repeats(self, claim: Claim) -> bool:
-        """Whether the claim is a sentence of the sources, word for word, and not by chance."""
+        """Whether, with or without its framing, it is a sentence of the sources, not by chance."""
         is_short = claim.said.text.count(" ") < LONGEST_BARE_ANSWER
         is_bare = is_short and (claim.answer is not None or claim.groundless)
-        return not is_bare and _verbatim(claim.said) in self.verbatim
+        texts = (claim.said.text,) if claim.answer else (claim.said.text, claim.text)
+        return not is_bare and any(_verbatim(claim.said, x) in self.verbatim for x in texts)
 
 
-def _verbatim(sentence: Sentence) -> tuple[str, ...]:
+def _verbatim(sentence: Sentence, text: str) -> tuple[str, ...]:
     """An item or a cell says the same only under the same heading, row and column."""
     context = () if sentence.kind == "prose" else sentence.context
-    return *(part.text for part in context), sentence.text
+    text = text.strip(" .")
+    return *(part.text for part in context), text[:1].upper() + text[1:]
 
 
 class Library:
@@ -164,7 +166,7 @@ def _read(reader: Reader, documents: Sequence[Document], with_context: bool) -> 
     passage = read_passage(reader, texts)
     sources = np.array([each.source for each in premises], np.int64)
     blocks = sources << 32 | np.array([each.sentence.block for each in premises], np.int64)
-    verbatim = frozenset(_verbatim(each.sentence) for each in premises if with_context)
+    verbatim = frozenset(_verbatim(x.sentence, x.sentence.text) for x in premises if with_context)
     searched = np.array(states, np.int8), blocks, Postings(passage, sources), verbatim
     return ReadSources(tuple(documents), premises, passage, *searched)
 
