@@ -17,7 +17,7 @@ from recipes.marked_answers import AnsweredSource, answered_sources
 ENCODER = "cross-encoder/nli-deberta-v3-xsmall"
 COMMIT = "a150876415327c80daeff35ca6f68f5ed8cf5c24"
 SETTINGS = replace(check.SETTINGS, epochs=4, network_rate=0.0005, batch_size=48)
-STEPS = {"answers": 1, "copies": 15, "patterns": 7}
+STEPS = {"answers": 1, "copies": 15, "patterns": 7, "unrelated": 3}
 STEPS |= {"ragtruth": 5, "summedits": 2, "vitaminc": 15}
 """Encoding is slow, so it learns from one text in so many."""
 

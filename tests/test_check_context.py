@@ -76,5 +76,6 @@ def test_the_built_in_model_reads_free_rewording():
         pytest.skip(f"{ENCODER} has not been downloaded")
     source = "Ferry crossings are suspended whenever the harbour ices over."
     right, wrong = (f"The boats {x} sailing if the port freezes." for x in ("stop", "carry on"))
-    assert check(wrong, source, sim="context").support < 0.5
-    assert check(right, source, sim="context").support > 0.5
+    wrong, right = (check(text, source, sim="context").support for text in (wrong, right))
+    assert right > max(0.9, wrong + 0.1)
+    assert check("It cures colds.", source, sim="context").support < 0.5
