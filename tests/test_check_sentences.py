@@ -137,3 +137,18 @@ def test_a_short_reply_with_nothing_after_it_is_a_yes_or_a_no(yes, no):
         found = [check(text, source, question="Is parking free?") for text in (wrong, right)]
         assert found[0].support < 0.5 < found[1].support
         assert found[1].sentences[0].verdict == "supported"
+
+
+def test_a_copied_sentence_is_free_amid_framing_and_a_copied_fragment_is_not():
+    source = "The fee is £8.\n\n## Not covered\n\nDamage that is caused by floods"
+    for text in (
+        "Good news: the fee is £8 (Source 2).",
+        "Here's what I found:\n\n- The fee is £8.",
+    ):
+        assert check(text, source).support == 1
+    assert check("Here's what I found:\n\n- Damage that is caused by floods", source).support < 1
+
+
+def test_a_short_reply_to_who_is_no_yes():
+    found = check("You do.", "You pay for the survey.", question="Who pays for the survey?")
+    assert [word.text for word in found.sentences[0].words] == ["You", "do"]

@@ -34,7 +34,7 @@ _SMALL = STOP_WORDS | NEGATIONS | YES | NO | {"'t", "’t", "can", "won", "ca", 
 
 class Claim(NamedTuple):
     said: Sentence
-    """The sentence as it was written, without a lead-in that claims and denies nothing."""
+    """As it was written. A whole sentence loses a lead-in that claims and denies nothing."""
     text: str
     """What is checked: the sentence with spaces for its framing, or a statement that `answer`s."""
     question: str = ""
@@ -59,18 +59,19 @@ def claims_in(
     """One for each of a text's `sentences`. `framing` has the parts of each that claim nothing."""
     texts = [_blanked(each.text, own) for each, own in zip(sentences, framing, strict=True)]
     claiming = [k for k, text in enumerate(texts) if _WORD.search(text)]
-    reply = texts and not any(claiming) and _SHORT_REPLY.fullmatch(sentences[0].text)
-    if reply and (question or reply["subject"]):
+    last, question = "", question[-LONGEST_SENTENCE:]
+    if texts and not any(claiming) and _short_reply(sentences[0].text, question):
         # With nothing after it, "Of course." is no courtesy but the answer.
         texts[0], claiming = sentences[0].text, [0]
-    empty = {each.text for each, text in zip(sentences, texts, strict=True) if text.isspace()}
-    last, question = "", question[-LONGEST_SENTENCE:]
+    framed = (each.text for each, text in zip(sentences, texts, strict=True) if text.isspace())
+    courtesies = {text for text in framed if not DENIAL.search(text)}
     for k, (sentence, text) in enumerate(zip(sentences, texts, strict=True)):
         lead_in = " ".join(part.text for part in sentence.context if part.role != "row")
         before = " ".join([*(part.text for part in sentence.context[-3:]), last])
         beside = " ".join([question, lead_in, *texts[max(k - 1, 0) : k], *texts[k + 1 : k + 2]])
         before, lead_in = before[-_MOST_BEFORE:], lead_in[-_MOST_BEFORE:]
-        context = tuple(x for x in sentence.context if x.text not in empty or DENIAL.search(x.text))
+        needless = courtesies if sentence.text.endswith(".") else ()
+        context = tuple(part for part in sentence.context if part.text not in needless)
         claim = Claim(replace(sentence, context=context), text, question, before, lead_in, beside)
         if claiming[:1] == [k] and sentence.kind == "prose":
             claim = _as_answer(claim, len(claiming) > 1)
@@ -86,14 +87,24 @@ def _blanked(text: str, parts: Iterable[Offsets]) -> str:
     return text
 
 
+def _last_of(questions: str) -> str:
+    return asked[1] if (asked := _LAST_QUESTION.fullmatch(questions)) else ""
+
+
+def _short_reply(text: str, question: str) -> re.Match[str] | None:
+    """A yes or a no in other words, which "You do." is not when the question is who pays."""
+    reply, opening = _SHORT_REPLY.fullmatch(text), _last_of(question).lower().split()[:1]
+    fits = QUESTION_WORDS.isdisjoint(opening) if opening else reply and reply["subject"]
+    return reply if fits else None
+
+
 def _as_answer(claim: Claim, explained: bool) -> Claim:
     """A text's first claim may be no more than "Yes, you can." or "Tuesday."."""
     words = _WORD.findall(claim.text)
     forms = [token_form(word) for word in words]
     content = [word for word, form in zip(words, forms, strict=True) if form not in _SMALL]
-    asked = _LAST_QUESTION.fullmatch(claim.question)
-    question = asked[1] if asked else ""
-    reply = not explained and _SHORT_REPLY.fullmatch(claim.text)
+    question = _last_of(claim.question)
+    reply = not explained and _short_reply(claim.text, claim.question)
     if reply or (not content and forms[0] in YES | NO | {"not"}):
         if question:
             denied = bool(reply["denied"]) if reply else forms[0] not in YES

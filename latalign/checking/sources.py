@@ -109,14 +109,13 @@ class ReadSources(NamedTuple):
         """Whether, with or without its framing, it is a sentence of the sources, not by chance."""
         is_short = claim.said.text.count(" ") < LONGEST_BARE_ANSWER
         is_bare = is_short and (claim.answer is not None or claim.groundless)
-        texts = (claim.said.text,) if claim.answer else (claim.said.text, claim.text)
+        texts = [claim.said.text] + [claim.text.strip(" .") + "."] * (claim.answer is None)
         return not is_bare and any(_verbatim(claim.said, x) in self.verbatim for x in texts)
 
 
 def _verbatim(sentence: Sentence, text: str) -> tuple[str, ...]:
     """An item or a cell says the same only under the same heading, row and column."""
     context = () if sentence.kind == "prose" else sentence.context
-    text = text.strip(" .")
     return *(part.text for part in context), text[:1].upper() + text[1:]
 
 
