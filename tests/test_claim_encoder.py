@@ -36,7 +36,7 @@ def test_what_is_learned_in_padded_batches_is_what_check_computes(monkeypatch):
         return found
 
     before = claim_encoder.loss(raw_costs(), lessons)
-    claim_encoder.learn([(lessons, 1)], 6, encoder)
+    encoder = claim_encoder.learn([(lessons, 1)], 1, claim_encoder.learn([(lessons, 1)], 6))
     assert claim_encoder.loss(raw_costs(), lessons) < 0.8 * before
 
     model.examiner.claim_encoder, network = encoder.exported()
