@@ -240,13 +240,10 @@ def divided(sources: Sequence[AnsweredSource]) -> tuple[list[AnsweredSource], li
 
 def with_encoder(model: Checker, sources: Sequence[AnsweredSource]) -> None:
     lessons = {name: lessons_of(model, name, sources) for name in PARTS}
-    encoder = claim_encoder.learn(
-        [(lessons[x], own.share) for x, own in PARTS.items() if own.share]
-    )
+    main = [(lessons[name], part.share) for name, part in PARTS.items() if part.share]
     closing = [(lessons[name], share) for name, share in CLOSING.items()]
-    model.examiner.claim_encoder, model.network = claim_encoder.learn(
-        closing, 1, encoder
-    ).exported()
+    encoder = claim_encoder.learn(closing, epochs=1, start=claim_encoder.learn(main))
+    model.examiner.claim_encoder, model.network = encoder.exported()
 
 
 def with_costs(model: Checker, sources: Sequence[AnsweredSource]) -> None:

@@ -60,7 +60,7 @@ def claims_in(
     texts = [_blanked(each.text, own) for each, own in zip(sentences, framing, strict=True)]
     claiming = [k for k, text in enumerate(texts) if _WORD.search(text)]
     last, question = "", question[-LONGEST_SENTENCE:]
-    if texts and not any(claiming) and _short_reply(sentences[0].text, question):
+    if texts and not any(claiming) and _short_reply(sentences[0].text, _last_of(question)):
         # With nothing after it, "Of course." is no courtesy but the answer.
         texts[0], claiming = sentences[0].text, [0]
     framed = (each.text for each, text in zip(sentences, texts, strict=True) if text.isspace())
@@ -93,7 +93,7 @@ def _last_of(questions: str) -> str:
 
 def _short_reply(text: str, question: str) -> re.Match[str] | None:
     """A yes or a no in other words, which "You do." is not when the question is who pays."""
-    reply, opening = _SHORT_REPLY.fullmatch(text), _last_of(question).lower().split()[:1]
+    reply, opening = _SHORT_REPLY.fullmatch(text), question.lower().split()[:1]
     fits = QUESTION_WORDS.isdisjoint(opening) if opening else reply and reply["subject"]
     return reply if fits else None
 
@@ -104,7 +104,7 @@ def _as_answer(claim: Claim, explained: bool) -> Claim:
     forms = [token_form(word) for word in words]
     content = [word for word, form in zip(words, forms, strict=True) if form not in _SMALL]
     question = _last_of(claim.question)
-    reply = not explained and _short_reply(claim.text, claim.question)
+    reply = not explained and _short_reply(claim.text, question)
     if reply or (not content and forms[0] in YES | NO | {"not"}):
         if question:
             denied = bool(reply["denied"]) if reply else forms[0] not in YES

@@ -8,7 +8,7 @@ import numpy as np
 from latalign.arrays import Array, Record
 from latalign.checking import grid as g
 from latalign.checking.claims import Claim
-from latalign.checking.cues import Cues, Runs, Sentences, rest_agreeing
+from latalign.checking.cues import Cues, Sentences, rest_agreeing, value_runs
 from latalign.checking.sources import Premise
 from latalign.checking.stances import BIT
 from latalign.english.stances import DENIAL
@@ -52,7 +52,7 @@ def decisive_words(within: Sentences, cues: Cues, linked: Array, misplaced: Arra
 
 def _breaks_its_bound(within: Sentences, linked: Array) -> Array:
     """Whether a word is part of a "more than 55" that is linked to a 52, or the other way round."""
-    values, order = Runs(within.owners << 32 | linked["span"]), linked["linked_cells"]
+    values, order = value_runs(within.owners, linked), linked["linked_cells"]
     above, below = (values.total(linked["stances"] & BIT[x]) > 0 for x in ("above", "below"))
     wrong_side = np.where(above, g.SMALLER, g.LARGER) == order & (g.SMALLER | g.LARGER)
     asked = values.total(linked["marks"] & (g.ASKED | g.FIGURE) == g.ASKED | g.FIGURE) > 0

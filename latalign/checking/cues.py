@@ -69,10 +69,15 @@ class Runs:
         return np.add.reduceat(values, self._first)[self._own] if len(values) else values
 
 
+def value_runs(owners: Array, linked: Array) -> Runs:
+    """Each word with the rest of its value or term, such as the "mg" of "50 mg"."""
+    return Runs(owners << 32 | linked["span"])
+
+
 def rest_agreeing(within: Sentences, weight: Array, linked: Array) -> Array:
     """How much of its sentence the first evidence has, apart from a word's own value or name."""
     gaps = weight * (1 - linked["in_first"]) * ~linked["first_conflict"]
-    own = Runs(within.owners << 32 | linked["span"]).total(gaps)
+    own = value_runs(within.owners, linked).total(gaps)
     return np.asarray((1 - (within.total(gaps) - own) / within.total(weight)) ** 4)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from latalign.arrays import Array
 from latalign.checking import grid as g
 from latalign.checking.conflicts import Compared, conflicts_in, rival_of
-from latalign.checking.cues import Runs
+from latalign.checking.cues import Runs, value_runs
 from latalign.checking.inputs import Examined, span_offsets
 from latalign.checking.sources import ReadSources
 from latalign.english.stances import DENIAL
@@ -48,6 +48,7 @@ class Findings:
         self._costs = np.where(hopeless[owners], CERTAIN, costs)
         self.sentence_costs = np.bincount(owners, self._costs, len(text.sentences))
         self._function = text.facts.words["flags"][text.ids] & (STOP | NEGATION) == STOP
+        self._close = examined.linked["similarity"] >= _LEAST_LINK
 
     def sentences(self, texts: Sequence[str]) -> list[shown.Sentence]:
         """Those of all the `texts` that were examined, in order."""
@@ -118,14 +119,14 @@ class Findings:
     def _bearing(self, words: slice) -> list[int]:
         """The ranks of the evidence that a sentence's telling words are linked to."""
         linked, telling = self._examined.linked[words], ~self._function[words]
-        close = linked["similarity"] >= _LEAST_LINK
+        close = self._close[words]
         ranks = linked["rank"][close & telling if telling.any() else close].tolist()
         return sorted({0, *ranks}) if ranks else []
 
     def _has_its_subject(self, words: slice) -> bool:
         """Evidence about something else has other names and numbers, and contradicts nothing."""
-        rest = self._examined.linked[words][~self._function[words] & ~self._marked[words]]
-        return bool((rest["similarity"] >= _LEAST_LINK).sum() >= _SHARED_SUBJECT * len(rest))
+        rest = self._close[words][~self._function[words] & ~self._marked[words]]
+        return bool(rest.sum() >= _SHARED_SUBJECT * len(rest))
 
     @cached_property
     def _offsets(self) -> Array:
@@ -145,12 +146,12 @@ class Findings:
         shared = (self._examined.linked["in_first"] >= 1) & decided[owners]
         failing, costs = np.exp(-self.sentence_costs) < shown.SUPPORTED, costs * ~shared
         marked = failing[owners] & ((costs >= least[owners]) | (self._examined.decisive > 0))
-        founded = (self._examined.linked["similarity"] >= _LEAST_LINK) & ~self._function
+        founded = self._close & ~self._function
         marked |= (failing & ~decided & (np.bincount(owners, founded, len(worst)) == 0))[owners]
         phrases = Runs(self._examined.text.clauses)
         costly = phrases.total(marked & ~self._function)
         mostly = (costly > 1) & (2 * costly >= phrases.total(~self._function)) & ~decided[owners]
-        values = Runs(owners << 32 | self._examined.linked["span"])
+        values = value_runs(owners, self._examined.linked)
         return np.asarray(values.total(marked | mostly) > 0)
 
     def _phrases(self, sentence: int) -> list[tuple[int, int]]:
